@@ -1,0 +1,21 @@
+"""A small expression type, so that the optics is written once.
+
+`graph` holds the type, `functions` the maths, `structure` groups and loops, `textures` the
+lookups and `blender` the rest of its nodes. `evaluate` (NumPy), `nodes` (Blender) and `osl` are the emitters.
+"""
+
+from .graph import Expr, Kind, Light, Scalar, Value, Vector, constant, variable
+from .structure import group, repeat
+
+__all__ = [
+    "Expr",
+    "Kind",
+    "Light",
+    "Scalar",
+    "Value",
+    "Vector",
+    "constant",
+    "group",
+    "repeat",
+    "variable",
+]

@@ -1,0 +1,70 @@
+"""Blender's own nodes as expressions: scene inputs, closures, geometry. Node trees only."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from .graph import Expr, Kind, Light, Scalar, Value, Vector, item, make
+
+type Socket = int | str
+
+
+@dataclass(frozen=True)
+class Given:
+    """A socket's value that is no number: a string, a menu choice, a data-block."""
+
+    value: Any
+
+
+@dataclass(frozen=True)
+class Node:
+    """A placed node. Its outputs are asked for by kind."""
+
+    expr: Expr
+
+    def scalar(self, output: Socket = 0) -> Scalar:
+        return item(self.expr, output, Kind.SCALAR)
+
+    def vector(self, output: Socket = 0) -> Vector:
+        return item(self.expr, output, Kind.VECTOR)
+
+    def light(self, output: Socket = 0) -> Light:
+        return item(self.expr, output, Kind.LIGHT)
+
+    def opaque(self, output: Socket = 0) -> Expr:
+        return item(self.expr, output, Kind.OPAQUE)
+
+
+def node(idname: str, inputs: Mapping[Any, Value | Given] | None = None, **properties: Any) -> Node:
+    """Any node. Inputs are keyed by index or name, and are set after the properties."""
+    inputs = inputs or {}
+    args = [
+        make("given", Kind.OPAQUE, detail=value.value) if isinstance(value, Given) else value
+        for value in inputs.values()
+    ]
+    return Node(make("node", Kind.OPAQUE, args, (idname, tuple(inputs), tuple(properties.items()))))
+
+
+def emission(colour: Value) -> Light:
+    return node("ShaderNodeEmission", {"Color": colour}).light()
+
+
+def transparent() -> Light:
+    return node("ShaderNodeBsdfTransparent").light()
+
+
+def portal(tint: Value, start: Vector, direction: Vector) -> Light:
+    inputs = {"Color": tint, "Position": start, "Direction": direction}
+    return node("ShaderNodeBsdfRayPortal", inputs).light()
+
+
+def both(a: Light, b: Light) -> Light:
+    return node("ShaderNodeAddShader", {0: a, 1: b}).light()
+
+
+def branch(condition: Scalar, then: Light, otherwise: Light) -> Light:
+    """The only way to skip work in Cycles: what just one side needs is not run for the other.
+
+    A closure that is used on both sides is run for both, and so is everything behind its weight.
+    """
+    return node("ShaderNodeMixShader", {0: condition, 1: otherwise, 2: then}).light()

@@ -1,0 +1,139 @@
+"""The NumPy emitter: runs expressions on arrays, in float32 and with Cycles' safe maths."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from .graph import Expr, Kind, ordered
+from .primitives import PRIMITIVES
+from .structure import Loop, leaves, refill
+
+type Tables = Mapping[str, NDArray[np.float32]]
+
+_divide = PRIMITIVES["divide"].numpy
+
+
+def evaluate(nest: Any, inputs: Mapping[Expr, ArrayLike], tables: Tables | None = None) -> Any:
+    """The nest with arrays for its expressions. Vectors, in and out, have a last axis of 3.
+
+    Tables are (rows, columns, 4) arrays, bottom row first.
+    """
+    known: dict[Expr, Any] = {}
+    for name, given in inputs.items():
+        array = np.asarray(given, np.float32)
+        known[name] = tuple(np.moveaxis(array, -1, 0)) if name.kind is Kind.VECTOR else array
+    with np.errstate(all="ignore"):
+        results = _run([value for _, value in leaves(nest)], known, tables or {})
+    return refill(
+        nest,
+        (np.stack(np.broadcast_arrays(*r), -1) if isinstance(r, tuple) else r for r in results),
+    )
+
+
+def _run(roots: Sequence[Expr], known: Mapping[Expr, Any], tables: Tables) -> list[Any]:
+    """Inside, a vector is a tuple of three arrays."""
+    values = dict(known)
+    order = ordered(roots, known)
+    readers = Counter([*roots, *(arg for node in order for arg in node.args)])
+    for node in order:
+        values[node] = _compute(node, [values[arg] for arg in node.args], tables)
+        for arg in node.args:
+            readers[arg] -= 1
+            if not readers[arg]:
+                del values[arg]
+    return [values[root] for root in roots]
+
+
+def _compute(node: Expr, args: list[Any], tables: Tables) -> Any:
+    if node.op in PRIMITIVES:
+        return _each(PRIMITIVES[node.op].numpy, *args)
+    if node.op in _FUNCTIONS:
+        return _FUNCTIONS[node.op](*args)
+    match node.op:
+        case "constant":
+            return _each(np.float32, node.detail)
+        case "item":
+            return args[0][node.detail]
+        case "call":
+            body = node.detail
+            known = dict(zip(body.parameters, args, strict=True))
+            return _run([value for _, value in body.results], known, tables)
+        case "repeat":
+            return _repeat(node.detail, args, tables)
+        case "texel":
+            return _texel(tables[node.detail], *args[0][:2])
+        case "ramp":
+            positions, colours = zip(*node.detail, strict=True)
+            channels = zip(*colours, strict=True)
+            return tuple(np.float32(np.interp(args[0], positions, one)) for one in channels)
+        case "variable":
+            raise KeyError(f"No value was given for '{node.detail}'")
+    raise TypeError(f"NumPy cannot run '{node.op}'")
+
+
+def _repeat(loop: Loop, args: list[Any], tables: Tables) -> list[Any]:
+    state = args[: len(loop.state)]
+    known = dict(zip((*loop.state, *loop.shared), args, strict=True))
+    for index in range(loop.count):
+        known |= {loop.index: np.float32(index), **dict(zip(loop.state, state, strict=True))}
+        done = False if loop.done is None else _run([loop.done], known, tables)[0] > 0
+        if np.all(done):
+            break
+        following = _run(loop.following, known, tables)
+        state = [_each(np.where, done, *pair) for pair in zip(state, following, strict=True)]
+    return state
+
+
+def _texel(table: NDArray[np.float32], x: Any, y: Any) -> tuple[Any, Any]:
+    rows, columns, _ = table.shape
+    row = np.clip((y * rows).astype(np.int32), 0, rows - 1)
+    column = np.clip((x * columns).astype(np.int32), 0, columns - 1)
+    read = np.moveaxis(table.reshape(-1, 4).take(row * columns + column, axis=0), -1, 0)
+    return tuple(read[:3]), read[3]
+
+
+def _each(function: Callable[..., Any], *args: Any) -> Any:
+    if not any(isinstance(arg, tuple) for arg in args):
+        return function(*args)
+    widened = (arg if isinstance(arg, tuple) else (arg,) * 3 for arg in args)
+    return tuple(map(function, *widened))
+
+
+def _dot(a: Any, b: Any) -> Any:
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
+
+
+def _length(a: Any) -> Any:
+    return np.sqrt(_dot(a, a))
+
+
+def _cross(a: Any, b: Any) -> Any:
+    return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
+
+
+def _smoothstep(low: Any, high: Any, a: Any) -> Any:
+    share = np.clip(_divide(a - low, high - low), 0, 1)
+    return share * share * (3 - 2 * share)
+
+
+def _rotate_z(a: Any, angle: Any) -> Any:
+    cosine, sine = np.cos(angle), np.sin(angle)
+    return a[0] * cosine - a[1] * sine, a[0] * sine + a[1] * cosine, a[2]
+
+
+_FUNCTIONS: dict[str, Callable[..., Any]] = {
+    "vector": lambda *parts: parts,
+    "separate": lambda a: a,
+    "clamp": lambda a, low, high: np.minimum(np.maximum(a, low), high),
+    "mix": lambda a, b, share: _each(lambda p, q: (1 - share) * p + share * q, a, b),
+    "smoothstep": _smoothstep,
+    "dot": _dot,
+    "cross": _cross,
+    "length": _length,
+    "distance": lambda a, b: _length(_each(np.subtract, a, b)),
+    "normalize": lambda a: _each(np.multiply, a, _divide(np.float32(1), _length(a))),
+    "rotate_z": _rotate_z,
+}

@@ -1,0 +1,23 @@
+"""Lays a generated node tree out from left to right."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+_COLUMN_WIDTH = 230
+_HEADER_HEIGHT = 90
+_SOCKET_HEIGHT = 22
+
+
+def arrange(nodes: Sequence[Any], links: Iterable[tuple[Any, Any]]) -> None:
+    """Puts each node one column left of its first reader. `nodes` come after what they read."""
+    readers = defaultdict(list)
+    for source, target in links:
+        readers[source].append(target)
+    columns: dict[Any, int] = {}
+    heights: dict[int, int] = defaultdict(int)
+    for node in reversed(nodes):
+        column = 1 + max((columns.get(reader, 0) for reader in readers[node]), default=-1)
+        columns[node] = column
+        node.location = (-column * _COLUMN_WIDTH, -heights[column])
+        heights[column] += _HEADER_HEIGHT + _SOCKET_HEIGHT * (len(node.inputs) + len(node.outputs))

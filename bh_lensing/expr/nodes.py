@@ -1,0 +1,234 @@
+"""The node emitter: turns expressions into shader, compositor or geometry nodes."""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from .graph import Expr, Kind, ordered
+from .layout import arrange
+from .primitives import PRIMITIVES
+from .structure import Function, Loop
+from .textures import Stops
+
+_SOCKET_TYPES = {
+    Kind.SCALAR: "NodeSocketFloat",
+    Kind.VECTOR: "NodeSocketVector",
+    Kind.LIGHT: "NodeSocketShader",
+    Kind.OPAQUE: "NodeSocketGeometry",
+}
+_GROUP_NODES = {
+    "ShaderNodeTree": "ShaderNodeGroup",
+    "CompositorNodeTree": "CompositorNodeGroup",
+    "GeometryNodeTree": "GeometryNodeGroup",
+}
+# Operation and output of the Vector Math node.
+_VECTOR_MATH = {
+    "dot": ("DOT_PRODUCT", 1),
+    "cross": ("CROSS_PRODUCT", 0),
+    "length": ("LENGTH", 1),
+    "distance": ("DISTANCE", 1),
+    "normalize": ("NORMALIZE", 0),
+}
+
+
+@dataclass
+class Library:
+    """Where the trees of one build get their groups and images."""
+
+    new_tree: Callable[[str], Any]
+    image: Callable[[str], Any]
+    _built: dict[Function, Any] = field(default_factory=dict)
+
+    def tree_of(self, function: Function) -> Any:
+        if function not in self._built:
+            self._built[function] = tree = self.new_tree(function.title)
+            TreeWriter(tree, self).write_function(function)
+        return self._built[function]
+
+
+class TreeWriter:
+    """Adds nodes to one tree. An expression's value is a socket, a node's outputs or a literal."""
+
+    def __init__(self, tree: Any, library: Library) -> None:
+        self.tree = tree
+        self.library = library
+        self.nodes: list[Any] = []
+        self._links: list[tuple[Any, Any]] = []
+        self._values: dict[Expr, Any] = {}
+
+    def write_function(self, function: Function) -> None:
+        """Makes the tree a group that computes the function."""
+        sides = {"INPUT": [(p.detail, p) for p in function.parameters], "OUTPUT": function.results}
+        for side, sockets in sides.items():
+            for name, value in sockets:
+                self.tree.interface.new_socket(
+                    name.replace("_", " ").title(),
+                    in_out=side,
+                    socket_type=_SOCKET_TYPES[value.kind],
+                )
+        given = self.add("NodeGroupInput").outputs
+        self._values.update(zip(function.parameters, given, strict=False))
+        results = self.write([value for _, value in function.results])
+        self.add("NodeGroupOutput", dict(enumerate(results)))
+        self.arrange()
+
+    def write(self, roots: Sequence[Expr]) -> list[Any]:
+        order = ordered(roots, self._values)
+        readers = Counter([*roots, *(arg for node in order for arg in node.args)])
+        fused = {}
+        for node in order:
+            products = [a for a in node.args if readers[a] == 1 and self._can_fuse(a, node)]
+            if products:
+                fused[node] = products[0]
+        absorbed = set(fused.values())
+        for node in order:
+            if node in fused:
+                addend = node.args[node.args[0] is fused[node]]
+                args = [self._values[arg] for arg in (*fused[node].args, addend)]
+                self._values[node] = self._math("MULTIPLY_ADD", node.kind, args)
+            elif node not in absorbed:
+                self._values[node] = self._emit(node, [self._values[arg] for arg in node.args])
+        return [self._values[root] for root in roots]
+
+    def add(self, idname: str, inputs: Mapping[Any, Any] | None = None, **properties: Any) -> Any:
+        node = self.tree.nodes.new(idname)
+        node.select = False
+        for name, value in properties.items():
+            setattr(node, name, value)
+        self.nodes.append(node)
+        for key, value in (inputs or {}).items():
+            self._connect(value, node.inputs[key])
+        return node
+
+    def arrange(self) -> None:
+        arrange(self.nodes, self._links)
+
+    def _connect(self, value: Any, socket: Any) -> None:
+        if hasattr(value, "is_output"):
+            self.tree.links.new(value, socket)
+            self._links.append((value.node, socket.node))
+        elif socket.type in ("VECTOR", "RGBA"):
+            triple = value if isinstance(value, tuple) else (value,) * 3
+            socket.default_value = (*triple, 1.0)[: len(socket.default_value)]
+        elif socket.type in ("INT", "BOOLEAN"):
+            socket.default_value = int(value)
+        else:
+            socket.default_value = value
+
+    def _can_fuse(self, product: Expr, total: Expr) -> bool:
+        return (
+            (total.op, product.op) == ("add", "multiply")
+            and product not in self._values
+            and all(arg.kind is total.kind or arg.op == "constant" for arg in product.args)
+        )
+
+    def _math(self, operation: str, kind: Kind, args: Sequence[Any]) -> Any:
+        idname = "ShaderNodeVectorMath" if kind is Kind.VECTOR else "ShaderNodeMath"
+        return self.add(idname, dict(enumerate(args)), operation=operation).outputs[0]
+
+    def _emit(self, node: Expr, args: list[Any]) -> Any:
+        kinds = [arg.kind for arg in node.args]
+        numbered = dict(enumerate(args))
+        if node.op == "multiply" and kinds[0] is not kinds[1]:
+            vector, factor = args if kinds[0] is Kind.VECTOR else args[::-1]
+            inputs = {0: vector, 3: factor}
+            return self.add("ShaderNodeVectorMath", inputs, operation="SCALE").outputs[0]
+        if node.op in PRIMITIVES:
+            base = [math.e] if node.op == "log" else []
+            return self._math(PRIMITIVES[node.op].node, node.kind, args + base)
+        if node.op in _VECTOR_MATH:
+            operation, output = _VECTOR_MATH[node.op]
+            return self.add("ShaderNodeVectorMath", numbered, operation=operation).outputs[output]
+        match node.op:
+            case "constant" | "given":
+                return node.detail
+            case "item":
+                return args[0][node.detail]
+            case "vector":
+                return self.add("ShaderNodeCombineXYZ", numbered).outputs[0]
+            case "separate":
+                return self.add("ShaderNodeSeparateXYZ", numbered).outputs
+            case "clamp":
+                return self.add("ShaderNodeClamp", numbered).outputs[0]
+            case "mix":
+                return self._mix(node.kind, *args)
+            case "smoothstep":
+                inputs = dict(zip((1, 2, 0), args, strict=True))
+                return self.add(
+                    "ShaderNodeMapRange", inputs, interpolation_type="SMOOTHSTEP"
+                ).outputs[0]
+            case "rotate_z":
+                inputs = {0: args[0], 3: args[1]}
+                return self.add("ShaderNodeVectorRotate", inputs, rotation_type="Z_AXIS").outputs[0]
+            case "texel" | "picture":
+                return self._image(node.detail, args[0], filtered=node.op == "picture")
+            case "ramp":
+                ramp = self.add("ShaderNodeValToRGB", numbered)
+                fill_ramp(ramp.color_ramp, node.detail)
+                return ramp.outputs[0]
+            case "noise":
+                named = dict(zip(("Vector", "Detail", "Roughness"), args, strict=True), Scale=1.0)
+                return self.add("ShaderNodeTexNoise", named, normalize=False).outputs[0]
+            case "white_noise":
+                return self.add("ShaderNodeTexWhiteNoise", numbered).outputs["Color"]
+            case "raycast":
+                return self.add("ShaderNodeRaycast", numbered).outputs
+            case "node":
+                idname, keys, properties = node.detail
+                return self.add(
+                    idname, dict(zip(keys, args, strict=True)), **dict(properties)
+                ).outputs
+            case "call":
+                tree = self.library.tree_of(node.detail)
+                idname = _GROUP_NODES[self.tree.bl_idname]
+                return self.add(idname, numbered, node_tree=tree, label=node.detail.title).outputs
+            case "repeat":
+                return self._repeat(node.detail, args)
+        raise TypeError(f"No node computes {node!r} ({node.detail})")
+
+    def _mix(self, kind: Kind, a: Any, b: Any, share: Any) -> Any:
+        data_type, first, output = ("VECTOR", 4, 1) if kind is Kind.VECTOR else ("FLOAT", 2, 0)
+        inputs = {0: share, first: a, first + 1: b}
+        node = self.add("ShaderNodeMix", inputs, data_type=data_type, clamp_factor=False)
+        return node.outputs[output]
+
+    def _image(self, name: str, where: Any, filtered: bool) -> Any:
+        return self.add(
+            "ShaderNodeTexImage",
+            {0: where},
+            image=self.library.image(name),
+            interpolation="Linear" if filtered else "Closest",
+            extension="EXTEND",
+        ).outputs
+
+    def _repeat(self, loop: Loop, args: list[Any]) -> Any:
+        if loop.done is not None:
+            raise TypeError("A node tree cannot leave a loop early")
+        opening = self.add("GeometryNodeRepeatInput", {0: loop.count})
+        closing = self.add("GeometryNodeRepeatOutput")
+        opening.pair_with_output(closing)
+        closing.repeat_items.clear()
+        for value in loop.state:
+            socket_type = "VECTOR" if value.kind is Kind.VECTOR else "FLOAT"
+            closing.repeat_items.new(socket_type, value.detail.replace("_", " ").title())
+        for position in range(len(loop.state)):
+            self._connect(args[position], opening.inputs[position + 1])
+        self._values.update(zip((loop.index, *loop.state), opening.outputs, strict=False))
+        for position, value in enumerate(self.write(loop.following)):
+            self._connect(value, closing.inputs[position])
+        self.nodes.remove(closing)
+        self.nodes.append(closing)
+        return closing.outputs
+
+
+def fill_ramp(colour_ramp: Any, stops: Stops) -> None:
+    elements = colour_ramp.elements
+    while len(elements) > 1:
+        elements.remove(elements[-1])
+    elements[0].position = stops[0][0]
+    for position, _ in stops[1:]:
+        elements.new(position)
+    for element, (_, colour) in zip(elements, stops, strict=True):
+        element.color = (*colour, 1.0)

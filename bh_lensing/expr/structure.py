@@ -1,0 +1,137 @@
+"""Named groups and loops, over any nest of dataclasses, tuples and expressions."""
+
+from __future__ import annotations
+
+import dataclasses
+import functools
+import inspect
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+from .graph import Expr, Kind, Scalar, constant, item, make, ordered, variable
+
+
+def leaves(nest: Any, name: str = "") -> Iterator[tuple[str, Expr]]:
+    """The expressions in a nest, each with the name of its field. The rest is static."""
+    if isinstance(nest, Expr):
+        yield name, nest
+    elif dataclasses.is_dataclass(nest):
+        for field in dataclasses.fields(nest):
+            yield from leaves(getattr(nest, field.name), field.name)
+    elif isinstance(nest, tuple):
+        for label, part in zip(getattr(nest, "_fields", [name] * len(nest)), nest, strict=True):
+            yield from leaves(part, label)
+
+
+def refill(nest: Any, values: Iterable[Any]) -> Any:
+    """The nest with its expressions replaced, in the order of `leaves`."""
+    values = iter(values)
+    if isinstance(nest, Expr):
+        return next(values)
+    if dataclasses.is_dataclass(nest) and not isinstance(nest, type):
+        fields = dataclasses.fields(nest)
+        return type(nest)(**{f.name: refill(getattr(nest, f.name), values) for f in fields})
+    if isinstance(nest, tuple):
+        parts = [refill(part, values) for part in nest]
+        return type(nest)(*parts) if hasattr(nest, "_fields") else tuple(parts)
+    return nest
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Function:
+    """The body of a group: named results in terms of variables."""
+
+    title: str
+    parameters: tuple[Expr, ...]
+    results: tuple[tuple[str, Expr], ...]
+
+
+def group[**P, R](title: str) -> Callable[[Callable[P, R]], Callable[P, R]]:
+    """Makes a function a named node group, built once however often it is called.
+
+    Expressions among the arguments become sockets. Everything else, constants too, is baked in
+    and must be hashable. The function may use no expression that it was not given.
+    """
+
+    def decorate(function: Callable[P, R]) -> Callable[P, R]:
+        signature = inspect.signature(function)
+
+        @functools.lru_cache(maxsize=32)
+        def trace(shape: tuple[Any, ...]) -> tuple[Function, list[int], Any]:
+            named = zip(signature.parameters, shape, strict=True)
+            slots = [slot for name, argument in named for slot in leaves(argument, name)]
+            inputs = [
+                slot if slot.op == "constant" else variable(name, slot.kind) for name, slot in slots
+            ]
+            result = function(*refill(shape, inputs))  # type: ignore[call-arg]
+            # What passes straight through needs no socket.
+            computed = {
+                value: name
+                for name, value in leaves(result, title)
+                if value.op != "constant" and value not in inputs
+            }
+            needed = set(ordered(computed))
+            used = [i for i, one in enumerate(inputs) if one in needed and one.op == "variable"]
+            results = tuple((name, value) for value, name in computed.items())
+            return Function(title, tuple(inputs[i] for i in used), results), used, (inputs, result)
+
+        @functools.wraps(function)
+        def call(*args: P.args, **kwargs: P.kwargs) -> R:
+            bound = signature.bind(*args, **kwargs)
+            bound.apply_defaults()
+            given = [value for _, value in leaves(bound.args)]
+            slots = (one if one.op == "constant" else make("slot", one.kind) for one in given)
+            body, used, (inputs, result) = trace(refill(bound.args, slots))
+            placed = make("call", Kind.OPAQUE, (given[i] for i in used), body)
+            outside = dict(zip(inputs, given, strict=True))
+            for index, (_, value) in enumerate(body.results):
+                outside[value] = item(placed, index, value.kind)
+            return refill(result, (outside.get(value, value) for _, value in leaves(result)))
+
+        return call
+
+    return decorate
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Loop:
+    """A loop's body. Its expression's arguments are the first state, then what the body shares."""
+
+    count: int
+    index: Expr
+    state: tuple[Expr, ...]
+    following: tuple[Expr, ...]
+    shared: tuple[Expr, ...]
+    done: Expr | None
+
+
+def repeat[S](
+    count: int,
+    first: S,
+    step: Callable[[Scalar, S], S],
+    until: Callable[[S], Scalar] | None = None,
+) -> S:
+    """Applies `step(index, state)` `count` times.
+
+    `until` is asked before each step and ends the loop early. Node trees cannot do that.
+    """
+    start = list(leaves(first, "state"))
+    index = variable("index")
+    state = tuple(variable(name, value.kind) for name, value in start)
+    following = tuple(constant(value) for _, value in leaves(step(index, refill(first, state))))
+    if [value.kind for value in following] != [value.kind for value in state]:
+        raise TypeError("A loop's step must return a state of the shape that it was given")
+    done = until(refill(first, state)) if until else None
+
+    roots = following if done is None else (*following, done)
+    varying = {index, *state}
+    reads = list(roots)
+    for node in ordered(roots):
+        if any(arg in varying for arg in node.args):
+            varying.add(node)
+            reads.extend(node.args)
+    shared = tuple(dict.fromkeys(r for r in reads if r not in varying and r.op != "constant"))
+
+    body = Loop(count, index, state, following, shared, done)
+    loop = make("repeat", Kind.OPAQUE, (*(value for _, value in start), *shared), body)
+    return refill(first, (item(loop, i, value.kind) for i, value in enumerate(state)))

@@ -1,0 +1,50 @@
+"""Lookups: tables, colour ramps, pictures, noise and the scene's own surfaces."""
+
+from typing import NamedTuple
+
+from .graph import Kind, Scalar, Value, Vector, item, make
+
+type Stops = tuple[tuple[float, tuple[float, ...]], ...]
+
+
+def texel(table: str, where: Vector) -> tuple[Vector, Scalar]:
+    """RGB and alpha of the nearest texel to (x, y) in [0, 1]; the edges extend outwards."""
+    read = make("texel", Kind.OPAQUE, (where,), table)
+    return item(read, 0, Kind.VECTOR), item(read, 1, Kind.SCALAR)
+
+
+def picture(image: str, where: Vector) -> tuple[Vector, Scalar]:
+    """Filtered colour and alpha of an image at (x, y) in [0, 1]. Shader nodes only."""
+    read = make("picture", Kind.OPAQUE, (where,), image)
+    return item(read, 0, Kind.VECTOR), item(read, 1, Kind.SCALAR)
+
+
+def ramp(stops: Stops, position: Value) -> Vector:
+    """Linear blend between at most 32 (position, RGB) stops in [0, 1]."""
+    return make("ramp", Kind.VECTOR, (position,), stops)
+
+
+def noise(where: Vector, detail: Value = 0.0, roughness: Value = 0.5) -> Scalar:
+    """Blender's 3D Perlin fBm, not normalised, so about 0: `detail` + 1 octaves. Not in NumPy."""
+    return make("noise", Kind.SCALAR, (where, detail, roughness))
+
+
+def white_noise(where: Vector) -> Vector:
+    """Three uniform numbers in [0, 1], hashed from the bits of `where`. Not in NumPy."""
+    return make("white_noise", Kind.VECTOR, (where,))
+
+
+class Hit(NamedTuple):
+    found: Scalar
+    distance: Scalar
+    normal: Vector
+
+
+def raycast(start: Vector, direction: Vector, reach: Value) -> Hit:
+    """The first surface along a unit direction, in scene units. Cycles only."""
+    cast = make("raycast", Kind.OPAQUE, (start, direction, reach))
+    return Hit(
+        item(cast, "Is Hit", Kind.SCALAR),
+        item(cast, "Hit Distance", Kind.SCALAR),
+        item(cast, "Hit Normal", Kind.VECTOR),
+    )

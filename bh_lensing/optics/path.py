@@ -1,0 +1,69 @@
+"""What the disk, the lens and the sky need to know of a light path."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+from ..expr import Scalar, Value, Vector
+from ..expr.functions import atan2, cos, maximum, modulo, sin, sqrt
+
+
+class Sight(NamedTuple):
+    """A line of sight in the hole's frame, in M."""
+
+    origin: Vector
+    view: Vector  # unit, as the hovering observer there measures it
+    infall: Scalar  # 1 if `view` is instead that of an observer falling from far away
+
+
+@dataclass(frozen=True)
+class GreatCircle:
+    """The bearings that a ray takes, against the angle that it has swept since the camera."""
+
+    start: Vector
+    across: Vector
+
+    def at(self, angle: Value) -> Vector:
+        return self.start * cos(angle) + self.across * sin(angle)
+
+    @property
+    def tilt(self) -> Scalar:
+        """Sine of the highest latitude."""
+        return maximum(sqrt(self.start.z**2 + self.across.z**2), 1e-6)
+
+    @property
+    def first_crossing(self) -> Scalar:
+        """Of the plane z = 0, in (0, pi]. A camera that lies in the plane is no crossing."""
+        return math.pi - modulo(atan2(self.start.z, self.across.z), math.pi)
+
+
+class Path(Protocol):
+    """A ray followed backwards from the camera, against the angle swept along its `circle`."""
+
+    @property
+    def sky(self) -> Vector:
+        """Where the light came from, if it `escapes`."""
+
+    @property
+    def escapes(self) -> Scalar: ...
+
+    @property
+    def circle(self) -> GreatCircle: ...
+
+    @property
+    def end(self) -> Scalar:
+        """The angle at infinity or at the horizon."""
+
+    @property
+    def angular_momentum(self) -> Scalar:
+        """The photon's L_z / E."""
+
+    def radius(self, angle: Scalar) -> Scalar: ...
+
+    def bearing(self, angle: Scalar) -> Vector: ...
+
+    def within(self, radius: Scalar) -> tuple[Scalar, Scalar]:
+        """Angles between which lies all of the path that is inside a radius. May be generous."""
+
+    def travel_time(self, angle: Scalar) -> Scalar:
+        """Coordinate time that light takes from there to the camera."""

@@ -1,0 +1,260 @@
+"""Every parameter, once. The properties, panel, presets, options and docs all follow from here.
+
+A keyable parameter is a custom property, `hole[name]`, and never changes the nodes. A switch is
+`hole.bh_lensing.name`, and rebuilds them. Names and choices are stored in files: never reuse one.
+"""
+
+import difflib
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from .errors import UserError
+from .solver.models import integrator_choices, model_choices
+from .solver.tables import DEFAULT_SIZE
+
+_TRUTH = {"true": True, "on": True, "yes": True, "1": True}
+_TRUTH |= {"false": False, "off": False, "no": False, "0": False}
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    label: str
+    default: Any
+    tooltip: str
+    section: str = ""
+    limits: tuple[float, float] = (0.0, 1.0)
+    slider: tuple[float, float] | None = None  # the part of the limits that dragging covers
+    unit: str = ""
+    choices: Mapping[str, tuple[str, str]] = field(default_factory=dict)
+    keyable: bool = True
+
+    def check(self, value: Any) -> Any:
+        """The value in this parameter's own type. It may be given as text."""
+        text = str(value).strip()
+        if self.choices:
+            if text.upper() not in self.choices:
+                raise UserError(f"{self.name} is one of {', '.join(self.choices)}, not '{value}'")
+            return text.upper()
+        if isinstance(self.default, bool):
+            if text.lower() not in _TRUTH:
+                raise UserError(f"{self.name} is true or false, not '{value}'")
+            return _TRUTH[text.lower()]
+        try:
+            number = float(text)
+        except ValueError:
+            raise UserError(f"{self.name} is a number, not '{value}'") from None
+        low, high = self.limits
+        # A limit that was stored in single precision may come back a hair outside.
+        if not (
+            low <= number <= high
+            or any(math.isclose(number, end, rel_tol=1e-6) for end in self.limits)
+        ):
+            raise UserError(f"{self.name} must be from {low:g} to {high:g}, not {text}")
+        if isinstance(self.default, int) and not number.is_integer():
+            raise UserError(f"{self.name} is a whole number, not {text}")
+        return type(self.default)(min(max(number, low), high))
+
+
+def _switch(name: str, label: str, default: Any, tooltip: str, **more: Any) -> Parameter:
+    return Parameter(name, label, default, tooltip, keyable=False, **more)
+
+
+def _section(title: str, *members: Parameter) -> dict[str, Parameter]:
+    return {one.name: Parameter(**vars(one) | {"section": title}) for one in members}
+
+
+# fmt: off
+PARAMETERS: dict[str, Parameter] = {
+    **_section(
+        "Hole",
+        Parameter("mass", "Mass", 1.0,
+                  "M = GM/c², half the horizon's radius. It is multiplied by the object's scale",
+                  limits=(1e-9, 1e12), slider=(0.001, 100.0), unit="scene units"),
+        Parameter("spin", "Spin", 0.0,
+                  "Spin about local Z, as a share of the greatest. Negative spin opposes the disk",
+                  limits=(-0.998, 0.998)),
+    ),
+    **_section(
+        "Disk",
+        _switch("disk", "Disk", "VOLUME", "How the gas round the hole is drawn", choices={
+            "NONE": ("None", "No gas"),
+            "THIN": ("Thin", "A flat sheet: the fastest"),
+            "VOLUME": ("Volume", "Gas with height, which the camera can fly through"),
+        }),
+        Parameter("disk_inner", "Inner Radius", 0.0,
+                  "Where the gas begins. At 0 it follows the innermost stable orbit",
+                  limits=(0.0, 1e4), slider=(0.0, 30.0), unit="M"),
+        Parameter("disk_outer", "Outer Radius", 18.0, "Where the gas has faded out",
+                  limits=(0.0, 1e4), slider=(4.0, 100.0), unit="M"),
+        Parameter("disk_thickness", "Thickness", 0.03, "Height of the gas over its radius",
+                  limits=(0.0, 0.5), slider=(0.002, 0.3)),
+        Parameter("disk_density", "Density", 3.0,
+                  "Optical depth straight through the inner disk. Thin gas lets the sky through",
+                  limits=(0.0, 1e3), slider=(0.0, 20.0)),
+    ),
+    **_section(
+        "Light",
+        Parameter("disk_brightness", "Brightness", 4.0,
+                  "Radiance of the hottest gas, before beaming and redshift",
+                  limits=(0.0, 1e6), slider=(0.0, 50.0)),
+        _switch("disk_colour", "Colour", "BLACKBODY", "Where the gas gets its colour", choices={
+            "BLACKBODY": ("Blackbody", "From its temperature"),
+            "RAMP": ("Ramp", "From a ramp of your own, cold on the left"),
+        }),
+        Parameter("disk_temperature", "Temperature", 4500.0, "Temperature of the hottest gas",
+                  limits=(500.0, 1e8), slider=(1000.0, 20000.0), unit="K"),
+        Parameter("disk_saturation", "Colour Strength", 1.0, "0 is white gas, 1 its true colour",
+                  limits=(0.0, 2.0)),
+        Parameter("disk_falloff", "Page-Thorne", 1.0,
+                  "Strength of the temperature profile: 0 is even heat, 1 is Page and Thorne's",
+                  limits=(0.0, 3.0), slider=(0.0, 2.0)),
+        Parameter("doppler_beaming", "Doppler Beaming", 1.0,
+                  "How much brighter approaching gas is: 1 is physical"),
+        Parameter("doppler_colour", "Doppler Colour", 1.0,
+                  "How much bluer approaching gas is: 1 is physical"),
+        Parameter("gravitational_redshift", "Redshift", 1.0,
+                  "How much dimmer and redder deep gas is: 1 is physical"),
+        Parameter("disk_lighting", "Light on Scene", 1.0,
+                  "How strongly the disk lights other objects: 1 matches what the camera sees",
+                  limits=(0.0, 1e4), slider=(0.0, 10.0)),
+    ),
+    **_section(
+        "Pattern",
+        Parameter("disk_turbulence", "Turbulence", 1.0,
+                  "Strength of the filaments, lanes and wisps. 0 is smooth gas", limits=(0.0, 2.0)),
+        Parameter("disk_dust", "Dust", 0.5, "Strength of the dark lanes"),
+        Parameter("disk_pattern_scale", "Fineness", 1.0, "Higher makes narrower filaments",
+                  limits=(0.05, 20.0), slider=(0.25, 4.0)),
+        Parameter("disk_seed", "Seed", 0, "Chooses another pattern", limits=(0, 100000)),
+        Parameter("disk_speed", "Speed", 12.0,
+                  "The hole's time that passes in a second. An orbit at radius 6 takes 92 M",
+                  limits=(-1e4, 1e4), slider=(0.0, 100.0), unit="M/s"),
+        Parameter("disk_time", "Time Offset", 0.0,
+                  "Added to the hole's time. For a speed ramp, set Speed to 0 and key this",
+                  limits=(-1e6, 1e6), slider=(-500.0, 500.0), unit="M"),
+        Parameter("disk_loop", "Loop", 0, "The gas repeats after this many frames. 0 never repeats",
+                  limits=(0, 1000000), slider=(0, 1000), unit="frames"),
+        Parameter("light_delay", "Light Delay", 1.0,
+                  "Gas is seen as it was when its light left, so the far side lags: 1 is physical"),
+    ),
+    **_section(
+        "Jets",
+        _switch("jets", "Jets", False, "Two glowing outflows along the spin axis"),
+        Parameter("jet_brightness", "Brightness", 1.0, "Radiance across a jet near its base",
+                  limits=(0.0, 1e6), slider=(0.0, 20.0)),
+        Parameter("jet_length", "Length", 40.0, "Where the jets have faded out",
+                  limits=(4.0, 1e4), slider=(10.0, 200.0), unit="M"),
+        Parameter("jet_width", "Width", 0.08, "A jet's radius over its length",
+                  limits=(0.01, 0.4)),
+        Parameter("jet_speed", "Speed", 0.5, "Speed of the outflow, which beams its light forwards",
+                  limits=(0.0, 0.99), unit="c"),
+        Parameter("jet_temperature", "Temperature", 20000.0, "Colour temperature of the jets",
+                  limits=(500.0, 1e8), slider=(1000.0, 40000.0), unit="K"),
+    ),
+    **_section(
+        "Sky",
+        _switch("sky", "Sky", "WORLD", "What lies behind the hole", choices={
+            "WORLD": ("World", "The scene's own World"),
+            "STARS": ("Stars", "Procedural stars that stay points when lensed"),
+            "BOTH": ("Both", "The stars, laid over the scene's World"),
+        }),
+        Parameter("star_brightness", "Stars", 1.0, "Brightness of the stars",
+                  limits=(0.0, 1e6), slider=(0.0, 10.0)),
+        Parameter("star_size", "Star Size", 1.2,
+                  "Width of a star in the frame. It does not change a star's total light",
+                  limits=(0.5, 20.0), slider=(0.5, 5.0), unit="pixels"),
+        Parameter("milky_way", "Milky Way", 1.0, "Brightness of the galaxy's band",
+                  limits=(0.0, 1e6), slider=(0.0, 10.0)),
+        Parameter("star_seed", "Seed", 0, "Chooses another field of stars", limits=(0, 100000)),
+    ),
+    **_section(
+        "Observer",
+        _switch("observer", "Motion", "HOVER", "How the camera moves through space, for its optics",
+                choices={
+            "HOVER": ("Hover", "Held in place, with no angular momentum"),
+            "ORBIT": ("Orbit", "On a circular orbit, the way the disk turns"),
+            "FALL": ("Fall", "Falling freely from far away, through the horizon too"),
+            "VELOCITY": ("Velocity", "At a velocity that you key"),
+        }),
+        *(Parameter(f"velocity_{axis}", f"Velocity {axis.upper()}", 0.0,
+                    f"The camera's velocity along the scene's {axis.upper()}, past one that hovers",
+                    limits=(-0.99, 0.99), unit="c") for axis in "xyz"),
+        Parameter("aberration", "Aberration", 1.0,
+                  "How much motion crowds the view forwards: 1 is physical"),
+        Parameter("observer_colour", "Doppler Colour", 1.0,
+                  "How much motion shifts colours: 1 is physical"),
+        Parameter("observer_beaming", "Beaming", 1.0,
+                  "How much motion brightens the view ahead: 1 is physical"),
+        Parameter("sky_blueshift", "Blueshift", 0.0,
+                  "How much bluer and brighter the sky is from deep down: 1 is physical. "
+                  "At 0 the World keeps its own colours"),
+    ),
+    **_section(
+        "Lensing",
+        _switch("lensing", "Lensing", True,
+                "Bend light. Switched off, the camera sees the disk as an ordinary volume"),
+        _switch("lens_objects", "Lens Objects", False,
+                "Bend the scene's objects too, and put the disk in front of them. Cycles only"),
+        _switch("lens_viewport", "In Viewport", False,
+                "Lens objects in Rendered shading too, through the camera. "
+                "This puts a clear shell round the camera, which catches clicks"),
+        _switch("quality", "Quality", "PREVIEW", "Samples along each ray. The look stays the same",
+                choices={
+            "DRAFT": ("Draft", "For blocking out"),
+            "PREVIEW": ("Preview", "Good enough for most shots"),
+            "FINAL": ("Final", "For close-ups of the gas and of lensed objects"),
+        }),
+        _switch("backend", "Back End", "NODES", "What computes the picture", choices={
+            "NODES": ("Nodes", "Ordinary nodes: every Cycles device, and EEVEE"),
+            "OSL": ("OSL", "Steps along each ray, and draws several holes in full. CPU only"),
+        }),
+    ),
+    **_section(
+        "Light Model",
+        _switch("model", "Model", "SCHWARZSCHILD", "The law by which light bends", choices={
+            **model_choices(),
+            "KERR": ("Kerr", "Exact paths round a spinning hole. Setting a spin chooses it"),
+        }),
+        _switch("integrator", "Integrator", "EXACT", "How the model's equation is solved",
+                choices=integrator_choices()),
+        _switch("step_size", "Step Size", 0.02, "Angle that one step of the integrator sweeps",
+                limits=(0.002, 1.0), unit="rad"),
+        _switch("step_limit", "Step Limit", 10000, "A ray that needs more steps counts as captured",
+                limits=(10, 20000)),
+        _switch("table_size", "Table Size", DEFAULT_SIZE, "Columns in the widest table",
+                limits=(24, 1024)),
+        _switch("polynomial_degree", "Degree", 2, "Degree of the fitted polynomial",
+                limits=(1, 12)),
+        _switch("polynomial_distance", "Fit Distance", 20.0,
+                "The camera distance at which the polynomial is fitted",
+                limits=(4.0, 1000.0), unit="M"),
+        _switch("influence_radius", "Sphere of Influence", 3.0, "Light bends only inside it",
+                limits=(1.5, 100.0), unit="horizon radii"),
+        _switch("influence_strength", "Strength", 0.5, "k in the bend 2 atan(k/b - k)",
+                limits=(0.01, 10.0)),
+        _switch("tapered", "Taper", True, "Let the bend fall to zero at the sphere"),
+    ),
+}
+# fmt: on
+
+KEYABLE = {name: one for name, one in PARAMETERS.items() if one.keyable}
+SWITCHES = {name: one for name, one in PARAMETERS.items() if not one.keyable}
+
+
+def defaults() -> dict[str, Any]:
+    return {name: one.default for name, one in PARAMETERS.items()}
+
+
+def checked(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """The settings in their own types, or a `UserError` that names the first bad one."""
+    for name in settings:
+        if name not in PARAMETERS:
+            close = difflib.get_close_matches(name, PARAMETERS, n=1)
+            hint = (
+                f"did you mean '{close[0]}'?" if close else f"choose from {', '.join(PARAMETERS)}"
+            )
+            raise UserError(f"There is no parameter '{name}': {hint}")
+    return {name: PARAMETERS[name].check(value) for name, value in settings.items()}

@@ -1,0 +1,67 @@
+"""What a spherically symmetric light model must say about its paths.
+
+M = 1 and u = 1/r. An orbit comes in from infinity with impact parameter b, and its phase is the
+angle that it has swept since. A camera's ray at view angle alpha (0 is straight at the hole)
+follows one of these orbits: forwards if it starts inwards, and else backwards, out to infinity.
+"""
+
+from abc import ABC, abstractmethod
+
+import numpy as np
+from numpy.typing import NDArray
+
+type Array = NDArray[np.float64]
+
+HORIZON = 0.5
+_JUST_OUTSIDE = HORIZON - 1e-3
+
+
+class LightModel(ABC):
+    """All methods broadcast over arrays."""
+
+    @property
+    @abstractmethod
+    def critical_impact(self) -> float:
+        """Orbits with a smaller b are captured."""
+
+    @abstractmethod
+    def impact(self, u: Array, alpha: Array) -> Array:
+        """b of the orbit that a camera's ray follows."""
+
+    @abstractmethod
+    def critical_angle(self, u: Array) -> Array:
+        """The shadow's angular radius."""
+
+    @abstractmethod
+    def phase(self, b: Array, u: Array) -> Array:
+        """The phase at which an orbit first comes to u, or else nearest to it. Always finite."""
+
+    @abstractmethod
+    def span(self, b: Array) -> Array:
+        """The phase at which an orbit ends: at infinity, or on the horizon."""
+
+    @abstractmethod
+    def inverse_radius(self, b: Array, phase: Array) -> Array:
+        """u along an orbit."""
+
+    def sweep(self, u: Array, alpha: Array) -> Array:
+        """The angle that an escaping ray sweeps round the hole: pi - alpha in flat space."""
+        b = self.impact(u, alpha)
+        phase = self.phase(b, u)
+        return np.where(alpha < np.pi / 2, self.span(b) - phase, phase)
+
+    # The tables label a ray by its opening, tan(alpha / 2) sqrt(1 - 2u), which stays finite at the
+    # horizon. A model that is known inside the horizon overrides these two.
+
+    def critical_opening(self, u: Array) -> Array:
+        u = np.minimum(u, _JUST_OUTSIDE)
+        return np.tan(self.critical_angle(u) / 2) * np.sqrt(1 - 2 * u)
+
+    def sweep_at_opening(self, u: Array, opening: Array) -> Array:
+        return self.sweep(*hovering_view(u, opening))
+
+
+def hovering_view(u: Array, opening: Array) -> tuple[Array, Array]:
+    """u, kept outside the horizon, and the view angle of a camera that hovers there."""
+    u = np.minimum(u, _JUST_OUTSIDE)
+    return u, 2 * np.arctan(opening / np.sqrt(1 - 2 * u))

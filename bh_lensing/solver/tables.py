@@ -1,0 +1,140 @@
+"""Bakes a light model into the tables that `optics.spherical` reads.
+
+A texel holds the bilinear patch c0 + c1 x + c2 y + c3 x y of its cell, in the table's own
+coordinates x and y. One unfiltered read then interpolates in full float precision, which hardware
+filtering does not (8 bits of weight on CUDA, wrong texels in EEVEE on Mesa).
+
+A ray is labelled by its nearness z: the shadow's opening over the ray's own. z is 0 looking away
+from the hole, 1 on the shadow's edge, and the same for every radially moving observer. The bend
+grows as z from 0 and as -log(1 - z) towards 1, so it is almost linear in that logarithm, the
+"whirl". An orbit's whirl is the same function of b_c / b, or of b / b_c if it is captured.
+"""
+
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .models.base import HORIZON, Array, LightModel, hovering_view
+
+type Table = NDArray[np.float32]
+
+MAX_WHIRL = 13.0  # float32 cannot tell a ray much nearer to the edge from the edge
+MAX_U = 2.0  # a falling camera may go down to r = 0.5
+DEFAULT_SIZE = 384
+_TINY = 1e-9
+
+
+@lru_cache(maxsize=4)
+def bake(model: LightModel, size: int = DEFAULT_SIZE) -> dict[str, Table]:
+    """The tables by name. `size` is the number of columns in the widest."""
+    tables = {
+        "edge": _edge(model, 8 * size),
+        "sweep": _sweep(model, size, size // 2),
+        **_entry(model, size // 2, size // 3),
+    }
+    halves = [_orbits(model, size // 2, size // 3, escapes) for escapes in (False, True)]
+    for name, captured in halves[0].items():
+        tables[name] = np.concatenate([captured[:, ::-1], halves[1][name]], axis=1)
+    for table in tables.values():
+        table.flags.writeable = False
+    return tables
+
+
+def _edge(model: LightModel, rows: int) -> Table:
+    """The shadow's opening over u, and b_c beside it, against u."""
+    u = _camera_rows(rows)[:, 0]
+    edge = _lines(u, model.critical_opening(u) / u)
+    edge[..., 2] = model.critical_impact
+    return edge
+
+
+def _sweep(model: LightModel, columns: int, rows: int) -> Table:
+    """An escaping ray's sweep less a straight ray's, against its whirl and u."""
+    whirl, u = np.broadcast_arrays(_whirl_columns(columns), _camera_rows(rows))
+    opening = model.critical_opening(u) / -np.expm1(-whirl)
+    straight = np.pi - _flat_angle(u, opening)
+    return _patches(whirl, u, model.sweep_at_opening(u, opening) - straight)
+
+
+def _entry(model: LightModel, columns: int, rows: int) -> dict[str, Table]:
+    """Which orbit a ray follows and where it joins it, against z / (1 + z) and u.
+
+    Both are ratios to a simple estimate, which keeps them precise for rays aimed almost at the
+    hole, where b and the phase vanish.
+    """
+    share = np.clip(np.linspace(0, 1, columns + 1) ** 2, _TINY, 1 - 1e-6)
+    share, u = np.broadcast_arrays(share, _camera_rows(rows))
+    outside, alpha = hovering_view(u, model.critical_opening(u) * (1 - share) / share)
+    lapse = np.sqrt(1 - 2 * outside)
+
+    def lead(angle: Array) -> Array:
+        phase = model.phase(model.impact(outside, angle), outside)
+        return phase - _flat_angle(outside, np.tan(angle / 2) * lapse)
+
+    # Only inward rays read the phase. Its odd reflection keeps the cells at 90 degrees smooth.
+    inward = lead(np.minimum(alpha, np.pi - alpha))
+    reflected = 2 * lead(np.full_like(outside[:, :1], np.pi / 2)) - inward
+    flat = _flat_angle(outside, np.tan(alpha / 2) * lapse)
+    phase = 1 + np.where(alpha < np.pi / 2, inward, reflected) / flat
+    impact = model.impact(outside, alpha) * outside * lapse / np.sin(alpha)
+    return {"impact": _patches(share, u, impact), "phase": _patches(share, u, phase)}
+
+
+def _orbits(model: LightModel, columns: int, rows: int, escapes: bool) -> dict[str, Table]:
+    """Span, u and time along the orbits of one kind, against their whirl and phase / span."""
+    whirl = _whirl_columns(columns)
+    b = model.critical_impact * (-np.expm1(-whirl)) ** (-1 if escapes else 1)
+    span = model.span(b)
+    progress = np.clip(np.linspace(0, 1, rows + 1), 1e-4, 1 - 1e-4)[:, None]
+    u = np.clip(model.inverse_radius(b, progress * span), 1e-30, HORIZON - 1e-5)
+
+    radius, lapse = 1 / u, np.sqrt(1 - 2 * u)
+    tortoise = radius + 2 * np.log(radius / 2 - 1)
+    reach = np.sqrt(radius / lapse)
+    across = 2 * reach[1:] * reach[:-1] * np.sin(np.diff(progress * span, axis=0) / 2)
+    steps = np.hypot(np.diff(tortoise, axis=0), across)
+    time = np.concatenate([np.zeros_like(steps[:1]), np.cumsum(steps, axis=0)])
+    # What is left of the time once the part that diverges at the ends is taken out.
+    delay = time + np.cos(np.pi * progress * escapes) * tortoise
+    delay -= delay[rows // 2]
+
+    scale = 1 / b if escapes else 1
+    straight = scale * np.sin(np.pi * progress * (1 if escapes else 0.5))
+    return {
+        "span": _lines(whirl, span if escapes else span / b),
+        "orbit": _patches(whirl, progress, u / straight),
+        "delay": _patches(whirl, progress, delay * scale),
+    }
+
+
+def _flat_angle(u: Array, opening: Array) -> Array:
+    """The view angle to first order in u, yet smooth through the horizon."""
+    return 2 * np.arctan(opening * (1 + u))
+
+
+def _whirl_columns(columns: int) -> Array:
+    return np.maximum(MAX_WHIRL * np.linspace(0, 1, columns + 1) ** 2, _TINY)
+
+
+def _camera_rows(rows: int) -> Array:
+    """u at rows spaced evenly in sqrt(u / (u + 1/2))."""
+    share = np.linspace(0, 1, rows + 1)[:, None] ** 2 * MAX_U / (MAX_U + 0.5)
+    return np.maximum(0.5 * share / (1 - share), _TINY)
+
+
+def _lines(x: Array, values: Array) -> Table:
+    """One row of patches that do not depend on y."""
+    return _patches(x, np.array([[0.0], [1.0]]), np.stack([values, values]))
+
+
+def _patches(x: Array, y: Array, values: Array) -> Table:
+    x, y, values = np.broadcast_arrays(x, y, values)
+    if not np.isfinite(values).all():
+        raise ArithmeticError("The light model gave a value that is not finite")
+    slope = np.diff(values, axis=1) / np.diff(x, axis=1)
+    level = values[:, :-1] - slope * x[:, :-1]
+    height = np.diff(y[:, :-1], axis=0)
+    c2, c3 = np.diff(level, axis=0) / height, np.diff(slope, axis=0) / height
+    c0, c1 = level[:-1] - c2 * y[:-1, :-1], slope[:-1] - c3 * y[:-1, :-1]
+    return np.stack([c0, c1, c2, c3], axis=-1).astype(np.float32)
