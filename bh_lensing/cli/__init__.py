@@ -1,0 +1,1 @@
+"""The bh-lensing command."""
