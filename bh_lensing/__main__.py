@@ -1,0 +1,8 @@
+"""Offers the command line as `python -m bh_lensing ...`."""
+
+import sys
+
+from .cli.main import main
+
+if __name__ == "__main__":
+    sys.exit(main())
