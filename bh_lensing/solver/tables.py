@@ -87,9 +87,11 @@ def _orbits(model: LightModel, columns: int, rows: int, escapes: bool) -> dict[s
     b = model.critical_impact * (-np.expm1(-whirl)) ** (-1 if escapes else 1)
     span = model.span(b)
     progress = np.clip(np.linspace(0, 1, rows + 1), 1e-4, 1 - 1e-4)[:, None]
-    u = np.clip(model.inverse_radius(b, progress * span), 1e-30, HORIZON - 1e-5)
+    u = np.maximum(model.inverse_radius(b, progress * span), 1e-30)
 
-    radius, lapse = 1 / u, np.sqrt(1 - 2 * u)
+    # Every model is timed by Schwarzschild's clock, which Newtonian rays may dip beneath.
+    outside = np.minimum(u, HORIZON - 1e-5)
+    radius, lapse = 1 / outside, np.sqrt(1 - 2 * outside)
     tortoise = radius + 2 * np.log(radius / 2 - 1)
     reach = np.sqrt(radius / lapse)
     across = 2 * reach[1:] * reach[:-1] * np.sin(np.diff(progress * span, axis=0) / 2)

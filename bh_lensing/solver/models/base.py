@@ -6,6 +6,8 @@ follows one of these orbits: forwards if it starts inwards, and else backwards, 
 """
 
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,11 +15,31 @@ from numpy.typing import NDArray
 type Array = NDArray[np.float64]
 
 HORIZON = 0.5
-_JUST_OUTSIDE = HORIZON - 1e-3
+JUST_OUTSIDE = HORIZON - 1e-3
+FAR = 1e-9  # the u of a camera at infinity
+
+REGISTRY: dict[str, type["LightModel"]] = {}
 
 
 class LightModel(ABC):
-    """All methods broadcast over arrays."""
+    """A frozen dataclass whose methods broadcast over arrays.
+
+    A subclass that states an `identifier` is offered to the user.
+    """
+
+    identifier: ClassVar[str]
+    label: ClassVar[str]
+    tooltip: ClassVar[str]
+    options: ClassVar[tuple[str, ...]] = ()  # the switches that it reads
+    has_paths: ClassVar[bool] = True  # without them, it serves the sky and footage only
+
+    def __init_subclass__(cls) -> None:
+        if "identifier" in vars(cls):
+            REGISTRY[cls.identifier] = cls
+
+    @classmethod
+    def from_switches(cls, switches: Mapping[str, Any]) -> "LightModel":
+        return cls(**{name: switches[name] for name in cls.options if name in switches})
 
     @property
     @abstractmethod
@@ -50,11 +72,23 @@ class LightModel(ABC):
         phase = self.phase(b, u)
         return np.where(alpha < np.pi / 2, self.span(b) - phase, phase)
 
+    def deflection(self, b: Array) -> Array:
+        """The whole bend of an escaping orbit, not wrapped."""
+        return self.span(b) - np.pi
+
+    def trace(self, u: Array, alpha: Array, points: int) -> tuple[Array, Array]:
+        """Swept angle and u along rays, from the camera to their ends, in a new first axis."""
+        b = self.impact(u, alpha)
+        start = self.phase(b, u)
+        end = np.where(alpha < np.pi / 2, self.span(b), 0)
+        phase = np.linspace(start, end, points)
+        return np.abs(phase - start), self.inverse_radius(b, phase)
+
     # The tables label a ray by its opening, tan(alpha / 2) sqrt(1 - 2u), which stays finite at the
     # horizon. A model that is known inside the horizon overrides these two.
 
     def critical_opening(self, u: Array) -> Array:
-        u = np.minimum(u, _JUST_OUTSIDE)
+        u = np.minimum(u, JUST_OUTSIDE)
         return np.tan(self.critical_angle(u) / 2) * np.sqrt(1 - 2 * u)
 
     def sweep_at_opening(self, u: Array, opening: Array) -> Array:
@@ -63,5 +97,5 @@ class LightModel(ABC):
 
 def hovering_view(u: Array, opening: Array) -> tuple[Array, Array]:
     """u, kept outside the horizon, and the view angle of a camera that hovers there."""
-    u = np.minimum(u, _JUST_OUTSIDE)
+    u = np.minimum(u, JUST_OUTSIDE)
     return u, 2 * np.arctan(opening / np.sqrt(1 - 2 * u))

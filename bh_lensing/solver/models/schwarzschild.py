@@ -5,26 +5,46 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from .base import HORIZON, Array, LightModel
+from .base import HORIZON, Array
+from .stepped import OrbitEquation
 
 CRITICAL_IMPACT = 27**0.5
 _PHOTON_SPHERE = 1 / 3
 
 
 @dataclass(frozen=True)
-class Schwarzschild(LightModel):
+class Schwarzschild(OrbitEquation):
+    identifier = "SCHWARZSCHILD"
+    label = "Schwarzschild"
+    tooltip = "Exact paths round a hole with no spin"
+    capture = HORIZON
+
+    # Start rays with u' = u / tan(alpha), as many write-ups do. No camera measures that angle.
+    coordinate_angle: bool = False
+
+    def force(self, u: Array, slope: Array) -> Array:
+        return u * (3 * u - 1)
+
+    def slope(self, u: Array, alpha: Array) -> Array:
+        return u / np.tan(alpha) * (1 if self.coordinate_angle else np.sqrt(1 - 2 * u))
+
     @property
     def critical_impact(self) -> float:
         return CRITICAL_IMPACT
 
     def impact(self, u: Array, alpha: Array) -> Array:
-        return np.sin(alpha) / (u * np.sqrt(1 - 2 * u))
+        across = np.sin(alpha) ** 2 if self.coordinate_angle else 1
+        return np.sin(alpha) / (u * np.sqrt(1 - 2 * u * across))
 
     def critical_angle(self, u: Array) -> Array:
-        return 2 * np.arctan(self.critical_opening(u) / np.sqrt(1 - 2 * u))
+        # On the critical orbit, b u' = (1 - 3u) sqrt(1 + 6u).
+        across = CRITICAL_IMPACT * u * (1 if self.coordinate_angle else np.sqrt(1 - 2 * u))
+        return np.arctan2(across, (1 - 3 * u) * np.sqrt(1 + 6 * u))
 
     def critical_opening(self, u: Array) -> Array:
-        # (1 - b u') / (b u) on the critical orbit, where b u' = (1 - 3u) sqrt(1 + 6u).
+        if self.coordinate_angle:
+            return super().critical_opening(u)
+        # (1 - b u') / (b u) on the critical orbit.
         root = np.sqrt(1 + 6 * u)
         return CRITICAL_IMPACT * u * 2 * (root + 2) / (3 * (1 + root) ** 2)
 
@@ -60,6 +80,8 @@ class Schwarzschild(LightModel):
         return low + np.where(escapes, (middle - low) * sn**2, gap * (1 - cn) / (1 + cn + 1e-300))
 
     def sweep_at_opening(self, u: Array, opening: Array) -> Array:
+        if self.coordinate_angle:
+            return super().sweep_at_opening(u, opening)
         b = 2 * opening / (u * (opening**2 + 1 - 2 * u))
         phase = self.phase(b, u)
         inwards = (opening**2 < 1 - 2 * u) & (u < _PHOTON_SPHERE)
