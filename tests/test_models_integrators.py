@@ -38,7 +38,8 @@ def test_order_of_the_steps(name, integrator):
 @pytest.mark.parametrize("integrator", ["RK4", "RK2", "EULER_CROMER", "EULER"])
 def test_order_of_the_sky_direction(name, integrator):
     law = light_model({"model": name})
-    sizes = np.array([0.04, 0.02, 0.01]) * (2 if integrator == "RK4" else 1)
+    # Shorter steps would take RK4 down to the rounding error of the closed form.
+    sizes = np.array([0.04, 0.02, 0.01]) * (8 if integrator == "RK4" else 1)
     sweeps = [Stepped(law, integrator, size).sweep(U, ALPHA) for size in sizes]
     errors = np.abs(sweeps - law.sweep(U, ALPHA)).mean(axis=1)
     assert order(sizes, errors) == pytest.approx(ORDERS[integrator], abs=0.2)

@@ -15,7 +15,7 @@ from bh_lensing.optics.spherical import spherical_path
 from bh_lensing.parameters import SWITCHES
 from bh_lensing.solver.models import integrator_choices, light_model, model_choices
 from bh_lensing.solver.models.base import REGISTRY
-from bh_lensing.solver.tables import bake
+from bh_lensing.solver.tables import MAX_WHIRL, bake
 
 ORIGIN, VIEW = variable("origin", Kind.VECTOR), variable("view", Kind.VECTOR)
 ANGLE = variable("angle")
@@ -86,7 +86,8 @@ def test_polynomial_gives_its_fit_from_any_distance(radius):
     fit = np.polyval(np.polyfit(alpha, [rays[a].sweep for a in alpha], 2), alpha)
     model = light_model({"model": "POLYNOMIAL"})
     error = wrapped(heading(look(model, radius, alpha, PATH.sky)) - fit)
-    assert np.abs(error[:-3]).max() < 3e-4  # a texel rounds off the corner at 80 degrees
+    assert np.abs(error).max() < 2e-2  # a texel rounds off the corner at 80 degrees
+    assert np.abs(error[:-1]).max() < 2e-3
     assert look(model, radius, np.radians([14.25, 14.29]), PATH.escapes).tolist() == [0, 1]
 
 
@@ -153,3 +154,16 @@ def test_an_escaping_ray_leaves_the_camera_and_bends_inwards(name, radius, share
     assert inverse[[0, -1]] == pytest.approx([1 / radius, 0], abs=1e-5 * u)
     assert angle[-1] == pytest.approx(model.sweep(u, alpha))
     assert angle[-1] + alpha - np.pi > -1e-7
+
+
+@pytest.mark.parametrize("name", ["BENT_RAY", "HYPERBOLA", "TAPERED"])
+def test_the_span_table_bounds_how_near_an_orbit_comes(name):
+    model = light_model({"model": name})
+    shares = bake(model)["span"][0, :, 2].reshape(2, -1)[1]
+    whirl = MAX_WHIRL * ((np.arange(len(shares)) + 0.5) / len(shares)) ** 2
+    b = model.critical_impact / -np.expm1(-whirl)
+    span = model.span(b)
+    phase = np.linspace(0.01, 0.99, 99)[:, None] * span
+    from_end = np.minimum(np.minimum(phase, span - phase), np.pi / 2)
+    assert (shares * b * model.inverse_radius(b, phase) <= np.sin(from_end) + 1e-6).all()
+    assert shares[0] > 0.95

@@ -103,8 +103,12 @@ def _orbits(model: LightModel, columns: int, rows: int, escapes: bool) -> dict[s
 
     scale = 1 / b if escapes else 1
     straight = scale * np.sin(np.pi * progress * (1 if escapes else 0.5))
+    spans = _lines(whirl, span if escapes else span / b)
+    # Beside the span: the share of b that is safe for bounding where an orbit can be.
+    least = model.least_impact(b) / b
+    spans[..., 2] = np.minimum(least[:-1], least[1:])
     return {
-        "span": _lines(whirl, span if escapes else span / b),
+        "span": spans,
         "orbit": _patches(whirl, progress, u / straight),
         "delay": _patches(whirl, progress, delay * scale),
     }

@@ -76,6 +76,10 @@ class LightModel(ABC):
         """The whole bend of an escaping orbit, not wrapped."""
         return self.span(b) - np.pi
 
+    def least_impact(self, b: Array) -> Array:
+        """A law that does not conserve b gives the least miss distance of the orbit's tangents."""
+        return b
+
     def trace(self, u: Array, alpha: Array, points: int) -> tuple[Array, Array]:
         """Swept angle and u along rays, from the camera to their ends, in a new first axis."""
         b = self.impact(u, alpha)

@@ -38,6 +38,9 @@ class BentRay(LightModel):
     def inverse_radius(self, b: Array, phase: Array) -> Array:
         return np.where(phase < np.pi / 2, np.sin(phase) / b, np.sin(phase - _turn(b)) / _miss(b))
 
+    def least_impact(self, b: Array) -> Array:
+        return np.where(b > self.critical_impact, _miss(b), b)
+
 
 def _turn(b: Array) -> Array:
     return np.minimum(4 / b, _SHARPEST)

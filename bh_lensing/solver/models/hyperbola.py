@@ -45,6 +45,9 @@ class Hyperbola(LightModel):
     def inverse_radius(self, b: Array, phase: Array) -> Array:
         return np.sin(phase) / b + 2 * _axis(b) * (np.sin(phase / 2) / b) ** 2
 
+    def least_impact(self, b: Array) -> Array:
+        return np.where(b > self.critical_impact, _periapsis(b), b / _speed(b, np.array(HORIZON)))
+
 
 def _axis(b: Array) -> Array:
     """Captured rays keep the grazing ray's, since 4/b grows without bound."""

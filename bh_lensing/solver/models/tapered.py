@@ -67,6 +67,9 @@ class Tapered(LightModel):
         turns = np.where(u * self._radius > 1, 1, 2 * (alpha < np.pi / 2))
         return np.pi - alpha + turns * self._turn(self.impact(u, alpha))
 
+    def least_impact(self, b: Array) -> Array:
+        return self._miss(b)
+
     @property
     def _radius(self) -> float:
         return self.influence_radius / HORIZON
