@@ -167,3 +167,14 @@ def test_the_span_table_bounds_how_near_an_orbit_comes(name):
     from_end = np.minimum(np.minimum(phase, span - phase), np.pi / 2)
     assert (shares * b * model.inverse_radius(b, phase) <= np.sin(from_end) + 1e-6).all()
     assert shares[0] > 0.95
+
+
+@pytest.mark.parametrize("name", ORACLES)
+def test_light_takes_a_little_longer_than_its_path_is_long(name):
+    model = light_model({"model": name})
+    alpha = 1.02 * model.critical_angle(np.array(1 / 20))
+    ray = ORACLES[name](20, alpha)
+    points = ray.points[: np.flatnonzero(np.hypot(*ray.points.T) < 15)[-1]]
+    angle = np.unwrap(heading(points))[-1]
+    length = np.hypot(*np.diff(points, axis=0).T).sum()
+    assert length < look(model, 20, alpha, PATH.travel_time(ANGLE), angle) < 2 * length

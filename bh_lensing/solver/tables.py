@@ -89,8 +89,9 @@ def _orbits(model: LightModel, columns: int, rows: int, escapes: bool) -> dict[s
     progress = np.clip(np.linspace(0, 1, rows + 1), 1e-4, 1 - 1e-4)[:, None]
     u = np.maximum(model.inverse_radius(b, progress * span), 1e-30)
 
-    # Every model is timed by Schwarzschild's clock, which Newtonian rays may dip beneath.
-    outside = np.minimum(u, HORIZON - 1e-5)
+    # Every model is timed by Schwarzschild's clock. An approximate ray can come back from deeper
+    # than any true one, where that clock would all but stop, so it is timed as if at r = 3.
+    outside = np.minimum(u, 1 / 3 if escapes else HORIZON - 1e-5)
     radius, lapse = 1 / outside, np.sqrt(1 - 2 * outside)
     tortoise = radius + 2 * np.log(radius / 2 - 1)
     reach = np.sqrt(radius / lapse)

@@ -16,8 +16,8 @@ _RIM = 1 - 1e-9  # in sphere radii, the widest ray that still enters
 @dataclass(frozen=True)
 class Tapered(LightModel):
     identifier = "TAPERED"
-    label = "Sphere of Influence"
-    tooltip = "Three straight pieces, bent only at a sphere round the hole, as in SpaceSim"
+    label = "Tapered Sphere"
+    tooltip = "Three straight pieces, bent only at a sphere of influence, as in SpaceSim"
     options = ("influence_radius", "influence_strength", "tapered")
 
     influence_radius: float = 3.0  # in horizon radii
