@@ -94,6 +94,8 @@ PARAMETERS: dict[str, Parameter] = {
         Parameter("disk_density", "Density", 3.0,
                   "Optical depth straight through the inner disk. Thin gas lets the sky through",
                   limits=(0.0, 1e3), slider=(0.0, 20.0)),
+        Parameter("disk_haze", "Haze", 0.08,
+                  "Share of the gas that floats above and below the dense mid-plane"),
     ),
     **_section(
         "Light",
@@ -111,6 +113,9 @@ PARAMETERS: dict[str, Parameter] = {
         Parameter("disk_falloff", "Page-Thorne", 1.0,
                   "Strength of the temperature profile: 0 is even heat, 1 is Page and Thorne's",
                   limits=(0.0, 3.0), slider=(0.0, 2.0)),
+        Parameter("disk_rim", "Hot Rim", 0.0,
+                  "At 0 the gas cools towards the inner edge, as Page and Thorne have it. "
+                  "At 1 the edge is the hottest part"),
         Parameter("doppler_beaming", "Doppler Beaming", 1.0,
                   "How much brighter approaching gas is: 1 is physical"),
         Parameter("doppler_colour", "Doppler Colour", 1.0,
@@ -188,7 +193,7 @@ PARAMETERS: dict[str, Parameter] = {
                   "How much motion shifts colours: 1 is physical"),
         Parameter("observer_beaming", "Beaming", 1.0,
                   "How much motion brightens the view ahead: 1 is physical"),
-        Parameter("sky_blueshift", "Blueshift", 0.0,
+        Parameter("sky_blueshift", "Blueshift", 1.0,
                   "How much bluer and brighter the sky is from deep down: 1 is physical. "
                   "At 0 the World keeps its own colours"),
     ),

@@ -1,7 +1,8 @@
 """A small expression type, so that the optics is written once.
 
 `graph` holds the type, `functions` the maths, `structure` groups and loops, `textures` the
-lookups and `blender` the rest of its nodes. `evaluate` (NumPy), `nodes` (Blender) and `osl` are the emitters.
+lookups and `blender` the rest of its nodes. `evaluate` (NumPy), `nodes` (Blender) and `osl` are
+the emitters.
 """
 
 from .graph import Expr, Kind, Light, Scalar, Value, Vector, constant, variable

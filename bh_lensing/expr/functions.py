@@ -42,6 +42,8 @@ def tan(a: Value) -> Expr:
 
 
 def sqrt(a: Value) -> Expr:
+    if constant(a).kind is Kind.VECTOR:  # Vector Math has a power but no square root
+        return maximum(a, 0) ** 0.5
     return apply("sqrt", a)
 
 

@@ -18,7 +18,7 @@ _SOCKET_TYPES = {
     Kind.LIGHT: "NodeSocketShader",
     Kind.OPAQUE: "NodeSocketGeometry",
 }
-_GROUP_NODES = {
+GROUP_NODES = {
     "ShaderNodeTree": "ShaderNodeGroup",
     "CompositorNodeTree": "CompositorNodeGroup",
     "GeometryNodeTree": "GeometryNodeGroup",
@@ -35,10 +35,10 @@ _VECTOR_MATH = {
 
 @dataclass
 class Library:
-    """Where the trees of one build get their groups and images."""
+    """Where the trees of one build get new groups, and find the images and groups they name."""
 
     new_tree: Callable[[str], Any]
-    image: Callable[[str], Any]
+    find: Callable[[str], Any]
     _built: dict[Function, Any] = field(default_factory=dict)
 
     def tree_of(self, function: Function) -> Any:
@@ -58,8 +58,8 @@ class TreeWriter:
         self._links: list[tuple[Any, Any]] = []
         self._values: dict[Expr, Any] = {}
 
-    def write_function(self, function: Function) -> None:
-        """Makes the tree a group that computes the function."""
+    def write_function(self, function: Function, extras: Sequence[Expr] = ()) -> None:
+        """Makes the tree a group that computes the function. `extras` feed no result: AOVs."""
         sides = {"INPUT": [(p.detail, p) for p in function.parameters], "OUTPUT": function.results}
         for side, sockets in sides.items():
             for name, value in sockets:
@@ -70,8 +70,8 @@ class TreeWriter:
                 )
         given = self.add("NodeGroupInput").outputs
         self._values.update(zip(function.parameters, given, strict=False))
-        results = self.write([value for _, value in function.results])
-        self.add("NodeGroupOutput", dict(enumerate(results)))
+        results = self.write([*(value for _, value in function.results), *extras])
+        self.add("NodeGroupOutput", dict(enumerate(results[: len(function.results)])))
         self.arrange()
 
     def write(self, roots: Sequence[Expr]) -> list[Any]:
@@ -164,6 +164,11 @@ class TreeWriter:
                 return self.add("ShaderNodeVectorRotate", inputs, rotation_type="Z_AXIS").outputs[0]
             case "texel" | "picture":
                 return self._image(node.detail, args[0], filtered=node.op == "picture")
+            case "ramp" if isinstance(node.detail, str):
+                tree = self.library.find(node.detail)
+                return self.add(GROUP_NODES[self.tree.bl_idname], numbered, node_tree=tree).outputs[
+                    0
+                ]
             case "ramp":
                 ramp = self.add("ShaderNodeValToRGB", numbered)
                 fill_ramp(ramp.color_ramp, node.detail)
@@ -182,7 +187,7 @@ class TreeWriter:
                 ).outputs
             case "call":
                 tree = self.library.tree_of(node.detail)
-                idname = _GROUP_NODES[self.tree.bl_idname]
+                idname = GROUP_NODES[self.tree.bl_idname]
                 return self.add(idname, numbered, node_tree=tree, label=node.detail.title).outputs
             case "repeat":
                 return self._repeat(node.detail, args)
@@ -198,7 +203,7 @@ class TreeWriter:
         return self.add(
             "ShaderNodeTexImage",
             {0: where},
-            image=self.library.image(name),
+            image=self.library.find(name),
             interpolation="Linear" if filtered else "Closest",
             extension="EXTEND",
         ).outputs

@@ -19,8 +19,11 @@ def picture(image: str, where: Vector) -> tuple[Vector, Scalar]:
     return item(read, 0, Kind.VECTOR), item(read, 1, Kind.SCALAR)
 
 
-def ramp(stops: Stops, position: Value) -> Vector:
-    """Linear blend between at most 32 (position, RGB) stops in [0, 1]."""
+def ramp(stops: Stops | str, position: Value) -> Vector:
+    """Linear blend between (position, RGB) stops in [0, 1], of which a node holds at most 32.
+
+    In a node tree, `stops` may instead name a group that holds a ramp of the user's.
+    """
     return make("ramp", Kind.VECTOR, (position,), stops)
 
 

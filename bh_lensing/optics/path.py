@@ -5,7 +5,18 @@ from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
 from ..expr import Scalar, Value, Vector
-from ..expr.functions import atan2, cos, maximum, modulo, sin, sqrt
+from ..expr.functions import (
+    atan2,
+    cos,
+    cross,
+    maximum,
+    modulo,
+    normalize,
+    rotate_z,
+    sin,
+    sqrt,
+    vector,
+)
 
 
 class Sight(NamedTuple):
@@ -22,6 +33,12 @@ class GreatCircle:
 
     start: Vector
     across: Vector
+
+    @staticmethod
+    def through(start: Vector, heading: Vector) -> "GreatCircle":
+        # The nudge gives the one ray that has no plane of its own some plane.
+        normal = cross(start, heading) + vector(3e-13, 2e-13, 1e-13)
+        return GreatCircle(start, normalize(cross(normal, start)))
 
     def at(self, angle: Value) -> Vector:
         return self.start * cos(angle) + self.across * sin(angle)
@@ -58,12 +75,25 @@ class Path(Protocol):
     def angular_momentum(self) -> Scalar:
         """The photon's L_z / E."""
 
+    @property
+    def impact(self) -> Scalar:
+        """b, such that the affine length of the path grows by r^2 / b per radian."""
+
+    @property
+    def blueshift(self) -> Scalar:
+        """Frequency for an observer who hovers at the camera, over that at infinity."""
+
     def radius(self, angle: Scalar) -> Scalar: ...
 
-    def bearing(self, angle: Scalar) -> Vector: ...
+    def twist(self, angle: Scalar) -> Scalar:
+        """How far spin has dragged the ray about Z, off its circle."""
 
     def within(self, radius: Scalar) -> tuple[Scalar, Scalar]:
         """Angles between which lies all of the path that is inside a radius. May be generous."""
 
     def travel_time(self, angle: Scalar) -> Scalar:
         """Coordinate time that light takes from there to the camera."""
+
+
+def bearing_at(path: Path, angle: Scalar) -> Vector:
+    return rotate_z(path.circle.at(angle), path.twist(angle))

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from ..expr import Scalar, Vector, group
+from ..expr import Scalar, Vector, constant, group
 from ..expr.functions import (
     asin,
     atan,
@@ -50,14 +50,15 @@ class SphericalPath:
     end: Scalar
     angular_momentum: Scalar
     impact: Scalar
+    blueshift: Scalar
     camera_radius: Scalar
     orbit: Orbit
 
     def radius(self, angle: Scalar) -> Scalar:
         return _radius(self.orbit, angle)
 
-    def bearing(self, angle: Scalar) -> Vector:
-        return self.circle.at(angle)
+    def twist(self, angle: Scalar) -> Scalar:
+        return constant(0)
 
     def within(self, radius: Scalar) -> tuple[Scalar, Scalar]:
         # No orbit dips more than 2.2 below its impact parameter.
@@ -72,7 +73,7 @@ class SphericalPath:
 
     def travel_time(self, angle: Scalar) -> Scalar:
         there = _clock(self.orbit, angle, self.radius(angle))
-        return abs(there - _clock(self.orbit, angle * 0, self.camera_radius))
+        return abs(there - _clock(self.orbit, constant(0), self.camera_radius))
 
 
 @group("Light Path")
@@ -80,9 +81,7 @@ def spherical_path(sight: Sight) -> SphericalPath:
     camera_radius = length(sight.origin)
     u = clamp(1 / camera_radius, 1e-9, MAX_U)
     outward = normalize(sight.origin)
-    # The nudge gives the one ray that has no plane of its own some plane.
-    normal = normalize(cross(outward, sight.view) + (3e-13, 2e-13, 1e-13))  # noqa: RUF005
-    circle = GreatCircle(outward, cross(normal, outward))
+    circle = GreatCircle.through(outward, sight.view)
 
     # tan(alpha / 2) from two chords is precise at both ends, as acos is not. A radial boost only
     # scales it, and the faller's factor stays finite through the horizon.
@@ -115,8 +114,9 @@ def spherical_path(sight: Sight) -> SphericalPath:
         escapes=escapes,
         circle=circle,
         end=end,
-        angular_momentum=-impact * normal.z,
+        angular_momentum=-impact * cross(outward, circle.across).z,
         impact=impact,
+        blueshift=maximum(lapse_squared, 1e-4) ** -0.5,
         camera_radius=camera_radius,
         orbit=orbit,
     )

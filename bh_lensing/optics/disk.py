@@ -1,0 +1,229 @@
+"""Gathers the disk's and the jets' light along a path, spending samples only where they are.
+
+The gas fills a wedge of latitudes, and a ray's latitude is a sine of the angle that it has swept.
+So each passage through the gas is a known window of that angle, centred on a crossing of z = 0,
+and no disk is too thin to be found.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from ..expr import Light, Scalar, Vector, constant, group, repeat
+from ..expr.blender import branch
+from ..expr.functions import (
+    acos,
+    asin,
+    atan2,
+    clamp,
+    exp,
+    floor,
+    maximum,
+    minimum,
+    mix,
+    rotate_z,
+    sign,
+    sqrt,
+    vector,
+)
+from .backdrop import Backdrop, Veil
+from .gas import TOP, Gas, Photon, haze, sheet
+from .jets import EDGE, jet_light
+from .orbits import emitted_shift
+from .path import Path, bearing_at
+from .spherical import tortoise
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """The part of a path that is seen, and how to sample it."""
+
+    path: Path
+    photon: Photon
+    stop: Scalar  # the angle at which something opaque ends it
+    jitter: Scalar
+    head_start: Scalar  # time that is common to the whole picture, and so is no lag
+
+    def lag(self, angle: Scalar) -> Scalar:
+        return self.path.travel_time(angle) - self.head_start
+
+
+class Window(NamedTuple):
+    start: Scalar
+    centre: Scalar
+    finish: Scalar
+    met: Scalar
+
+
+class _Glow(NamedTuple):
+    angle: Scalar
+    light: Vector
+
+
+def head_start(camera_radius: Scalar) -> Scalar:
+    """Keeps the lag small for a far camera, and finite for one on the horizon."""
+    return abs(tortoise(camera_radius))
+
+
+@group("Disk")
+def draw_disk(gas: Gas, stretch: Stretch, backdrop: Backdrop) -> Light:
+    """The disk over a backdrop. Each passage is skipped, with all later ones, by rays that miss."""
+    samples = _samples(gas)
+    windows = _disk_windows(gas, stretch, len(samples))
+
+    def onwards(index: int, veil: Veil, glows: tuple[_Glow, ...]) -> Light:
+        so_far = backdrop.behind(_with_glows(veil, glows))
+        if index == len(windows):
+            return so_far
+        layer = _passage(gas, stretch, windows[index], samples[index])
+        later = onwards(index + 1, veil.over(layer), _dimmed(glows, windows[index], layer))
+        return branch(windows[index].met, later, so_far)
+
+    return onwards(0, Veil.clear(), _jets(gas, stretch))
+
+
+@group("Disk Layer")
+def disk_veil(gas: Gas, stretch: Stretch) -> Veil:
+    """The same light as values, which other layers can be put behind. It skips nothing."""
+    samples = _samples(gas)
+    veil, glows = Veil.clear(), _jets(gas, stretch)
+    for window, count in zip(_disk_windows(gas, stretch, len(samples)), samples, strict=True):
+        layer = _passage(gas, stretch, window, count)
+        veil, glows = veil.over(layer), _dimmed(glows, window, layer)
+    return _with_glows(veil, glows)
+
+
+@group("First Crossing")
+def first_crossing(path: Path, photon: Photon, spin: Scalar) -> tuple[Vector, Vector]:
+    """(r, phi, g) at the first crossing of z = 0, and the travel times from the first two."""
+    first = path.circle.first_crossing
+    radius, bearing = path.radius(first), bearing_at(path, first)
+    doppler, clock = emitted_shift(spin, radius, photon.angular_momentum)
+    shift = doppler * clock * photon.shift.gravity * photon.shift.motion
+    times = [path.travel_time(angle) * (angle < path.end) for angle in (first, first + math.pi)]
+    where = vector(radius, atan2(bearing.y, bearing.x), shift) * (first < path.end)
+    return where, vector(times[0], times[1], 0)
+
+
+def _samples(gas: Gas) -> tuple[int, ...]:
+    counts = gas.style.quality.haze_samples
+    return {"NONE": (), "THIN": (0,) * len(counts), "VOLUME": counts}[gas.style.disk]
+
+
+def _windows(
+    centre: Scalar, half_width: Scalar, near: Scalar, far: Scalar, count: int
+) -> tuple[Window, ...]:
+    """The first windows, of a series pi apart, that overlap the angles from `near` to `far`."""
+    centre += math.pi * (floor((near - half_width - centre) / math.pi) + 1)
+    windows = []
+    for index in range(count):
+        middle = centre + index * math.pi
+        start = maximum(middle - half_width, near)
+        windows.append(
+            Window(
+                start, middle, clamp(middle + half_width, start, maximum(far, start)), start < far
+            )
+        )
+    return tuple(windows)
+
+
+def _disk_windows(gas: Gas, stretch: Stretch, count: int) -> tuple[Window, ...]:
+    circle = stretch.path.circle
+    near, far = stretch.path.within(maximum(gas.outer, 1e-3))
+    half_width = asin(minimum(TOP * gas.thickness / circle.tilt, 1))
+    half_width *= gas.style.disk == "VOLUME"
+    far = minimum(far, stretch.stop) * (gas.outer > 0)
+    return _windows(circle.first_crossing, half_width, near, far, count)
+
+
+class _March(NamedTuple):
+    veil: Veil
+    in_front: Scalar  # transmittance from the camera to the sheet
+    lag: Scalar
+
+
+@group("Passage")
+def _passage(gas: Gas, stretch: Stretch, window: Window, samples: int) -> Veil:
+    path, (start, centre, finish, met) = stretch.path, window
+    crossing = clamp(centre, start, finish)
+    radius = path.radius(crossing)
+    steepness = minimum(path.circle.tilt * path.impact / radius, 1)
+    floor_ = sheet(
+        gas, stretch.photon, bearing_at(path, crossing), radius, steepness, stretch.lag(crossing)
+    )
+    crossed = (centre > start) * (centre < finish) if samples else met
+    opacity = (1 - exp(-floor_.depth)) * crossed
+    if not samples:
+        return Veil(floor_.source * opacity, 1 - opacity)
+
+    step = (finish - start) / samples
+    steps_to_sheet = (crossing - start) / maximum(step, 1e-12)
+    twist, twist_step = path.twist(start), (path.twist(finish) - path.twist(start)) / samples
+
+    def sample(index: Scalar, march: _March) -> _March:
+        place = index + stretch.jitter
+        angle = start + step * place
+        radius = path.radius(angle)
+        length = minimum(radius, gas.outer) ** 2 * (step / path.impact)
+        bearing = rotate_z(path.circle.at(angle), twist + twist_step * place)
+        matter = haze(gas, stretch.photon, bearing, radius, march.lag + length * stretch.jitter)
+        before, depth = march.veil.transmittance, matter.depth * length
+        # The sheet lies inside one of the steps, and splits it.
+        at_sheet = before * exp(-depth * clamp(steps_to_sheet - index))
+        after = before * exp(-depth)
+        weight = before - after - (at_sheet - after) * opacity
+        veil = Veil(march.veil.light + matter.source * weight, after)
+        return _March(
+            veil, mix(march.in_front, at_sheet, index < steps_to_sheet), march.lag + length
+        )
+
+    veil, in_front, _ = repeat(
+        samples, _March(Veil.clear(), constant(1), stretch.lag(start)), sample
+    )
+    return Veil(
+        veil.light + floor_.source * (opacity * in_front), veil.transmittance * (1 - opacity)
+    )
+
+
+def _jets(gas: Gas, stretch: Stretch) -> tuple[_Glow, ...]:
+    if not gas.style.jets:
+        return ()
+    circle = stretch.path.circle
+    near, far = stretch.path.within(gas.settings.jet_length)
+    edge = sqrt(1 - (EDGE * gas.settings.jet_width) ** 2)
+    half_width = acos(minimum(edge / circle.tilt, 1))
+    centre = circle.first_crossing - math.pi / 2
+    windows = _windows(centre, half_width, near, minimum(far, stretch.stop), 2)
+    return tuple(_Glow(window.centre, _jet_passage(gas, stretch, window)) for window in windows)
+
+
+@group("Jet Passage")
+def _jet_passage(gas: Gas, stretch: Stretch, window: Window) -> Vector:
+    path, samples = stretch.path, gas.style.quality.jet_samples
+    step = (window.finish - window.start) / samples
+    middle = (window.start + window.finish) / 2
+    twist, lag = path.twist(middle), stretch.lag(middle)
+    middle_radius = path.radius(middle)
+    receding = sign(middle_radius - path.radius(window.finish))
+
+    def sample(index: Scalar, light: Vector) -> Vector:
+        angle = window.start + step * (index + stretch.jitter)
+        radius = minimum(path.radius(angle), gas.settings.jet_length)
+        closing = receding * sqrt(1 - (path.impact / radius) ** 2)
+        bearing = rotate_z(path.circle.at(angle), twist)
+        delay = lag + (middle_radius - radius) * receding
+        glow = jet_light(gas, stretch.photon, bearing, radius, closing, delay)
+        return light + glow * (radius**2 * (step / path.impact))
+
+    return repeat(samples, vector(0, 0, 0), sample)
+
+
+def _dimmed(glows: tuple[_Glow, ...], window: Window, layer: Veil) -> tuple[_Glow, ...]:
+    return tuple(
+        _Glow(angle, light * mix(1, layer.transmittance, angle > window.centre))
+        for angle, light in glows
+    )
+
+
+def _with_glows(veil: Veil, glows: tuple[_Glow, ...]) -> Veil:
+    return Veil(sum((glow.light for glow in glows), veil.light), veil.transmittance)

@@ -1,0 +1,108 @@
+"""A hole as the optics sees it: where it is, its keyed values, and its switches."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, make_dataclass
+from typing import Any, NamedTuple
+
+from ..expr import Scalar, Vector, constant, group
+from ..expr.functions import clamp, cross, dot, maximum, normalize, sign, sqrt, vector
+from ..expr.textures import Stops
+from ..parameters import KEYABLE, defaults
+
+Settings: Any = make_dataclass("Settings", [(name, Scalar) for name in KEYABLE], frozen=True)
+"""One scalar for each keyable parameter."""
+
+
+class Quality(NamedTuple):
+    haze_samples: tuple[int, ...]  # in each successive passage through the disk
+    jet_samples: int
+    chords: int
+
+
+QUALITIES = {
+    "DRAFT": Quality((3, 2, 1), 3, 12),
+    "PREVIEW": Quality((6, 4, 1), 5, 20),
+    "FINAL": Quality((16, 10, 3), 10, 36),
+}
+
+
+@dataclass(frozen=True)
+class Style:
+    """The switches that shape the per-ray program."""
+
+    spins: bool = False
+    disk: str = "NONE"
+    jets: bool = False
+    observer: str = "HOVER"
+    quality: Quality = QUALITIES["PREVIEW"]
+    ramp: Stops | str | None = None  # None is a black body
+    image: str | None = None
+
+
+@dataclass(frozen=True)
+class Frame:
+    """The hole's axes and unit of length in the scene."""
+
+    centre: Vector
+    x_axis: Vector
+    y_axis: Vector
+    z_axis: Vector
+    unit: Scalar  # M
+    present: Scalar  # 0 once the hole is hidden or deleted, or has no mass
+
+    def local_direction(self, direction: Vector) -> Vector:
+        return vector(*(dot(direction, axis) for axis in (self.x_axis, self.y_axis, self.z_axis)))
+
+    def scene_direction(self, direction: Vector) -> Vector:
+        x, y, z = self.x_axis, self.y_axis, self.z_axis
+        rows = vector(x.x, y.x, z.x), vector(x.y, y.y, z.y), vector(x.z, y.z, z.z)
+        return vector(*(dot(direction, row) for row in rows))
+
+    def local_point(self, point: Vector) -> Vector:
+        return self.local_direction(point - self.centre) * (1 / self.unit)
+
+    def scene_point(self, point: Vector) -> Vector:
+        return self.centre + self.scene_direction(point) * self.unit
+
+
+@dataclass(frozen=True)
+class Hole:
+    frame: Frame
+    settings: Settings
+    style: Style
+
+
+@group("Hole")
+def place(columns: tuple[Vector, ...], raw: Settings, hidden: Scalar) -> tuple[Frame, Settings]:
+    """From an object's matrix and raw properties. Uneven scale and shear are evened out."""
+    x, y, z, centre = columns
+    volume = dot(cross(x, y), z)
+    z_axis = normalize(z)
+    y_axis = normalize(cross(z_axis, x))
+    unit = raw.mass * abs(volume) ** (1 / 3)
+    frame = Frame(
+        centre=centre,
+        x_axis=cross(y_axis, z_axis),
+        y_axis=y_axis * sign(volume),
+        z_axis=z_axis,
+        unit=maximum(unit, 1e-9),
+        present=(unit > 0) * (1 - hidden),
+    )
+    safe = {name: clamp(getattr(raw, name), *one.limits) for name, one in KEYABLE.items()}
+    return frame, Settings(**safe)
+
+
+def fixed_hole(style: Style, values: Mapping[str, Any] | None = None) -> Hole:
+    """A hole at the origin, with default settings but for `values`: numbers or expressions."""
+    chosen = defaults() | dict(values or {})
+    settings = Settings(**{name: constant(chosen[name]) for name in KEYABLE})
+    axes = vector(1, 0, 0), vector(0, 1, 0), vector(0, 0, 1)
+    return Hole(Frame(vector(0, 0, 0), *axes, settings.mass, constant(1)), settings, style)
+
+
+def spin_of(hole: Hole) -> Scalar:
+    return hole.settings.spin if hole.style.spins else constant(0)
+
+
+def horizon_radius(spin: Scalar) -> Scalar:
+    return 1 + sqrt(1 - spin**2)

@@ -1,0 +1,41 @@
+"""What a back end is asked, and what it answers. All is in the scene's frame and units."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, Protocol
+
+from ..expr import Light, Scalar, Vector
+from .backdrop import Backdrop
+from .chords import Surface
+from .hole import Hole
+from .observer import Shift
+from .turbulence import Clock
+
+
+class Probe(NamedTuple):
+    """Asks for the scene's objects to be looked for."""
+
+    start: Vector  # a point on the ray, just outside the lens's shell
+    active: Scalar
+
+
+class Ray(NamedTuple):
+    origin: Vector
+    view: Vector
+    jitter: Scalar  # in [0, 1), another for each sample
+    probe: Probe | None = None
+
+
+class Traced(NamedTuple):
+    sky: Vector
+    escapes: Scalar
+    shift: Shift
+    surface: Surface | None
+    over: Callable[[Backdrop], Light]  # lays the gas in front of the surface or sky over them
+
+
+class Backend(Protocol):
+    """The first hole's settings say how the camera moves."""
+
+    def sky_direction(self, holes: Sequence[Hole], origin: Vector, view: Vector) -> Vector: ...
+
+    def trace(self, holes: Sequence[Hole], clock: Clock, ray: Ray) -> Traced: ...

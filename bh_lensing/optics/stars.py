@@ -1,0 +1,137 @@
+"""A procedural star field whose stars stay points under any lens.
+
+A ray's offset from its nearest star is carried back to the image through the lens's Jacobian, and
+the star is drawn round there, brighter by the magnification. Where one pixel covers a good part of
+a cell, the cell's star gives way to the mean of all such stars.
+"""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+from ..expr import Scalar, Vector, group
+from ..expr.functions import (
+    atan,
+    cross,
+    dot,
+    exp,
+    floor,
+    maximum,
+    mix,
+    modulo,
+    normalize,
+    smoothstep,
+    sqrt,
+    tan,
+    vector,
+)
+from ..expr.textures import noise, white_noise
+from .colour import blackbody
+from .hole import Settings
+
+# Cells along half a cube's edge. Each layer has about eight times the stars of the last.
+LAYERS = (5, 14, 39, 109)
+COUNT_SLOPE = 1.15  # N(> flux) ~ flux^-slope, near that of the naked-eye sky
+_BRIGHTEST_LAYER_FLUX = 2.2e-6  # radiance times steradians, of that layer's faintest star
+_RAREST = 0.01
+_MARGIN = 0.2  # of a cell, which its star keeps clear of
+_GREATEST_MAGNIFICATION = 60.0
+
+_GALACTIC_POLE = (-0.4698, 0.1710, 0.8660)
+_GALACTIC_CENTRE = (0.4512, 0.8897, 0.0691)
+
+
+class Footprint(NamedTuple):
+    """A star's image, of unit deviation, mapped on to the sky round one ray."""
+
+    direction: Vector
+    first: Vector  # dotted with an offset on the sky, these two give the offset in the image
+    second: Vector
+    peak: Scalar  # radiance at the centre of a star of unit flux
+    reach: Scalar  # the longest axis on the sky, in radians
+
+
+def footprint(
+    sky_along: Callable[[Vector], Vector], view: Vector, sky: Vector, deviation: Scalar
+) -> Footprint:
+    """By finite differences, which serve every light model, observer and number of holes alike."""
+    step = maximum(deviation, 1e-4)
+    right = normalize(cross(view, (0.1104, 0.2208, 0.9691)) + vector(1e-9, 0, 0))
+    up = cross(view, right)
+    along_right, along_up = (sky_along(normalize(view + axis * step)) for axis in (right, up))
+    return _invert(sky, (along_right - sky) / step, (along_up - sky) / step, deviation)
+
+
+@group("Footprint")
+def _invert(sky: Vector, right: Vector, up: Vector, deviation: Scalar) -> Footprint:
+    area = abs(dot(cross(right, up), sky))
+    scale = 1 / (maximum(area, 1e-6) * deviation)
+    return Footprint(
+        direction=sky,
+        first=cross(up, sky) * scale,
+        second=cross(sky, right) * scale,
+        peak=1 / (2 * math.pi * deviation**2 * maximum(area, 1 / _GREATEST_MAGNIFICATION)),
+        reach=deviation * sqrt(maximum(dot(right, right) + dot(up, up) - area, area)),
+    )
+
+
+def star_deviation(settings: Settings, pixel_angle: Scalar) -> Scalar:
+    return settings.star_size * pixel_angle / 2.355
+
+
+@group("Stars")
+def star_field(settings: Settings, seen: Footprint) -> Vector:
+    sky = seen.direction
+    seed = modulo(settings.star_seed * vector(754.8777, 569.8403, 430.1597), 977.0)
+    size = abs(sky)
+    on_cube = sky / maximum(maximum(size.x, size.y), maximum(size.z, 1e-6))
+    face = floor(abs(on_cube) + 1e-6)
+    # Equal angles to a cell keep the stars from crowding at the cube's corners.
+    even = atan(on_cube) * (4 / math.pi)
+    band = exp(-((dot(sky, _GALACTIC_POLE) / 0.25) ** 2)) * (settings.milky_way > 0)
+
+    light = vector(0, 0, 0)
+    for index, cells in enumerate(LAYERS):
+        flux = _BRIGHTEST_LAYER_FLUX * (LAYERS[0] / cells) ** (2 / COUNT_SLOPE)
+        crowding = 1 + band * (0.6 * index)
+        light += _layer(seen, even, face, seed + index * 0.37, vector(cells, flux, 0)) * crowding
+    return light * settings.star_brightness + _milky_way(sky, seed) * settings.milky_way
+
+
+@group("Star Layer")
+def _layer(seen: Footprint, even: Vector, face: Vector, seed: Vector, layer: Vector) -> Vector:
+    cells, least_flux = layer.x, layer.y
+    cell = floor(even * cells + face * 0.5)
+    place, traits = white_noise(cell + seed), white_noise(cell + seed + 0.5)
+    within = (place * (1 - 2 * _MARGIN) + _MARGIN) * (1 - face)
+    offset = normalize(tan((cell + within) * (math.pi / 4 / cells))) - seen.direction
+    spot = exp(-0.5 * (dot(offset, seen.first) ** 2 + dot(offset, seen.second) ** 2))
+    flux = mix(_RAREST, 1, traits.x) ** (-1 / COUNT_SLOPE)
+    # Mostly K to F stars, with a tail of blue ones.
+    colour = blackbody(1 / mix(1 / 3400, 1 / 16000, (traits.y + traits.z) / 2))
+
+    rise = 1 - 1 / COUNT_SLOPE
+    mean_flux = (1 - _RAREST**rise) / rise / (1 - _RAREST)
+    mean = cells**2 * (24 / (4 * math.pi) * mean_flux)
+    blurred = smoothstep(0.07, 0.2, seen.reach * cells * (4 / math.pi))
+    return mix(colour * (spot * flux * seen.peak), mean, blurred) * least_flux
+
+
+@group("Milky Way")
+def _milky_way(sky: Vector, seed: Vector) -> Vector:
+    latitude, towards_centre = dot(sky, _GALACTIC_POLE), dot(sky, _GALACTIC_CENTRE)
+    flattened = sky + vector(*_GALACTIC_POLE) * (0.9 * latitude) + seed * 0.05
+    clouds, dust = noise(flattened * 4.5, 4, 0.68), noise(flattened * 6 + 17, 5, 0.66)
+    bulge = exp(9 * (towards_centre - 1))
+    width = 0.085 + 0.09 * bulge
+    glow = exp(1.1 * clouds - abs(latitude / width) ** 1.4) * (
+        0.5 + 0.25 * towards_centre + 1.4 * bulge
+    )
+    lane = exp(-(((latitude + 0.035 * clouds) / 0.07) ** 2))
+    # Dust takes the blue first.
+    clear = vector(0.44, 0.35, 0.26) ** (
+        smoothstep(-0.35, 0.9, dust + 0.5 * lane - 0.2) * (0.8 + 3 * lane)
+    )
+    return (
+        mix(vector(0.78, 0.88, 1.15), vector(1.2, 0.97, 0.75), sqrt(bulge)) * clear * (glow * 0.035)
+    )
