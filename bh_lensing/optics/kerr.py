@@ -8,30 +8,25 @@ which keeps every coefficient near 1 for float32.
 from dataclasses import dataclass
 from typing import NamedTuple
 
-import numpy as np
-
-from ..expr import Expr, Scalar, Vector, constant, group
+from ..expr import Scalar, Vector, group
 from ..expr.functions import (
-    cos,
     cross,
     dot,
     length,
-    log,
     maximum,
     minimum,
     mix,
     normalize,
     rotate_z,
-    sin,
     sqrt,
     vector,
 )
-from .hole import horizon_radius
 from .kerr_bearing import Angular, angular_motion
-from .kerr_radius import Radial, depth_at, radial_motion, time_at
+from .kerr_drag import Orbit, Totals, totals
+from .kerr_radius import phase_at, radial_motion, time_at
 from .path import GreatCircle, Sight
 
-_LEAST_TURNING = 3.0  # no ray with a smaller -c2 turns back outside the horizon
+_SLACK = 0.01  # of a bound on the path, for the error of `Angular.angle_at`
 
 
 class Launch(NamedTuple):
@@ -44,19 +39,6 @@ class Launch(NamedTuple):
     blueshift: Scalar  # 0 if the energy is negative, which only a captured photon's can be
 
 
-class _Totals(NamedTuple):
-    drag: Scalar
-    time: Scalar
-
-
-@dataclass(frozen=True)
-class _Orbit:
-    radial: Radial
-    spin: Scalar
-    momentum: Scalar
-    scale: Scalar
-
-
 @dataclass(frozen=True)
 class KerrPath:
     sky: Vector
@@ -65,12 +47,13 @@ class KerrPath:
     angular_momentum: Scalar
     blueshift: Scalar
     angular: Angular
-    orbit: _Orbit
+    orbit: Orbit
     sense: Scalar  # 1 if the ray starts inwards, else -1
     start: Scalar  # the orbit's time at the camera
     turn: Scalar  # and at its deepest
-    at_start: _Totals
-    at_turn: _Totals
+    deepest: Scalar
+    at_start: Totals
+    at_turn: Totals
 
     @property
     def circle(self) -> GreatCircle:
@@ -81,43 +64,42 @@ class KerrPath:
         return 1 / self.angular.pace
 
     def radius(self, angle: Scalar) -> Scalar:
-        return self.orbit.scale / maximum(depth_at(self.orbit.radial, self._folded(angle)[0]), 1e-7)
+        return self.orbit.scale / self._depth(angle)
 
     def twist(self, angle: Scalar) -> Scalar:
         precession = self.angular.precessed(self.angular.time_at(angle), angle)
         return self._totals_to(angle).drag + precession
 
     def travel_time(self, angle: Scalar) -> Scalar:
-        angular = self.angular
-        wave = (angle - sin(angle) * cos(2 * angular.node + angle)) / 2
-        return (
-            self._totals_to(angle).time
-            + (angular.spin * self.circle.tilt) ** 2 * wave * angular.pace
-        )
+        return self._totals_to(angle).time + self.angular.delay(angle)
 
     def within(self, radius: Scalar) -> tuple[Scalar, Scalar]:
-        radial, u = self.orbit.radial, self.orbit.scale / radius
-        reached = u < depth_at(radial, self.turn) * 1.001
-        entry = time_at(radial, radial.y_at(u, radial.speed(u)))
+        radial, depth = self.orbit.radial, self.orbit.scale / radius
+        reached = depth < self.deepest * (1 + _SLACK)
+        depth = minimum(depth, self.deepest) * (1 - _SLACK)
+        entry = time_at(radial, sqrt(radial.y_squared_at(depth, radial.speed(depth))))
         inwards = self.sense > 0
         near = maximum(entry - self.start, 0) * inwards
         far = mix(self.start, 2 * self.turn - self.start, inwards) - entry * self.escapes
         near, far = (self.angular.angle_at(time / self.orbit.scale) for time in (near, far))
-        return near, minimum(far, self.end) * reached
+        return near, mix(self.end, minimum(far, self.end), self.escapes) * reached
 
     def _folded(self, angle: Scalar) -> tuple[Scalar, Scalar]:
         """The time on the way in at which the radius is the same, and whether the turn is past."""
         time = self.start + self.sense * self.orbit.scale * self.angular.time_at(angle)
         return minimum(time, 2 * self.turn - time), time > self.turn
 
-    def _totals_to(self, angle: Scalar) -> _Totals:
+    def _depth(self, angle: Scalar) -> Scalar:
+        return maximum(phase_at(self.orbit.radial, self._folded(angle)[0]).depth, 1e-7)
+
+    def _totals_to(self, angle: Scalar) -> Totals:
         time, past = self._folded(angle)
-        there = _totals(self.orbit, time, 6)
+        there = totals(self.orbit, time, self._depth(angle))
         drag, clock = (
             (mix(here, 2 * turn - here, past) - start) * self.sense
             for here, turn, start in zip(there, self.at_turn, self.at_start, strict=True)
         )
-        return _Totals(drag, clock)
+        return Totals(drag, clock)
 
 
 def launch(sight: Sight, spin: Scalar) -> Launch:
@@ -145,30 +127,23 @@ def kerr_path(sight: Sight, true_spin: Scalar) -> KerrPath:
     u, bearing, infall, velocity, blueshift = launch(sight, spin)
     angular, carter = angular_motion(bearing, velocity, spin)
     momentum = cross(bearing, velocity).z
-    eta = carter - (momentum - spin) ** 2
-    barrier = dot(velocity, velocity) - spin**2 * (1 + bearing.z**2)
-    scale = sqrt(abs(barrier) + 4)
-    radial = radial_motion(-barrier / scale**2, 2 * carter / scale**3, -(spin**2) * eta / scale**4)
-    orbit = _Orbit(radial, spin, momentum, scale)
+    orbit = _orbit(spin, momentum, carter)
+    radial, scale = orbit.radial, orbit.scale
 
-    depth, horizon = u * scale, scale / (horizon_radius(spin) * 1.002)
-    ys = (
-        radial.y_at(depth, abs(infall)),
-        radial.y_at(horizon, radial.speed(horizon)),
-        radial.y_at_return(),
-    )
-    times = time_at(radial, vector(*ys))
-    start, periapsis = times.x, (radial.period - times.z) / 2
-    depths = depth_at(radial, vector(start, periapsis, 1))
-    turns = (barrier > _LEAST_TURNING) * (depths.y < horizon) * (depths.y > 0)
+    depth, horizon = u * scale, 1 / (1 + orbit.half_gap)
+    at_camera = radial.y_squared_at(depth, abs(infall))
+    at_horizon = radial.y_squared_at(horizon * scale, abs(1 + orbit.lean * horizon**2))
+    turns, inwards = at_horizon < 0, infall > 0
     # From inside the photon region some rays run from horizon to horizon, on no orbit from outside.
-    free = (abs(depths.x / depth - 1) < 0.02) * (depth < horizon) * (blueshift > 0)
-    inwards = infall > 0
-    turn = maximum(mix(times.y, periapsis, turns), start)
+    free = (at_camera > 0) * (u < horizon) * (blueshift > 0)
+    last = mix(sqrt(at_horizon), radial.y_at_return(), turns)
+    start, finish = time_at(radial, sqrt(at_camera)), time_at(radial, last)
+    turn = mix(finish, (radial.period - finish) / 2, turns)
+    deepest = phase_at(radial, turn).depth
 
-    at_start, at_turn = _totals(orbit, start, 6), _totals(orbit, turn, 9, turns)
-    duration = mix(start, turn * (1 + turns) - start, inwards) / scale
-    sweep = angular.exact_angle_at(duration)
+    at_start, at_turn = totals(orbit, start, depth), totals(orbit, turn, deepest)
+    duration = maximum(mix(start, turn * (1 + turns) - start, inwards), 0) / scale
+    sweep = angular.true_angle_at(duration)
     drag = mix(at_start.drag, 2 * at_turn.drag - at_start.drag, inwards)
     return KerrPath(
         sky=rotate_z(angular.circle.at(sweep), drag + angular.precessed(duration, sweep)),
@@ -181,29 +156,18 @@ def kerr_path(sight: Sight, true_spin: Scalar) -> KerrPath:
         sense=2 * inwards - 1,
         start=start,
         turn=turn,
+        deepest=deepest,
         at_start=at_start,
         at_turn=at_turn,
     )
 
 
-@group("Drag and Time")
-def _totals(orbit: _Orbit, until: Scalar, points: int, turning: Scalar = constant(0)) -> _Totals:  # noqa: B008
-    """Frame dragging and coordinate time on the way in, by Gauss's quadrature.
-
-    The parts of the time that diverge at infinity are integrated by hand.
-    """
-    radial, spin, scale = orbit.radial, orbit.spin, orbit.scale
-    places, weights = np.polynomial.legendre.leggauss(points)
-    drag, time = constant(0), constant(0)
-    for three in np.split(np.arange(points), points // 3):
-        depth = depth_at(radial, constant(tuple((places[three] + 1) / 2)) * until)
-        weight = tuple(weights[three] / 2)
-        u = depth * (1 / scale)
-        held = (2 - u * (spin * orbit.momentum)) / maximum(1 + u * (u * spin**2 - 2), 1e-5)
-        curve: Expr = depth * (radial.c3 / 2 + depth * radial.c4) * scale**2
-        drag += dot(u * held, weight)
-        time += dot(curve * (1 + 2 * u / (1 + radial.speed(depth))) + 2 * held, weight)
-    depth = maximum(depth_at(radial, until), 1e-7)
-    speed = radial.speed(depth) * (1 - turning)
-    ends = 2 * log(depth / (1 + speed)) - speed * scale / depth
-    return _Totals(drag * spin * until / scale, ends + time * until / scale)
+def _orbit(spin: Scalar, momentum: Scalar, carter: Scalar) -> Orbit:
+    """From r'^2 = (r^2 + lean)^2 - K (r^2 - 2r + a^2)."""
+    lean = spin * (spin - momentum)
+    barrier = carter - 2 * lean
+    square = abs(barrier) + 4
+    scale = sqrt(square)
+    c4 = (lean**2 - carter * spin**2) / square**2
+    radial = radial_motion(-barrier / square, 2 * carter / (square * scale), c4)
+    return Orbit(radial, spin, scale, lean, carter, sqrt(maximum(1 - spin**2, 1e-6)))

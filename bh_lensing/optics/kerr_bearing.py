@@ -7,71 +7,75 @@ the sine of the latitude. Nothing in this is singular at the poles.
 
 from dataclasses import dataclass
 
-from ..expr import Scalar, Vector, group
-from ..expr.functions import (
-    atan2,
-    cos,
-    cross,
-    dot,
-    length,
-    maximum,
-    mix,
-    sin,
-    smoothstep,
-    sqrt,
-    vector,
-)
+import numpy as np
+
+from ..expr import Scalar, Vector, constant, group
+from ..expr.functions import atan2, cos, cross, dot, length, maximum, minimum, mix, sin, sqrt
 from .path import GreatCircle
 
-_HARMONICS = (2.0, 4.0, 6.0)
-# Below this kappa the pendulum may swing back. Such rays are nearly radial, so they last only a
-# short Mino time.
+_HARMONICS = constant((2, 4, 6))
+# Above this kappa the pendulum whirls evenly enough for a Fourier series. Below it a ray is nearly
+# radial, and lasts so short a Mino time that one step of Gauss's quadrature spans it.
 _WHIRLS = 1.0
+_GAUSS = np.polynomial.legendre.leggauss(3)
+_PLACES, _WEIGHTS = (_GAUSS[0] + 1) / 2, _GAUSS[1] / 2
 
 
 @dataclass(frozen=True)
 class Angular:
     circle: GreatCircle
-    spin: Scalar
-    kappa: Scalar
-    top_rate: Scalar  # the rate that the pendulum would have at a pole
-    first_rate: Scalar
-    precession: Scalar
     node: Scalar  # the camera's angle past the plane z = 0
+    first_rate: Scalar
+    top_rate: Scalar  # the rate that the pendulum would have at a pole
+    precession: Scalar
+    true_swing: Scalar  # the rate squared is slowest^2 + swing sin^2(angle past the plane)
+    swing: Scalar  # less than the true one for a ray that would all but stop, or swing back
+    slowest_squared: Scalar
+    whirls: Scalar
     pace: Scalar  # mean Mino time per radian
-    ripple: Vector  # and its harmonics
+    unevenness: Scalar  # (fastest - slowest) / (fastest + slowest)
+    ripple: Vector  # harmonics of the mean angle, against the angle past the plane
+    lead: Scalar  # their sum at the camera
 
     def time_at(self, angle: Scalar) -> Scalar:
-        """Mino time since the camera. For nearly radial rays, the pendulum's rate is held."""
-        # The difference of two sines, as a product, is precise for small angles.
-        middle, half = (
-            vector(*_HARMONICS) * (self.node + angle / 2),
-            vector(*_HARMONICS) * (angle / 2),
-        )
-        return self.pace * angle + 2 * dot(self.ripple, cos(middle) * sin(half))
+        """Mino time since the camera."""
+        ripple = dot(self.ripple, sin(_HARMONICS * (self.node + angle))) - self.lead
+        height = sin(constant(tuple(_PLACES)) * angle + self.node)
+        slowness = (height**2 * self.swing + self.slowest_squared) ** -0.5
+        brief = dot(slowness, tuple(_WEIGHTS)) * angle
+        return mix(brief, (angle + ripple) * self.pace, self.whirls)
 
     def angle_at(self, time: Scalar) -> Scalar:
-        angle = time / self.pace
-        for _ in range(2):
-            slope = self.pace + dot(
-                self.ripple * _HARMONICS, cos(vector(*_HARMONICS) * (self.node + angle))
-            )
-            angle -= (self.time_at(angle) - time) / slope
-        return angle
+        """The inverse of `time_at`."""
+        return mix(self._stepped(time, self.swing), self._whirled(time), self.whirls)
 
-    def exact_angle_at(self, time: Scalar) -> Scalar:
-        """`angle_at`, with a Taylor series for the nearly radial rays."""
-        height, climb, rate = self.circle.start.z, self.circle.across.z, self.first_rate
-        pull, stiffness = self.spin**2 * height * climb, self.spin**2 * (climb**2 - height**2)
-        fourth = pull * (stiffness - 4 * rate**2)
-        series = time * (
-            rate + time * (pull / 2 + time * (stiffness * rate / 6 + time * fourth / 24))
-        )
-        return mix(series, self.angle_at(time), self.kappa > _WHIRLS)
+    def true_angle_at(self, time: Scalar) -> Scalar:
+        """The same, but free to swing back."""
+        return mix(self._stepped(time, self.true_swing), self._whirled(time), self.whirls)
 
     def precessed(self, time: Scalar, angle: Scalar) -> Scalar:
         """The rate varies so little with the pendulum's that its mean will do."""
         return self.precession * time**2 / maximum(self.top_rate * time + angle, 1e-20)
+
+    def delay(self, angle: Scalar) -> Scalar:
+        """The part of coordinate time that depends on latitude: a^2 z^2, over Mino time."""
+        wave = sin(angle) / maximum(angle, 1e-20) * cos(2 * self.node + angle)
+        # The ray lingers near the plane, which weights the mean.
+        height = 1 - wave - self.unevenness * self.whirls * (0.5 - wave**2 / 2)
+        return self.true_swing * height / 2 * self.time_at(angle)
+
+    def _whirled(self, time: Scalar) -> Scalar:
+        """Jacobi's amplitude, by its Fourier series."""
+        n, mean = self.unevenness, time / self.pace + self.lead
+        ripple = ((constant((-3 / 32, 0, -1 / 96)) * n + (0, 1 / 16, 0)) * n + (-0.5, 0, 0)) * n
+        return mean + dot(ripple, sin(_HARMONICS * (self.node + mean)))
+
+    def _stepped(self, time: Scalar, swing: Scalar) -> Scalar:
+        """Integrates the pendulum's pull twice, along a Taylor series of its own motion."""
+        node, rate, times = 2 * self.node, self.first_rate, constant(tuple(_PLACES)) * time
+        bend = times * (swing * cos(node) * rate / 3) + swing * sin(node) / 2
+        pull = sin((bend * times + 2 * rate) * times + node)
+        return (dot(pull, tuple(_WEIGHTS * (1 - _PLACES) / 2)) * swing * time + rate) * time
 
 
 @group("Angular Motion")
@@ -82,18 +86,36 @@ def angular_motion(bearing: Vector, velocity: Vector, spin: Scalar) -> tuple[Ang
     top_rate = maximum((with_spin + against) / 2, 1e-9)
     kappa = top_rate**2 - spin**2
     precession = dot(velocity, round_z) * spin**2 / top_rate
-    rate = sqrt(kappa + (spin * bearing.z) ** 2)
-    heading = velocity - round_z * (precession / (top_rate + rate))
+    gained = (spin * bearing.z) ** 2
+    heading = velocity - round_z * (precession / (top_rate + sqrt(kappa + gained)))
     circle, rate = GreatCircle.through(bearing, heading), maximum(length(heading), 1e-6)
-
-    swing = spin**2 * smoothstep(0.3 * _WHIRLS, _WHIRLS, kappa)
-    slowest = sqrt(maximum(rate**2 - swing * bearing.z**2, 1e-12))
-    fastest = sqrt(slowest**2 + swing * circle.tilt**2)
-    # The Fourier series of 1 / |1 - n exp(2i angle)|, integrated.
-    n, pace = (fastest - slowest) / (fastest + slowest), 2 / (fastest + slowest)
-    ripple = vector(n / 2 + 3 / 16 * n**3, 3 / 16 * n**2, 5 / 48 * n**3) * pace
-    pace *= 1 + n**2 * (1 / 4 + 9 / 64 * n**2)
     node = atan2(bearing.z, circle.across.z)
-    return Angular(
-        circle, spin, kappa, top_rate, rate, precession, node, pace, ripple
-    ), with_spin**2
+
+    # The path is told by its angle, which must therefore grow. No ray that slows by this much
+    # reaches the plane before the horizon, so every crossing is still exact.
+    kept = minimum(0.8 * rate**2 / maximum(gained, 1e-20), 1)
+    true_swing = spin**2 * (bearing.z**2 + circle.across.z**2)
+    swing, slowest_squared = true_swing * kept, rate**2 - gained * kept
+    slowest, fastest = sqrt(slowest_squared), sqrt(slowest_squared + swing)
+
+    # The Fourier series of 1 / |1 - n exp(2i angle)|, integrated.
+    n = swing / (fastest + slowest) ** 2
+    ripple = ((constant((1 / 16, 0, 5 / 48)) * n + (0, 3 / 16, 0)) * n + (0.5, 0, 0)) * n
+    whirls = kappa > _WHIRLS
+    pace = (2 + n**2 * (1 / 2 + 9 / 32 * n**2)) / (fastest + slowest)
+    angular = Angular(
+        circle=circle,
+        node=node,
+        first_rate=rate,
+        top_rate=top_rate,
+        precession=precession,
+        true_swing=true_swing,
+        swing=swing,
+        slowest_squared=slowest_squared,
+        whirls=whirls,
+        pace=mix(1 / rate, pace, whirls),
+        unevenness=n,
+        ripple=ripple,
+        lead=dot(ripple, sin(_HARMONICS * node)),
+    )
+    return angular, with_spin**2
