@@ -10,13 +10,26 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..expr import Scalar, Vector, constant, group
-from ..expr.functions import atan2, cos, cross, dot, length, maximum, minimum, mix, sin, sqrt
+from ..expr.functions import (
+    atan2,
+    cos,
+    cross,
+    dot,
+    maximum,
+    minimum,
+    mix,
+    normalize,
+    sin,
+    sqrt,
+    vector,
+)
 from .path import GreatCircle
 
 _HARMONICS = constant((2, 4, 6))
 # Above this kappa the pendulum whirls evenly enough for a Fourier series. Below it a ray is nearly
 # radial, and lasts so short a Mino time that one step of Gauss's quadrature spans it.
 _WHIRLS = 1.0
+_LEAST_RATE = 2e-5  # a radial ray must still sweep an angle that float32 can divide up
 _GAUSS = np.polynomial.legendre.leggauss(3)
 _PLACES, _WEIGHTS = (_GAUSS[0] + 1) / 2, _GAUSS[1] / 2
 
@@ -82,17 +95,34 @@ class Angular:
 def angular_motion(bearing: Vector, velocity: Vector, spin: Scalar) -> tuple[Angular, Scalar]:
     """From the bearing's Mino-time velocity, without dragging. Also Carter's K."""
     round_z = cross((0, 0, 1), bearing)
-    with_spin, against = length(velocity - round_z * spin), length(velocity + round_z * spin)
+    east = normalize(round_z + vector(1e-12, 0, 0))
+    north = cross(bearing, east)
+    eastward, northward, focus = (
+        dot(velocity, east),
+        dot(velocity, north),
+        dot(round_z, east) * spin,
+    )
+
+    # The velocity lies on an ellipse with foci `focus` to the east and west. Its half axes are the
+    # pendulum's rates at a pole and here, and its eccentric anomaly is the circle's heading.
+    carter = (eastward - focus) ** 2 + northward**2
+    with_spin, against = sqrt(carter), sqrt((eastward + focus) ** 2 + northward**2)
     top_rate = maximum((with_spin + against) / 2, 1e-9)
-    kappa = top_rate**2 - spin**2
-    precession = dot(velocity, round_z) * spin**2 / top_rate
-    gained = (spin * bearing.z) ** 2
-    heading = velocity - round_z * (precession / (top_rate + sqrt(kappa + gained)))
-    circle, rate = GreatCircle.through(bearing, heading), maximum(length(heading), 1e-6)
+    # Where a ray swings back the ellipse is flat, and only this order of work cancels nothing.
+    excess = eastward**2 + northward**2 - focus**2
+    larger = sqrt(maximum((with_spin * against + abs(excess)) / 2, 1e-18))
+    climb = mix(
+        larger / maximum(abs(focus), 1e-9) * (2 * (northward > 0) - 1),
+        northward / larger,
+        excess > 0,
+    )
+    rate = maximum(mix(abs(focus * northward) / larger, larger, excess > 0), _LEAST_RATE)
+    circle = GreatCircle.through(bearing, east * (eastward / top_rate) + north * climb)
     node = atan2(bearing.z, circle.across.z)
 
     # The path is told by its angle, which must therefore grow. No ray that slows by this much
     # reaches the plane before the horizon, so every crossing is still exact.
+    gained = (spin * bearing.z) ** 2
     kept = minimum(0.8 * rate**2 / maximum(gained, 1e-20), 1)
     true_swing = spin**2 * (bearing.z**2 + circle.across.z**2)
     swing, slowest_squared = true_swing * kept, rate**2 - gained * kept
@@ -101,14 +131,14 @@ def angular_motion(bearing: Vector, velocity: Vector, spin: Scalar) -> tuple[Ang
     # The Fourier series of 1 / |1 - n exp(2i angle)|, integrated.
     n = swing / (fastest + slowest) ** 2
     ripple = ((constant((1 / 16, 0, 5 / 48)) * n + (0, 3 / 16, 0)) * n + (0.5, 0, 0)) * n
-    whirls = kappa > _WHIRLS
+    whirls = top_rate**2 - spin**2 > _WHIRLS
     pace = (2 + n**2 * (1 / 2 + 9 / 32 * n**2)) / (fastest + slowest)
     angular = Angular(
         circle=circle,
         node=node,
         first_rate=rate,
         top_rate=top_rate,
-        precession=precession,
+        precession=eastward * focus * spin / top_rate,
         true_swing=true_swing,
         swing=swing,
         slowest_squared=slowest_squared,
@@ -118,4 +148,4 @@ def angular_motion(bearing: Vector, velocity: Vector, spin: Scalar) -> tuple[Ang
         ripple=ripple,
         lead=dot(ripple, sin(_HARMONICS * node)),
     )
-    return angular, with_spin**2
+    return angular, carter
