@@ -6,7 +6,7 @@ the emitters.
 """
 
 from .graph import Expr, Kind, Light, Scalar, Value, Vector, constant, variable
-from .structure import group, repeat
+from .structure import group, repeat, when
 
 __all__ = [
     "Expr",
@@ -19,4 +19,5 @@ __all__ = [
     "group",
     "repeat",
     "variable",
+    "when",
 ]

@@ -63,6 +63,10 @@ def _compute(node: Expr, args: list[Any], tables: Tables) -> Any:
             return _run([value for _, value in body.results], known, tables)
         case "repeat":
             return _repeat(node.detail, args, tables)
+        case "when":
+            count = len(node.detail)
+            sides = zip(args[1 + count :], args[1 : 1 + count], strict=True)
+            return [_each(np.where, args[0] > 0, *pair) for pair in sides]
         case "texel":
             return _texel(tables[node.detail], *args[0][:2])
         case "ramp":
@@ -127,6 +131,7 @@ def _rotate_z(a: Any, angle: Any) -> Any:
 _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "vector": lambda *parts: parts,
     "separate": lambda a: a,
+    "detached": lambda a: a,
     "clamp": lambda a, low, high: np.minimum(np.maximum(a, low), high),
     "mix": lambda a, b, share: _each(lambda p, q: (1 - share) * p + share * q, a, b),
     "smoothstep": _smoothstep,

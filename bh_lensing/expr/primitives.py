@@ -45,11 +45,11 @@ PRIMITIVES = {
     "tan": Primitive(np.tan, "TANGENT", "tan({0})", True),
     "less": Primitive(lambda a, b: np.heaviside(b - a, 0), "LESS_THAN", "float({0} < {1})"),
     "modulo": Primitive(
-        lambda a, b: np.where(b != 0, np.mod(a, b), 0), "FLOORED_MODULO", "mod({0}, {1})"
+        lambda a, b: np.where(b != 0, np.mod(a, b), 0), "FLOORED_MODULO", "modulo({0}, {1})"
     ),
     "sqrt": Primitive(lambda a: np.sqrt(np.maximum(a, 0)), "SQRT", "sqrt({0})"),
     "exp": Primitive(np.exp, "EXPONENT", "exp({0})"),
-    "log": Primitive(_log, "LOGARITHM", "({0} > 0 ? log({0}) : 0.0)"),
+    "log": Primitive(_log, "LOGARITHM", "safe_log({0})"),
     "tanh": Primitive(np.tanh, "TANH", "tanh({0})"),
     "asin": Primitive(lambda a: np.arcsin(np.clip(a, -1, 1)), "ARCSINE", "asin({0})"),
     "acos": Primitive(lambda a: np.arccos(np.clip(a, -1, 1)), "ARCCOSINE", "acos({0})"),

@@ -1,4 +1,4 @@
-"""Named groups and loops, over any nest of dataclasses, tuples and expressions."""
+"""Named groups, loops and choices, over any nest of dataclasses, tuples and expressions."""
 
 from __future__ import annotations
 
@@ -44,13 +44,15 @@ class Function:
     title: str
     parameters: tuple[Expr, ...]
     results: tuple[tuple[str, Expr], ...]
+    scripted: bool = False
 
 
-def group[**P, R](title: str) -> Callable[[Callable[P, R]], Callable[P, R]]:
+def group[**P, R](title: str, scripted: bool = False) -> Callable[[Callable[P, R]], Callable[P, R]]:
     """Makes a function a named node group, built once however often it is called.
 
     Expressions among the arguments become sockets. Everything else, constants too, is baked in
-    and must be hashable. The function may use no expression that it was not given.
+    and must be hashable. The function may use no expression that it was not given. In a node tree,
+    a `scripted` group is a Script node.
     """
 
     def decorate(function: Callable[P, R]) -> Callable[P, R]:
@@ -73,7 +75,8 @@ def group[**P, R](title: str) -> Callable[[Callable[P, R]], Callable[P, R]]:
             needed = set(ordered(computed))
             used = [i for i, one in enumerate(inputs) if one in needed and one.op == "variable"]
             results = tuple((name, value) for value, name in computed.items())
-            return Function(title, tuple(inputs[i] for i in used), results), used, (inputs, result)
+            body = Function(title, tuple(inputs[i] for i in used), results, scripted)
+            return body, used, (inputs, result)
 
         @functools.wraps(function)
         def call(*args: P.args, **kwargs: P.kwargs) -> R:
@@ -135,3 +138,20 @@ def repeat[S](
     body = Loop(count, index, state, following, shared, done)
     loop = make("repeat", Kind.OPAQUE, (*(value for _, value in start), *shared), body)
     return refill(first, (item(loop, i, value.kind) for i, value in enumerate(state)))
+
+
+def when[S](condition: Scalar, then: S, otherwise: S) -> S:
+    """`then` where the condition is above 0. In OSL, what only `then` needs is run only there.
+
+    Node trees cannot do that. The arguments are the condition, then `otherwise`, then `then`.
+    """
+    if condition.op == "constant":
+        return then if condition.detail > 0 else otherwise
+    pairs = list(zip(leaves(otherwise, "chosen"), leaves(then), strict=True))
+    if any(usual.kind is not other.kind for (_, usual), (_, other) in pairs):
+        raise TypeError("Both sides of a choice must have one shape")
+    names = {(usual, other): name for (name, usual), (_, other) in pairs if usual is not other}
+    sides = [pair[side] for side in (0, 1) for pair in names]
+    choice = make("when", Kind.OPAQUE, (condition, *sides), tuple(names.values()))
+    chosen = {pair: item(choice, index, pair[0].kind) for index, pair in enumerate(names)}
+    return refill(otherwise, (chosen.get((a, b), a) for (_, a), (_, b) in pairs))

@@ -37,6 +37,14 @@ def white_noise(where: Vector) -> Vector:
     return make("white_noise", Kind.VECTOR, (where,))
 
 
+def detached(where: Vector) -> Vector:
+    """The same vector, for a lookup that must not make OSL differentiate all that led to it.
+
+    OSL and NumPy only, and only once in a material or World.
+    """
+    return make("detached", Kind.VECTOR, (where,))
+
+
 class Hit(NamedTuple):
     found: Scalar
     distance: Scalar
