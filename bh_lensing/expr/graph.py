@@ -95,7 +95,9 @@ class Expr:
         return component(self, 2)
 
 
-Scalar = Vector = Light = Expr
+Scalar = Expr
+Vector = Expr
+Light = Expr
 type Value = Expr | float | tuple[float, ...]
 
 _interned: WeakValueDictionary[Hashable, Expr] = WeakValueDictionary()

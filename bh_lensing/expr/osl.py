@@ -24,14 +24,15 @@ _CALLS = {name: name for name in ("vector", "dot", "cross", "length", "distance"
 _CALLS |= {name: name for name in ("normalize", "rotate_z", "white_noise", "detached")}
 _CALLS |= {"smoothstep": "smooth_step", "noise": "fractal_noise"}
 # Keywords, globals, and the built-in functions that a variable's name could hide.
-_RESERVED = f"""{ALIVE} {" ".join(HELPERS)} {" ".join(_CALLS)} {" ".join(PRIMITIVES)}
+_LANGUAGE = """
     and bool break case catch char class closure color const continue default delete displacement
     do double else emit enum extern false float for friend goto if illuminance illuminate inline
     int long matrix new normal not operator or output point private protected public return shader
     short signed sizeof static string struct surface switch template this throw true try typedef
-    uniform union unsigned varying virtual void volatile volume while u v time dtime abs min max clamp
-    mix pow mod step trace texture area radians degrees round select spline hash background
-    emission transparent holdout diffuse sheen reflect refract rotate transform""".split()  # noqa: SIM905
+    uniform union unsigned varying virtual void volatile volume while u v time dtime abs min max
+    clamp mix pow mod step trace texture area radians degrees round select spline hash background
+    emission transparent holdout diffuse sheen reflect refract rotate transform"""
+_RESERVED = {ALIVE, *HELPERS, *_CALLS, *PRIMITIVES, *_LANGUAGE.split()}
 
 
 class Shader(NamedTuple):

@@ -57,7 +57,7 @@ class Spacetime[State](Protocol):
 
 @group("Launch")
 def launch_from(hole: Hole, sight: Sight) -> Launch:
-    """Into the past, so with the spin reversed. The blueshift is 0 if no light can come that way."""
+    """Into the past, so with the spin reversed. The blueshift is 0 if no light comes that way."""
     if hole.style.spins:
         return launch(sight, -hole.settings.spin)
     u, outward = 1 / maximum(length(sight.origin), 1e-3), normalize(sight.origin)

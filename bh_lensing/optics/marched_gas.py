@@ -1,4 +1,4 @@
-"""Gathers the gas's light along one arc, in cells as small as the pattern, striding over the gaps."""
+"""Gathers the gas's light along one arc, in cells as small as the pattern, striding over gaps."""
 
 from collections.abc import Sequence
 from functools import reduce

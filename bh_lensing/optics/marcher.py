@@ -1,7 +1,7 @@
 """The back end for OSL: steps along each ray until it escapes, falls in or meets something.
 
-This module is a `Backend`. Its two programs are groups that hold loops with early exits, so they run
-in OSL or NumPy but not as nodes.
+This module is a `Backend`. Its two programs are groups that hold loops with early exits, so they
+run in OSL or NumPy but not as nodes.
 """
 
 from collections.abc import Sequence
