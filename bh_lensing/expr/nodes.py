@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from .graph import Expr, Kind, ordered
+from .graph import Expr, Kind, ordered, variable
 from .layout import arrange
 from .primitives import PRIMITIVES
 from .structure import Function, Loop
@@ -91,6 +91,12 @@ class TreeWriter:
             elif node not in absorbed:
                 self._values[node] = self._emit(node, [self._values[arg] for arg in node.args])
         return [self._values[root] for root in roots]
+
+    def given(self, socket: Any, kind: Kind) -> Expr:
+        """An output that the tree already has, as an expression."""
+        value = variable(socket.name, kind)
+        self._values[value] = socket
+        return value
 
     def add(self, idname: str, inputs: Mapping[Any, Any] | None = None, **properties: Any) -> Any:
         node = self.tree.nodes.new(idname)
@@ -206,6 +212,7 @@ class TreeWriter:
             image=self.library.find(name),
             interpolation="Linear" if filtered else "Closest",
             extension="EXTEND",
+            label="Image" if filtered else "Table",
         ).outputs
 
     def _repeat(self, loop: Loop, args: list[Any]) -> Any:

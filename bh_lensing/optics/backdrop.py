@@ -5,7 +5,9 @@ from typing import NamedTuple
 
 from ..expr import Light, Scalar, Vector, constant
 from ..expr.blender import both, emission, portal
-from ..expr.functions import vector
+from ..expr.functions import dot, maximum, vector
+
+_PASSES_THROUGH = 0.51
 
 
 class Veil(NamedTuple):
@@ -29,6 +31,7 @@ class Onward(NamedTuple):
     tint: Vector
     start: Vector
     direction: Vector
+    sink: Vector  # a point inside something black
 
 
 @dataclass(frozen=True)
@@ -40,5 +43,10 @@ class Backdrop:
         seen = emission(veil.light + self.colour * veil.transmittance)
         if self.onward is None:
             return seen
-        tint, start, direction = self.onward
-        return both(seen, portal(tint * veil.transmittance, start, direction))
+        tint, start, direction, sink = self.onward
+        weight = tint * veil.transmittance
+        # Cycles writes Depth and the like at the first surface that passes on less than half. What
+        # is missing goes to the sink, so that those passes show the hole there and not the shell.
+        missing = maximum(_PASSES_THROUGH - dot(weight, (1 / 3, 1 / 3, 1 / 3)), 0)
+        portals = both(portal(weight, start, direction), portal(missing, sink, direction))
+        return both(seen, portals)

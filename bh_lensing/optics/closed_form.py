@@ -15,7 +15,7 @@ from .disk import Stretch, disk_veil, draw_disk, head_start
 from .gas import Photon, gas_of
 from .hole import Hole
 from .kerr import kerr_path
-from .observer import observe, total_shift
+from .observer import Shift, observe, total_shift
 from .path import Path, Sight
 from .ray import Ray, Traced
 from .spherical import spherical_path
@@ -56,9 +56,11 @@ def sky_direction(holes: Sequence[Hole], origin: Vector, view: Vector) -> Vector
     return chain(holes, origin, view)[-1].sky
 
 
-def trace(holes: Sequence[Hole], clock: Clock, ray: Ray) -> Traced:
-    """Objects are lensed by the first hole alone."""
+def trace(holes: Sequence[Hole], clock: Clock, ray: Ray, shift: Shift | None = None) -> Traced:
+    """Objects are lensed by the first hole alone. `shift` replaces that at the ray's origin."""
     legs = chain(holes, ray.origin, ray.view)
+    if shift is not None:
+        legs[0] = legs[0]._replace(photon=legs[0].photon._replace(shift=shift))
     first = legs[0]
     surface, stop = None, first.path.end
     if ray.probe is not None:

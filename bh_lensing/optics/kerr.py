@@ -19,7 +19,6 @@ from ..expr.functions import (
     normalize,
     rotate_z,
     sqrt,
-    vector,
 )
 from .kerr_bearing import Angular, angular_motion
 from .kerr_drag import Orbit, Totals, totals

@@ -13,7 +13,7 @@ _ABSENT = 1e20
 
 def nearest_first(holes: Sequence[Hole], camera: Vector) -> list[Hole]:
     """Any hole may come to any place, so all get one style: the first's, with thin disks."""
-    if len(holes) == 1:
+    if len(holes) < 2:
         return list(holes)
     style = replace(
         holes[0].style,

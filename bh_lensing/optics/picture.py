@@ -1,14 +1,18 @@
-"""The whole picture, for the two hosts that draw it: the World, and the lens round the camera."""
+"""The whole picture, for the hosts that draw it: the World, and the shells round the camera."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
+from typing import NamedTuple
 
-from ..expr import Light, Scalar, Vector
-from ..expr.functions import mix, vector
+from ..expr import Light, Scalar, Vector, constant
+from ..expr.blender import emission
+from ..expr.functions import distance, dot, maximum, mix, normalize, sqrt, vector
+from . import closed_form
 from .backdrop import Backdrop, Onward
-from .hole import Hole
-from .observer import sky_tint
+from .disk import first_crossing
+from .hole import Hole, spin_of
+from .observer import Shift, sky_tint
 from .ray import Backend, Ray, Traced
 from .stars import footprint, star_deviation, star_field
 from .turbulence import Clock
@@ -16,7 +20,7 @@ from .turbulence import Clock
 
 @dataclass(frozen=True)
 class Shot:
-    holes: tuple[Hole, ...]
+    holes: tuple[Hole, ...]  # those that bend light, which may be none
     lead: Hole  # the one whose settings say what the sky is like
     backend: Backend
     clock: Clock
@@ -24,34 +28,76 @@ class Shot:
     pixel_angle: Scalar
 
 
+class Exits(NamedTuple):
+    """Where a shell may send a ray that meets no surface."""
+
+    beyond: Scalar  # a distance from which only the World is left
+    sink: Vector  # a point inside something black
+    clear_film: Scalar
+
+
 def world_picture(shot: Shot, ray: Ray, own_sky: Callable[[Vector], Vector] | None) -> Light:
+    if not shot.holes:
+        stars = _stars(shot, lambda view: view, ray.view, ray.view)
+        return emission(stars if own_sky is None else stars + own_sky(ray.view))
     traced = shot.backend.trace(shot.holes, shot.clock, ray)
-    sky = _stars(shot, ray, traced)
+    sky = _lensed_stars(shot, ray, traced)
     if own_sky is not None:
         sky += own_sky(traced.sky)
     tint = sky_tint(shot.lead.settings, traced.shift) * traced.escapes
     return traced.over(Backdrop(sky * tint))
 
 
-def lens_picture(shot: Shot, ray: Ray, beyond: Scalar, clear_film: Scalar) -> Light:
-    """Sends the ray on to the surface that it meets, or from `beyond` everything to the World."""
-    traced = shot.backend.trace(shot.holes, shot.clock, ray)
-    assert traced.surface is not None
-    found, start, direction = traced.surface
+def lens_picture(shot: Shot, ray: Ray, exits: Exits) -> Light:
+    """Sends the ray on to the surface that it meets, or past everything to the World."""
+    return _sent_on(shot, ray, shot.backend.trace(shot.holes, shot.clock, ray), exits)
+
+
+def onward_picture(shot: Shot, ray: Ray, exits: Exits, camera: Vector) -> Light:
+    """For a ray that leaves a surface. It looks for no other, and keeps the camera's blueshift."""
+    holes = tuple(replace(one, style=replace(one.style, observer="HOVER")) for one in shot.holes)
+    shot, frame = replace(shot, holes=holes, backend=closed_form), holes[0].frame
+
+    def lapse(point: Vector) -> Scalar:
+        return sqrt(maximum(1 - 2 * frame.unit / distance(point, frame.centre), 1e-2))
+
+    # The ray's direction is in coordinates. Whoever hovers there finds radial lengths longer.
+    outward = normalize(ray.origin - frame.centre)
+    view = normalize(ray.view + outward * (dot(ray.view, outward) * (1 / lapse(ray.origin) - 1)))
+    ray, shift = ray._replace(view=view), Shift(constant(1), 1 / lapse(camera))
+    return _sent_on(shot, ray, closed_form.trace(holes, shot.clock, ray, shift), exits)
+
+
+def measurements(shot: Shot, ray: Ray) -> tuple[Vector, Vector, Vector]:
+    """For AOVs: the sky's direction, then `disk.first_crossing` of the nearest hole."""
+    legs = closed_form.chain(shot.holes, ray.origin, ray.view)
+    sky = legs[-1].sky
+    for leg in legs:
+        sky *= leg.escapes
+    return sky, *first_crossing(legs[0].path, legs[0].photon, spin_of(legs[0].hole))
+
+
+def _sent_on(shot: Shot, ray: Ray, traced: Traced, exits: Exits) -> Light:
+    found, start, direction = traced.surface or (constant(0), ray.origin, ray.view)
     # Cycles takes a transparent film's alpha from what reaches the World, so that stays untinted.
-    tint = mix(sky_tint(shot.lead.settings, traced.shift), 1, clear_film) * traced.escapes
+    tint = mix(sky_tint(shot.lead.settings, traced.shift), 1, exits.clear_film) * traced.escapes
     onward = Onward(
         tint=mix(tint, 1, found),
-        start=mix(ray.origin + traced.sky * beyond, start, found),
+        start=mix(ray.origin + traced.sky * exits.beyond, start, found),
         direction=mix(traced.sky, direction, found),
+        sink=exits.sink,
     )
-    stars = _stars(shot, ray, traced) * tint * ((1 - found) * (1 - clear_film))
+    stars = _lensed_stars(shot, ray, traced) * tint * ((1 - found) * (1 - exits.clear_film))
     return traced.over(Backdrop(stars, onward))
 
 
-def _stars(shot: Shot, ray: Ray, traced: Traced) -> Vector:
+def _lensed_stars(shot: Shot, ray: Ray, traced: Traced) -> Vector:
+    sky_along = partial(shot.backend.sky_direction, shot.holes, ray.origin)
+    return _stars(shot, sky_along, ray.view, traced.sky)
+
+
+def _stars(shot: Shot, sky_along: Callable[[Vector], Vector], view: Vector, sky: Vector) -> Vector:
     if not shot.stars:
         return vector(0, 0, 0)
-    sky_along = partial(shot.backend.sky_direction, shot.holes, ray.origin)
     deviation = star_deviation(shot.lead.settings, shot.pixel_angle)
-    return star_field(shot.lead.settings, footprint(sky_along, ray.view, traced.sky, deviation))
+    return star_field(shot.lead.settings, footprint(sky_along, view, sky, deviation))

@@ -1,0 +1,61 @@
+"""Add, bake and remove."""
+
+from typing import Any
+
+import bpy
+
+from .. import presets, rig
+from .base import HoleOperator, Operator, active_hole, make_active
+
+
+class BH_LENSING_OT_add(Operator):
+    """Add a black hole at the 3D cursor, sized to be seen from the camera"""
+
+    bl_idname = "bh_lensing.add"
+    bl_label = "Black Hole"
+
+    preset: bpy.props.StringProperty(  # type: ignore[valid-type]
+        name="Preset",
+        description="The look to start from",
+        default=presets.DEFAULT,
+        search=lambda _self, _context, _text: presets.names(),
+        options={"SKIP_SAVE"},
+    )
+
+    @classmethod
+    def description(cls, _context: Any, properties: Any) -> str:
+        chosen = properties.is_property_set("preset") and properties.preset in presets.BUILT_IN
+        return presets.BUILT_IN[properties.preset][1] if chosen else ""
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        cls.poll_message_set("A black hole is added in Object Mode")
+        return context.mode == "OBJECT"
+
+    def run(self, context: Any) -> None:
+        scene, settings = context.scene, presets.load(self.preset)
+        collection = context.view_layer.active_layer_collection.collection
+        make_active(context, rig.add_hole(scene, settings, scene.cursor.location, collection))
+
+
+class BH_LENSING_OT_bake(HoleOperator):
+    """Bring the black hole's tables and nodes up to date, and lens the World as it now is"""
+
+    bl_idname = "bh_lensing.bake"
+    bl_label = "Bake"
+
+    def run(self, context: Any) -> None:
+        rig.bake(active_hole(context))
+
+
+class BH_LENSING_OT_remove(HoleOperator):
+    """Delete the black hole, and put the World back as it was"""
+
+    bl_idname = "bh_lensing.remove"
+    bl_label = "Remove"
+
+    def run(self, context: Any) -> None:
+        rig.remove_hole(active_hole(context))
+
+
+CLASSES = (BH_LENSING_OT_add, BH_LENSING_OT_bake, BH_LENSING_OT_remove)

@@ -1,0 +1,43 @@
+"""The gas as a straight ray meets it: for lighting the scene, and with lensing off."""
+
+from typing import NamedTuple
+
+from ..expr import Scalar, Vector, constant, group
+from ..expr.functions import cross, dot, length, normalize, vector
+from .gas import Gas, Matter, Photon, haze, sheet, smooth_face
+from .jets import jet_light
+from .observer import Shift
+
+
+class Glance(NamedTuple):
+    """In the hole's frame, in M."""
+
+    point: Vector
+    towards_viewer: Vector
+
+    @property
+    def photon(self) -> Photon:
+        return Photon(cross(self.point, self.towards_viewer).z, Shift(constant(1), constant(1)))
+
+
+@group("Disk Light")
+def face_light(gas: Gas, glance: Glance) -> Vector:
+    return smooth_face(gas, glance.photon, length(glance.point))
+
+
+def sheet_at(gas: Gas, glance: Glance) -> Matter:
+    point, steepness = glance.point, abs(glance.towards_viewer.z)
+    return sheet(gas, glance.photon, normalize(point), length(point), steepness, constant(0))
+
+
+def volume_at(gas: Gas, glance: Glance) -> tuple[Vector, Scalar]:
+    """Radiance and optical depth, each per M."""
+    bearing, radius = normalize(glance.point), length(glance.point)
+    light, density = vector(0, 0, 0), constant(0)
+    if gas.style.disk == "VOLUME":
+        source, density = haze(gas, glance.photon, bearing, radius, constant(0))
+        light = source * density
+    if gas.style.jets:
+        closing = dot(bearing, glance.towards_viewer)
+        light += jet_light(gas, glance.photon, bearing, radius, closing, constant(0))
+    return light, density

@@ -1,0 +1,97 @@
+"""The data-blocks that we generate: how they are marked, made and cleared away.
+
+A build makes all its blocks anew and attaches them last. If it fails, nothing uses them, and the
+sweep leaves the file as it was.
+"""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+import bpy
+
+from ..expr import Expr
+from ..expr.nodes import Library, TreeWriter
+from ..expr.structure import Function
+
+FORMAT_VERSION = 1
+VERSION_KEY = "bh_lensing_version"
+_ROLE_KEY = "bh_lensing_role"
+_NAME_KEY = "bh_lensing_name"
+_SIZE_KEY = "bh_lensing_size"
+
+_builds: list[None] = []
+
+
+def claim(block: Any, role: str, name: str) -> Any:
+    """Marks a block as generated, and so ours to delete once nothing uses it."""
+    block.name = name
+    block[_ROLE_KEY], block[_NAME_KEY], block[VERSION_KEY] = role, name, FORMAT_VERSION
+    return block
+
+
+def role_of(block: Any) -> str | None:
+    return None if block is None else block.get(_ROLE_KEY)
+
+
+def new_tree(title: str, tree_type: str = "ShaderNodeTree", role: str = "group") -> Any:
+    return claim(bpy.data.node_groups.new(title, tree_type), role, f"BH {title}")
+
+
+def library(named: Mapping[str, Any], tree_type: str = "ShaderNodeTree") -> Library:
+    """`named` holds the images and groups that expressions refer to by name."""
+    return Library(lambda title: new_tree(title, tree_type), named.__getitem__)
+
+
+def write_group(tree: Any, function: Function, source: Library, *extras: Expr) -> Any:
+    TreeWriter(tree, source).write_function(function, extras)
+    return tree
+
+
+def groups_in(*trees: Any) -> set[Any]:
+    """The trees, and every group that they use."""
+    found, waiting = set(), list(trees)
+    while waiting:
+        tree = waiting.pop()
+        if tree is not None and tree not in found:
+            found.add(tree)
+            waiting += [node.node_tree for node in tree.nodes if node.type == "GROUP"]
+    return found
+
+
+def is_edited(tree: Any) -> bool:
+    """Whether a generated tree has lost or gained nodes or links since it was built."""
+    return _SIZE_KEY in tree and list(tree[_SIZE_KEY]) != [len(tree.nodes), len(tree.links)]
+
+
+def is_building() -> bool:
+    return bool(_builds)
+
+
+@contextmanager
+def building() -> Iterator[None]:
+    """Holds back the rebuilds that edits would set off, and sweeps at the end. It may nest."""
+    _builds.append(None)
+    try:
+        yield
+    finally:
+        try:
+            if len(_builds) == 1:
+                _sweep()
+        finally:
+            _builds.pop()
+
+
+def _sweep() -> None:
+    while unused := [block for block in _generated() if block.users == 0]:
+        bpy.data.batch_remove(unused)
+    for block in _generated():
+        if block.name != block[_NAME_KEY] and block.name.startswith(block[_NAME_KEY]):
+            block.name = block[_NAME_KEY]  # sheds the ".001" that the block it replaced gave it
+        if isinstance(block, bpy.types.NodeTree) and _SIZE_KEY not in block:
+            block[_SIZE_KEY] = [len(block.nodes), len(block.links)]
+
+
+def _generated() -> list[Any]:
+    kinds = (bpy.data.node_groups, bpy.data.materials, bpy.data.images, bpy.data.meshes)
+    return [block for kind in kinds for block in kind if role_of(block) and not block.library]

@@ -1,0 +1,90 @@
+"""The Black Hole object, and the settings that it stores."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import bpy
+
+from ..errors import UserError
+from ..parameters import KEYABLE, SWITCHES
+from .blocks import FORMAT_VERSION, VERSION_KEY, claim
+
+MOST_HOLES = 4
+_ORDER_KEY = "bh_lensing_order"
+_SUBTYPES = {"scene units": "DISTANCE"}
+
+
+def is_hole(thing: Any) -> bool:
+    return thing is not None and VERSION_KEY in thing
+
+
+def holes_in(scene: Any) -> list[Any]:
+    """Oldest first. The first one's settings say what the sky is like and how the camera moves."""
+    holes = [thing for thing in scene.objects if VERSION_KEY in thing]
+    return sorted(holes, key=lambda hole: (hole.get(_ORDER_KEY, 0), hole.name))
+
+
+def scenes_of(hole: Any) -> list[Any]:
+    return [scene for scene in hole.users_scene if scene.is_editable]
+
+
+def new_hole(scene: Any) -> Any:
+    """With default settings, and in no collection yet."""
+    mesh = claim(bpy.data.meshes.new("Black Hole"), "mesh", "Black Hole")
+    hole = bpy.data.objects.new("Black Hole", mesh)
+    hole[VERSION_KEY] = FORMAT_VERSION
+    hole[_ORDER_KEY] = 1 + max((other.get(_ORDER_KEY, 0) for other in holes_in(scene)), default=0)
+    complete(hole)
+    return hole
+
+
+def complete(hole: Any) -> None:
+    """Gives the hole any property that it lacks, and all their ranges and tooltips."""
+    if hole[VERSION_KEY] > FORMAT_VERSION:
+        raise UserError(f"'{hole.name}' was made by a newer bh_lensing: update the add-on")
+    if not hole.is_editable or hole.override_library:
+        return
+    for name, one in KEYABLE.items():
+        kind = type(one.default)
+        stored = hole.get(name, one.default)
+        if not isinstance(stored, int | float):
+            raise UserError(f"{name} of '{hole.name}' is a number, not {stored!r}")
+        if name not in hole or type(stored) is not kind:
+            hole.pop(name, None)
+            hole[name] = kind(stored)
+        ends = (*one.limits, *(one.slider or one.limits))
+        shown = dict(zip(("min", "max", "soft_min", "soft_max"), map(kind, ends), strict=True))
+        if kind is float:
+            shown |= {"subtype": _SUBTYPES.get(one.unit, "NONE"), "precision": 3}
+            shown["step"] = min((shown["soft_max"] - shown["soft_min"]), 10000.0)
+        hole.id_properties_ui(name).update(default=one.default, description=one.tooltip, **shown)
+        hole.property_overridable_library_set(f'["{name}"]', True)
+
+
+def switches_of(hole: Any) -> dict[str, Any]:
+    stored = {name: getattr(hole.bh_lensing, name) for name in SWITCHES}
+    return {name: _as_typed(value) for name, value in stored.items()}
+
+
+def settings_of(hole: Any) -> dict[str, Any]:
+    """Every parameter, as it stands on this frame."""
+    return {name: hole.get(name, one.default) for name, one in KEYABLE.items()} | switches_of(hole)
+
+
+def write_settings(hole: Any, settings: Mapping[str, Any]) -> None:
+    for name, value in settings.items():
+        if name in KEYABLE:
+            hole[name] = value
+        elif name in SWITCHES:
+            setattr(hole.bh_lensing, name, value)
+    hole.update_tag()
+
+
+def unit_of(hole: Any) -> float:
+    """M in scene units, as `optics.hole.place` has it."""
+    return hole.get("mass", 0.0) * abs(hole.matrix_world.to_3x3().determinant()) ** (1 / 3)
+
+
+def _as_typed(value: Any) -> Any:
+    """Undoes single precision, so that a default equals itself."""
+    return float(f"{value:.7g}") if isinstance(value, float) else value

@@ -1,0 +1,97 @@
+"""The materials of the hole's own geometry."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import bpy
+
+from ..expr import Expr, Light, constant
+from ..expr.blender import both, branch, emission, node, transparent
+from ..expr.functions import exp, vector
+from ..expr.nodes import TreeWriter
+from ..optics import unbent
+from ..optics.gas import Gas, gas_of
+from .blocks import claim
+from .plan import Plan, with_live_spin
+from .shaders import IS_SHARP
+
+_POINT = node("ShaderNodeNewGeometry")
+_BLACK, _CLEAR, _AMBER = (0.0, 0.0, 0.0, 1.0), (0.0, 0.0, 0.0, 0.0), (1.0, 0.45, 0.1, 1.0)
+
+
+def horizon(plan: Plan, hole: Any) -> Any:
+    """It is for the solid viewport, unless lensing is off: the shadow is otherwise the lens's."""
+    surface = transparent() if hole.bh_lensing.lensing else emission((0.0, 0.0, 0.0))
+    return _material(plan, "Horizon", _BLACK, {"ALL": {"Surface": surface}})
+
+
+def emitter(plan: Plan, hole: Any) -> Any:
+    """Lights the scene. It is clear to the rays that see the gas itself, so none counts twice."""
+    live = plan.live[hole]
+    glow = unbent.face_light(_gas(plan, hole), _seen(plan, hole))
+    # A ray passes through both faces.
+    light = emission(glow * (live.settings.disk_lighting * (1 - IS_SHARP) / 2))
+    outputs = {
+        "CYCLES": {"Surface": both(light, transparent())},
+        "EEVEE": {"Surface": transparent()},
+    }
+    material = _material(plan, "Disk Light", _AMBER, outputs)
+    material.cycles.emission_sampling = "FRONT_BACK"
+    return material
+
+
+def sheet(plan: Plan, hole: Any) -> Any:
+    """The disk's mid-plane, with lensing off."""
+    matter = unbent.sheet_at(_gas(plan, hole), _seen(plan, hole))
+    opacity = (1 - exp(-matter.depth)) * IS_SHARP
+    surface = branch(opacity, emission(matter.source), transparent())
+    return _material(plan, "Disk Sheet", _CLEAR, {"ALL": {"Surface": surface}})
+
+
+def volume(plan: Plan, hole: Any) -> Any:
+    """The haze and the jets, with lensing off."""
+    light, density = unbent.volume_at(_gas(plan, hole), _seen(plan, hole))
+    per_unit = IS_SHARP / plan.live[hole].frame.unit
+    coefficients = {
+        "Absorption Coefficients": vector(1, 1, 1) * (density * per_unit),
+        "Scatter Coefficients": constant((0, 0, 0)),
+        "Emission Coefficients": light * per_unit,
+    }
+    closure = node("ShaderNodeVolumeCoefficients", coefficients).light()
+    return _material(plan, "Disk Volume", _CLEAR, {"ALL": {"Volume": closure}})
+
+
+def shell(plan: Plan, title: str, surface: Light, extras: Sequence[Expr] = ()) -> Any:
+    """EEVEE has no portals, so there a shell is clear and the World draws the picture."""
+    outputs = {"CYCLES": {"Surface": surface}, "EEVEE": {"Surface": transparent()}}
+    return _material(plan, title, _CLEAR, outputs, extras)
+
+
+def _gas(plan: Plan, hole: Any) -> Gas:
+    return gas_of(with_live_spin(hole, plan.live[hole]), plan.view.clock)
+
+
+def _seen(plan: Plan, hole: Any) -> unbent.Glance:
+    frame = plan.live[hole].frame
+    point, towards_viewer = _POINT.vector("Position"), _POINT.vector("Incoming")
+    return unbent.Glance(frame.local_point(point), frame.local_direction(towards_viewer))
+
+
+def _material(
+    plan: Plan,
+    title: str,
+    solid_colour: tuple[float, ...],
+    outputs: dict[str, dict[str, Light]],
+    extras: Sequence[Expr] = (),
+) -> Any:
+    material = claim(bpy.data.materials.new(title), "material", f"BH {title}")
+    material.diffuse_color, material.roughness = solid_colour, 1.0
+    material.cycles.emission_sampling = "NONE"
+    material.node_tree.nodes.clear()
+    writer = TreeWriter(material.node_tree, plan.library)
+    ends = [
+        node("ShaderNodeOutputMaterial", links, target=key).expr for key, links in outputs.items()
+    ]
+    writer.write([*ends, *extras])
+    writer.arrange()
+    return material

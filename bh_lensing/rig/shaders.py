@@ -1,0 +1,117 @@
+"""The shaders that draw the lensed picture: the World's, and those of the shells round the camera."""
+
+from collections.abc import Callable
+from typing import Any
+
+from ..expr import Expr, Kind, Light, Scalar, Vector, constant, variable
+from ..expr.blender import branch, emission, node, transparent
+from ..expr.functions import dot, maximum, mix, modulo
+from ..expr.structure import Function
+from ..expr.textures import white_noise
+from ..optics import closed_form
+from ..optics.hole import Hole
+from ..optics.ordering import nearest_first
+from ..optics.picture import Exits, Shot, lens_picture, measurements, onward_picture, world_picture
+from ..optics.ray import Probe, Ray
+from .blocks import new_tree, write_group
+from .inputs import camera_position
+from .plan import Plan
+from .sky_copy import copy_sky
+from .world import WRAPPER
+
+OFFSET_ATTRIBUTE = "bh_offset"  # on the inner shell: from the camera, in the scene's frame
+AOVS = ("bh_sky", "bh_disk", "bh_time")
+
+_RAY = node("ShaderNodeLightPath")
+_POINT = node("ShaderNodeNewGeometry")
+_FROM_CAMERA = _RAY.scalar("Is Camera Ray")
+_PAST_A_PORTAL = _RAY.scalar("Portal Depth") > 0
+# These rays see the lensed picture. The others are lit by the emitter and the plain World.
+IS_SHARP = maximum(_FROM_CAMERA, _RAY.scalar("Is Singular Ray"))
+
+
+def world_group(plan: Plan, surface: Any) -> Any:
+    """The group that stands between the input `surface`, the user's own sky, and the output."""
+    own = variable("World", Kind.LIGHT)
+    own_sky, plain = None, emission((0.0, 0.0, 0.0))
+    if plan.lead.bh_lensing.sky != "STARS":
+        copy = copy_sky(surface)
+        plain = own
+
+        def own_sky(direction: Vector) -> Vector:
+            return node("ShaderNodeGroup", {0: direction}, node_tree=copy, label="Sky").vector()
+
+    view = node("ShaderNodeTexCoord").vector("Generated")
+    ray = Ray(camera_position(), view, _jitter(plan, view))
+    # What comes through the lens's portal has been bent already.
+    unbent = 1 - _PAST_A_PORTAL if plan.carrier else constant(1)
+    picture = _drawn(plan, lambda shot: world_picture(shot, ray, own_sky))
+    lensed = branch(IS_SHARP * unbent, picture, plain)
+    present = sum((hole.frame.present for hole in plan.live.values()), constant(0)) > 0
+    function = Function("Black Hole", (own,), (("Surface", branch(present, lensed, own)),))
+    tree = new_tree("World", role=WRAPPER)
+    return write_group(tree, function, plan.library, *_aovs(plan, ray, unbent))
+
+
+def lens_surface(plan: Plan, beyond: Scalar) -> tuple[Light, list[Expr]]:
+    """The inner shell's closure and AOVs. `beyond` is a distance that clears the outer shell."""
+    point, view = _POINT.vector("Position"), -_POINT.vector("Incoming")
+    offset = node("ShaderNodeAttribute", attribute_name=OFFSET_ATTRIBUTE).vector("Vector")
+    # This follows the ray's own start, under depth of field and motion blur too.
+    origin = point - view * dot(offset, view)
+    first = _FROM_CAMERA * (1 - _PAST_A_PORTAL)
+    ray = Ray(origin, view, _jitter(plan, view), Probe(point + offset * 0.01, constant(1)))
+    picture = _drawn(plan, lambda shot: lens_picture(shot, ray, _exits(plan, beyond)))
+    return branch(first, picture, transparent()), _aovs(plan, ray, first)
+
+
+def catcher_surface(plan: Plan, beyond: Scalar) -> Light:
+    """The outer shell bends what has gone straight since a mirror, glass or a cut-out."""
+    view = -_POINT.vector("Incoming")
+    origin = _POINT.vector("Position") - view * _RAY.scalar("Ray Length")
+    ray, exits = Ray(origin, view, white_noise(view).x), _exits(plan, beyond)
+    picture = _drawn(plan, lambda shot: onward_picture(shot, ray, exits, camera_position()))
+    return branch(IS_SHARP * _PAST_A_PORTAL, picture, transparent())
+
+
+def _exits(plan: Plan, beyond: Scalar) -> Exits:
+    return Exits(beyond, plan.live[plan.carrier].frame.centre, plan.view.clear_film)
+
+
+def _shot(plan: Plan, holes: list[Hole]) -> Shot:
+    return Shot(
+        holes=tuple(nearest_first(holes, camera_position())),
+        lead=plan.live[plan.lead],
+        backend=closed_form,
+        clock=plan.view.clock,
+        stars=plan.lead.bh_lensing.sky != "WORLD",
+        pixel_angle=plan.view.pixel_angle,
+    )
+
+
+def _drawn(plan: Plan, draw: Callable[[Shot], Light]) -> Light:
+    (_, usual), *others = plan.variants()
+    picture = draw(_shot(plan, usual))
+    for condition, holes in others:
+        picture = branch(condition, draw(_shot(plan, holes)), picture)
+    return picture
+
+
+def _aovs(plan: Plan, ray: Ray, active: Scalar) -> list[Expr]:
+    """Cycles drops these unless the view layer asks for them."""
+    if not plan.lenses:
+        return []
+    values: Any = (constant((0, 0, 0)),) * len(AOVS)
+    for condition, holes in plan.variants():
+        measured = measurements(_shot(plan, holes), ray)
+        values = [mix(old, new, condition) for old, new in zip(values, measured, strict=True)]
+    return [
+        node("ShaderNodeOutputAOV", {"Color": value * active}, aov_name=name).expr
+        for name, value in zip(AOVS, values, strict=True)
+    ]
+
+
+def _jitter(plan: Plan, view: Vector) -> Scalar:
+    """Shaders get no random numbers, but a camera ray's place in its pixel is well stratified."""
+    across = node("ShaderNodeTexCoord").vector("Window").x * plan.view.width
+    return mix(white_noise(view).x, modulo(across, 1), _FROM_CAMERA)

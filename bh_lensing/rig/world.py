@@ -1,0 +1,127 @@
+"""Wraps a scene's World: one group before each World Output, and nothing else touched."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import bpy
+
+from ..expr.nodes import GROUP_NODES
+from .blocks import role_of
+from .holes import holes_in
+from .sky_survey import fingerprint
+
+WRAPPER = "world"
+_ORIGINAL_KEY = "bh_lensing_original"  # on a World that stands in for another, or for none
+_AS_MADE_KEY = "bh_lensing_as_made"
+_ROOM = 220
+
+
+def wrappers_in(world: Any) -> list[Any]:
+    nodes = world.node_tree.nodes if world else ()
+    return [node for node in nodes if node.type == "GROUP" and _is_wrapper(node)]
+
+
+def outputs_of(world: Any) -> list[Any]:
+    """The World Outputs that Cycles and EEVEE use."""
+    found = (world.node_tree.get_output_node(engine) for engine in ("CYCLES", "EEVEE"))
+    return list(dict.fromkeys(filter(None, found)))
+
+
+def wrapper_of(output: Any) -> Any:
+    links = output.inputs["Surface"].links
+    return next((link.from_node for link in links if _is_wrapper(link.from_node)), None)
+
+
+def own_surface(output: Any) -> Any:
+    """The input that the user's own sky is linked to."""
+    wrapper = wrapper_of(output)
+    return wrapper.inputs[0] if wrapper and wrapper.inputs else output.inputs["Surface"]
+
+
+def world_to_wrap(scene: Any) -> Any:
+    """The scene's World, or a stand-in if it has none or may not change its own."""
+    world = scene.world
+    if world is None:
+        world = bpy.data.worlds.new("Space")
+        world.node_tree.nodes["Background"].inputs["Color"].default_value = (0, 0, 0, 1)
+        world[_ORIGINAL_KEY], world[_AS_MADE_KEY] = False, _summary(world)
+    elif not world.is_editable or world.override_library or _is_shared(scene):
+        original, world = world, world.copy()
+        world.name = f"{original.name} (lensed)"
+        world.use_fake_user = False
+        if _ORIGINAL_KEY not in world and not wrappers_in(world):
+            world[_ORIGINAL_KEY], world[_AS_MADE_KEY] = original, _summary(world)
+    if not outputs_of(world):
+        world.node_tree.nodes.new("ShaderNodeOutputWorld")
+    return world
+
+
+def wrap(scene: Any, world: Any, groups: Mapping[Any, Any]) -> None:
+    """Puts each group before its World Output."""
+    _dissolve(world)
+    tree = world.node_tree
+    for output, group in groups.items():
+        surface = output.inputs["Surface"]
+        node = tree.nodes.new(GROUP_NODES[tree.bl_idname])
+        node.node_tree, node.name, node.label, node.select = (
+            group,
+            "Black Hole",
+            "Black Hole",
+            False,
+        )
+        node[WRAPPER] = True  # so that it is known even if its group is deleted
+        node.location = output.location_absolute
+        output.location.x += _ROOM
+        for link in surface.links:
+            tree.links.new(link.from_socket, node.inputs[0])
+        tree.links.new(node.outputs[0], surface)
+    scene.world = world
+    _release_unused()
+
+
+def release(scene: Any) -> None:
+    """Gives the scene its World back as it was, with any edits that the user has made since."""
+    world = scene.world
+    if wrappers_in(world):
+        if not world.is_editable or _is_shared(scene):
+            world = scene.world = world.copy()
+        _dissolve(world)
+        original, as_made = world.pop(_ORIGINAL_KEY, None), world.pop(_AS_MADE_KEY, None)
+        if as_made == _summary(world):
+            scene.world = original or None
+            bpy.data.worlds.remove(world)
+    _release_unused()
+
+
+def _is_wrapper(node: Any) -> bool:
+    return node.type == "GROUP" and (WRAPPER in node or role_of(node.node_tree) == WRAPPER)
+
+
+def _is_shared(scene: Any) -> bool:
+    """Whether another scene, with other holes or none, uses this one's World."""
+    others = [one for one in bpy.data.scenes if one != scene and one.world == scene.world]
+    return any(holes_in(one) != holes_in(scene) for one in others)
+
+
+def _summary(world: Any) -> str:
+    sockets = [socket for output in outputs_of(world) for socket in output.inputs]
+    return " ".join(fingerprint(socket, numbers=True) for socket in sockets)
+
+
+def _dissolve(world: Any) -> None:
+    tree = world.node_tree
+    for node in wrappers_in(world):
+        sources = [link.from_socket for link in tree.links if link.to_node == node]
+        for reader in [link.to_socket for link in tree.links if link.from_node == node]:
+            reader.node.location.x -= _ROOM
+            for source in sources[:1]:
+                tree.links.new(source, reader)
+        tree.nodes.remove(node)
+
+
+def _release_unused() -> None:
+    """A World that was swapped for another has no use for its wrapper."""
+    in_use = {scene.world for scene in bpy.data.scenes}
+    for world in bpy.data.worlds:
+        if world not in in_use and world.is_editable:
+            _dissolve(world)
