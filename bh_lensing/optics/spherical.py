@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from ..expr import Scalar, Vector, constant, group
 from ..expr.functions import (
     asin,
-    atan,
+    atan2,
     clamp,
     cos,
     cross,
@@ -37,6 +37,7 @@ class Orbit:
     scale: Scalar
     start: Scalar
     rate: Scalar
+    least_impact: Scalar  # the nearest that any of its tangents comes to the hole
 
     def read(self, table: str, progress: Scalar) -> Scalar:
         return _patch(table, self.column, progress, self.whirl, progress)
@@ -61,14 +62,14 @@ class SphericalPath:
         return constant(0)
 
     def within(self, radius: Scalar) -> tuple[Scalar, Scalar]:
-        # No orbit dips more than 2.2 below its impact parameter.
-        orbit, reach = self.orbit, radius + mix(1.0, 2.2, clamp(12 / radius - 1))
-        entry = asin(self.impact / reach) * abs(orbit.rate)
+        # No orbit dips more than 2.2 below its impact parameter, until it plunges from r = 3.
+        orbit, reach = self.orbit, maximum(radius, 3.1) + mix(1.2, 2.2, clamp(12 / radius - 1))
+        entry = asin(orbit.least_impact / reach) * abs(orbit.rate)
         first, last = entry, 1 - entry * orbit.escapes
         first, last = (first - orbit.start) / orbit.rate, (last - orbit.start) / orbit.rate
         return (
             maximum(minimum(first, last), 0),
-            minimum(maximum(first, last), self.end) * (self.impact < reach),
+            minimum(maximum(first, last), self.end) * (orbit.least_impact < reach),
         )
 
     def travel_time(self, angle: Scalar) -> Scalar:
@@ -88,32 +89,35 @@ def spherical_path(sight: Sight) -> SphericalPath:
     half_angle = distance(sight.view, -outward) / maximum(distance(sight.view, outward), 1e-7)
     boost = mix(sqrt(1 - 2 * u), 1 + sqrt(2 * u), sight.infall)
     opening = maximum(half_angle * boost, 1e-6 * u)
-    flat_angle = 2 * atan(opening * (1 + u))
 
     row = sqrt(u / (u + 0.5) * ((MAX_U + 0.5) / MAX_U))
     edge, _ = texel("edge", vector(row, 0.5, 0))
-    nearness = (edge.x + edge.y * u) * u / opening
+    shadow = (edge.x + edge.y * u) * u
+    nearness = shadow / opening
     escapes = nearness < 1
-    whirl = _whirl(nearness)
-    sweep = math.pi - flat_angle + _patch("sweep", sqrt(whirl / MAX_WHIRL), row, whirl, u)
+    sweep = _sweep(u, row, opening, _whirl(nearness))
 
     share = nearness / (1 + nearness)
     lapse_squared = 1 - 2 * u
     impact = _patch("impact", sqrt(share), row, share, u) * (
         2 * opening / (u * maximum(opening**2 + lapse_squared, 1e-12))
     )
+    # An inward ray's phase is the sweep of the opposite ray. That is tiny for one aimed almost at
+    # the hole, where the logarithm's two bounds are more precise than it is.
     inwards = opening**2 < lapse_squared
-    phase = mix(sweep, flat_angle * _patch("phase", sqrt(share), row, share, u), inwards)
-    orbit, span = _join_orbit(impact, edge.z, phase, inwards)
+    opposite = maximum(lapse_squared, 1e-9) / opening
+    z = minimum(shadow / opposite, 1 - 1e-6)
+    behind = _sweep(u, row, opposite, clamp(_whirl(z), z, z / (1 - z)))
+    phase = mix(sweep, behind, inwards)
+    orbit, left = _join_orbit(impact, edge.z, phase, inwards, sweep)
     # Inside the photon sphere some rays run from horizon to horizon. No gas can orbit there.
     trapped = (1 - escapes) * maximum(orbit.escapes, 1 - inwards)
-    end = mix(phase, span - phase, inwards) * (1 - trapped)
 
     return SphericalPath(
         sky=circle.at(sweep),
         escapes=escapes,
         circle=circle,
-        end=end,
+        end=left * (1 - trapped),
         angular_momentum=-impact * cross(outward, circle.across).z,
         impact=impact,
         blueshift=maximum(lapse_squared, 1e-4) ** -0.5,
@@ -127,16 +131,26 @@ def tortoise(radius: Scalar) -> Scalar:
     return radius + 2 * log(maximum(radius / 2 - 1, 1e-3))
 
 
+def _sweep(u: Scalar, row: Scalar, opening: Scalar, whirl: Scalar) -> Scalar:
+    bend = _patch("sweep", sqrt(whirl / MAX_WHIRL), row, whirl, u)
+    return 2 * atan2(1, opening * u + opening) + bend
+
+
 def _join_orbit(
-    impact: Scalar, critical: Scalar, phase: Scalar, inwards: Scalar
+    impact: Scalar, critical: Scalar, phase: Scalar, inwards: Scalar, sweep: Scalar
 ) -> tuple[Orbit, Scalar]:
+    """The orbit, and the angle that is left of it."""
     escapes = impact > critical
     whirl = _whirl(minimum(impact / critical, critical / impact))
-    column = 0.5 + (escapes - 0.5) * sqrt(whirl / MAX_WHIRL)
+    column = 0.5 + (escapes - 0.5) * sqrt(maximum(whirl, 1e-9) / MAX_WHIRL)
     line, _ = texel("span", vector(column, 0.5, 0))
     span = (line.x + line.y * whirl) * mix(impact, 1, escapes)
     scale = mix(1, 1 / impact, escapes)
-    return Orbit(column, whirl, escapes, scale, phase / span, (2 * inwards - 1) / span), span
+    # The sweep is known better than the span, so an escaping ray is stretched to end with it.
+    left = mix(sweep, span - phase, inwards * (1 - escapes))
+    span = mix(span, phase + left, inwards)
+    rate = (2 * inwards - 1) / span
+    return Orbit(column, whirl, escapes, scale, phase / span, rate, impact * line.z), left
 
 
 @group("Radius")
@@ -154,7 +168,7 @@ def _clock(orbit: Orbit, angle: Scalar, radius: Scalar) -> Scalar:
 
 
 def _whirl(nearness: Scalar) -> Scalar:
-    return maximum(-log(maximum(1 - nearness, math.exp(-MAX_WHIRL))), 1e-9)
+    return -log(maximum(1 - nearness, math.exp(-MAX_WHIRL)))
 
 
 def _patch(table: str, column: Scalar, row: Scalar, x: Scalar, y: Scalar) -> Scalar:

@@ -31,7 +31,7 @@ def bake(model: LightModel, size: int = DEFAULT_SIZE) -> dict[str, Table]:
     tables = {
         "edge": _edge(model, 8 * size),
         "sweep": _sweep(model, size, size // 2),
-        **_entry(model, size // 2, size // 3),
+        "impact": _impact(model, size // 2, size // 3),
     }
     halves = [_orbits(model, size // 2, size // 3, escapes) for escapes in (False, True)]
     for name, captured in halves[0].items():
@@ -57,28 +57,16 @@ def _sweep(model: LightModel, columns: int, rows: int) -> Table:
     return _patches(whirl, u, model.sweep_at_opening(u, opening) - straight)
 
 
-def _entry(model: LightModel, columns: int, rows: int) -> dict[str, Table]:
-    """Which orbit a ray follows and where it joins it, against z / (1 + z) and u.
+def _impact(model: LightModel, columns: int, rows: int) -> Table:
+    """Which orbit a ray follows, against z / (1 + z) and u.
 
-    Both are ratios to a simple estimate, which keeps them precise for rays aimed almost at the
-    hole, where b and the phase vanish.
+    It is a ratio to Schwarzschild's b, which keeps it precise for rays aimed almost at the hole.
     """
     share = np.clip(np.linspace(0, 1, columns + 1) ** 2, _TINY, 1 - 1e-6)
     share, u = np.broadcast_arrays(share, _camera_rows(rows))
     outside, alpha = hovering_view(u, model.critical_opening(u) * (1 - share) / share)
-    lapse = np.sqrt(1 - 2 * outside)
-
-    def lead(angle: Array) -> Array:
-        phase = model.phase(model.impact(outside, angle), outside)
-        return phase - _flat_angle(outside, np.tan(angle / 2) * lapse)
-
-    # Only inward rays read the phase. Its odd reflection keeps the cells at 90 degrees smooth.
-    inward = lead(np.minimum(alpha, np.pi - alpha))
-    reflected = 2 * lead(np.full_like(outside[:, :1], np.pi / 2)) - inward
-    flat = _flat_angle(outside, np.tan(alpha / 2) * lapse)
-    phase = 1 + np.where(alpha < np.pi / 2, inward, reflected) / flat
-    impact = model.impact(outside, alpha) * outside * lapse / np.sin(alpha)
-    return {"impact": _patches(share, u, impact), "phase": _patches(share, u, phase)}
+    exact = np.sin(alpha) / (outside * np.sqrt(1 - 2 * outside))
+    return _patches(share, u, model.impact(outside, alpha) / exact)
 
 
 def _orbits(model: LightModel, columns: int, rows: int, escapes: bool) -> dict[str, Table]:
