@@ -3,7 +3,7 @@
 import re
 import textwrap
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from .graph import Expr, Kind, is_constant, ordered
@@ -11,8 +11,6 @@ from .osl_library import HELPERS, literal, quoted, ramp_function
 from .primitives import PRIMITIVES
 from .structure import Function, Loop
 from .textures import Stops
-
-ALIVE = "alive"  # an output that is 1 wherever the shader runs
 
 _WIDTH = 100
 _LONGEST_INLINE = 48
@@ -32,7 +30,15 @@ _LANGUAGE = """
     uniform union unsigned varying virtual void volatile volume while u v time dtime abs min max
     clamp mix pow mod step trace texture area radians degrees round select spline hash background
     emission transparent holdout diffuse sheen reflect refract rotate transform"""
-_RESERVED = {ALIVE, *HELPERS, *_CALLS, *PRIMITIVES, *_LANGUAGE.split()}
+_RESERVED = {*HELPERS, *_CALLS, *PRIMITIVES, *_LANGUAGE.split()}
+
+
+class ImageFile(NamedTuple):
+    path: str
+    is_srgb: bool  # or else it is read as it is
+
+
+type Named = Mapping[str, Stops | ImageFile]
 
 
 class Shader(NamedTuple):
@@ -52,9 +58,9 @@ class _Term(NamedTuple):
 type _Known = dict[Expr, Any]  # a term, or the terms of an operation that has several results
 
 
-def shader(function: Function) -> Shader:
-    """A whole source file, whose shader computes the function."""
-    file = _File()
+def shader(function: Function, named: Named | None = None) -> Shader:
+    """A whole source file. `named` holds the ramps and pictures that are referred to by name."""
+    file = _File(named or {})
     body = _Body(file)
     inputs = tuple(body.name(one.detail) for one in function.parameters)
     outputs = tuple(body.name(name) for name, _ in function.results)
@@ -69,7 +75,6 @@ def shader(function: Function) -> Shader:
     for (_, value), name, result in zip(function.results, outputs, results, strict=True):
         declared.append(f"output {_TYPES[value.kind]} {name} = 0")
         body.line(f"{name} = {result.text};")
-    declared.append(f"output float {ALIVE} = 1")
     main = body.definition(f"shader {_identifier(function.title)}_shader", declared)
     return Shader("\n\n".join([*file.definitions.values(), main]) + "\n", inputs, outputs)
 
@@ -82,7 +87,8 @@ def _identifier(title: str) -> str:
 class _File:
     """The definitions that a shader needs, each after those that it calls."""
 
-    def __init__(self) -> None:
+    def __init__(self, named: Mapping[str, Any]) -> None:
+        self.named = named
         self.definitions: dict[str, str] = {}
         self._names: dict[Function | Stops, str] = {}
 
@@ -90,9 +96,8 @@ class _File:
         if name in HELPERS:
             self.definitions[name] = HELPERS[name]
 
-    def ramp(self, stops: Stops) -> str:
-        if isinstance(stops, str):
-            raise TypeError("OSL needs a ramp's stops, not its name")
+    def ramp(self, given: Stops | str) -> str:
+        stops = self.named[given] if isinstance(given, str) else given
         if stops not in self._names:
             name = self._name(stops, "Ramp")
             self.definitions[name] = ramp_function(name, stops)
@@ -212,7 +217,11 @@ class _Body:
                 return self._call(self._file.ramp(node.detail), args)
             case "picture":
                 results = {"colour": Kind.VECTOR, "alpha": Kind.SCALAR}.items()
-                return self._procedure("picture", [_Term(quoted(node.detail)), *args], results)
+                path, is_srgb = self._file.named[node.detail]
+                file = [_Term(quoted(path)), _Term(str(int(is_srgb)))]
+                return self._procedure("picture", [*file, *args], results)
+            case "running":
+                return _Term("1.0")
             case "raycast":
                 kinds = {"Is Hit": Kind.SCALAR, "Hit Distance": Kind.SCALAR}
                 kinds["Hit Normal"] = Kind.VECTOR

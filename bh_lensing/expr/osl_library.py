@@ -77,11 +77,16 @@ void raycast(point start, vector direction, float reach,
     facing = surface;
 }""",
     "picture": """\
-void picture(string file, vector where, output vector colour, output float alpha)
+// Cycles gives a script the file's own values, multiplied by their alpha.
+void picture(string file, int is_srgb, vector where, output vector colour, output float alpha)
 {
-    color read = texture(file, where[0], 1 - where[1], 0, 0, 0, 0,
-                         "interp", "linear", "wrap", "clamp", "alpha", alpha);
-    colour = read;
+    color stored = texture(file, where[0], where[1], 0, 0, 0, 0,
+                           "interp", "linear", "wrap", "clamp", "alpha", alpha);
+    colour = stored / alpha;
+    for (int i = 0; i < 3 * is_srgb; i++) {
+        float value = colour[i];
+        colour[i] = value < 0.04045 ? value / 12.92 : pow((value + 0.055) / 1.055, 2.4);
+    }
 }""",
 }
 

@@ -14,7 +14,7 @@ def texel(table: str, where: Vector) -> tuple[Vector, Scalar]:
 
 
 def picture(image: str, where: Vector) -> tuple[Vector, Scalar]:
-    """Filtered colour and alpha of an image at (x, y) in [0, 1]. Shader nodes only."""
+    """Filtered colour and alpha of an image at (x, y) in [0, 1]. Shaders only."""
     read = make("picture", Kind.OPAQUE, (where,), image)
     return item(read, 0, Kind.VECTOR), item(read, 1, Kind.SCALAR)
 

@@ -87,9 +87,14 @@ class Mino:
     def step(self, state: MinoState) -> tuple[MinoArc, MinoState, Scalar]:
         arc = _expand(self, state)
         end, per_time = arc.end, 1 / arc.duration
+        u, infall = _value(arc.u, end), _slope(arc.u, end) * per_time
+        if not self.spins:
+            # Deep inside, the infall is so fast that its error would swamp the ray's constants.
+            exact = sqrt(1 + u**2 * (self.c2 + u * self.c3)) * arc.sense
+            infall = when(u > self.horizon, exact, infall)
         following = MinoState(
-            _value(arc.u, end),
-            _slope(arc.u, end) * per_time,
+            u,
+            infall,
             _value(arc.bearing, end),
             _slope(arc.bearing, end) * per_time,
             _value(arc.drag, end),
