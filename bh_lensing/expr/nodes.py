@@ -44,8 +44,11 @@ class Library:
     def tree_of(self, function: Function) -> Any:
         if function not in self._built:
             self._built[function] = tree = self.new_tree(function.title)
-            TreeWriter(tree, self).write_function(function)
+            self.write(tree, function)
         return self._built[function]
+
+    def write(self, tree: Any, function: Function) -> None:
+        TreeWriter(tree, self).write_function(function)
 
 
 class TreeWriter:
@@ -60,6 +63,12 @@ class TreeWriter:
 
     def write_function(self, function: Function, extras: Sequence[Expr] = ()) -> None:
         """Makes the tree a group that computes the function. `extras` feed no result: AOVs."""
+        self._values.update(zip(function.parameters, self.open_group(function), strict=False))
+        results = self.write([*(value for _, value in function.results), *extras])
+        self.close_group(results[: len(function.results)])
+
+    def open_group(self, function: Function) -> Any:
+        """Gives the tree the function's sockets, and returns those that its parameters come from."""
         sides = {"INPUT": [(p.detail, p) for p in function.parameters], "OUTPUT": function.results}
         for side, sockets in sides.items():
             for name, value in sockets:
@@ -68,10 +77,10 @@ class TreeWriter:
                     in_out=side,
                     socket_type=_SOCKET_TYPES[value.kind],
                 )
-        given = self.add("NodeGroupInput").outputs
-        self._values.update(zip(function.parameters, given, strict=False))
-        results = self.write([*(value for _, value in function.results), *extras])
-        self.add("NodeGroupOutput", dict(enumerate(results[: len(function.results)])))
+        return self.add("NodeGroupInput").outputs
+
+    def close_group(self, results: Sequence[Any]) -> None:
+        self.add("NodeGroupOutput", dict(enumerate(results)))
         self.arrange()
 
     def write(self, roots: Sequence[Expr]) -> list[Any]:
@@ -105,13 +114,13 @@ class TreeWriter:
             setattr(node, name, value)
         self.nodes.append(node)
         for key, value in (inputs or {}).items():
-            self._connect(value, node.inputs[key])
+            self.connect(value, node.inputs[key])
         return node
 
     def arrange(self) -> None:
         arrange(self.nodes, self._links)
 
-    def _connect(self, value: Any, socket: Any) -> None:
+    def connect(self, value: Any, socket: Any) -> None:
         if hasattr(value, "is_output"):
             self.tree.links.new(value, socket)
             self._links.append((value.node, socket.node))
@@ -226,10 +235,10 @@ class TreeWriter:
             socket_type = "VECTOR" if value.kind is Kind.VECTOR else "FLOAT"
             closing.repeat_items.new(socket_type, value.detail.replace("_", " ").title())
         for position in range(len(loop.state)):
-            self._connect(args[position], opening.inputs[position + 1])
+            self.connect(args[position], opening.inputs[position + 1])
         self._values.update(zip((loop.index, *loop.state), opening.outputs, strict=False))
         for position, value in enumerate(self.write(loop.following)):
-            self._connect(value, closing.inputs[position])
+            self.connect(value, closing.inputs[position])
         self.nodes.remove(closing)
         self.nodes.append(closing)
         return closing.outputs

@@ -24,7 +24,6 @@ from .ray import Ray, Traced
 from .superposed import Superposed
 from .turbulence import Clock
 
-MOST_HOLES = 4
 _MOST_STEPS = 1000  # a ray that needs more is winding round a photon orbit, and counts as captured
 
 
@@ -54,8 +53,8 @@ def sky_direction(holes: Sequence[Hole], origin: Vector, view: Vector) -> Vector
     return _sky_direction(tuple(holes), origin, view)
 
 
-def trace(holes: Sequence[Hole], clock: Clock, ray: Ray) -> Traced:
-    sky, escapes, shift, veil, surface = march(tuple(holes), clock, ray)
+def trace(holes: Sequence[Hole], clock: Clock, ray: Ray, shift: Shift | None = None) -> Traced:
+    sky, escapes, shift, veil, surface = march(tuple(holes), clock, ray, shift)
     return Traced(sky, escapes, shift, surface, lambda backdrop: backdrop.behind(veil))
 
 
@@ -81,8 +80,9 @@ def set_out(holes: Sequence[Hole], origin: Vector, view: Vector) -> Start:
 
 
 @group("March", scripted=True)
-def march(holes: tuple[Hole, ...], clock: Clock, ray: Ray) -> Marched:
-    spacetime, state, fate, shift = set_out(holes, ray.origin, ray.view)
+def march(holes: tuple[Hole, ...], clock: Clock, ray: Ray, shift: Shift | None = None) -> Marched:
+    spacetime, state, fate, own_shift = set_out(holes, ray.origin, ray.view)
+    shift = shift or own_shift
     gases = [_gas(hole, clock) for hole in holes]
     # A step is about a sixth of a path round one hole, and much less among several.
     chords = holes[0].style.quality.chords // (4 if len(holes) == 1 else 12)

@@ -56,7 +56,7 @@ def lens_picture(shot: Shot, ray: Ray, exits: Exits) -> Light:
 def onward_picture(shot: Shot, ray: Ray, exits: Exits, camera: Vector) -> Light:
     """For a ray that leaves a surface. It looks for no other, and keeps the camera's blueshift."""
     holes = tuple(replace(one, style=replace(one.style, observer="HOVER")) for one in shot.holes)
-    shot, frame = replace(shot, holes=holes, backend=closed_form), holes[0].frame
+    shot, frame = replace(shot, holes=holes), holes[0].frame
 
     def lapse(point: Vector) -> Scalar:
         return sqrt(maximum(1 - 2 * frame.unit / distance(point, frame.centre), 1e-2))
@@ -65,7 +65,7 @@ def onward_picture(shot: Shot, ray: Ray, exits: Exits, camera: Vector) -> Light:
     outward = normalize(ray.origin - frame.centre)
     view = normalize(ray.view + outward * (dot(ray.view, outward) * (1 / lapse(ray.origin) - 1)))
     ray, shift = ray._replace(view=view), Shift(constant(1), 1 / lapse(camera))
-    return _sent_on(shot, ray, closed_form.trace(holes, shot.clock, ray, shift), exits)
+    return _sent_on(shot, ray, shot.backend.trace(holes, shot.clock, ray, shift), exits)
 
 
 def measurements(shot: Shot, ray: Ray) -> tuple[Vector, Vector, Vector]:

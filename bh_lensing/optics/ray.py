@@ -38,4 +38,7 @@ class Backend(Protocol):
 
     def sky_direction(self, holes: Sequence[Hole], origin: Vector, view: Vector) -> Vector: ...
 
-    def trace(self, holes: Sequence[Hole], clock: Clock, ray: Ray) -> Traced: ...
+    def trace(
+        self, holes: Sequence[Hole], clock: Clock, ray: Ray, shift: Shift | None = None
+    ) -> Traced:
+        """`shift` replaces that at the ray's origin."""

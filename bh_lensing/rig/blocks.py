@@ -94,4 +94,5 @@ def _sweep() -> None:
 
 def _generated() -> list[Any]:
     kinds = (bpy.data.node_groups, bpy.data.materials, bpy.data.images, bpy.data.meshes)
+    kinds += (bpy.data.texts,)
     return [block for kind in kinds for block in kind if role_of(block) and not block.library]

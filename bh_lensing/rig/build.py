@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 
 from ..errors import UserError
-from . import body, shaders, world
+from . import body, osl, shaders, world
 from .blocks import building, groups_in, is_edited
 from .holes import complete, holes_in, is_hole, scenes_of
 from .inputs import holes_read_by
@@ -30,6 +30,7 @@ def build_scene(scene: Any) -> None:
     with building():
         if not holes_in(scene):
             world.release(scene)
+            osl.settle(scene)
             return
         plan = Plan(scene)
         for hole in plan.objects:
@@ -45,6 +46,7 @@ def build_scene(scene: Any) -> None:
         world.wrap(scene, wrapped, groups)
         for hole, tree in bodies.items():
             body.attach(plan, hole, tree)
+        osl.settle(scene)
 
 
 def holes_changed(scene: Any) -> bool:

@@ -11,10 +11,12 @@ from ..expr.functions import maximum
 from ..expr.nodes import Library
 from ..optics.hole import QUALITIES, Hole, Style
 from ..solver.models import light_model
-from .blocks import library
+from . import osl
+from .blocks import new_tree
 from .holes import MOST_HOLES, holes_in, switches_of
 from .inputs import View, live_hole, live_view
 from .ramp import own_ramp
+from .scripts import ScriptLibrary
 from .tables import table_images
 
 
@@ -46,7 +48,7 @@ def lenses_objects(hole: Any) -> bool:
 def signature(scene: Any) -> str:
     """Changes with any switch that the nodes depend on."""
     parts = [(switches_of(hole), bool(hole.bh_lensing.disk_image)) for hole in holes_in(scene)]
-    return f"{zlib.crc32(repr(parts).encode()):08x}"
+    return f"{zlib.crc32(repr([*parts, osl.signature(scene)]).encode()):08x}"
 
 
 @dataclass
@@ -62,6 +64,7 @@ class Plan:
         self.lead = self.objects[0]
         self.lenses = [hole for hole in self.objects if hole.bh_lensing.lensing]
         self.carrier = next(filter(lenses_objects, self.objects), None)
+        self.scripted = osl.is_built(self.scene)
 
     @cached_property
     def live(self) -> dict[Any, Hole]:
@@ -72,13 +75,18 @@ class Plan:
         return live_view()
 
     @cached_property
+    def osl_runs(self) -> Scalar:
+        return osl.can_run()
+
+    @cached_property
     def library(self) -> Library:
         named = table_images(switches_of((self.lenses or self.objects)[0]))
         for index, hole in enumerate(self.objects):
             named[f"image {index}"] = hole.bh_lensing.disk_image
             if hole.bh_lensing.disk_colour == "RAMP":
                 named[f"ramp {index}"] = own_ramp(hole)
-        return library(named)
+        baked = osl.baked(self.objects) if self.scripted else {}
+        return ScriptLibrary(new_tree, named.__getitem__, baked=baked)
 
     def variants(self) -> list[tuple[Scalar, list[Hole]]]:
         """The lensing holes, in each form that may be needed, with the condition for it.

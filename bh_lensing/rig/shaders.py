@@ -1,6 +1,7 @@
 """The shaders that draw the lensed picture: the World's, and those of the shells round the camera."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from ..expr import Expr, Kind, Light, Scalar, Vector, constant, variable
@@ -8,7 +9,7 @@ from ..expr.blender import branch, emission, node, transparent
 from ..expr.functions import dot, maximum, mix, modulo
 from ..expr.structure import Function
 from ..expr.textures import white_noise
-from ..optics import closed_form
+from ..optics import closed_form, marcher
 from ..optics.hole import Hole
 from ..optics.ordering import nearest_first
 from ..optics.picture import Exits, Shot, lens_picture, measurements, onward_picture, world_picture
@@ -89,12 +90,21 @@ def _shot(plan: Plan, holes: list[Hole]) -> Shot:
     )
 
 
+def _scripted_shot(plan: Plan, holes: list[Hole]) -> Shot:
+    return replace(_shot(plan, holes[:1]), holes=tuple(holes), backend=marcher)
+
+
 def _drawn(plan: Plan, draw: Callable[[Shot], Light]) -> Light:
-    (_, usual), *others = plan.variants()
-    picture = draw(_shot(plan, usual))
-    for condition, holes in others:
-        picture = branch(condition, draw(_shot(plan, holes)), picture)
-    return picture
+    def of_variants(shot: Callable[[Plan, list[Hole]], Shot]) -> Light:
+        (_, usual), *others = plan.variants()
+        picture = draw(shot(plan, usual))
+        for condition, holes in others:
+            picture = branch(condition, draw(shot(plan, holes)), picture)
+        return picture
+
+    if plan.scripted:
+        return branch(plan.osl_runs, of_variants(_scripted_shot), of_variants(_shot))
+    return of_variants(_shot)
 
 
 def _aovs(plan: Plan, ray: Ray, active: Scalar) -> list[Expr]:
