@@ -1,0 +1,98 @@
+"""Lenses a picture or a sequence, from files to files."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from ..errors import UserError
+from ..expr.functions import vector
+from ..optics.plate import Flat, Panorama, Plate
+from . import remap
+from .pyramid import Pyramid
+from .reading import Header, check_size, read_header, read_into
+from .sequence import check_targets
+from .shot import Shot
+from .writing import Encoding
+
+
+def lens_files(
+    frames: Sequence[tuple[Path, Path]],
+    shot: Shot,
+    fallback: Path | None = None,
+    st_map: Path | None = None,
+) -> Iterator[Path]:
+    """Yields each file as it is written. Every name and header is checked before the first."""
+    sources, targets = (list(paths) for paths in zip(*frames, strict=True))
+    extra = [fallback] if fallback else []
+    headers = {path: read_header(path) for path in sources + extra}
+    source_size = _common_size({path: headers[path] for path in sources})
+    plates: list[Plate] = [shot.plate(source_size)]
+    if fallback and not isinstance(plates[0], Flat):
+        raise UserError("No ray leaves a panorama, so it takes no fallback")
+    plates += [Panorama(vector(*headers[path][:2], 0)) for path in extra]
+
+    size = shot.output_size(source_size)
+    check_size(*size, "The output")
+    is_cut_out = isinstance(plates[0], Flat) and shot.outside == "TRANSPARENT"
+    colours = max(header.colours for header in headers.values())
+    has_alpha = is_cut_out or any(header.has_alpha for header in headers.values())
+    encodings = [
+        Encoding.of(target, Header(*size, colours, has_alpha, *_depth(headers[source], colours)))
+        for source, target in frames
+    ]
+    if is_cut_out and not encodings[0].header.has_alpha:
+        raise UserError(f"'{targets[0]}' cannot be transparent: write a PNG, TIFF or EXR")
+    if st_map and st_map.suffix.lower() != ".exr":
+        raise UserError(f"An ST map is a 32-bit EXR, so '{st_map}' must end in .exr")
+    written = targets + ([st_map] if st_map else [])
+    check_targets(sources + extra, written)
+    for path in written:
+        path.parent.mkdir(parents=True, exist_ok=True)
+
+    def pyramid(path: Path, plate: Plate) -> Pyramid:
+        shape = (colours + has_alpha, headers[path].height, headers[path].width)
+        return Pyramid(shape, isinstance(plate, Panorama), partial(read_into, path))
+
+    batches: Iterable[remap.Batch] = remap.plan(shot.rays(source_size), plates)
+    if len(written) > 1:
+        batches = list(batches)
+    behind = [pyramid(path, plates[1]) for path in extra]
+    for (source, target), encoding in zip(frames, encodings, strict=True):
+        _write_frame(target, encoding, batches, [pyramid(source, plates[0]), *behind])
+        yield target
+    if st_map:
+        pixels = remap.assemble(batches, remap.st_map, np.array([0, 0, 1, 0], np.float32), size)
+        Encoding.of(st_map, Header(*size, 3, True, pixels.dtype, None)).write(st_map, pixels)
+        yield st_map
+
+
+def _common_size(headers: dict[Path, Header]) -> tuple[int, int]:
+    (first, (width, height, *_)), *others = headers.items()
+    for path, header in others:
+        if (header.width, header.height) != (width, height):
+            raise UserError(
+                f"'{path}' is {header.width} x {header.height}, but '{first}' is "
+                f"{width} x {height}: a sequence has one size"
+            )
+    return width, height
+
+
+def _depth(header: Header, colours: int) -> tuple[np.dtype, object]:
+    """A grey picture's profile does not fit a coloured output."""
+    return header.kind, header.profile if header.colours == colours else None
+
+
+def _write_frame(
+    path: Path, encoding: Encoding, batches: Iterable[remap.Batch], pyramids: Sequence[Pyramid]
+) -> None:
+    header = encoding.header
+    black = np.array([[0], [0], [0], [1]], np.float32)[3 - header.colours :]
+    pixels = remap.assemble(
+        batches,
+        lambda batch: encoding.encode(remap.lensed(batch, pyramids)),
+        np.concatenate(encoding.encode(black)).astype(header.kind),
+        (header.width, header.height),
+    )
+    encoding.write(path, pixels)

@@ -1,0 +1,22 @@
+"""OpenImageIO, which comes with Blender."""
+
+from functools import cache
+from importlib import import_module
+from typing import Any
+
+from ..errors import UserError
+
+
+@cache
+def library() -> Any:
+    import bpy
+
+    bpy.utils.expose_bundled_modules()
+    try:
+        module = import_module("OpenImageIO")
+    except ImportError:
+        raise UserError(
+            "This Blender was built without OpenImageIO's Python module, which reads the pictures"
+        ) from None
+    module.attribute("imageinput:strict", 1)  # or a file that is cut short is padded with grey
+    return module

@@ -1,0 +1,135 @@
+"""Reads a picture file into linear light."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..errors import UserError
+from . import oiio, srgb
+from .srgb import Floats
+
+PIXEL_LIMIT = 200_000_000
+_ROWS_AT_ONCE = 16
+
+
+class Header(NamedTuple):
+    width: int  # once it is turned upright
+    height: int
+    colours: int  # 1 or 3
+    has_alpha: bool
+    kind: np.dtype[Any]  # integers hold sRGB, and floats linear light
+    profile: Any  # an ICC profile, which passes through unapplied
+
+
+def check_size(width: int, height: int, what: str) -> None:
+    if width * height > PIXEL_LIMIT:
+        raise UserError(
+            f"{what} is {width} x {height}, past the limit of {PIXEL_LIMIT // 10**6} megapixels"
+        )
+
+
+def read_header(path: Path) -> Header:
+    with _opened(path) as file:
+        return _header(file.spec())
+
+
+def read_into(path: Path, planes: Floats) -> None:
+    """Fills (channels, rows, columns), bottom row first, with premultiplied linear light.
+
+    An even number of planes ends in alpha. Grey fills three planes as well as one.
+    """
+    with _opened(path) as file:
+        spec = file.spec()
+        header = _header(spec)
+        kind = "float" if header.kind.kind == "f" else header.kind.name
+        stored = file.read_image(0, 0, 0, header.colours + header.has_alpha, kind)
+        if stored is None or file.has_error:
+            raise UserError(f"Cannot read '{path}': {file.geterror()}")
+    straight = bool(spec.get_int_attribute("oiio:UnassociatedAlpha"))
+    pixels = _upright(_framed(stored, spec), spec.get_int_attribute("Orientation", 1))[::-1]
+    colours = 1 if len(planes) < 3 else 3
+    for start in range(0, header.height, _ROWS_AT_ONCE):
+        rows = slice(start, start + _ROWS_AT_ONCE)
+        strip = np.moveaxis(pixels[rows], -1, 0)
+        light, alpha = _light(strip, header, straight)
+        planes[:colours, rows] = light
+        planes[colours:, rows] = alpha
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[Any]:
+    if not path.is_file():
+        raise UserError(f"'{path}' is not a file" if path.exists() else f"There is no '{path}'")
+    library = oiio.library()
+    wishes = library.ImageSpec()
+    wishes.attribute("oiio:UnassociatedAlpha", 1)  # or it multiplies the codes, not the light
+    file = library.ImageInput.open(os.fsencode(path), wishes)
+    try:
+        if file is None:
+            raise UserError(f"Cannot read '{path}' as a picture: {library.geterror()}")
+        spec = file.spec()
+        if spec.deep or spec.depth > 1:
+            raise UserError(f"'{path}' is a deep or volume image: flatten it first")
+        check_size(spec.width, spec.height, f"'{path}'")
+        check_size(spec.full_width, spec.full_height, f"'{path}'")
+        yield file
+    except UnicodeDecodeError:  # the library's own message quoted bytes that are no text
+        raise UserError(f"Cannot read '{path}' as a picture") from None
+    finally:
+        if file is not None:
+            file.close()
+
+
+def _header(spec: Any) -> Header:
+    width, height = spec.full_width, spec.full_height
+    if spec.get_int_attribute("Orientation", 1) in (5, 6, 7, 8):
+        width, height = height, width
+    colours = 1 if spec.nchannels < 3 else 3
+    has_alpha = spec.nchannels > colours and (
+        spec.alpha_channel == colours or spec.channelnames[colours].rpartition(".")[2] == "A"
+    )
+    kinds = {"uint8": "uint8", "half": "float16", "float": "float32", "double": "float32"}
+    kind = np.dtype(kinds.get(str(spec.format), "uint16"))
+    return Header(width, height, colours, has_alpha, kind, spec.getattribute("ICCProfile"))
+
+
+def _framed(stored: NDArray[Any], spec: Any) -> NDArray[Any]:
+    """An EXR may store more or less than its frame."""
+    left, top = spec.x - spec.full_x, spec.y - spec.full_y
+    if (left, top, spec.width, spec.height) == (0, 0, spec.full_width, spec.full_height):
+        return stored
+    frame = np.zeros((spec.full_height, spec.full_width, stored.shape[2]), stored.dtype)
+    target = frame[max(top, 0) :, max(left, 0) :]
+    source = stored[max(-top, 0) :, max(-left, 0) :][: target.shape[0], : target.shape[1]]
+    target[: source.shape[0], : source.shape[1]] = source
+    return frame
+
+
+def _upright(pixels: NDArray[Any], orientation: int) -> NDArray[Any]:
+    """By the EXIF orientation."""
+    if orientation in (5, 6, 7, 8):
+        pixels = pixels.swapaxes(0, 1)
+    if orientation in (2, 3, 6, 7):
+        pixels = pixels[:, ::-1]
+    return pixels[::-1] if orientation in (3, 4, 7, 8) else pixels
+
+
+def _light(strip: NDArray[Any], header: Header, straight: bool) -> tuple[Floats, Floats | float]:
+    if header.kind.kind == "f":
+        # One NaN or infinity would spread over every blurred level.
+        top = min(float(np.finfo(header.kind).max), 1e30)
+        values = np.clip(strip, -top, top)
+        values[np.isnan(values)] = 0
+        light, alpha = values[: header.colours], values[-1] if header.has_alpha else 1.0
+        return light * alpha if straight else light, alpha
+    if not header.has_alpha:
+        return srgb.decode(strip), 1.0
+    alpha = strip[-1] / np.float32(np.iinfo(header.kind).max)
+    if straight:
+        return srgb.decode(strip[:-1]) * alpha, alpha
+    return srgb.linear(strip[:-1] / np.maximum(strip[-1], 1).astype(np.float32)) * alpha, alpha

@@ -1,0 +1,112 @@
+"""A black hole before a picture: what is chosen, and the rays and plates that follow from it."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from .. import parameters
+from ..errors import UserError
+from ..expr import constant, variable
+from ..expr.evaluate import evaluate
+from ..expr.functions import vector
+from ..optics.closed_form import follow
+from ..optics.hole import Style, fixed_hole
+from ..optics.observer import crosses_horizon
+from ..optics.plate import Flat, Panorama, Plate, staged
+from ..solver.models import light_model
+from ..solver.tables import MAX_U, bake
+from .rays import Follow, RayGrid
+from .srgb import Floats
+
+type Size = tuple[int, int]
+
+
+@dataclass(frozen=True)
+class Shot:
+    """Angles are in degrees. `settings` are checked parameters of the hole."""
+
+    distance: float
+    projection: str | None = None  # of the input: FLAT or PANORAMA. None goes by its shape
+    view: str | None = None  # of the output. None is the input's
+    position: tuple[float, float] = (0.5, 0.5)
+    field_of_view: float = 60.0
+    size: Size | None = None
+    zoom: float = 1.0
+    tilt: float = 0.0
+    roll: float = 0.0
+    outside: str = "CLAMP"
+    settings: Mapping[str, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        values = self._values
+        if values["spin"] and values["model"] not in ("SCHWARZSCHILD", "KERR"):
+            raise UserError(f"The {values['model']} model has no spin: leave one of the two out")
+        horizon = 1 + math.sqrt(1 - values["spin"] ** 2)
+        nearest = 1 / MAX_U if crosses_horizon(fixed_hole(self._style)) else horizon
+        if self.distance <= nearest:
+            raise UserError(
+                f"A distance of {self.distance:g} M is inside the horizon: "
+                f"it must be more than {nearest:.4g}"
+            )
+
+    def output_size(self, source: Size) -> Size:
+        if self.size is not None:
+            return self.size
+        given, seen = self._projections(source)
+        if given == seen:
+            return source
+        width = max(round(source[0] * self.field_of_view / 360), 16)
+        return (width, width * 9 // 16) if seen == "FLAT" else (2 * source[0], source[0])
+
+    def plate(self, source: Size) -> Plate:
+        given, seen = self._projections(source)
+        if given == "PANORAMA":
+            return Panorama(vector(*source, 0))
+        frame = self._flat(self.output_size(source) if seen == "FLAT" else source)
+        return frame.covered_by(vector(*source, 0), self.outside)
+
+    def rays(self, source: Size) -> RayGrid:
+        return RayGrid(self.follower(source), *self.output_size(source))
+
+    def follower(self, source: Size) -> Follow:
+        size = self.output_size(source)
+        is_flat = self._projections(source)[1] == "FLAT"
+        frame = self._flat(size) if is_flat else Panorama(vector(*size, 0))
+        position = vector(*self.position, 0)
+        hole = staged(
+            fixed_hole(self._style, self._values),
+            frame.ray(position),
+            *map(constant, (self.distance, math.radians(self.tilt), math.radians(self.roll))),
+        )
+        x, y = variable("x"), variable("y")
+        place = position + (vector(x / size[0], y / size[1], 0) - position) / self.zoom
+        leg = follow(hole, vector(0, 0, 0), frame.ray(place))
+        values = self._values
+        tables = {} if hole.style.spins else bake(light_model(values), values["table_size"])
+
+        def follow_pixels(xs: Floats, ys: Floats) -> tuple[Floats, Floats]:
+            sky, escapes = evaluate((leg.sky, leg.escapes), {x: xs, y: ys}, tables)
+            return np.moveaxis(sky, -1, 0), escapes
+
+        return follow_pixels
+
+    @property
+    def _values(self) -> dict[str, Any]:
+        return parameters.defaults() | dict(self.settings)
+
+    @property
+    def _style(self) -> Style:
+        values = self._values
+        spins = values["model"] == "KERR" or values["spin"] != 0
+        return Style(spins=spins, observer=values["observer"])
+
+    def _projections(self, source: Size) -> tuple[str, str]:
+        width, height = source
+        given = self.projection or ("PANORAMA" if abs(width - 2 * height) <= 1 else "FLAT")
+        return given, self.view or given
+
+    def _flat(self, size: Size) -> Flat:
+        return Flat.spanning(vector(*size, 0), constant(math.radians(self.field_of_view)))
