@@ -7,6 +7,7 @@ from typing import Any
 
 from . import parameters
 from .errors import UserError
+from .looks import BUILT_IN
 
 DEFAULT = "gargantua"
 FORMAT_VERSION = 1
@@ -15,19 +16,6 @@ FORMAT_VERSION = 1
 RAMP = "ramp"  # [[position, [r, g, b]], ...]
 BLOOM = "bloom"  # true adds bloom in the compositor
 COMPANION = "companion"  # the parameters of a second hole, which orbits the first
-
-BUILT_IN: dict[str, tuple[str, str, dict[str, Any]]] = {
-    "gargantua": (
-        "Gargantua",
-        "The film look: an even, white-hot rim that falls to amber, with little beaming",
-        {"lens_objects": True},
-    ),
-    "bare": (
-        "Bare Lens",
-        "No disk: only the scene's own sky, bent",
-        {"disk": "NONE", "sky": "WORLD", "sky_blueshift": 0.0},
-    ),
-}
 
 
 def names(folder: Path | None = None) -> list[str]:
@@ -38,7 +26,7 @@ def names(folder: Path | None = None) -> list[str]:
 def load(name: str, folder: Path | None = None) -> dict[str, Any]:
     """A preset's checked settings, by its name or the path of its file."""
     if name.lower() in BUILT_IN:
-        return checked(BUILT_IN[name.lower()][2])
+        return checked(BUILT_IN[name.lower()].settings)
     path = (folder or user_folder()) / f"{name}.json" if not name.endswith(".json") else Path(name)
     if not name.endswith(".json") and name not in names(folder):
         raise UserError(f"There is no preset '{name}': choose from {', '.join(names(folder))}")
@@ -68,6 +56,15 @@ def save(name: str, settings: Mapping[str, Any], folder: Path | None = None) -> 
     except OSError as error:
         raise UserError(f"Cannot save the preset: {error}") from None
     return path
+
+
+def delete(name: str, folder: Path | None = None) -> None:
+    if name in BUILT_IN or name not in names(folder):
+        raise UserError(f"'{name}' is not a preset that you saved")
+    try:
+        ((folder or user_folder()) / f"{name}.json").unlink()
+    except OSError as error:
+        raise UserError(f"Cannot delete the preset: {error}") from None
 
 
 def user_folder() -> Path:

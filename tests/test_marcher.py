@@ -164,7 +164,11 @@ def test_far_holes_add_their_einstein_angles():
 
 def test_a_turned_scaled_or_mirrored_hole_is_the_same_among_several_as_alone():
     rows = rays(0.9)
-    axes = {"x_axis": vector(0, 0.6, 0.8), "y_axis": vector(1, 0, 0), "z_axis": vector(0, -0.8, 0.6)}
+    axes = {
+        "x_axis": vector(0, 0.6, 0.8),
+        "y_axis": vector(1, 0, 0),
+        "z_axis": vector(0, -0.8, 0.6),
+    }
     turned = hole(0.9, (3, -2, 1), mass=0.5)
     turned = replace(turned, frame=replace(turned.frame, **axes))
     matrix = np.array([axis.detail for axis in axes.values()])

@@ -9,15 +9,20 @@ _HEADER_HEIGHT = 90
 _SOCKET_HEIGHT = 22
 
 
-def arrange(nodes: Sequence[Any], links: Iterable[tuple[Any, Any]]) -> None:
+def arrange(tree: Any, nodes: Sequence[Any], links: Iterable[tuple[Any, Any]]) -> None:
     """Puts each node one column left of its first reader. `nodes` come after what they read."""
     readers = defaultdict(list)
     for source, target in links:
         readers[source].append(target)
     columns: dict[Any, int] = {}
     heights: dict[int, int] = defaultdict(int)
+    places = {}
     for node in reversed(nodes):
         column = 1 + max((columns.get(reader, 0) for reader in readers[node]), default=-1)
         columns[node] = column
-        node.location = (-column * _COLUMN_WIDTH, -heights[column])
+        places[node] = (-column * _COLUMN_WIDTH, -heights[column])
         heights[column] += _HEADER_HEIGHT + _SOCKET_HEIGHT * (len(node.inputs) + len(node.outputs))
+    # Setting these one by one would update the whole tree each time.
+    located = [part for node in tree.nodes for part in places.get(node) or node.location]
+    tree.nodes.foreach_set("location", located)
+    tree.nodes.foreach_set("select", [False] * len(tree.nodes))

@@ -43,9 +43,13 @@ class Library:
 
     def tree_of(self, function: Function) -> Any:
         if function not in self._built:
-            self._built[function] = tree = self.new_tree(function.title)
-            self.write(tree, function)
+            self._built[function] = self.build(function)
         return self._built[function]
+
+    def build(self, function: Function) -> Any:
+        tree = self.new_tree(function.title)
+        self.write(tree, function)
+        return tree
 
     def write(self, tree: Any, function: Function) -> None:
         TreeWriter(tree, self).write_function(function)
@@ -68,7 +72,7 @@ class TreeWriter:
         self.close_group(results[: len(function.results)])
 
     def open_group(self, function: Function) -> Any:
-        """Gives the tree the function's sockets, and returns those that its parameters come from."""
+        """Gives the tree the function's sockets, and returns those of its parameters."""
         sides = {"INPUT": [(p.detail, p) for p in function.parameters], "OUTPUT": function.results}
         for side, sockets in sides.items():
             for name, value in sockets:
@@ -109,7 +113,6 @@ class TreeWriter:
 
     def add(self, idname: str, inputs: Mapping[Any, Any] | None = None, **properties: Any) -> Any:
         node = self.tree.nodes.new(idname)
-        node.select = False
         for name, value in properties.items():
             setattr(node, name, value)
         self.nodes.append(node)
@@ -118,7 +121,7 @@ class TreeWriter:
         return node
 
     def arrange(self) -> None:
-        arrange(self.nodes, self._links)
+        arrange(self.tree, self.nodes, self._links)
 
     def connect(self, value: Any, socket: Any) -> None:
         if hasattr(value, "is_output"):

@@ -5,10 +5,12 @@ from __future__ import annotations
 import dataclasses
 import functools
 import inspect
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
+from weakref import WeakValueDictionary
 
-from .graph import Expr, Kind, Scalar, constant, item, make, ordered, variable
+from .graph import Expr, Kind, Scalar, Value, constant, item, make, ordered, variable
 
 
 def leaves(nest: Any, name: str = "") -> Iterator[tuple[str, Expr]]:
@@ -47,6 +49,20 @@ class Function:
     scripted: bool = False
 
 
+# With these two, arguments that differ only in what a function ignores give the same group.
+_functions: WeakValueDictionary[Any, Function] = WeakValueDictionary()
+
+
+@functools.cache
+def _parameter(name: str, kind: Kind, _occurrence: int) -> Expr:
+    return variable(name, kind)
+
+
+def unfolded(value: Value) -> Expr:
+    """A constant that groups take through a socket, so that one group serves every such value."""
+    return make("add", constant(value).kind, (value, 0))
+
+
 def group[**P, R](title: str, scripted: bool = False) -> Callable[[Callable[P, R]], Callable[P, R]]:
     """Makes a function a named node group, built once however often it is called.
 
@@ -62,9 +78,12 @@ def group[**P, R](title: str, scripted: bool = False) -> Callable[[Callable[P, R
         def trace(shape: tuple[Any, ...]) -> tuple[Function, list[int], Any]:
             named = zip(signature.parameters, shape, strict=True)
             slots = [slot for name, argument in named for slot in leaves(argument, name)]
-            inputs = [
-                slot if slot.op == "constant" else variable(name, slot.kind) for name, slot in slots
-            ]
+            seen: Counter[str] = Counter()
+            inputs = []
+            for name, slot in slots:
+                seen[name] += 1
+                baked = slot.op == "constant"
+                inputs.append(slot if baked else _parameter(name, slot.kind, seen[name]))
             result = function(*refill(shape, inputs))  # type: ignore[call-arg]
             # What passes straight through needs no socket.
             computed = {
@@ -75,8 +94,8 @@ def group[**P, R](title: str, scripted: bool = False) -> Callable[[Callable[P, R
             needed = set(ordered(computed))
             used = [i for i, one in enumerate(inputs) if one in needed and one.op == "variable"]
             results = tuple((name, value) for value, name in computed.items())
-            body = Function(title, tuple(inputs[i] for i in used), results, scripted)
-            return body, used, (inputs, result)
+            body = (title, tuple(inputs[i] for i in used), results, scripted)
+            return _functions.setdefault(body, Function(*body)), used, (inputs, result)
 
         @functools.wraps(function)
         def call(*args: P.args, **kwargs: P.kwargs) -> R:

@@ -6,6 +6,7 @@ import bpy
 
 from .. import presets, rig
 from .base import HoleOperator, Operator, active_hole, make_active
+from .presets import describe_preset, preset_property
 
 
 class BH_LENSING_OT_add(Operator):
@@ -14,18 +15,11 @@ class BH_LENSING_OT_add(Operator):
     bl_idname = "bh_lensing.add"
     bl_label = "Black Hole"
 
-    preset: bpy.props.StringProperty(  # type: ignore[valid-type]
-        name="Preset",
-        description="The look to start from",
-        default=presets.DEFAULT,
-        search=lambda _self, _context, _text: presets.names(),
-        options={"SKIP_SAVE"},
-    )
+    preset: preset_property(default=presets.DEFAULT, options={"SKIP_SAVE"})  # type: ignore[valid-type]
 
     @classmethod
     def description(cls, _context: Any, properties: Any) -> str:
-        chosen = properties.is_property_set("preset") and properties.preset in presets.BUILT_IN
-        return presets.BUILT_IN[properties.preset][1] if chosen else ""
+        return describe_preset(properties)
 
     @classmethod
     def poll(cls, context: Any) -> bool:
@@ -36,6 +30,8 @@ class BH_LENSING_OT_add(Operator):
         scene, settings = context.scene, presets.load(self.preset)
         collection = context.view_layer.active_layer_collection.collection
         make_active(context, rig.add_hole(scene, settings, scene.cursor.location, collection))
+        if not bpy.app.background:
+            self.report({"INFO"}, "Its settings are in the sidebar (N), under Black Hole")
 
 
 class BH_LENSING_OT_bake(HoleOperator):

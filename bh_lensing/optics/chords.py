@@ -6,7 +6,7 @@ from ..expr import Scalar, Vector, constant, group, repeat
 from ..expr.functions import clamp, distance, dot, length, maximum, minimum, mix, normalize, vector
 from ..expr.textures import raycast
 from .hole import Frame
-from .path import Path, bearing_at
+from .path import Path, bearing_at, place_at
 
 
 class Surface(NamedTuple):
@@ -35,7 +35,7 @@ def find_surface(
     lift = step**2 / 4
 
     def point_at(angle: Scalar, lift: Scalar) -> Vector:
-        return frame.scene_point(bearing_at(path, angle) * (path.radius(angle) + lift))
+        return frame.scene_point(bearing_at(path, angle) * (place_at(path, angle).radius + lift))
 
     def cast(index: Scalar, search: _Search) -> _Search:
         corner = point_at(step * (index + 1), lift)

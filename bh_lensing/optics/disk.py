@@ -30,7 +30,7 @@ from .backdrop import Backdrop, Veil
 from .gas import TOP, Gas, Photon, haze, sheet
 from .jets import EDGE, jet_light
 from .orbits import emitted_shift
-from .path import Path, bearing_at
+from .path import Path, bearing_at, place_at
 from .spherical import tortoise
 
 
@@ -45,7 +45,7 @@ class Stretch:
     head_start: Scalar  # time that is common to the whole picture, and so is no lag
 
     def lag(self, angle: Scalar) -> Scalar:
-        return self.path.travel_time(angle) - self.head_start
+        return place_at(self.path, angle).travel_time - self.head_start
 
 
 class Window(NamedTuple):
@@ -97,10 +97,12 @@ def disk_veil(gas: Gas, stretch: Stretch) -> Veil:
 def first_crossing(path: Path, photon: Photon, spin: Scalar) -> tuple[Vector, Vector]:
     """(r, phi, g) at the first crossing of z = 0, and the travel times from the first two."""
     first = path.circle.first_crossing
-    radius, bearing = path.radius(first), bearing_at(path, first)
+    radius, bearing = place_at(path, first).radius, bearing_at(path, first)
     doppler, clock = emitted_shift(spin, radius, photon.angular_momentum)
     shift = doppler * clock * photon.shift.gravity * photon.shift.motion
-    times = [path.travel_time(angle) * (angle < path.end) for angle in (first, first + math.pi)]
+    times = [
+        place_at(path, angle).travel_time * (angle < path.end) for angle in (first, first + math.pi)
+    ]
     where = vector(radius, atan2(bearing.y, bearing.x), shift) * (first < path.end)
     return where, vector(times[0], times[1], 0)
 
@@ -127,6 +129,7 @@ def _windows(
     return tuple(windows)
 
 
+@group("Windows")
 def _disk_windows(gas: Gas, stretch: Stretch, count: int) -> tuple[Window, ...]:
     circle = stretch.path.circle
     near, far = stretch.path.within(maximum(gas.outer, 1e-3))
@@ -146,7 +149,7 @@ class _March(NamedTuple):
 def _passage(gas: Gas, stretch: Stretch, window: Window, samples: int) -> Veil:
     path, (start, centre, finish, met) = stretch.path, window
     crossing = clamp(centre, start, finish)
-    radius = path.radius(crossing)
+    radius = place_at(path, crossing).radius
     steepness = minimum(path.circle.tilt * path.impact / radius, 1)
     floor_ = sheet(
         gas, stretch.photon, bearing_at(path, crossing), radius, steepness, stretch.lag(crossing)
@@ -158,12 +161,15 @@ def _passage(gas: Gas, stretch: Stretch, window: Window, samples: int) -> Veil:
 
     step = (finish - start) / samples
     steps_to_sheet = (crossing - start) / maximum(step, 1e-12)
-    twist, twist_step = path.twist(start), (path.twist(finish) - path.twist(start)) / samples
+    twist, twist_step = (
+        place_at(path, start).twist,
+        (place_at(path, finish).twist - place_at(path, start).twist) / samples,
+    )
 
     def sample(index: Scalar, march: _March) -> _March:
         place = index + stretch.jitter
         angle = start + step * place
-        radius = path.radius(angle)
+        radius = place_at(path, angle).radius
         length = minimum(radius, gas.outer) ** 2 * (step / path.impact)
         bearing = rotate_z(path.circle.at(angle), twist + twist_step * place)
         matter = haze(gas, stretch.photon, bearing, radius, march.lag + length * stretch.jitter)
@@ -202,13 +208,13 @@ def _jet_passage(gas: Gas, stretch: Stretch, window: Window) -> Vector:
     path, samples = stretch.path, gas.style.quality.jet_samples
     step = (window.finish - window.start) / samples
     middle = (window.start + window.finish) / 2
-    twist, lag = path.twist(middle), stretch.lag(middle)
-    middle_radius = path.radius(middle)
-    receding = sign(middle_radius - path.radius(window.finish))
+    twist, lag = place_at(path, middle).twist, stretch.lag(middle)
+    middle_radius = place_at(path, middle).radius
+    receding = sign(middle_radius - place_at(path, window.finish).radius)
 
     def sample(index: Scalar, light: Vector) -> Vector:
         angle = window.start + step * (index + stretch.jitter)
-        radius = minimum(path.radius(angle), gas.settings.jet_length)
+        radius = minimum(place_at(path, angle).radius, gas.settings.jet_length)
         closing = receding * sqrt(1 - (path.impact / radius) ** 2)
         bearing = rotate_z(path.circle.at(angle), twist)
         delay = lag + (middle_radius - radius) * receding

@@ -5,7 +5,7 @@ noise however few samples the haze gets.
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from ..expr import Scalar, Vector, constant, group
@@ -24,7 +24,7 @@ from ..expr.functions import (
 from ..expr.textures import picture, ramp
 from ..solver.colour import LUMINANCE
 from .colour import blackbody
-from .hole import Hole, Settings, Style, spin_of
+from .hole import Hole, Settings, Style
 from .observer import Shift
 from .orbits import (
     PageThorne,
@@ -77,14 +77,14 @@ def disk_radii(settings: Settings, spin: Scalar) -> tuple[Scalar, Scalar]:
 
 @group("Gas")
 def gas_of(hole: Hole, clock: Clock) -> Gas:
-    settings, spin = hole.settings, spin_of(hole)
+    settings, spin = hole.settings, hole.settings.spin
     stable = innermost_stable_orbit(spin)
     inner, outer = disk_radii(settings, spin)
     stretch = maximum(stable / inner, 1)
     profile = PageThorne.of(spin)
     return Gas(
         settings=settings,
-        style=hole.style,
+        style=replace(hole.style, spins=False, observer="HOVER"),  # gas cares for neither
         spin=spin,
         inner=inner,
         outer=outer * hole.frame.present,

@@ -6,7 +6,7 @@ from dataclasses import replace
 from ..expr import Scalar, Vector, constant, group
 from ..expr.functions import distance, mix
 from ..expr.structure import leaves, refill
-from .hole import Hole, Style, spin_of
+from .hole import Hole, Style
 
 _ABSENT = 1e20
 
@@ -32,7 +32,7 @@ def nearest_first(holes: Sequence[Hole], camera: Vector) -> list[Hole]:
 
 def _restyled(hole: Hole, style: Style) -> Hole:
     outer = hole.settings.disk_outer if hole.style.disk != "NONE" else constant(0)
-    return Hole(hole.frame, replace(hole.settings, spin=spin_of(hole), disk_outer=outer), style)
+    return Hole(hole.frame, replace(hole.settings, disk_outer=outer), style)
 
 
 def _remoteness(hole: Hole, camera: Vector) -> Scalar:

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
-from ..expr import Scalar, Value, Vector
+from ..expr import Scalar, Value, Vector, group
 from ..expr.functions import (
     atan2,
     cos,
@@ -95,5 +95,17 @@ class Path(Protocol):
         """Coordinate time that light takes from there to the camera."""
 
 
+class Place(NamedTuple):
+    radius: Scalar
+    twist: Scalar
+    travel_time: Scalar
+
+
+@group("Place")
+def place_at(path: Path, angle: Scalar) -> Place:
+    """The path's methods as one group, built once. Cycles drops what is not read."""
+    return Place(path.radius(angle), path.twist(angle), path.travel_time(angle))
+
+
 def bearing_at(path: Path, angle: Scalar) -> Vector:
-    return rotate_z(path.circle.at(angle), path.twist(angle))
+    return rotate_z(path.circle.at(angle), place_at(path, angle).twist)

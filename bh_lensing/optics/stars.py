@@ -25,6 +25,7 @@ from ..expr.functions import (
     tan,
     vector,
 )
+from ..expr.structure import unfolded
 from ..expr.textures import noise, white_noise
 from .colour import blackbody
 from .hole import Settings
@@ -94,7 +95,9 @@ def star_field(settings: Settings, seen: Footprint) -> Vector:
     for index, cells in enumerate(LAYERS):
         flux = _BRIGHTEST_LAYER_FLUX * (LAYERS[0] / cells) ** (2 / COUNT_SLOPE)
         crowding = 1 + band * (0.6 * index)
-        light += _layer(seen, even, face, seed + index * 0.37, vector(cells, flux, 0)) * crowding
+        light += (
+            _layer(seen, even, face, seed + index * 0.37, unfolded((cells, flux, 0))) * crowding
+        )
     return light * settings.star_brightness + _milky_way(sky, seed) * settings.milky_way
 
 

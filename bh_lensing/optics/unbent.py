@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from ..expr import Scalar, Vector, constant, group
 from ..expr.functions import cross, dot, length, normalize, vector
+from ..expr.structure import unfolded
 from .gas import Gas, Matter, Photon, haze, sheet, smooth_face
 from .jets import jet_light
 from .observer import Shift
@@ -27,7 +28,7 @@ def face_light(gas: Gas, glance: Glance) -> Vector:
 
 def sheet_at(gas: Gas, glance: Glance) -> Matter:
     point, steepness = glance.point, abs(glance.towards_viewer.z)
-    return sheet(gas, glance.photon, normalize(point), length(point), steepness, constant(0))
+    return sheet(gas, glance.photon, normalize(point), length(point), steepness, unfolded(0))
 
 
 def volume_at(gas: Gas, glance: Glance) -> tuple[Vector, Scalar]:
@@ -35,7 +36,7 @@ def volume_at(gas: Gas, glance: Glance) -> tuple[Vector, Scalar]:
     bearing, radius = normalize(glance.point), length(glance.point)
     light, density = vector(0, 0, 0), constant(0)
     if gas.style.disk == "VOLUME":
-        source, density = haze(gas, glance.photon, bearing, radius, constant(0))
+        source, density = haze(gas, glance.photon, bearing, radius, unfolded(0))
         light = source * density
     if gas.style.jets:
         closing = dot(bearing, glance.towards_viewer)

@@ -4,15 +4,11 @@ A build makes all its blocks anew and attaches them last. If it fails, nothing u
 sweep leaves the file as it was.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
 import bpy
-
-from ..expr import Expr
-from ..expr.nodes import Library, TreeWriter
-from ..expr.structure import Function
 
 FORMAT_VERSION = 1
 VERSION_KEY = "bh_lensing_version"
@@ -36,16 +32,6 @@ def role_of(block: Any) -> str | None:
 
 def new_tree(title: str, tree_type: str = "ShaderNodeTree", role: str = "group") -> Any:
     return claim(bpy.data.node_groups.new(title, tree_type), role, f"BH {title}")
-
-
-def library(named: Mapping[str, Any], tree_type: str = "ShaderNodeTree") -> Library:
-    """`named` holds the images and groups that expressions refer to by name."""
-    return Library(lambda title: new_tree(title, tree_type), named.__getitem__)
-
-
-def write_group(tree: Any, function: Function, source: Library, *extras: Expr) -> Any:
-    TreeWriter(tree, source).write_function(function, extras)
-    return tree
 
 
 def groups_in(*trees: Any) -> set[Any]:

@@ -7,13 +7,14 @@ from ..expr.blender import Given, emission, node
 from ..expr.functions import distance, length, maximum, vector
 from ..expr.structure import Function
 from ..optics.gas import TOP, disk_radii
-from ..optics.hole import Frame, Hole, horizon_radius, spin_of
+from ..optics.hole import Frame, Hole, horizon_radius
 from ..optics.jets import EDGE
 from . import materials, shaders
-from .blocks import library, new_tree, role_of, write_group
+from .blocks import new_tree, role_of
 from .drivers import Source
-from .inputs import camera_position, driven_group, live_hole
-from .plan import Plan, style_of, with_live_spin
+from .groups import library, write_group
+from .inputs import camera_position, driven_group
+from .plan import Plan, with_own_style
 from .shapes import POSITION, Geometry, annulus, joined, moved, only_if, painted, revolved, sphere
 
 _ROLE = "body"
@@ -23,8 +24,8 @@ _SHAPING = ("mass", "spin", "disk_inner", "disk_outer", "disk_thickness", "jet_l
 
 
 def body_tree(plan: Plan, hole: Any) -> Any:
-    live = with_live_spin(hole, live_hole(hole, style_of(hole), _TREE, _SHAPING))
-    horizon = sphere(horizon_radius(spin_of(live)), 4)
+    live = with_own_style(hole, 0, _TREE, _SHAPING)
+    horizon = sphere(horizon_radius(live.settings.spin), 4)
     parts = [painted(horizon, materials.horizon(plan, hole), smooth=True), *_gas(plan, hole, live)]
     geometry = moved(joined(*parts), POSITION * live.settings.mass)
     if hole == plan.carrier:
@@ -53,7 +54,7 @@ def attach(plan: Plan, hole: Any, tree: Any) -> None:
 
 def _gas(plan: Plan, hole: Any, live: Hole) -> list[Geometry]:
     style, settings, unlensed = live.style, live.settings, not hole.bh_lensing.lensing
-    inner, outer = disk_radii(settings, spin_of(live))
+    inner, outer = disk_radii(settings, live.settings.spin)
     thickness = maximum(settings.disk_thickness * (style.disk == "VOLUME"), 1e-3)
     parts = []
     if style.disk != "NONE":

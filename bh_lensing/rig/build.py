@@ -7,6 +7,7 @@ import bpy
 from ..errors import UserError
 from . import body, osl, shaders, world
 from .blocks import building, groups_in, is_edited
+from .groups import forget_groups
 from .holes import complete, holes_in, is_hole, scenes_of
 from .inputs import holes_read_by
 from .plan import Plan, signature
@@ -21,6 +22,7 @@ def bake(hole: Any) -> None:
     """Brings a hole's tables and nodes up to date, whatever has been done to them."""
     if not is_hole(hole):
         raise UserError("That object is not a Black Hole")
+    forget_groups()
     for scene in scenes_of(hole):
         build_scene(scene)
 

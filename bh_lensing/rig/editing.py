@@ -11,11 +11,12 @@ from .. import parameters, presets
 from ..errors import UserError
 from . import binary, world
 from .blocks import building
-from .build import bake, build_scene
+from .build import build_scene
 from .holes import MOST_HOLES, holes_in, new_hole, scenes_of, settings_of, write_settings
-from .ramp import set_ramp
+from .ramp import set_ramp, stops_of
 from .sky_survey import is_flat
 
+_OF_THE_SHOT = ("mass", "sky", "quality", "backend", "observer", "lens_viewport")
 _FRAME_FILLED = 0.8  # by the disk, or by the room that one would take
 
 
@@ -25,7 +26,7 @@ def add_hole(
     location: Sequence[float] = (0.0, 0.0, 0.0),
     collection: Any = None,
 ) -> Any:
-    """Unless the settings say otherwise, it is sized for the camera, with stars for a flat World."""
+    """Unless the settings say otherwise, it fits the camera, and a flat World gets stars."""
     settings = presets.checked(settings or {})
     paired = presets.COMPANION in settings
     if len(holes_in(scene)) + 1 + paired > MOST_HOLES:
@@ -65,11 +66,28 @@ def configure(hole: Any, settings: Mapping[str, Any]) -> None:
             if presets.RAMP in settings or any(
                 now[key] != before[key] for key in parameters.SWITCHES
             ):
-                bake(hole)
+                for scene in scenes_of(hole):
+                    build_scene(scene)
         except BaseException:
             write_settings(hole, before)
             hole.bh_lensing.disk_ramp = ramp
             raise
+
+
+def apply_preset(hole: Any, preset: Mapping[str, Any]) -> None:
+    """Resets what the preset leaves out, but for what belongs to the shot. It adds no companion."""
+    reset = {
+        name: value for name, value in parameters.defaults().items() if name not in _OF_THE_SHOT
+    }
+    configure(hole, reset | dict(preset))
+
+
+def look_of(hole: Any) -> dict[str, Any]:
+    """The hole as a preset."""
+    look = {name: value for name, value in settings_of(hole).items() if name != "mass"}
+    if hole.bh_lensing.disk_colour == "RAMP":
+        look[presets.RAMP] = stops_of(hole)
+    return look
 
 
 def remove_hole(hole: Any) -> None:

@@ -12,7 +12,7 @@ from ..expr.nodes import TreeWriter
 from ..optics import unbent
 from ..optics.gas import Gas, gas_of
 from .blocks import claim
-from .plan import Plan, with_live_spin
+from .plan import Plan
 from .shaders import IS_SHARP
 
 _POINT = node("ShaderNodeNewGeometry")
@@ -68,7 +68,7 @@ def shell(plan: Plan, title: str, surface: Light, extras: Sequence[Expr] = ()) -
 
 
 def _gas(plan: Plan, hole: Any) -> Gas:
-    return gas_of(with_live_spin(hole, plan.live[hole]), plan.view.clock)
+    return gas_of(plan.live[hole], plan.view.clock)
 
 
 def _seen(plan: Plan, hole: Any) -> unbent.Glance:

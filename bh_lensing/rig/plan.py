@@ -1,6 +1,7 @@
 """What a scene's switches ask for, and the expressions that all its shaders share."""
 
 import zlib
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -10,13 +11,13 @@ from ..expr import Scalar, constant
 from ..expr.functions import maximum
 from ..expr.nodes import Library
 from ..optics.hole import QUALITIES, Hole, Style
+from ..parameters import KEYABLE
 from ..solver.models import light_model
 from . import osl
-from .blocks import new_tree
+from .groups import library
 from .holes import MOST_HOLES, holes_in, switches_of
 from .inputs import View, live_hole, live_view
 from .ramp import own_ramp
-from .scripts import ScriptLibrary
 from .tables import table_images
 
 
@@ -38,6 +39,14 @@ def style_of(hole: Any, index: int = 0) -> Style:
 def may_spin(hole: Any) -> bool:
     """Whether its spin counts. With any spin, the exact model is Kerr's."""
     return hole.bh_lensing.model in ("SCHWARZSCHILD", "KERR")
+
+
+def with_own_style(
+    hole: Any, index: int = 0, tree_type: str = "ShaderNodeTree", names: Collection[str] = KEYABLE
+) -> Hole:
+    """`inputs.live_hole`, as the hole's switches have it."""
+    heeded = [name for name in names if name != "spin" or may_spin(hole)]
+    return live_hole(hole, style_of(hole, index), tree_type, heeded)
 
 
 def lenses_objects(hole: Any) -> bool:
@@ -68,7 +77,7 @@ class Plan:
 
     @cached_property
     def live(self) -> dict[Any, Hole]:
-        return {one: live_hole(one, style_of(one, i)) for i, one in enumerate(self.objects)}
+        return {one: with_own_style(one, index) for index, one in enumerate(self.objects)}
 
     @cached_property
     def view(self) -> View:
@@ -86,7 +95,7 @@ class Plan:
             if hole.bh_lensing.disk_colour == "RAMP":
                 named[f"ramp {index}"] = own_ramp(hole)
         baked = osl.baked(self.objects) if self.scripted else {}
-        return ScriptLibrary(new_tree, named.__getitem__, baked=baked)
+        return library(named, baked=baked)
 
     def variants(self) -> list[tuple[Scalar, list[Hole]]]:
         """The lensing holes, in each form that may be needed, with the condition for it.
@@ -106,8 +115,3 @@ class Plan:
 
 def _with_spin(holes: list[Hole]) -> list[Hole]:
     return [replace(hole, style=replace(hole.style, spins=True)) for hole in holes]
-
-
-def with_live_spin(thing: Any, hole: Hole) -> Hole:
-    """For what follows no light path, and so costs the same with spin or without."""
-    return _with_spin([hole])[0] if may_spin(thing) else hole

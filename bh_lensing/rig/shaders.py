@@ -1,4 +1,4 @@
-"""The shaders that draw the lensed picture: the World's, and those of the shells round the camera."""
+"""The shaders that draw the lensed picture: the World's, and those round the camera."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -14,7 +14,8 @@ from ..optics.hole import Hole
 from ..optics.ordering import nearest_first
 from ..optics.picture import Exits, Shot, lens_picture, measurements, onward_picture, world_picture
 from ..optics.ray import Probe, Ray
-from .blocks import new_tree, write_group
+from .blocks import new_tree
+from .groups import write_group
 from .inputs import camera_position
 from .plan import Plan
 from .sky_copy import copy_sky

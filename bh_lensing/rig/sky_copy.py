@@ -14,8 +14,9 @@ from ..expr.functions import clamp, mix
 from ..expr.nodes import TreeWriter
 from ..expr.structure import Function
 from ..optics.sun import Sun, sun_disc
-from .blocks import claim, groups_in, library, new_tree, role_of
+from .blocks import claim, groups_in, new_tree, role_of
 from .drivers import Source, drive, drive_by_transform
+from .groups import library
 from .node_copy import copy_animation, copy_nodes, copy_numbers, feeding, twin_of
 
 _ROLE = "sky"

@@ -1,0 +1,68 @@
+"""The benchmark view, and the clock that the benchmarks share."""
+
+import math
+import time
+from collections.abc import Callable
+from typing import Any
+
+import bpy
+import numpy as np
+
+import bh_lensing
+
+_SECONDS_TO_SPAN = 1.5  # between the two sample counts
+
+
+def benchmark_scene(width: int = 160) -> Any:
+    """A camera 40 M out and 6.5 degrees up, 55 degrees wide, under an Environment Texture."""
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    bh_lensing.register()
+    scene, up = bpy.context.scene, math.radians(6.5)
+    scene.render.engine = "CYCLES"
+    scene.render.resolution_x, scene.render.resolution_y = width, width * 9 // 16
+    scene.cycles.use_denoising = scene.cycles.use_adaptive_sampling = False
+    position = (0, -40 * math.cos(up), 40 * math.sin(up))
+    bpy.ops.object.camera_add(location=position, rotation=(math.pi / 2 - up, 0, 0))
+    scene.camera = bpy.context.object
+    scene.camera.data.angle = math.radians(55)
+
+    image = bpy.data.images.new("Sky", 512, 256, float_buffer=True)
+    image.pixels.foreach_set(np.random.default_rng(0).random(512 * 256 * 4, np.float32))
+    image.pack()
+    scene.world = bpy.data.worlds.new("World")
+    tree = scene.world.node_tree
+    texture = tree.nodes.new("ShaderNodeTexEnvironment")
+    texture.image = image
+    tree.links.new(texture.outputs[0], tree.nodes["Background"].inputs["Color"])
+    return scene
+
+
+def add_suzanne(triangles: int) -> None:
+    """Behind the hole, with about that many triangles."""
+    bpy.ops.mesh.primitive_monkey_add(size=8, location=(1, 20, -1))
+    bpy.ops.object.mode_set(mode="EDIT")
+    if cuts := round(math.sqrt(triangles / 968)) - 1:
+        bpy.ops.mesh.subdivide(number_cuts=cuts)
+    bpy.ops.object.mode_set(mode="OBJECT")
+
+
+def cpu_seconds(action: Callable[[], object]) -> float:
+    start = time.process_time()
+    action()
+    return time.process_time() - start
+
+
+def frame_cost(scene: Any, samples: int) -> float:
+    scene.cycles.samples = samples
+    return cpu_seconds(bpy.ops.render.render)
+
+
+def sample_cost(scene: Any, rounds: int) -> float:
+    """CPU seconds per camera sample: the slope between two counts, so that start-up cancels."""
+    frame_cost(scene, 1)
+    few, many = frame_cost(scene, 1), 4
+    while (longer := frame_cost(scene, many)) < few + max(_SECONDS_TO_SPAN, few):
+        many *= 3
+    for _ in range(rounds - 1):
+        few, longer = min(few, frame_cost(scene, 1)), min(longer, frame_cost(scene, many))
+    return (longer - few) / ((many - 1) * scene.render.resolution_x * scene.render.resolution_y)

@@ -1,0 +1,77 @@
+"""Apply, save and delete presets."""
+
+from typing import Any
+
+import bpy
+
+from .. import presets
+from ..rig import editing
+from .base import HoleOperator, Operator, active_hole
+
+
+def preset_property(**more: Any) -> Any:
+    return bpy.props.StringProperty(
+        name="Preset", search=lambda _self, _context, _text: presets.names(), **more
+    )
+
+
+def describe_preset(properties: Any) -> str:
+    chosen = properties.is_property_set("preset") and properties.preset in presets.BUILT_IN
+    return presets.BUILT_IN[properties.preset].tooltip if chosen else ""
+
+
+class BH_LENSING_OT_apply_preset(HoleOperator):
+    """Give the black hole this look. Its mass and its place stay"""
+
+    bl_idname = "bh_lensing.apply_preset"
+    bl_label = "Apply Preset"
+
+    preset: preset_property(default=presets.DEFAULT)  # type: ignore[valid-type]
+
+    @classmethod
+    def description(cls, _context: Any, properties: Any) -> str:
+        return describe_preset(properties)
+
+    def run(self, context: Any) -> None:
+        editing.apply_preset(active_hole(context), presets.load(self.preset))
+
+
+class BH_LENSING_OT_save_preset(HoleOperator):
+    """Save the black hole's look, for use in any file"""
+
+    bl_idname = "bh_lensing.save_preset"
+    bl_label = "Save Preset"
+    bl_options = set()
+
+    name: bpy.props.StringProperty(name="Name", default="My Look")  # type: ignore[valid-type]
+
+    def invoke(self, context: Any, _event: Any) -> set[str]:
+        return context.window_manager.invoke_props_dialog(self, confirm_text="Save")
+
+    def draw(self, _context: Any) -> None:
+        self.layout.prop(self, "name")
+        if self.name.strip() in presets.names():
+            self.layout.label(text="A preset has this name already", icon="ERROR")
+
+    def run(self, context: Any) -> None:
+        path = presets.save(self.name, editing.look_of(active_hole(context)))
+        self.report({"INFO"}, f"Saved {path}")
+
+
+class BH_LENSING_OT_delete_preset(Operator):
+    """Delete a preset that you saved"""
+
+    bl_idname = "bh_lensing.delete_preset"
+    bl_label = "Delete Preset"
+    bl_options = set()
+
+    preset: preset_property()  # type: ignore[valid-type]
+
+    def invoke(self, context: Any, _event: Any) -> set[str]:
+        return context.window_manager.invoke_props_dialog(self, confirm_text="Delete")
+
+    def run(self, _context: Any) -> None:
+        presets.delete(self.preset)
+
+
+CLASSES = (BH_LENSING_OT_apply_preset, BH_LENSING_OT_save_preset, BH_LENSING_OT_delete_preset)

@@ -1,0 +1,57 @@
+"""Operators that set up the scene round a hole: shots, AOVs, and cures for problems."""
+
+from typing import Any
+
+import bpy
+
+from ..errors import UserError
+from ..rig.problems import find_problems
+from ..rig.shaders import AOVS
+from ..rig.shots import SHOTS, add_shot
+from .base import HoleOperator, active_hole
+
+
+class BH_LENSING_OT_add_shot(HoleOperator):
+    """Add a camera that moves round the black hole over the scene's frames, and make it active"""
+
+    bl_idname = "bh_lensing.add_shot"
+    bl_label = "Add Shot"
+
+    shot: bpy.props.EnumProperty(  # type: ignore[valid-type]
+        name="Shot", items=[(name, one.label, one.tooltip) for name, one in SHOTS.items()]
+    )
+
+    def run(self, context: Any) -> None:
+        add_shot(context.scene, active_hole(context), self.shot)
+
+
+class BH_LENSING_OT_add_aovs(HoleOperator):
+    """Add passes for the sky's direction, the disk's radius, angle and shift, and light's delay"""
+
+    bl_idname = "bh_lensing.add_aovs"
+    bl_label = "Add AOVs"
+
+    def run(self, context: Any) -> None:
+        for name in AOVS:
+            if name not in context.view_layer.aovs:
+                context.view_layer.aovs.add().name = name
+
+
+class BH_LENSING_OT_mend(HoleOperator):
+    """Mend what the message above describes"""
+
+    bl_idname = "bh_lensing.mend"
+    bl_label = "Mend"
+    bl_options = {"UNDO", "INTERNAL"}
+
+    problem: bpy.props.StringProperty()  # type: ignore[valid-type]
+
+    def run(self, context: Any) -> None:
+        for problem in find_problems(context.scene, active_hole(context)):
+            if problem.key == self.problem and problem.mend:
+                problem.mend()
+                return
+        raise UserError(f"There is no problem '{self.problem}' that a button can mend")
+
+
+CLASSES = (BH_LENSING_OT_add_shot, BH_LENSING_OT_add_aovs, BH_LENSING_OT_mend)

@@ -1,0 +1,74 @@
+"""Builds the node groups of the optics, and uses again those that the file already has."""
+
+from collections.abc import Mapping
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import bpy
+
+from ..expr import Expr
+from ..expr.graph import ordered
+from ..expr.nodes import Library, TreeWriter
+from ..expr.osl import Named
+from ..expr.structure import Function, Loop
+from .blocks import groups_in, is_edited, new_tree
+from .scripts import ScriptLibrary
+
+# Blocks are remembered by their session's number, since undo and loading free the blocks.
+_made: WeakKeyDictionary[Function, dict[tuple[Any, ...], int]] = WeakKeyDictionary()
+_names: WeakKeyDictionary[Function, frozenset[str]] = WeakKeyDictionary()
+
+
+class _FileLibrary(ScriptLibrary):
+    tree_type = "ShaderNodeTree"
+
+    def build(self, function: Function) -> Any:
+        blocks = (self.find(name).session_uid for name in sorted(_names_in(function)))
+        key, made = (self.tree_type, repr(self.baked), *blocks), _made.setdefault(function, {})
+        for tree in bpy.data.node_groups:
+            if tree.session_uid == made.get(key) and not any(map(is_edited, groups_in(tree))):
+                return tree
+        tree = super().build(function)
+        made[key] = tree.session_uid
+        return tree
+
+
+def library(
+    named: Mapping[str, Any], tree_type: str = "ShaderNodeTree", baked: Named | None = None
+) -> Library:
+    """`named` holds the images and groups that expressions refer to by name, and `baked` the
+    copies of them that go into OSL source.
+    """
+    result = _FileLibrary(
+        lambda title: new_tree(title, tree_type), named.__getitem__, baked=baked or {}
+    )
+    result.tree_type = tree_type
+    return result
+
+
+def write_group(tree: Any, function: Function, source: Library, *extras: Expr) -> Any:
+    TreeWriter(tree, source).write_function(function, extras)
+    return tree
+
+
+def forget_groups() -> None:
+    """The next build trusts none of the file's groups, whose values the user may have changed."""
+    _made.clear()
+
+
+def _names_in(function: Function) -> frozenset[str]:
+    if function not in _names:
+        _names[function] = _names_behind([value for _, value in function.results])
+    return _names[function]
+
+
+def _names_behind(roots: list[Expr]) -> frozenset[str]:
+    names: set[str] = set()
+    for node in ordered(roots):
+        if node.op in ("texel", "picture", "ramp") and isinstance(node.detail, str):
+            names.add(node.detail)
+        elif isinstance(node.detail, Function):
+            names |= _names_in(node.detail)
+        elif isinstance(node.detail, Loop):
+            names |= _names_behind(list(node.detail.following))
+    return frozenset(names)

@@ -1,0 +1,67 @@
+"""The main panel: presets, problems, mass and spin, and what follows from them."""
+
+import math
+from typing import Any
+
+from ..ops.base import active_hole
+from ..rig.problems import find_problems
+from ..rig.readouts import measure
+from .base import MAIN_PANEL, Panel, SubPanel, fields, paragraph, readout
+
+
+class BH_LENSING_PT_hole(Panel):
+    bl_idname = MAIN_PANEL
+    bl_label = "Black Hole"
+
+    def draw(self, context: Any) -> None:
+        layout, hole = self.layout, active_hole(context)
+        if hole is None:
+            layout.menu("BH_LENSING_MT_add", text="Add Black Hole", icon="ADD")
+            return
+        row = layout.row(align=True)
+        row.prop(hole, "name", text="", icon="OBJECT_DATA")
+        row.operator("bh_lensing.bake", text="", icon="FILE_REFRESH")
+        row.operator("bh_lensing.remove", text="", icon="TRASH")
+        row = layout.row(align=True)
+        row.menu("BH_LENSING_MT_presets", icon="PRESET")
+        row.operator_menu_enum("bh_lensing.add_shot", "shot", text="Add Shot", icon="CAMERA_DATA")
+        fields(layout, hole, "mass", "spin")
+        for problem in find_problems(context.scene, hole):
+            box = layout.box()
+            paragraph(box, context, problem.message, "ERROR" if problem.spoils else "INFO")
+            if problem.mend:
+                box.operator("bh_lensing.mend", text=problem.remedy).problem = problem.key
+        self._draw_shading_hint(context)
+
+    def _draw_shading_hint(self, context: Any) -> None:
+        shading = context.space_data.shading
+        setting = {"MATERIAL": "use_scene_world", "RENDERED": "use_scene_world_render"}
+        if shading.type in setting and not getattr(shading, setting[shading.type]):
+            box = self.layout.box()
+            paragraph(box, context, "The hole is drawn by the World, which this view leaves out")
+            box.prop(shading, setting[shading.type], text="Show the World", toggle=True)
+        elif shading.type in setting and not context.space_data.region_3d.is_perspective:
+            paragraph(self.layout.box(), context, "An orthographic view does not show the lens")
+
+
+class BH_LENSING_PT_sizes(SubPanel):
+    bl_label = "Sizes"
+    bl_order = 1
+
+    def draw(self, context: Any) -> None:
+        sizes, column = measure(context.scene, active_hole(context)), self.layout.column(align=True)
+        readout(column, "Mass", f"{sizes.suns:.3g} suns")
+        radii = {
+            "Horizon": sizes.horizon,
+            "Photon Orbit" if sizes.spin else "Photon Sphere": sizes.photon_orbit,
+            "Stable Orbit": sizes.stable_orbit,
+            "Camera": sizes.camera,
+        }
+        for label, radius in radii.items():
+            if radius is not None:
+                readout(column, label, f"{radius:.3g} M = {radius * sizes.unit:.3g}")
+        if sizes.shadow is not None:
+            readout(column, "Shadow", f"{math.degrees(sizes.shadow):.3g}° across")
+
+
+CLASSES = (BH_LENSING_PT_hole, BH_LENSING_PT_sizes)

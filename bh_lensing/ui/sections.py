@@ -1,0 +1,152 @@
+"""A sub-panel for each section of the parameters."""
+
+import math
+from typing import Any
+
+from ..ops.base import active_hole
+from ..parameters import PARAMETERS
+from ..rig.holes import switches_of
+from ..rig.ramp import ramp_node
+from ..rig.readouts import measure
+from ..solver.accuracy import model_error
+from ..solver.models import light_model
+from .base import SubPanel, fields, readout
+
+
+def _section(title: str) -> list[str]:
+    return [name for name, one in PARAMETERS.items() if one.section == title]
+
+
+class _Section(SubPanel):
+    """Its first parameter is a switch, which the others may wait on."""
+
+    def is_on(self, switches: Any) -> bool:
+        return True
+
+    def is_relevant(self, name: str, switches: Any) -> bool:
+        return True
+
+    def draw(self, context: Any) -> None:
+        hole = active_hole(context)
+        switch, *others = _section(self.bl_label)
+        shown = [name for name in others if self.is_relevant(name, hole.bh_lensing)]
+        fields(self.layout, hole, switch)
+        fields(self.layout, hole, *shown, active=self.is_on(hole.bh_lensing))
+        self.draw_more(context, hole)
+
+    def draw_more(self, context: Any, hole: Any) -> None:
+        pass
+
+
+class _GasSection(_Section):
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        hole = active_hole(context)
+        return hole is not None and (hole.bh_lensing.disk != "NONE" or hole.bh_lensing.jets)
+
+
+class BH_LENSING_PT_disk(_Section):
+    bl_label = "Disk"
+    bl_order = 2
+    bl_options = set()
+
+    def is_on(self, switches: Any) -> bool:
+        return switches.disk != "NONE"
+
+    def is_relevant(self, name: str, switches: Any) -> bool:
+        return switches.disk == "VOLUME" or name not in ("disk_thickness", "disk_haze")
+
+
+class BH_LENSING_PT_light(_GasSection):
+    bl_label = "Light"
+    bl_order = 3
+
+    def is_relevant(self, name: str, switches: Any) -> bool:
+        return name != "disk_temperature" or switches.disk_colour == "BLACKBODY"
+
+    def draw_more(self, context: Any, hole: Any) -> None:
+        if hole.bh_lensing.disk_colour == "RAMP" and ramp_node(hole):
+            self.layout.template_color_ramp(ramp_node(hole), "color_ramp", expand=True)
+
+
+class BH_LENSING_PT_pattern(_GasSection):
+    bl_label = "Pattern"
+    bl_order = 4
+
+    def draw_more(self, context: Any, hole: Any) -> None:
+        self.layout.template_ID(hole.bh_lensing, "disk_image", open="image.open", text="Image")
+
+
+class BH_LENSING_PT_jets(_Section):
+    bl_label = "Jets"
+    bl_order = 5
+
+    def is_on(self, switches: Any) -> bool:
+        return switches.jets
+
+
+class BH_LENSING_PT_sky(_Section):
+    bl_label = "Sky"
+    bl_order = 6
+
+    def is_on(self, switches: Any) -> bool:
+        return switches.sky != "WORLD"
+
+
+class BH_LENSING_PT_observer(_Section):
+    bl_label = "Observer"
+    bl_order = 7
+
+    def is_relevant(self, name: str, switches: Any) -> bool:
+        if name.startswith("velocity"):
+            return switches.observer == "VELOCITY"
+        return switches.observer != "HOVER" or name == "sky_blueshift"
+
+
+class BH_LENSING_PT_lensing(_Section):
+    bl_label = "Lensing"
+    bl_order = 8
+
+    def is_on(self, switches: Any) -> bool:
+        return switches.lensing
+
+    def is_relevant(self, name: str, switches: Any) -> bool:
+        return name != "lens_viewport" or switches.lens_objects
+
+    def draw_more(self, context: Any, hole: Any) -> None:
+        self.layout.operator("bh_lensing.add_aovs", icon="RENDERLAYERS")
+        if hole.bh_lensing.backend == "OSL":
+            self.layout.operator("bh_lensing.export_osl", icon="EXPORT")
+
+
+class BH_LENSING_PT_model(_Section):
+    bl_label = "Light Model"
+    bl_order = 9
+
+    def is_relevant(self, name: str, switches: Any) -> bool:
+        if switches.model == "KERR":
+            return False
+        if name in ("step_size", "step_limit") and switches.integrator == "EXACT":
+            return False
+        return name == "table_size" or name in light_model({"model": switches.model}).options
+
+    def draw_more(self, context: Any, hole: Any) -> None:
+        camera = measure(context.scene, hole).camera
+        error = model_error(light_model(switches_of(hole)), float(f"{camera or 20:.2g}"))
+        column = self.layout.column(align=True)
+        column.label(text="Error against the exact model:")
+        for label, angle in zip(("Shadow", "Sky, Worst", "Sky, Median"), error, strict=True):
+            readout(column, label, f"{math.degrees(angle):.3g}°")
+        self.layout.operator("bh_lensing.ray_fan", icon="CURVE_DATA")
+
+
+CLASSES = (
+    BH_LENSING_PT_disk,
+    BH_LENSING_PT_light,
+    BH_LENSING_PT_pattern,
+    BH_LENSING_PT_jets,
+    BH_LENSING_PT_sky,
+    BH_LENSING_PT_observer,
+    BH_LENSING_PT_lensing,
+    BH_LENSING_PT_model,
+)
