@@ -60,7 +60,7 @@ class KerrPath:
 
     @property
     def impact(self) -> Scalar:
-        return 1 / self.angular.pace
+        return self.angular.typical_rate
 
     def radius(self, angle: Scalar) -> Scalar:
         return self.orbit.scale / self._depth(angle)

@@ -20,15 +20,16 @@ from ..expr.functions import (
     mix,
     normalize,
     sin,
+    smoothstep,
     sqrt,
     vector,
 )
 from .path import GreatCircle
 
 _HARMONICS = constant((2, 4, 6))
-# Above this kappa the pendulum whirls evenly enough for a Fourier series. Below it a ray is nearly
+# Above these kappas the pendulum whirls evenly enough for a Fourier series. Below, a ray is nearly
 # radial, and lasts so short a Mino time that one step of Gauss's quadrature spans it.
-_WHIRLS = 1.0
+_WHIRLS = (1.0, 1.6)
 _LEAST_RATE = 2e-5  # a radial ray must still sweep an angle that float32 can divide up
 _GAUSS = np.polynomial.legendre.leggauss(3)
 _PLACES, _WEIGHTS = (_GAUSS[0] + 1) / 2, _GAUSS[1] / 2
@@ -45,10 +46,14 @@ class Angular:
     swing: Scalar  # less than the true one for a ray that would all but stop, or swing back
     slowest_squared: Scalar
     whirls: Scalar
-    pace: Scalar  # mean Mino time per radian
+    pace: Scalar  # mean Mino time per radian, if it whirls
     unevenness: Scalar  # (fastest - slowest) / (fastest + slowest)
     ripple: Vector  # harmonics of the mean angle, against the angle past the plane
     lead: Scalar  # their sum at the camera
+
+    @property
+    def typical_rate(self) -> Scalar:
+        return mix(self.first_rate, 1 / self.pace, self.whirls)
 
     def time_at(self, angle: Scalar) -> Scalar:
         """Mino time since the camera."""
@@ -67,8 +72,10 @@ class Angular:
         return mix(self._stepped(time, self.true_swing), self._whirled(time), self.whirls)
 
     def precessed(self, time: Scalar, angle: Scalar) -> Scalar:
-        """The rate varies so little with the pendulum's that its mean will do."""
-        return self.precession * time**2 / maximum(self.top_rate * time + angle, 1e-20)
+        """Integrates 1 / (top rate + rate), from the rate's mean and the variance of its trend."""
+        total = maximum(self.top_rate * time + angle, 1e-15)
+        trend = (angle - self.first_rate * time) / total
+        return self.precession * time**2 / total * (trend**2 / 3 + 1)
 
     def delay(self, angle: Scalar) -> Scalar:
         """The part of coordinate time that depends on latitude: a^2 z^2, over Mino time."""
@@ -131,7 +138,7 @@ def angular_motion(bearing: Vector, velocity: Vector, spin: Scalar) -> tuple[Ang
     # The Fourier series of 1 / |1 - n exp(2i angle)|, integrated.
     n = swing / (fastest + slowest) ** 2
     ripple = ((constant((1 / 16, 0, 5 / 48)) * n + (0, 3 / 16, 0)) * n + (0.5, 0, 0)) * n
-    whirls = top_rate**2 - spin**2 > _WHIRLS
+    whirls = smoothstep(*_WHIRLS, top_rate**2 - spin**2)
     pace = (2 + n**2 * (1 / 2 + 9 / 32 * n**2)) / (fastest + slowest)
     angular = Angular(
         circle=circle,
@@ -143,7 +150,7 @@ def angular_motion(bearing: Vector, velocity: Vector, spin: Scalar) -> tuple[Ang
         swing=swing,
         slowest_squared=slowest_squared,
         whirls=whirls,
-        pace=mix(1 / rate, pace, whirls),
+        pace=pace,
         unevenness=n,
         ripple=ripple,
         lead=dot(ripple, sin(_HARMONICS * node)),

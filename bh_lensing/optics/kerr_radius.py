@@ -17,7 +17,7 @@ from typing import NamedTuple
 from ..expr import Expr, Scalar, group
 from ..expr.functions import acos, atan2, cos, maximum, minimum, mix, sign, sqrt, tan
 
-_MEANS = 4
+_MEANS = 5
 
 
 @dataclass(frozen=True)

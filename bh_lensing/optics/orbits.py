@@ -4,13 +4,15 @@ import math
 from dataclasses import dataclass
 
 from ..expr import Scalar, Vector
-from ..expr.functions import acos, cos, dot, log, maximum, sign, sqrt, vector
+from ..expr.functions import acos, cos, dot, log, maximum, sqrt, vector
 
 
 def innermost_stable_orbit(spin: Scalar) -> Scalar:
-    z1 = 1 + (1 - spin**2) ** (1 / 3) * ((1 + spin) ** (1 / 3) + (1 - spin) ** (1 / 3))
+    plus, minus = (1 + spin) ** (1 / 3), (1 - spin) ** (1 / 3)
+    z1 = 1 + plus * minus * (plus + minus)
     z2 = sqrt(3 * spin**2 + z1**2)
-    return 3 + z2 - sign(spin) * sqrt((3 - z1) * (3 + z1 + 2 * z2))
+    # 3 - z1 would cancel at low spin. It equals (plus + minus) (plus - minus)^2.
+    return 3 + z2 - (plus - minus) * sqrt((plus + minus) * (3 + z1 + 2 * z2))
 
 
 def photon_orbit(spin: Scalar) -> Scalar:
@@ -24,8 +26,10 @@ def orbital_rate(spin: Scalar, radius: Scalar) -> Scalar:
 
 def emitted_shift(spin: Scalar, radius: Scalar, angular_momentum: Scalar) -> tuple[Scalar, Scalar]:
     """Two factors of frequency at infinity over emitted frequency: Doppler's, and the clock's."""
-    rate = orbital_rate(spin, radius)
-    clock = sqrt(maximum(radius**2 * (radius - 3) + 2 * spin * radius**1.5, 1e-6)) * rate
+    u = 1 / radius
+    kepler = u * sqrt(u)
+    lag = spin * kepler + 1
+    rate, clock = kepler / lag, sqrt(maximum(2 * lag - 1 - 3 * u, 1e-7)) / lag
     # The floor is reached only by haze off the plane, which moves as the gas beneath it does.
     return 1 / maximum(1 - rate * angular_momentum, 0.02), clock
 

@@ -79,8 +79,8 @@ class SphericalPath:
 
 @group("Light Path")
 def spherical_path(sight: Sight) -> SphericalPath:
-    camera_radius = length(sight.origin)
-    u = clamp(1 / camera_radius, 1e-9, MAX_U)
+    camera_radius = clamp(length(sight.origin), 1 / MAX_U, 1e9)
+    u = 1 / camera_radius
     outward = normalize(sight.origin)
     circle = GreatCircle.through(outward, sight.view)
 
