@@ -51,7 +51,9 @@ class GreatCircle:
     @property
     def first_crossing(self) -> Scalar:
         """Of the plane z = 0, in (0, pi]. A camera that lies in the plane is no crossing."""
-        return math.pi - modulo(atan2(self.start.z, self.across.z), math.pi)
+        # Rounding leaves such a camera just off the plane of a hole that has been turned.
+        height = self.start.z * (abs(self.start.z) > 1e-6)
+        return math.pi - modulo(atan2(height, self.across.z), math.pi)
 
 
 class Path(Protocol):
