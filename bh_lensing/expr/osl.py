@@ -15,7 +15,7 @@ from .textures import Stops
 _WIDTH = 100
 _LONGEST_INLINE = 48
 _INDENT = "    "
-_TYPES = {Kind.SCALAR: "float", Kind.VECTOR: "vector"}
+_TYPES = {Kind.SCALAR: "float", Kind.VECTOR: "vector", Kind.LIGHT: "closure color"}
 _SUM, _PRODUCT, _ATOM = range(3)
 _BINDING = {"add": _SUM, "subtract": _SUM, "multiply": _PRODUCT, "divide": _PRODUCT}
 _CALLS = {name: name for name in ("vector", "dot", "cross", "length", "distance")}
@@ -220,6 +220,12 @@ class _Body:
                 path, is_srgb = self._file.named[node.detail]
                 file = [_Term(quoted(path)), _Term(str(int(is_srgb)))]
                 return self._procedure("picture", [*file, *args], results)
+            case "either":  # OSL runs the nodes behind an input only once it is read
+                condition, then, otherwise = (arg.text for arg in args)
+                chosen = self._declare("chosen", node.kind, _Term("0"))
+                self.line(f"if ({condition} > 0) {chosen.text} = {then};")
+                self.line(f"else {chosen.text} = {otherwise};")
+                return chosen
             case "running":
                 return _Term("1.0")
             case "raycast":

@@ -6,7 +6,8 @@ from typing import Any
 import bpy
 
 from ..errors import UserError
-from ..expr import Kind, Scalar, group
+from ..expr import Kind, Light, Scalar, group
+from ..expr.blender import node
 from ..expr.graph import make
 from ..expr.nodes import Library, TreeWriter
 from ..expr.osl import Named, shader
@@ -21,7 +22,21 @@ def has_osl() -> bool:
 def scripts_run() -> Scalar:
     """1 where Script nodes run, and 0 where they are ignored. It is the same for a whole frame."""
     # An input that is linked to an ignored node takes its own default, which here is 0.5.
-    return _running() > 0.75
+    ignored = _running() < 0.75
+    # Cycles simplifies a Mapping of zero scale to 0 if its input is linked, and otherwise gives its
+    # location. So it drops the unused nodes before OSL spends seconds on them. Only speed rests on it.
+    inputs = {"Vector": _running(), "Location": (1.0, 1.0, 1.0), "Scale": (0.0, 0.0, 0.0)}
+    return 1 - ignored * node("ShaderNodeMapping", inputs).vector().x
+
+
+def lazy_branch(condition: Scalar, then: Light, otherwise: Light) -> Light:
+    """As `branch`, for where scripts run: under OSL, Mix Shader runs both of its sides."""
+    return _either(condition, then, otherwise)
+
+
+@group("Either", scripted=True)
+def _either(condition: Scalar, then: Light, otherwise: Light) -> Light:
+    return make("either", Kind.LIGHT, (condition, then, otherwise))
 
 
 @group("Scripts Run", scripted=True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from ..expr import Expr, Kind, Light, Scalar, Vector, constant, variable
@@ -18,6 +19,7 @@ from .blocks import new_tree
 from .groups import write_group
 from .inputs import camera_position
 from .plan import Plan
+from .scripts import lazy_branch
 from .sky_copy import copy_sky
 from .world import WRAPPER
 
@@ -47,8 +49,7 @@ def world_group(plan: Plan, surface: Any) -> Any:
     ray = Ray(camera_position(), view, _jitter(plan, view))
     # What comes through the lens's portal has been bent already.
     unbent = 1 - _PAST_A_PORTAL if plan.carrier else constant(1)
-    picture = _drawn(plan, lambda shot: world_picture(shot, ray, own_sky))
-    lensed = branch(IS_SHARP * unbent, picture, plain)
+    lensed = _drawn(plan, IS_SHARP * unbent, lambda shot: world_picture(shot, ray, own_sky), plain)
     present = sum((hole.frame.present for hole in plan.live.values()), constant(0)) > 0
     function = Function("Black Hole", (own,), (("Surface", branch(present, lensed, own)),))
     tree = new_tree("World", role=WRAPPER)
@@ -63,8 +64,8 @@ def lens_surface(plan: Plan, beyond: Scalar) -> tuple[Light, list[Expr]]:
     origin = point - view * dot(offset, view)
     first = _FROM_CAMERA * (1 - _PAST_A_PORTAL)
     ray = Ray(origin, view, _jitter(plan, view), Probe(point + offset * 0.01, constant(1)))
-    picture = _drawn(plan, lambda shot: lens_picture(shot, ray, _exits(plan, beyond)))
-    return branch(first, picture, transparent()), _aovs(plan, ray, first)
+    draw = partial(lens_picture, ray=ray, exits=_exits(plan, beyond))
+    return _drawn(plan, first, draw, transparent()), _aovs(plan, ray, first)
 
 
 def catcher_surface(plan: Plan, beyond: Scalar) -> Light:
@@ -72,8 +73,8 @@ def catcher_surface(plan: Plan, beyond: Scalar) -> Light:
     view = -_POINT.vector("Incoming")
     origin = _POINT.vector("Position") - view * _RAY.scalar("Ray Length")
     ray, exits = Ray(origin, view, white_noise(view).x), _exits(plan, beyond)
-    picture = _drawn(plan, lambda shot: onward_picture(shot, ray, exits, camera_position()))
-    return branch(IS_SHARP * _PAST_A_PORTAL, picture, transparent())
+    draw = partial(onward_picture, ray=ray, exits=exits, camera=camera_position())
+    return _drawn(plan, IS_SHARP * _PAST_A_PORTAL, draw, transparent())
 
 
 def _exits(plan: Plan, beyond: Scalar) -> Exits:
@@ -95,7 +96,9 @@ def _scripted_shot(plan: Plan, holes: list[Hole]) -> Shot:
     return replace(_shot(plan, holes[:1]), holes=tuple(holes), backend=marcher)
 
 
-def _drawn(plan: Plan, draw: Callable[[Shot], Light]) -> Light:
+def _drawn(plan: Plan, seen: Scalar, draw: Callable[[Shot], Light], otherwise: Light) -> Light:
+    """The picture for the rays by which it is `seen`, from the back end that can run."""
+
     def of_variants(shot: Callable[[Plan, list[Hole]], Shot]) -> Light:
         (_, usual), *others = plan.variants()
         picture = draw(shot(plan, usual))
@@ -103,9 +106,11 @@ def _drawn(plan: Plan, draw: Callable[[Shot], Light]) -> Light:
             picture = branch(condition, draw(shot(plan, holes)), picture)
         return picture
 
-    if plan.scripted:
-        return branch(plan.osl_runs, of_variants(_scripted_shot), of_variants(_shot))
-    return of_variants(_shot)
+    by_nodes = branch(seen, of_variants(_shot), otherwise)
+    if not plan.scripted:
+        return by_nodes
+    by_script = lazy_branch(seen, of_variants(_scripted_shot), otherwise)
+    return branch(plan.osl_runs, by_script, by_nodes)
 
 
 def _aovs(plan: Plan, ray: Ray, active: Scalar) -> list[Expr]:
