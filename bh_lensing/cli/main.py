@@ -13,7 +13,7 @@ from typing import NoReturn
 
 from ..errors import UserError
 
-_COMMANDS: tuple[str, ...] = ("lens_image",)
+_COMMANDS = ("render", "lens_image", "compare")
 _REFUSED = 2
 _INTERRUPTED = 130
 

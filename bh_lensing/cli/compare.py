@@ -1,0 +1,56 @@
+"""Compare the light models: a table of error and cost, plots of paths, and a contact sheet."""
+
+import importlib.util
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+from typing import Any
+
+from ..errors import UserError
+from ..solver.models import integrator_choices, model_choices
+from . import options
+
+_STEP = 0.1  # coarse, so that the integrators differ visibly
+
+
+def _cases() -> dict[str, tuple[str, dict[str, Any]]]:
+    """Label and settings, by the name that --models takes."""
+    cases: dict[str, tuple[str, dict[str, Any]]] = {
+        name: (label, {"model": name}) for name, (label, _) in model_choices().items()
+    }
+    cases["KERR"] = "Kerr, spin 0.9", {"model": "KERR", "spin": 0.9}
+    for name, (label, _) in integrator_choices().items():
+        if name != "EXACT":
+            cases[name] = f"{label}, step {_STEP}", {"integrator": name, "step_size": _STEP}
+    return cases
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "-o", "--out", type=Path, default=Path("comparison"), help="a folder (comparison)"
+    )
+    parser.add_argument(
+        "--models",
+        nargs="+",
+        type=str.upper,
+        choices=_cases(),
+        metavar="NAME",
+        help=f"models, or integrators of the exact one, from {', '.join(_cases())} (all)",
+    )
+    parser.add_argument(
+        "--distance", type=options.number(8, 1000), default=20.0, help="of the camera, in M (20)"
+    )
+    parser.add_argument(
+        "--size", type=options.size, default=(240, 160), metavar="WxH", help="a picture (240x160)"
+    )
+    parser.add_argument(
+        "--samples", type=options.whole_number(2, 4096), default=16, help="a pixel (16)"
+    )
+
+
+def run(arguments: Namespace) -> None:
+    if importlib.util.find_spec("matplotlib") is None:
+        raise UserError("compare needs matplotlib, which this Python lacks: use the pip package")
+    from .compare_job import compare
+
+    cases = dict(_cases()[name] for name in arguments.models or _cases())
+    compare(cases, arguments.out, arguments.distance, arguments.size, arguments.samples)
