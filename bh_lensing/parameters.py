@@ -7,7 +7,7 @@ A keyable parameter is a custom property, `hole[name]`, and never changes the no
 import difflib
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from .errors import UserError
@@ -63,7 +63,7 @@ def _switch(name: str, label: str, default: Any, tooltip: str, **more: Any) -> P
 
 
 def _section(title: str, *members: Parameter) -> dict[str, Parameter]:
-    return {one.name: Parameter(**vars(one) | {"section": title}) for one in members}
+    return {one.name: replace(one, section=title) for one in members}
 
 
 # fmt: off

@@ -8,7 +8,7 @@ never pulses as a whole.
 import math
 from dataclasses import dataclass
 
-from ..expr import Scalar, Value, Vector
+from ..expr import Scalar, Vector
 from ..expr.functions import floor, log, maximum, minimum, mix, modulo, rotate_z, sin, vector
 from ..expr.textures import noise
 from .hole import Settings
@@ -50,7 +50,7 @@ class Flow:
         return Flow(spin, modulo(time, generations * lifetime), lifetime, generations, seed, cells)
 
     def eddies(
-        self, bearing: Vector, radius: Scalar, height: Value, lag: Scalar
+        self, bearing: Vector, radius: Scalar, height: Scalar | float, lag: Scalar
     ) -> list[tuple[Vector, Scalar]]:
         """Each generation's place in the noise, and its weight. `height` is in scale heights."""
         e_folds = log(radius)

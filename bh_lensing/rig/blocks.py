@@ -79,6 +79,6 @@ def _sweep() -> None:
 
 
 def _generated() -> list[Any]:
-    kinds = (bpy.data.node_groups, bpy.data.materials, bpy.data.images, bpy.data.meshes)
-    kinds += (bpy.data.texts,)
+    data = bpy.data
+    kinds = (data.node_groups, data.materials, data.images, data.meshes, data.texts)
     return [block for kind in kinds for block in kind if role_of(block) and not block.library]

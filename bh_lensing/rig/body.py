@@ -29,7 +29,7 @@ def body_tree(plan: Plan, hole: Any) -> Any:
     parts = [painted(horizon, materials.horizon(plan, hole), smooth=True), *_gas(plan, hole, live)]
     geometry = moved(joined(*parts), POSITION * live.settings.mass)
     if hole == plan.carrier:
-        geometry = joined(geometry, _shells(plan, live))
+        geometry = joined(geometry, _shells(plan, hole, live))
     function = Function("Body", (), (("Geometry", geometry),))
     tree = write_group(new_tree("Body", _TREE, _ROLE), function, library({}, _TREE))
     tree.is_modifier = True
@@ -78,7 +78,7 @@ def _gas(plan: Plan, hole: Any, live: Hole) -> list[Geometry]:
     return parts
 
 
-def _shells(plan: Plan, live: Hole) -> Geometry:
+def _shells(plan: Plan, hole: Any, live: Hole) -> Geometry:
     """A box just beyond the camera's near clip, a far sphere, and a sink at the hole's centre."""
     camera = node("GeometryNodeInputActiveCamera").opaque()
     placed = node("GeometryNodeObjectInfo", {0: camera})
@@ -88,11 +88,14 @@ def _shells(plan: Plan, live: Hole) -> Geometry:
         1: placed.opaque("Rotation"),
     }
     offset = node("FunctionNodeRotateVector", turned).vector()
-    stored = {0: node("GeometryNodeMeshCube", {0: (2.0, 2.0, 2.0)}).opaque(), "Value": offset}
+    stored: dict[Any, Any] = {
+        0: node("GeometryNodeMeshCube", {0: (2.0, 2.0, 2.0)}).opaque(),
+        "Value": offset,
+    }
     stored_as = {**stored, "Name": Given(shaders.OFFSET_ATTRIBUTE)}
     box = node("GeometryNodeStoreNamedAttribute", stored_as, data_type="FLOAT_VECTOR").opaque()
 
-    beyond = 2.5 * _catcher_radius(plan.live[plan.carrier].frame, camera_position())
+    beyond = 2.5 * _catcher_radius(plan.live[hole].frame, camera_position())
     lens = materials.shell(plan, "Lens", *shaders.lens_surface(plan, beyond))
     catcher = materials.shell(plan, "Catcher", shaders.catcher_surface(plan, beyond))
     far = sphere(_catcher_radius(live.frame, eye), 1)
@@ -106,7 +109,7 @@ def _shells(plan: Plan, live: Hole) -> Geometry:
     shells = joined(moved(in_scene, local), painted(sphere(live.settings.mass / 50, 2), sink, True))
 
     shown = length(placed.vector("Scale")) > 0  # there is a camera
-    if not plan.carrier.bh_lensing.lens_viewport:
+    if not hole.bh_lensing.lens_viewport:
         shown *= 1 - node("GeometryNodeIsViewport").scalar()
     return only_if(shown * live.frame.present, shells)
 

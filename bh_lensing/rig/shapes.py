@@ -46,7 +46,9 @@ def painted(geometry: Geometry, material: Any, smooth: bool = False) -> Geometry
 
 
 def only_if(condition: Scalar, geometry: Geometry) -> Geometry:
-    return node("GeometryNodeSwitch", {0: condition, "True": geometry}).opaque()
+    return node(
+        "GeometryNodeSwitch", {0: condition, "True": geometry}, input_type="GEOMETRY"
+    ).opaque()
 
 
 def joined(first: Geometry, *others: Geometry) -> Geometry:

@@ -60,6 +60,8 @@ def _choices(one: Any) -> list[Any]:
 
 
 def _numbers(one: Any) -> list[Any]:
-    values = [getattr(socket, "default_value", 0) for socket in (*one.inputs, *one.outputs)]
+    values: list[Any] = [
+        getattr(socket, "default_value", 0) for socket in (*one.inputs, *one.outputs)
+    ]
     values += [getattr(one, name) for name in live_settings(one)]
     return [tuple(value) if hasattr(value, "__len__") else value for value in values]
