@@ -4,7 +4,10 @@ import re
 import textwrap
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import zip_longest
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from .graph import Expr, Kind, is_constant, ordered
 from .osl_library import HELPERS, literal, quoted, ramp_function
@@ -58,8 +61,11 @@ class _Term(NamedTuple):
 type _Known = dict[Expr, Any]  # a term, or the terms of an operation that has several results
 
 
-def shader(function: Function, named: Named | None = None) -> Shader:
-    """A whole source file. `named` holds the ramps and pictures that are referred to by name."""
+def shader(function: Function, named: Named | None = None, defaults: Sequence[Any] = ()) -> Shader:
+    """A whole source file. `named` holds the ramps and pictures that are referred to by name.
+
+    `defaults` are numbers or triples for the function's parameters, which are otherwise 0.
+    """
     file = _File(named or {})
     body = _Body(file)
     inputs = tuple(body.name(one.detail) for one in function.parameters)
@@ -69,14 +75,21 @@ def shader(function: Function, named: Named | None = None) -> Shader:
         {one: _Term(name) for one, name in zip(function.parameters, inputs, strict=True)},
     )
     declared = [
-        f"{_TYPES[one.kind]} {name} = 0"
-        for one, name in zip(function.parameters, inputs, strict=True)
+        f"{_TYPES[one.kind]} {name} = {_number(default)}"
+        for one, name, default in zip_longest(function.parameters, inputs, defaults)
     ]
     for (_, value), name, result in zip(function.results, outputs, results, strict=True):
         declared.append(f"output {_TYPES[value.kind]} {name} = 0")
         body.line(f"{name} = {result.text};")
     main = body.definition(f"shader {_identifier(function.title)}_shader", declared)
     return Shader("\n\n".join([*file.definitions.values(), main]) + "\n", inputs, outputs)
+
+
+def _number(value: Any) -> str:
+    if value is None:
+        return "0"
+    parts = ", ".join(literal(float(part)) for part in np.ravel(value))
+    return f"vector({parts})" if np.ndim(value) else parts
 
 
 def _identifier(title: str) -> str:
@@ -198,10 +211,8 @@ class _Body:
         if node.op in _CALLS:
             return self._call(_CALLS[node.op], args)
         match node.op:
-            case "constant" if node.kind is Kind.VECTOR:
-                return self._call("vector", [_Term(literal(part)) for part in node.detail])
             case "constant":
-                return _Term(literal(node.detail))
+                return _Term(_number(node.detail))
             case "item":
                 return args[0][node.detail]
             case "separate":

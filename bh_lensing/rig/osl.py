@@ -33,8 +33,11 @@ def is_asked_for(scene: Any) -> bool:
 
 def obstacle(scene: Any) -> str | None:
     """Why the OSL version cannot be built, if it cannot."""
-    if not has_osl():
-        return "This build of Blender has no OSL"
+    return unsupported(scene) if has_osl() else "This build of Blender has no OSL"
+
+
+def unsupported(scene: Any) -> str | None:
+    """What the scene asks for that the OSL version does not have."""
     lenses = _lenses(scene)
     for hole in lenses[:1]:
         if light_model(switches_of(hole)) != Schwarzschild():

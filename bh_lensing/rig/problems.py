@@ -10,10 +10,12 @@ import bpy
 from ..errors import UserError
 from ..parameters import KEYABLE
 from ..solver.models import light_model
-from . import build, watcher, world
+from . import build, osl, watcher, world
 from .holes import holes_in, switches_of
 from .plan import lenses_objects, may_spin
 from .readouts import measure
+from .scripts import has_osl
+from .shaders import AOVS
 from .sky_survey import reads_the_window
 
 _TRANSPARENT_BOUNCES = 8  # two shells, the emitter's faces, and a cut-out
@@ -29,7 +31,7 @@ class Problem:
 
 
 def find_problems(scene: Any, hole: Any) -> list[Problem]:
-    checks = (_rig, _values, _camera, _settings, _objects, _company)
+    checks = (_rig, _values, _camera, _settings, _objects, _backend, _company)
     found = [problem for check in checks for problem in check(scene, hole)]
     return sorted(found, key=lambda problem: not problem.spoils)
 
@@ -221,12 +223,40 @@ def _has_volume(shaded: Any) -> bool:
     return bool(output) and output.inputs["Volume"].is_linked
 
 
+def _backend(scene: Any, _hole: Any) -> Iterator[Problem]:
+    render, cycles = scene.render, scene.cycles
+    has_aovs = any(aov.name in AOVS for layer in scene.view_layers for aov in layer.aovs)
+    if has_aovs and render.engine == "CYCLES" and cycles.shading_system and has_osl():
+        yield _note("osl aovs", "Cycles writes no AOVs while Open Shading Language is on")
+    if not osl.is_asked_for(scene):
+        return
+    if reason := osl.obstacle(scene):
+        yield _note("osl", f"{reason}: nodes draw the picture")
+    elif render.engine != "CYCLES":
+        cure = _setting(render, "engine", "CYCLES")
+        yield _note("osl", "Only Cycles runs OSL: nodes draw the picture", "Use Cycles", cure)
+    elif cycles.device != "CPU":
+        cure = _setting(cycles, "device", "CPU")
+        yield _note("osl", "OSL needs the CPU: nodes draw the picture", "Use the CPU", cure)
+    elif not cycles.shading_system:
+        message = "Open Shading Language is off in the render settings: nodes draw the picture"
+        yield _note("osl", message, "Turn It On", _setting(cycles, "shading_system", True))
+
+
 def _company(scene: Any, hole: Any) -> Iterator[Problem]:
     holes = [one for one in holes_in(scene) if one.bh_lensing.lensing]
     if len(holes) < 2:
         return
-    message = "With several holes, nodes bend light past one after another, and draw thin disks, no jets, and objects bent by the nearest"
-    yield _note("several", message)
+    if osl.is_drawing(scene):
+        yield _note("several", "The holes' bending is added up, which is an approximation")
+    else:
+        message = (
+            "With several holes, nodes bend light past one after another, and draw thin disks in"
+            " the first hole's colours, no jets, and objects bent by the nearest"
+        )
+        can_switch = not osl.is_asked_for(scene) and not osl.obstacle(scene)
+        cure = ("Use OSL", _setting(holes[0].bh_lensing, "backend", "OSL")) if can_switch else ()
+        yield _note("several", message, *cure)
     if hole != holes[0]:
         yield _note(
             "lead",
