@@ -7,6 +7,7 @@ import numpy as np
 from .textures import Stops
 
 RAMP_INTERVALS = 256  # as in Cycles' own table for a Color Ramp node
+PASSED_OVER = 32767  # the pass index of materials that `raycast` does not find
 
 HELPERS = {
     "modulo": """\
@@ -62,20 +63,30 @@ vector detached(vector a)
     getmessage("detached", copy);
     return copy;
 }""",
-    "raycast": """\
+    "raycast": f"""\
+// trace() finds objects whose Raycast visibility is off, so they are passed over by material.
 void raycast(point start, vector direction, float reach,
              output float found, output float along, output vector facing)
-{
+{{
     normal surface = 0;
     found = 0;
-    along = reach;
-    if (reach > 0 && trace(start, direction, "maxdist", reach)) {
-        found = 1;
-        getmessage("trace", "hitdist", along);
-        getmessage("trace", "N", surface);
-    }
+    along = 0;
+    for (int passed = 0; passed < 16 && along < reach; passed++) {{
+        if (!trace(start + direction * along, direction, "maxdist", reach - along)) break;
+        float further = 0, material = 0;
+        getmessage("trace", "hitdist", further);
+        getmessage("trace", "material:index", material);
+        along += further;
+        if (material != {PASSED_OVER}) {{
+            found = 1;
+            getmessage("trace", "N", surface);
+            break;
+        }}
+        along += 1e-5 * (length(start) + along);
+    }}
+    along = found ? along : reach;
     facing = surface;
-}""",
+}}""",
     "picture": """\
 // Cycles gives a script the file's own values, multiplied by their alpha.
 void picture(string file, int is_srgb, vector where, output vector colour, output float alpha)

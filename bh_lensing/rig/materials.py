@@ -9,6 +9,7 @@ from ..expr import Expr, Light, constant
 from ..expr.blender import both, branch, emission, node, transparent
 from ..expr.functions import exp, vector
 from ..expr.nodes import TreeWriter
+from ..expr.osl_library import PASSED_OVER
 from ..optics import unbent
 from ..optics.gas import Gas, gas_of
 from .blocks import claim
@@ -87,6 +88,8 @@ def _material(
     material = claim(bpy.data.materials.new(title), "material", f"BH {title}")
     material.diffuse_color, material.roughness = solid_colour, 1.0
     material.cycles.emission_sampling = "NONE"
+    if plan.scripted:
+        material.pass_index = PASSED_OVER
     material.node_tree.nodes.clear()
     writer = TreeWriter(material.node_tree, plan.library)
     ends = [
