@@ -3,7 +3,14 @@
 from importlib import import_module
 from types import ModuleType
 
-_REGISTERED = ("rig.switches", "rig.watcher", "ops", "ui", "cli.blender_command")
+_REGISTERED = (
+    "rig.switches",
+    "rig.footage_switches",
+    "rig.watcher",
+    "ops",
+    "ui",
+    "cli.blender_command",
+)
 
 
 def _modules() -> list[ModuleType]:

@@ -58,6 +58,8 @@ class Library:
 class TreeWriter:
     """Adds nodes to one tree. An expression's value is a socket, a node's outputs or a literal."""
 
+    socket_types = _SOCKET_TYPES
+
     def __init__(self, tree: Any, library: Library) -> None:
         self.tree = tree
         self.library = library
@@ -79,7 +81,7 @@ class TreeWriter:
                 self.tree.interface.new_socket(
                     name.replace("_", " ").title(),
                     in_out=side,
-                    socket_type=_SOCKET_TYPES[value.kind],
+                    socket_type=self.socket_types[value.kind],
                 )
         return self.add("NodeGroupInput").outputs
 

@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 
 from ..errors import UserError
-from . import body, osl, shaders, world
+from . import bloom, body, footage, osl, shaders, world
 from .blocks import building, groups_in, is_edited
 from .groups import forget_groups
 from .holes import complete, holes_in, is_hole, scenes_of
@@ -33,6 +33,8 @@ def build_scene(scene: Any) -> None:
         if not holes_in(scene):
             world.release(scene)
             osl.settle(scene)
+            footage.refresh(scene)
+            bloom.remove_bloom(scene)
             return
         plan = Plan(scene)
         for hole in plan.objects:
@@ -49,6 +51,7 @@ def build_scene(scene: Any) -> None:
         for hole, tree in bodies.items():
             body.attach(plan, hole, tree)
         osl.settle(scene)
+        footage.refresh(scene)
 
 
 def holes_changed(scene: Any) -> bool:

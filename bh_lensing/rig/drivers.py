@@ -13,17 +13,21 @@ class Source(NamedTuple):
 
 
 def drive(owner: Any, name: str, source: Source, index: int = -1) -> None:
-    target = _only_variable(owner, name, index, "SINGLE_PROP" if source.block else "CONTEXT_PROP")
-    if source.block:
-        target.id_type = source.block.id_type
-        target.id = source.block
-    target.data_path = source.path
-    target.use_fallback_value, target.fallback_value = True, source.fallback
+    _read(_new_driver(owner, name, index), source)
+
+
+def drive_by_any(owner: Any, name: str, sources: list[Source]) -> None:
+    """True while any of the sources is not zero."""
+    driver = _new_driver(owner, name, -1)
+    driver.type = "SCRIPTED"
+    driver.expression = " or ".join(f"{_read(driver, source).name} != 0" for source in sources)
 
 
 def drive_by_transform(owner: Any, name: str, index: int, thing: Any, channel: str) -> None:
     """`channel` is one such as "ROT_X", in world space."""
-    target = _only_variable(owner, name, index, "TRANSFORMS")
+    variable = _new_driver(owner, name, index).variables.new()
+    variable.type = "TRANSFORMS"
+    target = variable.targets[0]
     target.id, target.transform_type, target.rotation_mode = thing, channel, "XYZ"
 
 
@@ -35,13 +39,23 @@ def blocks_read_by(block: Any) -> Iterator[Any]:
                 yield variable.targets[0].id
 
 
-def _only_variable(owner: Any, name: str, index: int, kind: str) -> Any:
+def _new_driver(owner: Any, name: str, index: int) -> Any:
     curve = owner.driver_add(name, index)
     # A new driver comes with a curve, which would round the value on its way through.
     curve.keyframe_points.clear()
     for modifier in list(curve.modifiers):
         curve.modifiers.remove(modifier)
     curve.driver.type = "SUM"
-    variable = curve.driver.variables.new()
-    variable.type = kind
-    return variable.targets[0]
+    return curve.driver
+
+
+def _read(driver: Any, source: Source) -> Any:
+    variable = driver.variables.new()
+    variable.type = "SINGLE_PROP" if source.block else "CONTEXT_PROP"
+    target = variable.targets[0]
+    if source.block:
+        target.id_type = source.block.id_type
+        target.id = source.block
+    target.data_path = source.path
+    target.use_fallback_value, target.fallback_value = True, source.fallback
+    return variable

@@ -9,7 +9,7 @@ from mathutils import Vector
 
 from .. import parameters, presets
 from ..errors import UserError
-from . import binary, world
+from . import binary, bloom, world
 from .blocks import building
 from .build import build_scene
 from .holes import MOST_HOLES, holes_in, new_hole, scenes_of, settings_of, write_settings
@@ -50,6 +50,8 @@ def add_hole(
         except BaseException:
             bpy.data.batch_remove(set(bpy.data.objects) - before)
             raise
+    if settings.get(presets.BLOOM):
+        bloom.wish_for(scene, True)
     return hole
 
 
@@ -72,6 +74,8 @@ def configure(hole: Any, settings: Mapping[str, Any]) -> None:
             write_settings(hole, before)
             hole.bh_lensing.disk_ramp = ramp
             raise
+    for scene in scenes_of(hole) if presets.BLOOM in settings else ():
+        bloom.wish_for(scene, settings[presets.BLOOM])
 
 
 def apply_preset(hole: Any, preset: Mapping[str, Any]) -> None:

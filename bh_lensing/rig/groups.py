@@ -7,6 +7,7 @@ from weakref import WeakKeyDictionary
 import bpy
 
 from ..expr import Expr
+from ..expr.compositing import CompositorWriter
 from ..expr.graph import ordered
 from ..expr.nodes import Library, TreeWriter
 from ..expr.osl import Named
@@ -31,6 +32,11 @@ class _FileLibrary(ScriptLibrary):
         tree = super().build(function)
         made[key] = tree.session_uid
         return tree
+
+    def write(self, tree: Any, function: Function) -> None:
+        if self.tree_type == "CompositorNodeTree":
+            return CompositorWriter(tree, self).write_function(function)
+        return super().write(tree, function)
 
 
 def library(

@@ -13,9 +13,9 @@ def _changed(switches: Any, _context: Any) -> None:
     watcher.switch_changed(switches.id_data)
 
 
-def _property(one: Parameter) -> Any:
+def as_property(one: Parameter, update: Any = None, options: Any = ()) -> Any:
     common = {"name": one.label, "description": one.tooltip, "default": one.default}
-    common |= {"update": _changed, "options": set()}
+    common |= {"options": set(options)} | ({"update": update} if update else {})
     if one.choices:
         # Files store the number, so it must not depend on the order of the choices.
         items = [(key, *text, zlib.crc32(key.encode()) >> 8) for key, text in one.choices.items()]
@@ -29,7 +29,7 @@ def _property(one: Parameter) -> Any:
 
 class BH_LENSING_switches(bpy.types.PropertyGroup):
     __annotations__ = {
-        **{name: _property(one) for name, one in SWITCHES.items()},
+        **{name: as_property(one, _changed) for name, one in SWITCHES.items()},
         "disk_image": bpy.props.PointerProperty(
             type=bpy.types.Image,
             name="Image",
