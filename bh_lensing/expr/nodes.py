@@ -199,7 +199,7 @@ class TreeWriter:
             case "white_noise":
                 return self.add("ShaderNodeTexWhiteNoise", numbered).outputs["Color"]
             case "raycast":
-                return self.add("ShaderNodeRaycast", numbered).outputs
+                return self._raycast(numbered)
             case "node":
                 idname, keys, properties = node.detail
                 return self.add(
@@ -218,6 +218,13 @@ class TreeWriter:
         inputs = {0: share, first: a, first + 1: b}
         node = self.add("ShaderNodeMix", inputs, data_type=data_type, clamp_factor=False)
         return node.outputs[output]
+
+    def _raycast(self, inputs: Mapping[int, Any]) -> Any:
+        """Blender 5.2 ignores an object's Raycast visibility, so hits on our own are dropped."""
+        hit = dict(self.add("ShaderNodeRaycast", inputs).outputs.items())
+        return hit | {
+            "Is Hit": self._math("SUBTRACT", Kind.SCALAR, [hit["Is Hit"], hit["Self Hit"]])
+        }
 
     def _image(self, name: str, where: Any, filtered: bool) -> Any:
         return self.add(

@@ -31,7 +31,8 @@ class Shot:
 class Exits(NamedTuple):
     """Where a shell may send a ray that meets no surface."""
 
-    beyond: Scalar  # a distance from which only the World is left
+    camera: Vector
+    beyond: Scalar  # a distance from the camera at which only the World is left
     sink: Vector  # a point inside something black
     clear_film: Scalar
 
@@ -53,7 +54,7 @@ def lens_picture(shot: Shot, ray: Ray, exits: Exits) -> Light:
     return _sent_on(shot, ray, shot.backend.trace(shot.holes, shot.clock, ray), exits)
 
 
-def onward_picture(shot: Shot, ray: Ray, exits: Exits, camera: Vector) -> Light:
+def onward_picture(shot: Shot, ray: Ray, exits: Exits) -> Light:
     """For a ray that leaves a surface. It looks for no other, and keeps the camera's blueshift."""
     holes = tuple(replace(one, style=replace(one.style, observer="HOVER")) for one in shot.holes)
     shot, frame = replace(shot, holes=holes), holes[0].frame
@@ -64,7 +65,7 @@ def onward_picture(shot: Shot, ray: Ray, exits: Exits, camera: Vector) -> Light:
     # The ray's direction is in coordinates. Whoever hovers there finds radial lengths longer.
     outward = normalize(ray.origin - frame.centre)
     view = normalize(ray.view + outward * (dot(ray.view, outward) * (1 / lapse(ray.origin) - 1)))
-    ray, shift = ray._replace(view=view), Shift(constant(1), 1 / lapse(camera))
+    ray, shift = ray._replace(view=view), Shift(constant(1), 1 / lapse(exits.camera))
     return _sent_on(shot, ray, shot.backend.trace(holes, shot.clock, ray, shift), exits)
 
 
@@ -83,7 +84,7 @@ def _sent_on(shot: Shot, ray: Ray, traced: Traced, exits: Exits) -> Light:
     tint = mix(sky_tint(shot.lead.settings, traced.shift), 1, exits.clear_film) * traced.escapes
     onward = Onward(
         tint=mix(tint, 1, found),
-        start=mix(ray.origin + traced.sky * exits.beyond, start, found),
+        start=mix(exits.camera + traced.sky * exits.beyond, start, found),
         direction=mix(traced.sky, direction, found),
         sink=exits.sink,
     )

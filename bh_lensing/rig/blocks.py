@@ -69,6 +69,10 @@ def building() -> Iterator[None]:
 
 
 def _sweep() -> None:
+    for thing in bpy.data.objects:
+        # Appending a hole puts its lamps in the scene.
+        for collection in thing.users_collection if role_of(thing) else ():
+            collection.objects.unlink(thing)
     while unused := [block for block in _generated() if block.users == 0]:
         bpy.data.batch_remove(unused)
     for block in _generated():
@@ -80,5 +84,13 @@ def _sweep() -> None:
 
 def _generated() -> list[Any]:
     data = bpy.data
-    kinds = (data.node_groups, data.materials, data.images, data.meshes, data.texts)
+    kinds = (
+        data.node_groups,
+        data.materials,
+        data.images,
+        data.meshes,
+        data.texts,
+        data.objects,
+        data.lights,
+    )
     return [block for kind in kinds for block in kind if role_of(block) and not block.library]

@@ -1,6 +1,6 @@
 """Drivers that need no Python, and so run on a farm with scripts off."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 
@@ -12,23 +12,28 @@ class Source(NamedTuple):
     fallback: float = 0.0  # for a path that leads nowhere
 
 
-def drive(owner: Any, name: str, source: Source, index: int = -1) -> None:
-    _read(_new_driver(owner, name, index), source)
+class Channel(NamedTuple):
+    """Part of an object's transform in the scene, such as "ROT_X"."""
+
+    thing: Any
+    name: str
 
 
-def drive_by_any(owner: Any, name: str, sources: list[Source]) -> None:
+def drive(owner: Any, name: str, source: Source | Channel, index: int = -1) -> None:
+    _add_variable(_new_driver(owner, name, index), source)
+
+
+def drive_by_product(
+    owner: Any, name: str, factor: float, sources: Sequence[Source | Channel]
+) -> None:
+    _drive_by_formula(owner, name, sources, lambda names: " * ".join([repr(factor), *names]))
+
+
+def drive_by_any(owner: Any, name: str, sources: Sequence[Source]) -> None:
     """True while any of the sources is not zero."""
-    driver = _new_driver(owner, name, -1)
-    driver.type = "SCRIPTED"
-    driver.expression = " or ".join(f"{_read(driver, source).name} != 0" for source in sources)
-
-
-def drive_by_transform(owner: Any, name: str, index: int, thing: Any, channel: str) -> None:
-    """`channel` is one such as "ROT_X", in world space."""
-    variable = _new_driver(owner, name, index).variables.new()
-    variable.type = "TRANSFORMS"
-    target = variable.targets[0]
-    target.id, target.transform_type, target.rotation_mode = thing, channel, "XYZ"
+    _drive_by_formula(
+        owner, name, sources, lambda names: " or ".join(f"{one} != 0" for one in names)
+    )
 
 
 def blocks_read_by(block: Any) -> Iterator[Any]:
@@ -37,6 +42,15 @@ def blocks_read_by(block: Any) -> Iterator[Any]:
         for variable in curve.driver.variables:
             if variable.type != "CONTEXT_PROP":
                 yield variable.targets[0].id
+
+
+def _drive_by_formula(
+    owner: Any, name: str, sources: Sequence[Source | Channel], formula: Callable[[list[str]], str]
+) -> None:
+    driver = _new_driver(owner, name, -1)
+    names = [_add_variable(driver, source) for source in sources]
+    driver.type, driver.expression = "SCRIPTED", formula(names)
+    assert driver.is_simple_expression
 
 
 def _new_driver(owner: Any, name: str, index: int) -> Any:
@@ -49,8 +63,13 @@ def _new_driver(owner: Any, name: str, index: int) -> Any:
     return curve.driver
 
 
-def _read(driver: Any, source: Source) -> Any:
+def _add_variable(driver: Any, source: Source | Channel) -> str:
     variable = driver.variables.new()
+    if isinstance(source, Channel):
+        variable.type = "TRANSFORMS"
+        target = variable.targets[0]
+        target.id, target.transform_type, target.rotation_mode = *source, "XYZ"
+        return variable.name
     variable.type = "SINGLE_PROP" if source.block else "CONTEXT_PROP"
     target = variable.targets[0]
     if source.block:
@@ -58,4 +77,4 @@ def _read(driver: Any, source: Source) -> Any:
         target.id = source.block
     target.data_path = source.path
     target.use_fallback_value, target.fallback_value = True, source.fallback
-    return variable
+    return variable.name

@@ -7,7 +7,7 @@ import bpy
 
 from ..errors import UserError
 from ..parameters import KEYABLE, SWITCHES
-from .blocks import FORMAT_VERSION, VERSION_KEY, claim
+from .blocks import FORMAT_VERSION, VERSION_KEY, claim, role_of
 
 MOST_HOLES = 4
 _ORDER_KEY = "bh_lensing_order"
@@ -15,12 +15,12 @@ _SUBTYPES = {"scene units": "DISTANCE"}
 
 
 def is_hole(thing: Any) -> bool:
-    return thing is not None and VERSION_KEY in thing
+    return thing is not None and VERSION_KEY in thing and not role_of(thing)
 
 
 def holes_in(scene: Any) -> list[Any]:
     """Oldest first. The first one's settings say what the sky is like and how the camera moves."""
-    holes = [thing for thing in scene.objects if VERSION_KEY in thing]
+    holes = filter(is_hole, scene.objects)
     return sorted(holes, key=lambda hole: (hole.get(_ORDER_KEY, 0), hole.name))
 
 

@@ -6,12 +6,13 @@ from typing import Any
 import bpy
 
 from ..expr import Expr, Light, constant
-from ..expr.blender import both, branch, emission, node, transparent
+from ..expr.blender import branch, emission, node, transparent
 from ..expr.functions import exp, vector
 from ..expr.nodes import TreeWriter
 from ..expr.osl_library import PASSED_OVER
 from ..optics import unbent
 from ..optics.gas import Gas, gas_of
+from ..optics.hole import Hole
 from .blocks import claim
 from .plan import Plan
 from .shaders import IS_SHARP
@@ -26,24 +27,14 @@ def horizon(plan: Plan, hole: Any) -> Any:
     return _material(plan, "Horizon", _BLACK, {"ALL": {"Surface": surface}})
 
 
-def emitter(plan: Plan, hole: Any) -> Any:
-    """Lights the scene. It is clear to the rays that see the gas itself, so none counts twice."""
-    live = plan.live[hole]
-    glow = unbent.face_light(_gas(plan, hole), _seen(plan, hole))
-    # A ray passes through both faces.
-    light = emission(glow * (live.settings.disk_lighting * (1 - IS_SHARP) / 2))
-    outputs = {
-        "CYCLES": {"Surface": both(light, transparent())},
-        "EEVEE": {"Surface": transparent()},
-    }
-    material = _material(plan, "Disk Light", _AMBER, outputs)
-    material.cycles.emission_sampling = "FRONT_BACK"
-    return material
+def marker(plan: Plan) -> Any:
+    """Shows where the disk is in the solid viewport, and nothing anywhere else."""
+    return _material(plan, "Disk", _AMBER, {"ALL": {"Surface": transparent()}})
 
 
 def sheet(plan: Plan, hole: Any) -> Any:
     """The disk's mid-plane, with lensing off."""
-    matter = unbent.sheet_at(_gas(plan, hole), _seen(plan, hole))
+    matter = unbent.sheet_at(_gas(plan, hole), glance_at(plan.live[hole]))
     opacity = (1 - exp(-matter.depth)) * IS_SHARP
     surface = branch(opacity, emission(matter.source), transparent())
     return _material(plan, "Disk Sheet", _CLEAR, {"ALL": {"Surface": surface}})
@@ -51,7 +42,7 @@ def sheet(plan: Plan, hole: Any) -> Any:
 
 def volume(plan: Plan, hole: Any) -> Any:
     """The haze and the jets, with lensing off."""
-    light, density = unbent.volume_at(_gas(plan, hole), _seen(plan, hole))
+    light, density = unbent.volume_at(_gas(plan, hole), glance_at(plan.live[hole]))
     per_unit = IS_SHARP / plan.live[hole].frame.unit
     coefficients = {
         "Absorption Coefficients": vector(1, 1, 1) * (density * per_unit),
@@ -72,8 +63,9 @@ def _gas(plan: Plan, hole: Any) -> Gas:
     return gas_of(plan.live[hole], plan.view.clock)
 
 
-def _seen(plan: Plan, hole: Any) -> unbent.Glance:
-    frame = plan.live[hole].frame
+def glance_at(hole: Hole) -> unbent.Glance:
+    """The point that is being shaded, and where it is seen from."""
+    frame = hole.frame
     point, towards_viewer = _POINT.vector("Position"), _POINT.vector("Incoming")
     return unbent.Glance(frame.local_point(point), frame.local_direction(towards_viewer))
 

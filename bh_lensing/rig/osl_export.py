@@ -61,9 +61,7 @@ def source(scene: Any) -> str:
 
 def _as_it_stands(thing: Any, index: int) -> Hole:
     columns = tuple(constant(tuple(column[:3])) for column in thing.matrix_world.col)
-    raw = {
-        name: constant(one.check(thing.get(name, one.default))) for name, one in KEYABLE.items()
-    }
+    raw = {name: constant(one.check(thing.get(name, one.default))) for name, one in KEYABLE.items()}
     style = style_of(thing, index)
     style = replace(style, spins=style.spins or bool(thing.get("spin")))
     return Hole(*place(columns, Settings(**raw), constant(thing.hide_render)), style)

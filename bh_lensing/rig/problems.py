@@ -18,7 +18,7 @@ from .scripts import has_osl
 from .shaders import AOVS
 from .sky_survey import reads_the_window
 
-_TRANSPARENT_BOUNCES = 8  # two shells, the emitter's faces, and a cut-out
+_TRANSPARENT_BOUNCES = 8  # both shells, their portals, and a cut-out
 
 
 @dataclass(frozen=True)

@@ -30,7 +30,7 @@ _RAY = node("ShaderNodeLightPath")
 _POINT = node("ShaderNodeNewGeometry")
 _FROM_CAMERA = _RAY.scalar("Is Camera Ray")
 _PAST_A_PORTAL = _RAY.scalar("Portal Depth") > 0
-# These rays see the lensed picture. The others are lit by the emitter and the plain World.
+# These rays see the lensed picture. The others are lit by the lamps and the plain World.
 IS_SHARP = maximum(_FROM_CAMERA, _RAY.scalar("Is Singular Ray"))
 
 
@@ -73,12 +73,14 @@ def catcher_surface(plan: Plan, beyond: Scalar) -> Light:
     view = -_POINT.vector("Incoming")
     origin = _POINT.vector("Position") - view * _RAY.scalar("Ray Length")
     ray, exits = Ray(origin, view, white_noise(view).x), _exits(plan, beyond)
-    draw = partial(onward_picture, ray=ray, exits=exits, camera=camera_position())
+    draw = partial(onward_picture, ray=ray, exits=exits)
     return _drawn(plan, IS_SHARP * _PAST_A_PORTAL, draw, transparent())
 
 
 def _exits(plan: Plan, beyond: Scalar) -> Exits:
-    return Exits(beyond, plan.live[plan.carrier].frame.centre, plan.view.clear_film)
+    return Exits(
+        camera_position(), beyond, plan.live[plan.carrier].frame.centre, plan.view.clear_film
+    )
 
 
 def _shot(plan: Plan, holes: list[Hole]) -> Shot:

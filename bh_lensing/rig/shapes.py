@@ -9,6 +9,7 @@ from ..expr.functions import length, normalize, vector
 
 type Geometry = Expr
 
+IN_VIEWPORT = node("GeometryNodeIsViewport").scalar()
 POSITION = node("GeometryNodeInputPosition").vector()
 
 

@@ -15,7 +15,7 @@ from ..expr.nodes import TreeWriter
 from ..expr.structure import Function
 from ..optics.sun import Sun, sun_disc
 from .blocks import claim, groups_in, new_tree, role_of
-from .drivers import Source, drive, drive_by_transform
+from .drivers import Channel, Source, drive
 from .groups import library
 from .node_copy import copy_animation, copy_nodes, copy_numbers, feeding, twin_of
 
@@ -167,7 +167,7 @@ def _bearing(copy: Any, output: str, ray: Vector) -> Vector | None:
 def _follow_object(mapping: Any, thing: Any) -> None:
     for socket, channel in zip(mapping.inputs[1:], ("LOC", "ROT", "SCALE"), strict=True):
         for index, axis in enumerate("XYZ"):
-            drive_by_transform(socket, "default_value", index, thing, f"{channel}_{axis}")
+            drive(socket, "default_value", Channel(thing, f"{channel}_{axis}"), index)
 
 
 def _add_sun(sky: Any, ray: Vector, writer: TreeWriter) -> None:
