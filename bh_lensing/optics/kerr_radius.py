@@ -94,14 +94,20 @@ def time_at(radial: Radial, y: Expr) -> Expr:
 
 @group("Depth at Time")
 def phase_at(radial: Radial, time: Expr) -> Phase:
-    """By Gauss's transformation, which needs no square root until the end (Bulirsch 1965)."""
-    highs, lows = radial.highs, radial.lows
-    w = highs[-1] / tan(maximum(time, 1e-7) * highs[-1])
+    """By Gauss's transformation, which needs no square root until the end (Bulirsch 1965).
+
+    The orbit's constants are factors here, not terms. To add a scalar to a vector, Cycles copies
+    it three times on to its small stack, where it stays until its last use.
+    """
+    highs, lows, mean = radial.highs, radial.lows, radial.highs[-1]
+    w = 1 / tan(maximum(time, 1e-7) * mean)  # in units of the mean
     ratio: Expr | float = 1.0  # sqrt((w^2 + B^2) / (w^2 + A^2))
     for step in reversed(range(_MEANS)):
-        low, high = lows[step] * highs[step + 1], highs[step] * highs[step + 1]
-        w, ratio = w * ratio, (w**2 + low) / (w**2 + high)
-    both = (w**2 + highs[0] ** 2) ** 0.5
-    y_squared = (w + both) ** 2 / 4
+        scaled = w * (mean / sqrt(highs[step] * highs[step + 1]))
+        w, ratio = w * ratio, 1 / (scaled**2 + 1) * (lows[step] / highs[step] - 1) + 1
+    w *= mean / highs[0]
+    secant = (w**2 + 1) ** 0.5
+    y_squared = (w + secant) ** 2 * radial.gap
+    above = y_squared * secant * ratio * highs[0] + radial.c3 / 8
     below = (y_squared + radial.offset) ** 2 - radial.c4 / 4
-    return Phase(y_squared, (y_squared * both * ratio + radial.c3 / 8) / maximum(below, 1e-12))
+    return Phase(y_squared, above / maximum(below, 1e-12))
