@@ -240,6 +240,24 @@ def test_exif_rotation_is_applied(orientation):
     assert np.array_equal(read("out.png")[0][::-1], upright)
 
 
+def test_stray_bytes_in_a_jpeg_do_no_harm(folder):
+    write("in.jpg", blobs(), "uint8")
+    stray = (folder / "in.jpg").read_bytes().replace(b"\xff\xda", b"\1\2\xff\xda")
+    (folder / "stray.jpg").write_bytes(stray)
+    assert run("stray.jpg", "out.png", *NO_HOLE) == 0
+    assert np.array_equal(read("out.png")[0], read("in.jpg")[0])
+
+
+def test_a_multilayer_render_gives_its_combined_pass():
+    spec = oiio.library().ImageSpec(3, 3, 6, "float")
+    spec.channelnames = [f"Layer.{name}.{one}" for name in ("AO", "Combined") for one in "RGB"]
+    file = oiio.library().ImageOutput.create("exr")
+    pixels = np.tile(np.arange(6, dtype=np.float32), (3, 3, 1))
+    assert file.open("in.exr", spec) and file.write_image(pixels) and file.close()
+    assert run("in.exr", "out.exr", *NO_HOLE) == 0
+    assert read("out.exr")[0][1, 1].tolist() == [3, 4, 5]
+
+
 def test_an_exr_is_read_by_its_frame_and_bad_values_do_not_spread():
     library = oiio.library()
     spec = library.ImageSpec(4, 3, 3, "float")

@@ -39,7 +39,7 @@ def lens_files(
     colours = max(header.colours for header in headers.values())
     has_alpha = is_cut_out or any(header.has_alpha for header in headers.values())
     encodings = [
-        Encoding.of(target, Header(*size, colours, has_alpha, *_depth(headers[source], colours)))
+        Encoding.of(target, Header(*size, colours, has_alpha, *headers[source][-2:]))
         for source, target in frames
     ]
     if is_cut_out and not encodings[0].header.has_alpha:
@@ -77,11 +77,6 @@ def _common_size(headers: dict[Path, Header]) -> tuple[int, int]:
                 f"{width} x {height}: a sequence has one size"
             )
     return width, height
-
-
-def _depth(header: Header, colours: int) -> tuple[np.dtype, object]:
-    """A grey picture's profile does not fit a coloured output."""
-    return header.kind, header.profile if header.colours == colours else None
 
 
 def _write_frame(

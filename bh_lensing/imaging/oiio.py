@@ -13,10 +13,8 @@ def library() -> Any:
 
     bpy.utils.expose_bundled_modules()
     try:
-        module = import_module("OpenImageIO")
+        return import_module("OpenImageIO")
     except ImportError:
         raise UserError(
             "This Blender was built without OpenImageIO's Python module, which reads the pictures"
         ) from None
-    module.attribute("imageinput:strict", 1)  # or a file that is cut short is padded with grey
-    return module

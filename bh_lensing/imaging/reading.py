@@ -47,9 +47,12 @@ def read_into(path: Path, planes: Floats) -> None:
         spec = file.spec()
         header = _header(spec)
         kind = "float" if header.kind.kind == "f" else header.kind.name
-        stored = file.read_image(0, 0, 0, header.colours + header.has_alpha, kind)
-        if stored is None or file.has_error:
-            raise UserError(f"Cannot read '{path}': {file.geterror()}")
+        first = _first_channel(spec)
+        stored = file.read_image(0, 0, first, first + header.colours + header.has_alpha, kind)
+        # A JPEG that is cut short is padded with a mere warning. Its other warnings are harmless.
+        complaint = file.geterror()
+        if stored is None or "premature end" in complaint.lower():
+            raise UserError(f"Cannot read '{path}': {complaint}")
     straight = bool(spec.get_int_attribute("oiio:UnassociatedAlpha"))
     pixels = _upright(_framed(stored, spec), spec.get_int_attribute("Orientation", 1))[::-1]
     colours = 1 if len(planes) < 3 else 3
@@ -90,12 +93,18 @@ def _header(spec: Any) -> Header:
     if spec.get_int_attribute("Orientation", 1) in (5, 6, 7, 8):
         width, height = height, width
     colours = 1 if spec.nchannels < 3 else 3
-    has_alpha = spec.nchannels > colours and (
-        spec.alpha_channel == colours or spec.channelnames[colours].rpartition(".")[2] == "A"
-    )
+    after = _first_channel(spec) + colours
+    following = "".join(spec.channelnames[after : after + 1])
+    has_alpha = spec.alpha_channel == after or following.rpartition(".")[2] == "A"
     kinds = {"uint8": "uint8", "half": "float16", "float": "float32", "double": "float32"}
     kind = np.dtype(kinds.get(str(spec.format), "uint16"))
     return Header(width, height, colours, has_alpha, kind, spec.getattribute("ICCProfile"))
+
+
+def _first_channel(spec: Any) -> int:
+    """A multilayer render lists its passes by name, so the picture may come after others."""
+    names = enumerate(spec.channelnames)
+    return next((index for index, name in names if name.endswith(".Combined.R")), 0)
 
 
 def _framed(stored: NDArray[Any], spec: Any) -> NDArray[Any]:

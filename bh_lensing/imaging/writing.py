@@ -23,6 +23,7 @@ class _Format(NamedTuple):
     options: Mapping[str, Any]
 
 
+_MODELS = {1: b"GRAY", 3: b"RGB "}
 _JPEG = _Format("jpeg", ("uint8",), False, {"compression": "jpeg:95"})
 _TIFF = _Format("tiff", ("uint8", "uint16", "float16", "float32"), True, {"compression": "zip:1"})
 _FORMATS = {
@@ -53,11 +54,14 @@ class Encoding:
         kind = wanted.kind.name if wanted.kind.name in form.kinds else form.kinds[-1]
         if form is _TIFF and kind == "float16":  # which few programs read
             kind = "float32"
+        # A profile is for one encoding and one colour model, which CMYK's no longer is.
+        model = wanted.profile is not None and bytes(wanted.profile[16:20])
+        fits = np.dtype(kind).kind == wanted.kind.kind and model == _MODELS[wanted.colours]
         header = wanted._replace(
             colours=3 if form.name in ("hdr", "openexr") else wanted.colours,
             has_alpha=wanted.has_alpha and form.holds_alpha,
             kind=np.dtype(kind),
-            profile=wanted.profile if np.dtype(kind).kind == wanted.kind.kind else None,
+            profile=wanted.profile if fits else None,
         )
         return Encoding(form, header)
 
@@ -71,7 +75,8 @@ class Encoding:
         light, alpha = planes[: 1 if len(planes) < 3 else 3], planes[-1]
         light = np.broadcast_to(light, (header.colours, *alpha.shape))
         if header.kind.kind == "f":
-            return [*light, alpha][: self.channels]
+            top = float(np.finfo(header.kind).max)
+            return [*np.clip(light, -top, top), alpha][: self.channels]
         if not header.has_alpha:
             return list(srgb.encode(light, header.kind))
         straight = light / np.maximum(alpha, 1e-9)
