@@ -25,7 +25,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     scene.add_argument("--world", type=Path, metavar="IMAGE", help="a panorama to use as the sky")
 
     camera = parser.add_argument_group("the camera", "Any of these replaces a .blend's own camera.")
-    camera.add_argument("--shot", help="a moving camera: orbit, flyby or plunge")
+    camera.add_argument("--shot", help="a moving camera: orbit, fly-by or plunge")
     camera.add_argument(
         "--distance", type=options.number(0.5, 1e6), help="in M (40, or more to fit the gas)"
     )
@@ -39,8 +39,11 @@ def add_arguments(parser: ArgumentParser) -> None:
 
     quality = parser.add_argument_group("quality", "A .blend has its own defaults.")
     quality.add_argument("--size", type=options.size, metavar="WxH", help="in pixels (960x540)")
-    quality.add_argument("--samples", type=options.whole_number(1, 2**24), help="a pixel (16)")
+    quality.add_argument("--samples", type=options.whole_number(1, 2**24), help="a pixel (8)")
     quality.add_argument("--engine", type=str.lower, choices=("cycles", "eevee"), help="(cycles)")
+    quality.add_argument(
+        "--length", type=options.whole_number(1, 10**6), help="of the scene and a shot (120 frames)"
+    )
     quality.add_argument("--fps", type=options.whole_number(1, 1000), help="frames a second (24)")
 
     output = parser.add_argument_group("output")

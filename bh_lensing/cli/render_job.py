@@ -71,7 +71,10 @@ def _scene(arguments: Namespace) -> bpy.types.Scene:
     scenes.set_quality(scene, arguments.engine, arguments.size, arguments.samples)
     if arguments.fps:
         scene.render.fps, scene.render.fps_base = arguments.fps, 1
-    if arguments.frames and len(arguments.frames) > 1 and not arguments.shot:
+    if arguments.length:
+        scene.frame_end = scene.frame_start + arguments.length - 1
+    # A shot spans the scene's range, and must be the same whichever part of it is rendered.
+    elif arguments.frames and len(arguments.frames) > 1 and not arguments.shot:
         frames = arguments.frames
         scene.frame_start, scene.frame_end, scene.frame_step = frames[0], frames[-1], frames.step
     if arguments.world:
@@ -79,6 +82,8 @@ def _scene(arguments: Namespace) -> bpy.types.Scene:
         changes = {"sky": "WORLD"} | changes
     elif not arguments.blend:
         preset["sky"] = "STARS"
+    if not arguments.blend and not arguments.save_blend:
+        preset["lens_objects"] = False  # there are none, and looking for them takes time
 
     if adds_hole:
         hole = rig.add_hole(scene, preset | changes, scene.cursor.location)

@@ -30,7 +30,10 @@ def empty_scene() -> bpy.types.Scene:
     scene.render.filepath = "//frames/"
     scene.render.compositor_device = "CPU"  # a machine that renders may have no GPU
     scene.cycles.use_denoising = False  # it takes stars for noise
-    set_quality(scene, engine="cycles", size=(960, 540), samples=16)
+    scene.world = bpy.data.worlds.new("World")
+    # Cycles shades the whole of this map before each frame, and there is nothing here to light.
+    scene.world.cycles.sampling_method, scene.world.cycles.sample_map_resolution = "MANUAL", 64
+    set_quality(scene, engine="cycles", size=(960, 540), samples=8)
     return scene
 
 
@@ -131,7 +134,10 @@ def load_image(path: Path) -> bpy.types.Image:
 
 
 def use_panorama(scene: bpy.types.Scene, image: bpy.types.Image) -> None:
-    scene.world = bpy.data.worlds.new("Panorama")
+    old, scene.world = scene.world, bpy.data.worlds.new("Panorama")
+    if old:
+        scene.world.cycles.sampling_method = old.cycles.sampling_method
+        scene.world.cycles.sample_map_resolution = old.cycles.sample_map_resolution
     tree = scene.world.node_tree
     texture = tree.nodes.new("ShaderNodeTexEnvironment")
     texture.image = image
