@@ -122,3 +122,12 @@ def rotate_z(a: Value, angle: Value) -> Vector:
         if is_constant(constant(angle), 0)
         else make("rotate_z", Kind.VECTOR, (a, angle))
     )
+
+
+def following(value: Expr, *earlier: Expr) -> Expr:
+    """`value`, but Cycles computes `earlier` before it, and frees all that they were made from.
+
+    Left to itself, Cycles finishes one result at a time, and what the others still need can fill
+    its stack. The factor is too small to matter, yet is not folded away as 0 would be.
+    """
+    return value + dot(sum(earlier[1:], earlier[0]), (1e-30,) * 3)

@@ -3,7 +3,18 @@
 from typing import NamedTuple
 
 from ..expr import Scalar, Vector, constant, group, repeat
-from ..expr.functions import clamp, distance, dot, length, maximum, minimum, mix, normalize, vector
+from ..expr.functions import (
+    clamp,
+    distance,
+    dot,
+    following,
+    length,
+    maximum,
+    minimum,
+    mix,
+    normalize,
+    vector,
+)
 from ..expr.textures import raycast
 from .hole import Frame
 from .path import Path, bearing_at, place_at
@@ -38,7 +49,8 @@ def find_surface(
         return frame.scene_point(bearing_at(path, angle) * (place_at(path, angle).radius + lift))
 
     def cast(index: Scalar, search: _Search) -> _Search:
-        corner = point_at(step * (index + 1), lift)
+        angle = following(step * (index + 1), search.place, search.point, search.direction)
+        corner = point_at(angle, lift)
         direction, reach = normalize(corner - search.corner), distance(corner, search.corner)
         hit = raycast(search.corner, direction, reach * (active - search.found))
         new = hit.found * (active - search.found)
