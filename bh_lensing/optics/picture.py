@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 from ..expr import Light, Scalar, Vector, constant
 from ..expr.blender import emission
-from ..expr.functions import distance, dot, maximum, mix, normalize, sqrt, vector
+from ..expr.functions import distance, dot, following, maximum, mix, normalize, sqrt, vector
 from . import closed_form
 from .backdrop import Backdrop, Onward
 from .disk import first_crossing
 from .hole import Hole, spin_of
 from .observer import Shift, sky_tint
 from .ray import Backend, Ray, Traced
-from .stars import footprint, star_deviation, star_field
+from .stars import footprint, neighbours, star_deviation, star_field
 from .turbulence import Clock
 
 
@@ -41,7 +41,7 @@ def world_picture(shot: Shot, ray: Ray, own_sky: Callable[[Vector], Vector] | No
     if not shot.holes:
         stars = _stars(shot, lambda view: view, ray.view, ray.view)
         return emission(stars if own_sky is None else stars + own_sky(ray.view))
-    traced = shot.backend.trace(shot.holes, shot.clock, ray)
+    traced = _trace(shot, ray)
     sky = _lensed_stars(shot, ray, traced)
     if own_sky is not None:
         sky += own_sky(traced.sky)
@@ -51,7 +51,7 @@ def world_picture(shot: Shot, ray: Ray, own_sky: Callable[[Vector], Vector] | No
 
 def lens_picture(shot: Shot, ray: Ray, exits: Exits) -> Light:
     """Sends the ray on to the surface that it meets, or past everything to the World."""
-    return _sent_on(shot, ray, shot.backend.trace(shot.holes, shot.clock, ray), exits)
+    return _sent_on(shot, ray, _trace(shot, ray), exits)
 
 
 def onward_picture(shot: Shot, ray: Ray, exits: Exits) -> Light:
@@ -66,7 +66,7 @@ def onward_picture(shot: Shot, ray: Ray, exits: Exits) -> Light:
     outward = normalize(ray.origin - frame.centre)
     view = normalize(ray.view + outward * (dot(ray.view, outward) * (1 / lapse(ray.origin) - 1)))
     ray, shift = ray._replace(view=view), Shift(constant(1), 1 / lapse(exits.camera))
-    return _sent_on(shot, ray, shot.backend.trace(holes, shot.clock, ray, shift), exits)
+    return _sent_on(shot, ray, _trace(shot, ray, shift), exits)
 
 
 def measurements(shot: Shot, ray: Ray) -> tuple[Vector, Vector, Vector]:
@@ -76,6 +76,15 @@ def measurements(shot: Shot, ray: Ray) -> tuple[Vector, Vector, Vector]:
     for leg in legs:
         sky *= leg.escapes
     return sky, *first_crossing(legs[0].path, legs[0].photon, spin_of(legs[0].hole))
+
+
+def _trace(shot: Shot, ray: Ray, shift: Shift | None = None) -> Traced:
+    if shot.stars and shot.backend is closed_form:
+        # The stars' two other paths go first, so that they are off the stack before the disk is on.
+        sky_along = partial(closed_form.sky_direction, shot.holes, ray.origin)
+        deviation = star_deviation(shot.lead.settings, shot.pixel_angle)
+        ray = ray._replace(view=following(ray.view, *neighbours(sky_along, ray.view, deviation)[0]))
+    return shot.backend.trace(shot.holes, shot.clock, ray, shift)
 
 
 def _sent_on(shot: Shot, ray: Ray, traced: Traced, exits: Exits) -> Light:

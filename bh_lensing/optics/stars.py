@@ -56,11 +56,17 @@ def footprint(
     sky_along: Callable[[Vector], Vector], view: Vector, sky: Vector, deviation: Scalar
 ) -> Footprint:
     """By finite differences, which serve every light model, observer and number of holes alike."""
+    (along_right, along_up), step = neighbours(sky_along, view, deviation)
+    return _invert(sky, (along_right - sky) / step, (along_up - sky) / step, deviation)
+
+
+def neighbours(
+    sky_along: Callable[[Vector], Vector], view: Vector, deviation: Scalar
+) -> tuple[list[Vector], Scalar]:
+    """The sky along two rays beside this one, and the angle to each."""
     step = maximum(deviation, 1e-4)
     right = normalize(cross(view, (0.1104, 0.2208, 0.9691)) + vector(1e-9, 0, 0))
-    up = cross(view, right)
-    along_right, along_up = (sky_along(normalize(view + axis * step)) for axis in (right, up))
-    return _invert(sky, (along_right - sky) / step, (along_up - sky) / step, deviation)
+    return [sky_along(normalize(view + axis * step)) for axis in (right, cross(view, right))], step
 
 
 @group("Footprint")
