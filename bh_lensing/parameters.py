@@ -94,7 +94,7 @@ PARAMETERS: dict[str, Parameter] = {
         Parameter("disk_density", "Density", 3.0,
                   "Optical depth straight through the inner disk. Thin gas lets the sky through",
                   limits=(0.0, 1e3), slider=(0.0, 20.0)),
-        Parameter("disk_haze", "Haze", 0.08,
+        Parameter("disk_haze", "Haze", 0.04,
                   "Share of the gas that floats above and below the dense mid-plane"),
     ),
     **_section(

@@ -159,19 +159,20 @@ def _passage(gas: Gas, stretch: Stretch, window: Window, samples: int) -> Veil:
     if not samples:
         return Veil(floor_.source * opacity, 1 - opacity)
 
-    step = (finish - start) / samples
-    steps_to_sheet = (crossing - start) / maximum(step, 1e-12)
-    twist, twist_step = (
-        place_at(path, start).twist,
-        (place_at(path, finish).twist - place_at(path, start).twist) / samples,
-    )
+    first, last = place_at(path, start), place_at(path, finish)
+    twist_rate = (last.twist - first.twist) / maximum(finish - start, 1e-12)
+    # No sample is spent inside the gas's inner edge. Along an orbit 1/r bulges above its chord.
+    depths = 0.9 * gas.inner / first.radius, 0.9 * gas.inner / last.radius
+    edge = mix(start, finish, clamp((1 - depths[0]) / (depths[1] - depths[0])))
+    near, far = mix(start, edge, depths[0] > 1), mix(finish, edge, depths[1] > 1)
+    step = (far - near) / samples
+    steps_to_sheet = maximum(crossing - near, 0) / maximum(step, 1e-12)
 
     def sample(index: Scalar, march: _March) -> _March:
-        place = index + stretch.jitter
-        angle = start + step * place
+        angle = near + step * (index + stretch.jitter)
         radius = place_at(path, angle).radius
         length = minimum(radius, gas.outer) ** 2 * (step / path.impact)
-        bearing = rotate_z(path.circle.at(angle), twist + twist_step * place)
+        bearing = rotate_z(path.circle.at(angle), first.twist + twist_rate * (angle - start))
         matter = haze(gas, stretch.photon, bearing, radius, march.lag + length * stretch.jitter)
         before, depth = march.veil.transmittance, matter.depth * length
         # The sheet lies inside one of the steps, and splits it.
@@ -184,7 +185,7 @@ def _passage(gas: Gas, stretch: Stretch, window: Window, samples: int) -> Veil:
         )
 
     veil, in_front, _ = repeat(
-        samples, _March(Veil.clear(), constant(1), stretch.lag(start)), sample
+        samples, _March(Veil.clear(), constant(1), first.travel_time - stretch.head_start), sample
     )
     return Veil(
         veil.light + floor_.source * (opacity * in_front), veil.transmittance * (1 - opacity)

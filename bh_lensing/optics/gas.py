@@ -107,9 +107,12 @@ def sheet(
     stir = settings.disk_turbulence
     outward = _outward(gas, radius)
 
-    dust = smoothstep(0.1, 1.5, 0.45 * filaments - lanes + outward - 0.45) * settings.disk_dust
+    dust = (
+        smoothstep(0.0, 1.4, 0.6 * filaments - 0.85 * lanes + 0.8 * outward - 0.35)
+        * settings.disk_dust
+    )
     dust *= minimum(stir, 1)
-    glow = exp(stir * (0.5 * filaments + 0.22 * lanes) - 0.15 * stir**2) * (1 - dust) ** 3
+    glow = exp(stir * (0.62 * filaments + 0.2 * lanes) - 0.21 * stir**2) * (1 - dust) ** 3
     clumps = exp(stir * (0.5 + outward) * (0.8 * filaments + 0.35 * lanes - 0.3) + 1.5 * dust)
     share = 1 - settings.disk_haze if gas.style.disk == "VOLUME" else 1.0
     column = _column(gas, radius, stir * (0.6 * lanes + 0.5 * filaments)) * share * clumps
@@ -129,7 +132,7 @@ def haze(gas: Gas, photon: Photon, bearing: Vector, radius: Scalar, lag: Scalar)
     level = minimum((height / TOP) ** 2, 1)
     # Higher up, only the strongest eddies are left, which frays the top into wisps.
     cover = maximum(
-        1 + wisps * (0.7 + 3 * level) - 2 * level * minimum(settings.disk_turbulence, 1), 0
+        1 + wisps * (0.8 + 5 * level) - 3 * level * minimum(settings.disk_turbulence, 1), 0
     )
     per_length = settings.disk_haze / (gas.thickness * _PROFILE_AREA) / radius
     density = _column(gas, radius, 0.6 * wisps) * (1 - level) ** 3 * cover * per_length
@@ -181,8 +184,10 @@ def _source(gas: Gas, photon: Photon, radius: Scalar, glow: Scalar) -> Vector:
         colour = blackbody(heat * settings.disk_temperature)
     else:
         colour = ramp(gas.style.ramp, heat)
-    colour = maximum(mix(dot(colour, LUMINANCE), colour, settings.disk_saturation), 0)
-    return colour * (flux * beam**4 * settings.disk_brightness)
+    # A power, unlike a blend with grey, deepens a colour without turning amber to salmon.
+    deepened = maximum(colour, 1e-6) ** settings.disk_saturation
+    kept = dot(colour, LUMINANCE) / dot(deepened, LUMINANCE)
+    return deepened * (kept * flux * beam**4 * settings.disk_brightness)
 
 
 def _painted(gas: Gas, bearing: Vector, radius: Scalar, matter: Matter) -> Matter:

@@ -20,9 +20,9 @@ class Quality(NamedTuple):
 
 
 QUALITIES = {
-    "DRAFT": Quality((3, 2, 1), 3, 12),
-    "PREVIEW": Quality((6, 4, 1), 5, 20),
-    "FINAL": Quality((16, 10, 3), 10, 36),
+    "DRAFT": Quality((2, 2, 1), 3, 12),
+    "PREVIEW": Quality((4, 3, 1), 5, 20),
+    "FINAL": Quality((12, 8, 2), 10, 36),
 }
 
 

@@ -30,10 +30,10 @@ from ..expr.textures import noise, white_noise
 from .colour import blackbody
 from .hole import Settings
 
-# Cells along half a cube's edge. Each layer has about eight times the stars of the last.
-LAYERS = (5, 14, 39, 109)
+# Cells along half a cube's edge. Each layer has about fifteen times the stars of the last.
+LAYERS = (7, 27, 104)
 COUNT_SLOPE = 1.15  # N(> flux) ~ flux^-slope, near that of the naked-eye sky
-_BRIGHTEST_LAYER_FLUX = 2.2e-6  # radiance times steradians, of that layer's faintest star
+_BRIGHTEST_LAYER_FLUX = 1.0e-6  # radiance times steradians, of that layer's faintest star
 _RAREST = 0.01
 _MARGIN = 0.2  # of a cell, which its star keeps clear of
 _GREATEST_MAGNIFICATION = 60.0
@@ -100,7 +100,7 @@ def star_field(settings: Settings, seen: Footprint) -> Vector:
     light = vector(0, 0, 0)
     for index, cells in enumerate(LAYERS):
         flux = _BRIGHTEST_LAYER_FLUX * (LAYERS[0] / cells) ** (2 / COUNT_SLOPE)
-        crowding = 1 + band * (0.6 * index)
+        crowding = 1 + band * (1.2 * index)
         light += (
             _layer(seen, even, face, seed + index * 0.37, unfolded((cells, flux, 0))) * crowding
         )
@@ -130,17 +130,15 @@ def _layer(seen: Footprint, even: Vector, face: Vector, seed: Vector, layer: Vec
 def _milky_way(sky: Vector, seed: Vector) -> Vector:
     latitude, towards_centre = dot(sky, _GALACTIC_POLE), dot(sky, _GALACTIC_CENTRE)
     flattened = sky + vector(*_GALACTIC_POLE) * (0.9 * latitude) + seed * 0.05
-    clouds, dust = noise(flattened * 4.5, 4, 0.68), noise(flattened * 6 + 17, 5, 0.66)
-    bulge = exp(9 * (towards_centre - 1))
-    width = 0.085 + 0.09 * bulge
-    glow = exp(1.1 * clouds - abs(latitude / width) ** 1.4) * (
-        0.5 + 0.25 * towards_centre + 1.4 * bulge
-    )
-    lane = exp(-(((latitude + 0.035 * clouds) / 0.07) ** 2))
+    dust = noise(flattened * 5, 5, 0.7)
+    bulge = exp(7 * (towards_centre - 1))
+    spread = abs(latitude) / (0.07 + 0.1 * bulge)
+    glow = exp(-0.9 * dust - spread**1.5) * (0.45 + 0.25 * towards_centre + 1.6 * bulge)
+    lane = exp(-(((latitude + 0.03 * dust) / 0.055) ** 2))
     # Dust takes the blue first.
-    clear = vector(0.44, 0.35, 0.26) ** (
-        smoothstep(-0.35, 0.9, dust + 0.5 * lane - 0.2) * (0.8 + 3 * lane)
+    clear = vector(0.5, 0.36, 0.24) ** (
+        smoothstep(-0.3, 0.9, dust + 0.5 * lane - 0.2) * (0.8 + 4 * lane)
     )
     return (
-        mix(vector(0.78, 0.88, 1.15), vector(1.2, 0.97, 0.75), sqrt(bulge)) * clear * (glow * 0.035)
+        mix(vector(0.6, 0.85, 1.45), vector(1.25, 0.95, 0.75), sqrt(bulge)) * clear * (glow * 0.016)
     )

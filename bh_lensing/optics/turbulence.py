@@ -9,16 +9,17 @@ import math
 from dataclasses import dataclass
 
 from ..expr import Scalar, Vector
-from ..expr.functions import floor, log, maximum, minimum, mix, modulo, rotate_z, sin, vector
+from ..expr.functions import exp, floor, log, maximum, minimum, mix, modulo, rotate_z, sin, vector
 from ..expr.textures import noise
 from .hole import Settings
 from .orbits import orbital_rate
 
 _GENERATIONS = 61  # before the pattern recurs, which keeps the noise's coordinates small
-_AROUND = 1.15  # noise cells per radian
-_OUTWARD = 5.5  # noise cells per e-fold of radius
-_UPWARD = 0.55  # noise cells per scale height
-_SPIRAL = 1.6  # radians by which eddies trail per e-fold of radius
+_AROUND = 0.75  # noise cells per radian
+_OUTWARD = 7.0  # noise cells per e-fold of radius
+_UPWARD = 0.3  # e-folds of the noise's girth per scale height
+_LEAN = 0.03  # e-folds of radius per scale height
+_SPIRAL = 1.3  # radians by which eddies trail per e-fold of radius
 
 
 @dataclass(frozen=True)
@@ -55,8 +56,10 @@ class Flow:
         """Each generation's place in the noise, and its weight. `height` is in scale heights."""
         e_folds = log(radius)
         # Azimuth runs round a cylinder, so there is no seam, and height changes its girth.
-        girth = 1 + height * (_UPWARD / _AROUND / 3)
-        at_rest = vector(bearing.x * girth, bearing.y * girth, e_folds) * self.cells
+        girth = exp(height * _UPWARD)
+        at_rest = (
+            vector(bearing.x * girth, bearing.y * girth, e_folds - _LEAN * height) * self.cells
+        )
         lives = (self.time - lag) / self.lifetime + 0.9 * e_folds
         turn = orbital_rate(self.spin, radius) * self.lifetime
         result = []
@@ -75,14 +78,14 @@ def streaks(eddies: list[tuple[Vector, Scalar]]) -> tuple[Scalar, Scalar]:
     """Broad lanes, and the fine filaments that wind along them. Each has a deviation of about 1."""
     lanes, filaments = [], []
     for where, weight in eddies:
-        broad = noise(where, 2, 0.55)
-        fine = noise(where * (2.2, 2.2, 4.5) + vector(0, 0, 1.6) * broad, 4, 0.72)
+        broad = noise(where, 1, 0.6)
+        fine = noise(where * (2.0, 2.0, 3.6) + vector(0, 0, 1.5) * broad, 4, 0.8)
         lanes.append(broad * weight)
         filaments.append(fine * weight)
-    return (lanes[0] + lanes[1]) * 3.2, (filaments[0] + filaments[1]) * 2.6
+    return (lanes[0] + lanes[1]) * 3.2, (filaments[0] + filaments[1]) * 2.4
 
 
 def billows(eddies: list[tuple[Vector, Scalar]]) -> Scalar:
-    """The lanes of `streaks`, for the haze above them."""
-    first, second = (noise(where, 2, 0.55) * weight for where, weight in eddies)
+    """For the haze: between the lanes and the filaments of `streaks` in size."""
+    first, second = (noise(where * 2.2, 1, 0.75) * weight for where, weight in eddies)
     return (first + second) * 3.2
