@@ -68,7 +68,7 @@ def expected(name, camera):
         sweep = math.nan if ray.sweep is None else ray.sweep
         skies.append(outward * math.cos(sweep) + across * math.sin(sweep))
         angle = math.atan2(outward[2], -across[2])
-        inside = np.flatnonzero(np.hypot(*ray.points.T) < 2.2)
+        inside = np.flatnonzero(np.hypot(*ray.points.T) < 2)
         x, y = ray.points[: inside[0] if inside.size else None].T
         radius = ray.radius_at(angle) if np.unwrap(np.arctan2(y, x))[-1] > angle else math.nan
         places.append(radius * (outward * math.cos(angle) + across * math.sin(angle)))
@@ -97,6 +97,7 @@ def test_sky_disk_and_objects_follow_the_model(stage, name, tmp_path):
     floor.hide_render = False
     rig.configure(hole, {"disk": "NONE", "lens_objects": True})
     hits = (picture(scene, tmp_path / "floor.exr") - 0.5) * 100
+    assert (hits[np.isnan(radii)] == -50).all()  # black, though the floor runs through the hole
     on_floor = radii < 29
     assert on_floor.sum() > 20
     assert (np.linalg.norm(hits - places, axis=-1) / radii)[on_floor].max() < 0.01

@@ -33,7 +33,8 @@ class Exits(NamedTuple):
 
     camera: Vector
     beyond: Scalar  # a distance from the camera at which only the World is left
-    sink: Vector  # a point inside something black
+    sink: Vector  # the centre of a black ball
+    sink_radius: Scalar
     clear_film: Scalar
 
 
@@ -91,11 +92,13 @@ def _sent_on(shot: Shot, ray: Ray, traced: Traced, exits: Exits) -> Light:
     found, start, direction = traced.surface or (constant(0), ray.origin, ray.view)
     # Cycles takes a transparent film's alpha from what reaches the World, so that stays untinted.
     tint = mix(sky_tint(shot.lead.settings, traced.shift), 1, exits.clear_film) * traced.escapes
+    direction = mix(traced.sky, direction, found)
     onward = Onward(
         tint=mix(tint, 1, found),
         start=mix(exits.camera + traced.sky * exits.beyond, start, found),
-        direction=mix(traced.sky, direction, found),
-        sink=exits.sink,
+        direction=direction,
+        # Starting on the centre itself, the ray would meet a plane that passes through it.
+        sink=exits.sink + direction * (exits.sink_radius / 2),
     )
     stars = _lensed_stars(shot, ray, traced) * tint * ((1 - found) * (1 - exits.clear_film))
     return traced.over(Backdrop(stars, onward))

@@ -24,6 +24,7 @@ from .sky_copy import copy_sky
 from .world import WRAPPER
 
 OFFSET_ATTRIBUTE = "bh_offset"  # on the inner shell: from the camera, in the scene's frame
+SINK_RADIUS = 0.02  # in M
 AOVS = ("bh_sky", "bh_disk", "bh_time")
 
 _RAY = node("ShaderNodeLightPath")
@@ -78,9 +79,9 @@ def catcher_surface(plan: Plan, beyond: Scalar) -> Light:
 
 
 def _exits(plan: Plan, beyond: Scalar) -> Exits:
-    return Exits(
-        camera_position(), beyond, plan.live[plan.carrier].frame.centre, plan.view.clear_film
-    )
+    frame = plan.live[plan.carrier].frame
+    sink = frame.centre, frame.unit * SINK_RADIUS
+    return Exits(camera_position(), beyond, *sink, plan.view.clear_film)
 
 
 def _shot(plan: Plan, holes: list[Hole]) -> Shot:

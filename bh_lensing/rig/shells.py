@@ -50,7 +50,8 @@ def shells(plan: Plan, hole: Any, live: Hole) -> Geometry:
     to_local = node("FunctionNodeInvertMatrix", {0: own.opaque("Transform")}).opaque()
     local = node("FunctionNodeTransformPoint", {0: POSITION, 1: to_local}).vector()
     sink = materials.shell(plan, "Sink", emission((0.0, 0.0, 0.0)))
-    shells = joined(moved(in_scene, local), painted(sphere(live.settings.mass / 50, 2), sink, True))
+    ball = sphere(live.settings.mass * shaders.SINK_RADIUS, 2)
+    shells = joined(moved(in_scene, local), painted(ball, sink, True))
 
     shown = length(placed.vector("Scale")) > 0  # there is a camera
     if not hole.bh_lensing.lens_viewport:
