@@ -21,13 +21,15 @@ in_wheel = pytest.mark.skipif(bool(BLENDER), reason="needs the bpy wheel and its
 in_blender = pytest.mark.skipif(not BLENDER, reason="needs a Blender executable")
 
 INSTALL_AND_RENDER = """
-import sys, bpy
+import sys, sysconfig, bpy, numpy
 bpy.ops.extensions.package_install_files(
     filepath=sys.argv[1], repo="user_default", enable_on_install=True
 )
+sys.path.remove(sysconfig.get_path("platlib"))  # Blender's Python has NumPy, but no SciPy
 scene = bpy.context.scene
 bpy.data.objects.remove(scene.objects["Cube"])
 bpy.ops.bh_lensing.add()
+scene.world.cycles.sampling_method = "NONE"  # its map costs far more than so few pixels
 scene.render.engine, scene.cycles.samples, scene.cycles.use_denoising = "CYCLES", 1, False
 scene.render.resolution_x, scene.render.resolution_y = 32, 18
 scene.render.filepath = sys.argv[2]
