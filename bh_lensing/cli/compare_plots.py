@@ -52,8 +52,10 @@ def plot_deflection(cases: Cases, path: Path) -> None:
         if model.has_paths and not settings.get("spin"):
             b = model.critical_impact + np.geomspace(1e-3, 100, 400)
             # Dashes of different lengths show where one curve lies on another.
-            style = (0, (2 + index, 1 + index % 3)) if index else "solid"
-            axes.plot(b, np.degrees(model.deflection(b)), label=label, linestyle=style)
+            style: dict[str, Any] = {"linestyle": (0, (2 + index, 1 + index % 3))}
+            if model == Schwarzschild():
+                style = {"color": _EXACT, "linewidth": 6, "zorder": 1.9}
+            axes.plot(b, np.degrees(model.deflection(b)), label=label, **style)
     axes.set(xscale="log", yscale="log", xlim=(2, 100), ylim=(1, 720))
     axes.set(xlabel="Impact parameter b (M)", ylabel="Deflection (degrees)")
     axes.set_xticks(ticks := [2, 3, 5, 10, 20, 50, 100], map(str, ticks))
