@@ -174,7 +174,7 @@ def test_bloom_spreads_bright_light_softly_and_leaves_dim_light(scene):
     spot[60:68, 60:68] = 20
     reader.image = compositing.image(spot)
     OPS.bloom()
-    glow = scenes.render(scene)[64, 68:100, 0]
+    glow = scenes.render(scene)[64, 68:84, 0]
     assert (np.diff(glow) < 0).all() and glow[0] > 0.2 and 0 < glow[-1] < 0.02
     reader.image = compositing.image(np.full((128, 128, 3), 0.01))
     assert scenes.render(scene)[..., :3].max() < 0.0125

@@ -13,6 +13,7 @@ from ..imaging.reading import PIXEL_LIMIT
 from ..imaging.sequence import pair_frames
 from ..imaging.shot import Shot
 from ..optics.plate import OUTSIDE
+from .destination import check_writable
 
 _PROJECTIONS = ("flat", "panorama")
 _MOTION = ("observer", "velocity_x", "velocity_y", "velocity_z", "aberration")
@@ -106,6 +107,8 @@ def run(arguments: argparse.Namespace) -> None:
         settings=_settings(arguments),
     )
     frames = pair_frames(arguments.input, arguments.output)
+    sources, targets = zip(*frames, (arguments.fallback, arguments.st_map), strict=True)
+    check_writable(filter(None, targets), filter(None, sources))
     for path in lens_files(frames, shot, arguments.fallback, arguments.st_map):
         print("Wrote", str(path).encode(errors="replace").decode(), flush=True)
 

@@ -12,7 +12,6 @@ from ..optics.plate import Flat, Panorama, Plate
 from . import remap
 from .pyramid import Pyramid
 from .reading import Header, check_size, read_header, read_into
-from .sequence import check_targets
 from .shot import Shot
 from .writing import Encoding
 
@@ -23,7 +22,7 @@ def lens_files(
     fallback: Path | None = None,
     st_map: Path | None = None,
 ) -> Iterator[Path]:
-    """Yields each file as it is written. Every name and header is checked before the first."""
+    """Yields each file as it is written. Every header is checked before the first."""
     sources, targets = (list(paths) for paths in zip(*frames, strict=True))
     extra = [fallback] if fallback else []
     headers = {path: read_header(path) for path in sources + extra}
@@ -47,7 +46,8 @@ def lens_files(
     if st_map and st_map.suffix.lower() != ".exr":
         raise UserError(f"An ST map is a 32-bit EXR, so '{st_map}' must end in .exr")
     written = targets + ([st_map] if st_map else [])
-    check_targets(sources + extra, written)
+    if len({path.resolve() for path in written}) < len(written):
+        raise UserError("Two outputs have the same name")
     for path in written:
         path.parent.mkdir(parents=True, exist_ok=True)
 

@@ -17,6 +17,7 @@ from .srgb import Floats
 
 _TILES_AT_ONCE = 512  # few enough to stay in the processor's cache
 _MOST_PIXELS = 0.02
+_UNBLURRED = 2.0  # a footprint that spans no more pixels has a width under 1
 _SKY, _RIGHT, _ABOVE = (variable(name, Kind.VECTOR) for name in ("sky", "right", "above"))
 
 
@@ -46,11 +47,13 @@ class Batch(NamedTuple):
 def plan(grid: RayGrid, plates: Sequence[Plate]) -> Iterator[Batch]:
     """A second plate supplies the light that the first does not."""
     centres = [_parts(plate.place(_SKY)) for plate in plates]
-    squeezed, curved, corners = np.zeros_like(grid.smooth), np.zeros_like(grid.smooth), []
+    squeezed, blurred, curved = np.zeros((3, *grid.smooth.shape), bool)
+    corners = []
     for plate, centre in zip(plates, centres, strict=True):
         span = maximum(plate.pixels_between(_SKY, _RIGHT), plate.pixels_between(_SKY, _ABOVE))
         spans = _run(span, grid.sky, grid.sky + grid.across, grid.sky + grid.up)
         squeezed |= at_any_corner(spans[1:-1, 1:-1] > SHARP)
+        blurred |= at_any_corner(spans[1:-1, 1:-1] > _UNBLURRED)
         corners.append(np.stack(np.broadcast_arrays(*_run(centre, grid.sky))))
         in_pixels = corners[-1] * _run(vector(plate.size.x, plate.size.y, 1))[:, None, None]
         curved |= at_any_corner(interpolation_error(in_pixels) > _MOST_PIXELS)
@@ -74,8 +77,10 @@ def plan(grid: RayGrid, plates: Sequence[Plate]) -> Iterator[Batch]:
             reads.append(_Reads([_Read(*place) for place in places], width))
         return Batch(row, column, rays.lit, partial(_run, centres[0], rays.sky), reads)
 
-    for tiles in _batches(grid.smooth & squeezed):
-        yield filtered(*tiles, grid.smooth_rays(*tiles))
+    # Kept apart, the lightly squeezed tiles need only the pyramid's first level.
+    for kind in squeezed & ~blurred, blurred:
+        for tiles in _batches(grid.smooth & kind):
+            yield filtered(*tiles, grid.smooth_rays(*tiles))
     for tiles in _batches(~grid.smooth & ~grid.dark):
         yield filtered(*tiles, grid.exact_rays(*tiles))
 

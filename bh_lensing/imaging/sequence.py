@@ -28,20 +28,3 @@ def pair_frames(source: Path, target: Path) -> list[tuple[Path, Path]]:
         (source.with_name(name), target.with_name(f"{naming[1]}{number:0{digits}}{naming[4]}"))
         for number, name in frames
     ]
-
-
-def check_targets(sources: list[Path], targets: list[Path]) -> None:
-    """Refuses to write over what is read, by whatever name or link."""
-    read = {_identity(path) for path in sources}
-    for path in targets:
-        if path.is_dir():
-            raise UserError(f"'{path}' is a folder: name the file to write")
-        if path.exists() and _identity(path) in read:
-            raise UserError(f"'{path}' is an input, which is never overwritten")
-    if len({path.resolve() for path in targets}) < len(targets):
-        raise UserError("Two outputs have the same name")
-
-
-def _identity(path: Path) -> tuple[int, int]:
-    status = path.stat()
-    return status.st_dev, status.st_ino

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from ..expr import Scalar, Vector, constant, group
 from ..expr.functions import (
+    atan,
     atan2,
     clamp,
     cos,
@@ -105,7 +106,7 @@ class Panorama:
 
     def place(self, direction: Vector) -> Vector:
         x, y, z = direction.x, direction.y, direction.z
-        longitude, latitude = atan2(x, -z), atan2(y, sqrt(x**2 + z**2))
+        longitude, latitude = atan2(x, -z), atan(y / sqrt(x**2 + z**2 + 1e-24))
         return vector(longitude / math.tau + 0.5, latitude / math.pi + 0.5, 1)
 
     def pixels_between(self, a: Vector, b: Vector) -> Scalar:

@@ -5,7 +5,7 @@ from typing import Any
 from . import compositor
 
 _PART = "bloom"
-# Real glare has no threshold. A low, soft one keeps the shadow's middle and the sky dark.
+# A wider glow fogs the shadow. The threshold is low and soft, since real glare has none.
 _LOOK = {
     "Type": "Bloom",
     "Quality": "High",
@@ -13,8 +13,8 @@ _LOOK = {
     "Smoothness": 1.0,
     "Clamp": True,  # or one firefly would light up the frame
     "Maximum": 40.0,
-    "Strength": 0.35,
-    "Size": 0.6,
+    "Strength": 0.3,
+    "Size": 0.13,
 }
 
 
