@@ -6,7 +6,7 @@ import bpy
 import numpy as np
 import scenes
 
-from bh_lensing.rig import compositor, footage
+from bh_lensing.rig import compositor, footage_wiring
 
 
 def image(pixels, name="Plate"):
@@ -22,7 +22,7 @@ def image(pixels, name="Plate"):
 def lens(scene, pixels, values=(), **choices):
     """Lenses an array, and sets some of the group's inputs."""
     bpy.ops.bh_lensing.lens_footage(image=image(pixels).name, **choices)
-    node = footage.footage_node(scene)
+    node = footage_wiring.footage_node(scene)
     for name, value in dict(values).items():
         node.inputs[name].default_value = value
     return node
@@ -30,7 +30,7 @@ def lens(scene, pixels, values=(), **choices):
 
 def output(scene, name):
     """Renders one of the group's outputs, which then stays linked."""
-    node = footage.footage_node(scene)
+    node = footage_wiring.footage_node(scene)
     node.id_data.links.new(node.outputs[name], compositor.final_socket(scene))
     return scenes.render(scene)
 

@@ -7,7 +7,7 @@ import pytest
 import scenes
 
 from bh_lensing import rig
-from bh_lensing.rig import bloom, compositor, footage
+from bh_lensing.rig import bloom, build, compositor, footage_checks, footage_wiring
 
 PLATE = np.full((18, 32, 3), 0.25)
 OPS = bpy.ops.bh_lensing
@@ -26,9 +26,9 @@ def test_the_users_nodes_still_run_and_are_put_back(scene):
     OPS.bloom()
     OPS.bake()
     assert compositing.state(scene)[0] == joined[0]
-    assert compositor.source_of(bloom.bloom_node(scene).inputs[0]).node == footage.footage_node(
-        scene
-    )
+    assert compositor.source_of(
+        bloom.bloom_node(scene).inputs[0]
+    ).node == footage_wiring.footage_node(scene)
     bloom.bloom_node(scene).mute = True
     picture = scenes.render(scene)[..., 0]
     assert (picture[0, 0], picture[9, 16]) == pytest.approx((0.5, 0))
@@ -70,8 +70,8 @@ def test_a_render_that_is_laid_over_footage_is_not_lensed_again(scene):
     tree.links.new(tree.nodes.new("CompositorNodeRLayers").outputs[0], over.inputs[1])
     scenes.add(scene)
     OPS.lens_footage()
-    assert compositor.source_of(over.inputs[0]).node == footage.footage_node(scene)
-    assert footage.concerns(scene) == []
+    assert compositor.source_of(over.inputs[0]).node == footage_wiring.footage_node(scene)
+    assert footage_checks.concerns(scene) == []
 
 
 def test_a_render_layer_is_lensed_as_the_world_would_be(scene):
@@ -82,9 +82,9 @@ def test_a_render_layer_is_lensed_as_the_world_would_be(scene):
     hole = scenes.add(scene)
     expected = scenes.render(scene)
     OPS.lens_footage()
-    assert "lensed twice" in footage.concerns(scene)[0]
+    assert "lensed twice" in footage_checks.concerns(scene)[0]
     OPS.unlens_render()
-    assert footage.concerns(scene) == []
+    assert footage_checks.concerns(scene) == []
     on_plate = np.hypot(*(np.indices((48, 64)) - np.array([23.5, 31.5])[:, None, None])) > 8
     assert np.abs(scenes.render(scene) - expected)[on_plate].max() < 0.004
     OPS.remove_footage()
@@ -144,7 +144,7 @@ def test_an_orthographic_camera_is_refused(scene):
     scene.camera.data.type = "ORTHO"
     with pytest.raises(RuntimeError, match="perspective or an equirectangular"):
         OPS.lens_footage()
-    assert footage.footage_node(scene) is None
+    assert footage_wiring.footage_node(scene) is None
 
 
 def test_a_linked_compositor_is_never_edited(scene, tmp_path):
@@ -178,3 +178,28 @@ def test_bloom_spreads_bright_light_softly_and_leaves_dim_light(scene):
     assert (np.diff(glow) < 0).all() and glow[0] > 0.2 and 0 < glow[-1] < 0.02
     reader.image = compositing.image(np.full((128, 128, 3), 0.01))
     assert scenes.render(scene)[..., :3].max() < 0.0125
+
+
+def test_a_plate_alone_renders_no_scene(scene):
+    OPS.bloom()
+    compositing.lens(scene, PLATE)
+    assert "R_LAYERS" not in {node.type for node in compositor.trees_of(scene)[0].nodes}
+
+
+def test_a_copy_of_the_scene_with_no_hole_leaves_the_shared_tree_alone(scene):
+    scenes.add(scene, bloom=True)
+    compositing.lens(scene, PLATE)
+    before, copy = compositing.state(scene), scene.copy()
+    copy.collection.objects.unlink(scene.objects["Black Hole"])
+    build.build_scene(copy)
+    assert compositing.state(scene) == before
+    assert "Another scene" in footage_checks.concerns(copy)[0]
+
+
+def test_a_deleted_group_is_named_and_mended(scene):
+    node = compositing.lens(scene, PLATE)
+    bpy.data.node_groups.remove(node.node_tree)
+    assert "refresh" in footage_checks.concerns(scene)[0]
+    OPS.lens_footage()
+    assert footage_checks.concerns(scene) == []
+    assert scenes.render(scene)[0, 0, 0] == pytest.approx(0.25)

@@ -76,7 +76,7 @@ def check_writable(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
         if path.is_dir():
             raise UserError(f"Cannot write '{path}': it is a folder")
         if path.exists() and _identity(path) in protected:
-            raise UserError(f"'{path}' is an input, which is never overwritten: choose another name")
+            raise UserError(f"'{path}' is an input, and is never overwritten")
         folder = next(parent for parent in path.absolute().parents if parent.exists())
         if not folder.is_dir() or not os.access(folder, os.W_OK):
             raise UserError(f"Cannot write '{path}': '{folder}' is no folder that you can write in")

@@ -110,7 +110,7 @@ def run(arguments: argparse.Namespace) -> None:
     sources, targets = zip(*frames, (arguments.fallback, arguments.st_map), strict=True)
     check_writable(filter(None, targets), filter(None, sources))
     for path in lens_files(frames, shot, arguments.fallback, arguments.st_map):
-        print("Wrote", str(path).encode(errors="replace").decode(), flush=True)
+        print(str(path).encode(errors="replace").decode(), flush=True)
 
 
 def _settings(arguments: argparse.Namespace) -> dict[str, Any]:

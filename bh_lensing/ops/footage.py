@@ -4,7 +4,7 @@ from typing import Any
 
 import bpy
 
-from ..rig import bloom, footage, footage_sources
+from ..rig import bloom, footage, footage_checks, footage_sources, footage_wiring
 from ..rig.footage_switches import FOOTAGE_SWITCHES
 from ..rig.switches import as_property
 from .base import Operator
@@ -60,7 +60,7 @@ class BH_LENSING_OT_lens_footage(Operator):
         given = filter(self.properties.is_property_set, FOOTAGE_SWITCHES)
         choices = {name: getattr(self, name) for name in given}
         footage.lens_footage(context.scene, plate or None, fallback or None, choices)
-        for message in footage.concerns(context.scene):
+        for message in footage_checks.concerns(context.scene):
             self.report({"WARNING"}, message)
 
 
@@ -68,7 +68,7 @@ class _FootageOperator(Operator):
     @classmethod
     def poll(cls, context: Any) -> bool:
         cls.poll_message_set("No footage is lensed yet: use Lens Footage first")
-        return footage.footage_node(context.scene) is not None
+        return footage_wiring.footage_node(context.scene) is not None
 
 
 class BH_LENSING_OT_remove_footage(_FootageOperator):
@@ -110,7 +110,7 @@ class BH_LENSING_OT_save_st_map(_FootageOperator):
         return {"RUNNING_MODAL"}
 
     def run(self, context: Any) -> None:
-        footage.save_st_map(context.scene, self.filepath)
+        footage_wiring.save_st_map(context.scene, self.filepath)
         self.report({"INFO"}, "The ST map is written with each frame that you render")
 
 

@@ -3,6 +3,7 @@
 from typing import Any
 
 from . import compositor
+from .holes import holes_in
 
 _PART = "bloom"
 # A wider glow fogs the shadow. The threshold is low and soft, since real glare has none.
@@ -42,6 +43,12 @@ def add_bloom(scene: Any) -> None:
 def remove_bloom(scene: Any) -> None:
     if glare := bloom_node(scene):
         compositor.withdraw(scene, glare, compositor.source_of(glare.inputs[0]))
+
+
+def release(scene: Any) -> None:
+    """After the last hole, of all the scenes that share the compositor."""
+    if not any(map(holes_in, compositor.scenes_sharing(scene))):
+        remove_bloom(scene)
 
 
 def wish_for(scene: Any, wanted: bool) -> None:

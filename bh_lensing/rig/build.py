@@ -34,7 +34,7 @@ def build_scene(scene: Any) -> None:
             world.release(scene)
             osl.settle(scene)
             footage.refresh(scene)
-            bloom.remove_bloom(scene)
+            bloom.release(scene)
             return
         plan = Plan(scene)
         for hole in plan.objects:

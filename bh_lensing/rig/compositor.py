@@ -25,6 +25,12 @@ def find(scene: Any, part: str) -> Any:
     return next((node for node in nodes if node.get(_PART_KEY) == part), None)
 
 
+def scenes_sharing(scene: Any) -> list[Any]:
+    """Itself too. A copy of a scene starts with the same tree."""
+    trees = set(trees_of(scene))
+    return [other for other in bpy.data.scenes if trees & set(trees_of(other))]
+
+
 def can_join(scene: Any) -> bool:
     one_tree = [] if hasattr(scene, "compositor_effects") else trees_of(scene)
     return scene.is_editable and all(tree.is_editable for tree in one_tree)
@@ -98,6 +104,10 @@ def upstream(socket: Any) -> Iterator[Any]:
             waiting += [one for side in reversed(link.from_node.inputs[:]) for one in side.links]
 
 
+def is_scaffold(node: Any) -> bool:
+    return node.get(_PART_KEY) == _SCAFFOLD
+
+
 def discard(scene: Any, part: str) -> None:
     while node := find(scene, part):
         node.id_data.nodes.remove(node)
@@ -122,7 +132,7 @@ def _is_spare(node: Any) -> bool:
     readers = [link.to_node for socket in node.outputs for link in socket.links]
     sources = [link.from_node for socket in node.inputs for link in socket.links]
     return (
-        node.get(_PART_KEY) == _SCAFFOLD
+        is_scaffold(node)
         and all(reader.type == "GROUP_OUTPUT" for reader in readers)
         and all(source.get(_PART_KEY) for source in sources)
     )

@@ -74,3 +74,31 @@ def inputs_to_lens(final: Any) -> list[Any]:
     if is_mixed and sources[0].from_node.type in _READERS:
         return [link.to_socket for link in links if link.from_socket == sources[0].from_socket]
     return [final]
+
+
+def shown_footage(scene: Any) -> Any:
+    """The image or clip that the compositor starts from, or None."""
+    outputs = [
+        n for tree in compositor.trees_of(scene) for n in tree.nodes if n.type == "GROUP_OUTPUT"
+    ]
+    origins = (origin_of(output.inputs[0]) for output in outputs)
+    return next((origin for origin in origins if hasattr(origin, "size")), None)
+
+
+def guess_projections(scene: Any, plate: Any) -> dict[str, str]:
+    """A 2:1 picture is a panorama, as is the render of a panoramic camera."""
+    if plate is None:
+        is_sphere = getattr(scene.camera and scene.camera.data, "type", None) == "PANO"
+        return (
+            {"plate": "SPHERE", "view": "PANORAMA"}
+            if is_sphere
+            else {"plate": "FLAT", "view": "FLAT"}
+        )
+    frame = scene.render.resolution_x, scene.render.resolution_y
+    is_sky, shows_all = (
+        abs(width - 2 * height) <= 1 < height for width, height in (plate.size, frame)
+    )
+    return {
+        "plate": "SKY" if is_sky else "FLAT",
+        "view": "PANORAMA" if is_sky and shows_all else "FLAT",
+    }

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..rig import bloom, footage
+from ..rig import bloom, footage_checks, footage_wiring
 from ..rig.holes import holes_in
 from .base import Panel, SubPanel, paragraph
 
@@ -34,7 +34,7 @@ class _Footage(Panel):
 
     def draw(self, context: Any) -> None:
         layout, scene = self.layout, context.scene
-        node = footage.footage_node(scene)
+        node = footage_wiring.footage_node(scene)
         row = layout.row(align=True)
         row.operator("bh_lensing.lens_footage", text="Lens a File...", icon="FILE").browse = "PLATE"
         if node is None:
@@ -42,13 +42,13 @@ class _Footage(Panel):
             return
         row.operator("bh_lensing.lens_footage", text="", icon="FILE_REFRESH")
         row.operator("bh_lensing.remove_footage", text="", icon="TRASH")
-        for message in footage.concerns(scene):
+        for message in footage_checks.concerns(scene):
             paragraph(layout.box(), context, message, "ERROR")
-        if footage.lenses_twice(scene):
+        if footage_checks.lenses_twice(scene):
             layout.operator("bh_lensing.unlens_render")
         self._draw_settings(scene, node)
         layout.operator("bh_lensing.save_st_map", icon="EXPORT")
-        if output := footage.st_map_node(scene):
+        if output := footage_wiring.st_map_node(scene):
             layout.prop(output, "directory", text="")
             layout.prop(output, "file_name", text="")
 
