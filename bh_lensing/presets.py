@@ -1,6 +1,8 @@
 """Named sets of parameters: the built-in looks, and those that users save as JSON files."""
 
 import json
+import math
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -11,6 +13,8 @@ from .looks import BUILT_IN
 
 DEFAULT = "gargantua"
 FORMAT_VERSION = 1
+# What some system cannot have in a file's name, or hides.
+_UNFIT_NAME = re.compile(r'[/\\:*?"<>|\x00-\x1f]|^\.|\.json$|^(con|prn|aux|nul|(com|lpt)\d)$', re.I)
 
 # Beside parameters, a preset may hold these.
 RAMP = "ramp"  # [[position, [r, g, b]], ...]
@@ -20,35 +24,35 @@ COMPANION = "companion"  # the parameters of a second hole, which orbits the fir
 
 def names(folder: Path | None = None) -> list[str]:
     """The built-in presets, then the user's own."""
-    return [*BUILT_IN, *sorted(path.stem for path in (folder or user_folder()).glob("*.json"))]
+    return [*BUILT_IN, *_files(folder)]
 
 
 def load(name: str, folder: Path | None = None) -> dict[str, Any]:
     """A preset's checked settings, by its name or the path of its file."""
     if name.lower() in BUILT_IN:
         return checked(BUILT_IN[name.lower()].settings)
-    path = (folder or user_folder()) / f"{name}.json" if not name.endswith(".json") else Path(name)
-    if not name.endswith(".json") and name not in names(folder):
+    path = Path(name) if name.lower().endswith(".json") else _file_of(name, folder)
+    if path is None:
         raise UserError(f"There is no preset '{name}': choose from {', '.join(names(folder))}")
     try:
-        stored = json.loads(path.read_bytes())
-    except (OSError, ValueError) as error:
+        stored = json.loads(path.read_bytes(), object_pairs_hook=_without_repeats)
+        return checked(_settings_in(stored))
+    except (OSError, ValueError, RecursionError, UserError) as error:
         raise UserError(f"Cannot read the preset '{path.name}': {error}") from None
-    if not isinstance(stored, dict) or not isinstance(stored.get("settings"), dict):
-        raise UserError(f"'{path.name}' is no preset: it has no \"settings\"")
-    if stored.get("version", FORMAT_VERSION) not in range(1, FORMAT_VERSION + 1):
-        raise UserError(f"'{path.name}' was saved by a newer bh_lensing: update the add-on")
-    return checked(stored["settings"])
 
 
 def save(name: str, settings: Mapping[str, Any], folder: Path | None = None) -> Path:
+    """Replaces one of the same name, in any case."""
     name = name.strip()
-    if not name or len(name) > 60 or name.endswith(".json") or set(name) & set('/\\:*?"<>|\0'):
-        raise UserError("A preset's name has 1 to 60 characters, and none of / \\ : * ? \" < > |")
+    if not 0 < len(name) <= 60 or _UNFIT_NAME.search(name):
+        raise UserError(
+            f"'{name}' cannot name a file: use 1 to 60 characters, with no dot first,"
+            ' and none of / \\ : * ? " < > |'
+        )
     if name.lower() in BUILT_IN:
         raise UserError(f"'{name}' is a built-in preset: choose another name")
     text = json.dumps({"version": FORMAT_VERSION, "settings": checked(settings)}, indent=2)
-    path = (folder or user_folder()) / f"{name}.json"
+    path = _file_of(name, folder) or (folder or user_folder()) / f"{name}.json"
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.with_suffix(".part").write_text(text + "\n")
@@ -59,10 +63,11 @@ def save(name: str, settings: Mapping[str, Any], folder: Path | None = None) -> 
 
 
 def delete(name: str, folder: Path | None = None) -> None:
-    if name in BUILT_IN or name not in names(folder):
+    path = _file_of(name, folder)
+    if path is None:
         raise UserError(f"'{name}' is not a preset that you saved")
     try:
-        ((folder or user_folder()) / f"{name}.json").unlink()
+        path.unlink()
     except OSError as error:
         raise UserError(f"Cannot delete the preset: {error}") from None
 
@@ -89,11 +94,40 @@ def checked(settings: Mapping[str, Any]) -> dict[str, Any]:
     return result
 
 
+def _files(folder: Path | None) -> dict[str, Path]:
+    paths = (folder or user_folder()).glob("[!.]*.json", case_sensitive=False)
+    return {path.stem: path for path in sorted(paths) if path.stem.lower() not in BUILT_IN}
+
+
+def _file_of(name: str, folder: Path | None) -> Path | None:
+    files = _files(folder)
+    alike = (path for stem, path in files.items() if stem.casefold() == name.casefold())
+    return files.get(name) or next(alike, None)
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    result: dict[str, Any] = {}
+    for key, value in pairs:
+        if result.setdefault(key, value) != value:
+            raise UserError(f"'{key}' is given twice")
+    return result
+
+
+def _settings_in(stored: Any) -> dict[str, Any]:
+    if not isinstance(stored, dict) or not isinstance(stored.get("settings"), dict):
+        raise UserError('it has no "settings"')
+    version = parameters.Parameter("version", "", 1, "", limits=(1, 1e6))
+    if version.check(stored.get("version", FORMAT_VERSION)) > FORMAT_VERSION:
+        raise UserError("it was saved by a newer bh_lensing, so update the add-on")
+    return stored["settings"]
+
+
 def _checked_ramp(stops: Any) -> tuple[tuple[float, tuple[float, ...]], ...]:
     try:
         ramp = tuple(sorted((float(at), (float(r), float(g), float(b))) for at, (r, g, b) in stops))
-    except (TypeError, ValueError):
+    except (TypeError, ValueError, OverflowError):
         ramp = ()
-    if not 1 <= len(ramp) <= 32 or not all(0 <= at <= 1 and min(rgb) >= 0 for at, rgb in ramp):
+    sound = (0 <= at <= 1 and all(0 <= part < math.inf for part in rgb) for at, rgb in ramp)
+    if not 1 <= len(ramp) <= 32 or not all(sound):
         raise UserError(f"{RAMP} is 1 to 32 stops, each [position from 0 to 1, [r, g, b]]")
     return ramp

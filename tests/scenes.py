@@ -2,6 +2,7 @@
 
 import math
 import tempfile
+from contextlib import contextmanager
 from pathlib import Path
 
 import bpy
@@ -28,6 +29,15 @@ def fresh(size=(32, 18), samples=1):
     scene.collection.objects.link(scene.camera)
     frame_hole(scene)
     return scene
+
+
+@contextmanager
+def without_the_add_on():
+    bh_lensing.unregister()
+    try:
+        yield
+    finally:
+        bh_lensing.register()
 
 
 def add(scene, preset="bare", **settings):

@@ -72,7 +72,8 @@ def _sweep() -> None:
     for thing in bpy.data.objects:
         # Appending a hole puts its lamps in the scene.
         for collection in thing.users_collection if role_of(thing) else ():
-            collection.objects.unlink(thing)
+            if collection.is_editable and not collection.override_library:
+                collection.objects.unlink(thing)
     while unused := [block for block in _generated() if block.users == 0]:
         bpy.data.batch_remove(unused)
     for block in _generated():
@@ -83,14 +84,6 @@ def _sweep() -> None:
 
 
 def _generated() -> list[Any]:
-    data = bpy.data
-    kinds = (
-        data.node_groups,
-        data.materials,
-        data.images,
-        data.meshes,
-        data.texts,
-        data.objects,
-        data.lights,
-    )
+    names = ("node_groups", "materials", "images", "meshes", "texts", "objects", "lights")
+    kinds = [getattr(bpy.data, name) for name in names]
     return [block for kind in kinds for block in kind if role_of(block) and not block.library]

@@ -11,6 +11,7 @@ from .groups import forget_groups
 from .holes import complete, holes_in, is_hole, scenes_of
 from .inputs import holes_read_by
 from .plan import Plan, signature
+from .sky_copy import note_copy
 from .sky_survey import fingerprint
 from .tables import is_damaged
 
@@ -28,7 +29,7 @@ def bake(hole: Any) -> None:
 
 
 def build_scene(scene: Any) -> None:
-    """If this fails, the scene is left as it was."""
+    """All is made before any is attached, so a failure to make it leaves the scene as it was."""
     with building():
         if not holes_in(scene):
             world.release(scene)
@@ -67,7 +68,8 @@ def world_changed(scene: Any) -> bool:
         wrapper = world.wrapper_of(output)
         if wrapper is None or wrapper.node_tree is None or wrapper.mute:
             return True
-        if wrapper.node_tree.get(_SKY_KEY) != fingerprint(world.own_surface(output)):
+        lensed = wrapper.node_tree.get(_SKY_KEY)  # None where the stars stand in for it
+        if lensed and lensed != fingerprint(world.own_surface(output)):
             return True
     return not outputs
 
@@ -93,5 +95,8 @@ def is_stale(scene: Any) -> bool:
 def _world_group(plan: Plan, output: Any) -> Any:
     surface = world.own_surface(output)
     group = shaders.world_group(plan, surface)
-    group[_SWITCHES_KEY], group[_SKY_KEY] = signature(plan.scene), fingerprint(surface)
+    group[_SWITCHES_KEY] = signature(plan.scene)
+    if plan.lead.bh_lensing.sky != "STARS":
+        group[_SKY_KEY] = fingerprint(surface)
+        note_copy(group)
     return group

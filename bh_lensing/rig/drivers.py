@@ -26,12 +26,12 @@ def drive(owner: Any, name: str, source: Source | Channel, index: int = -1) -> N
 def drive_by_product(
     owner: Any, name: str, factor: float, sources: Sequence[Source | Channel]
 ) -> None:
-    _drive_by_formula(owner, name, sources, lambda names: " * ".join([repr(factor), *names]))
+    drive_by_formula(owner, name, sources, lambda names: " * ".join([repr(factor), *names]))
 
 
 def drive_by_any(owner: Any, name: str, sources: Sequence[Source]) -> None:
     """True while any of the sources is not zero."""
-    _drive_by_formula(
+    drive_by_formula(
         owner, name, sources, lambda names: " or ".join(f"{one} != 0" for one in names)
     )
 
@@ -44,10 +44,15 @@ def blocks_read_by(block: Any) -> Iterator[Any]:
                 yield variable.targets[0].id
 
 
-def _drive_by_formula(
-    owner: Any, name: str, sources: Sequence[Source | Channel], formula: Callable[[list[str]], str]
+def drive_by_formula(
+    owner: Any,
+    name: str,
+    sources: Sequence[Source | Channel],
+    formula: Callable[[list[str]], str],
+    index: int = -1,
 ) -> None:
-    driver = _new_driver(owner, name, -1)
+    """`formula` is given a variable's name for each source."""
+    driver = _new_driver(owner, name, index)
     names = [_add_variable(driver, source) for source in sources]
     driver.type, driver.expression = "SCRIPTED", formula(names)
     assert driver.is_simple_expression

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 import bpy
@@ -12,7 +13,17 @@ from ..errors import UserError
 from . import binary, bloom, world
 from .blocks import building
 from .build import build_scene
-from .holes import MOST_HOLES, holes_in, new_hole, scenes_of, settings_of, write_settings
+from .holes import (
+    MOST_HOLES,
+    check_version,
+    holes_in,
+    is_hole,
+    new_hole,
+    scenes_of,
+    settings_of,
+    switches_of,
+    write_settings,
+)
 from .ramp import set_ramp, stops_of
 from .sky_survey import is_flat
 
@@ -32,7 +43,7 @@ def add_hole(
     if len(holes_in(scene)) + 1 + paired > MOST_HOLES:
         raise UserError(f"A scene holds at most {MOST_HOLES} black holes")
     collection = collection or scene.collection
-    if not collection.is_editable:
+    if not collection.is_editable or collection.override_library:
         raise UserError(f"The collection '{collection.name}' is linked, so nothing can be added")
     reach = binary.reach(settings) if paired else settings.get("disk_outer", 18.0)
     fitting = {"mass": _mass_to_fit(scene, location, reach)}
@@ -47,35 +58,34 @@ def add_hole(
             if paired:
                 binary.add_companion(scene, hole, settings[presets.COMPANION])
             build_scene(scene)
+            if settings.get(presets.BLOOM):
+                bloom.wish_for(scene, True)
         except BaseException:
             bpy.data.batch_remove(set(bpy.data.objects) - before)
+            _build_as_before([scene])
             raise
-    if settings.get(presets.BLOOM):
-        bloom.wish_for(scene, True)
     return hole
 
 
 def configure(hole: Any, settings: Mapping[str, Any]) -> None:
     """Sets parameters by name, and rebuilds once if a switch changes."""
-    settings, before = presets.checked(settings), settings_of(hole)
-    if not hole.is_editable:
-        raise UserError(f"'{hole.name}' is linked: change it in its own file, or make it local")
-    ramp = hole.bh_lensing.disk_ramp
+    settings = presets.checked(settings)
+    _check_editable(hole)
+    before, ramp, scenes = settings_of(hole), hole.bh_lensing.disk_ramp, scenes_of(hole)
+    switches = switches_of(hole)
     with building():
         try:
             _write(hole, settings)
-            now = settings_of(hole)
-            if presets.RAMP in settings or any(
-                now[key] != before[key] for key in parameters.SWITCHES
-            ):
-                for scene in scenes_of(hole):
+            for scene in scenes:
+                if presets.RAMP in settings or switches_of(hole) != switches:
                     build_scene(scene)
+                if presets.BLOOM in settings:
+                    bloom.wish_for(scene, settings[presets.BLOOM])
         except BaseException:
             write_settings(hole, before)
             hole.bh_lensing.disk_ramp = ramp
+            _build_as_before(scenes)
             raise
-    for scene in scenes_of(hole) if presets.BLOOM in settings else ():
-        bloom.wish_for(scene, settings[presets.BLOOM])
 
 
 def apply_preset(hole: Any, preset: Mapping[str, Any]) -> None:
@@ -89,6 +99,7 @@ def apply_preset(hole: Any, preset: Mapping[str, Any]) -> None:
 def look_of(hole: Any) -> dict[str, Any]:
     """The hole as a preset."""
     look = {name: value for name, value in settings_of(hole).items() if name != "mass"}
+    look[presets.BLOOM] = any(map(bloom.has_bloom, scenes_of(hole)))
     if hole.bh_lensing.disk_colour == "RAMP":
         look[presets.RAMP] = stops_of(hole)
     return look
@@ -96,11 +107,30 @@ def look_of(hole: Any) -> dict[str, Any]:
 
 def remove_hole(hole: Any) -> None:
     """Deletes it. With the last one, all that we added to the scene goes too."""
+    if not is_hole(hole):
+        raise UserError("That object is not a Black Hole")
+    if not all(collection.is_editable for collection in hole.users_collection):
+        raise UserError(f"'{hole.name}' is in a linked collection: unlink that from the scene")
     scenes = scenes_of(hole)
     with building():
         binary.remove_orbit(hole)
         bpy.data.objects.remove(hole)
         for scene in scenes:
+            build_scene(scene)
+
+
+def _check_editable(hole: Any) -> None:
+    if not is_hole(hole):
+        raise UserError("That object is not a Black Hole")
+    check_version(hole)
+    if not hole.is_editable:
+        raise UserError(f"'{hole.name}' is linked: change it in its own file, or make it local")
+
+
+def _build_as_before(scenes: list[Any]) -> None:
+    """A build that failed late has attached some of its nodes. Its own error is the one to tell."""
+    for scene in scenes:
+        with suppress(Exception):
             build_scene(scene)
 
 
@@ -111,8 +141,7 @@ def _write(hole: Any, settings: Mapping[str, Any]) -> None:
 
 
 def _has_no_sky(scene: Any) -> bool:
-    outputs = world.outputs_of(scene.world) if scene.world else []
-    return all(is_flat(world.own_surface(output)) for output in outputs)
+    return all(map(is_flat, world.own_surfaces(scene.world)))
 
 
 def _mass_to_fit(scene: Any, location: Sequence[float], reach: float) -> float:

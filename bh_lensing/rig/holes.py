@@ -1,5 +1,6 @@
 """The Black Hole object, and the settings that it stores."""
 
+import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -38,20 +39,22 @@ def new_hole(scene: Any) -> Any:
     return hole
 
 
-def complete(hole: Any) -> None:
-    """Gives the hole any property that it lacks, and all their ranges and tooltips."""
+def check_version(hole: Any) -> None:
     if hole[VERSION_KEY] > FORMAT_VERSION:
         raise UserError(f"'{hole.name}' was made by a newer bh_lensing: update the add-on")
+
+
+def complete(hole: Any) -> None:
+    """Gives the hole any property that it lacks, and all their ranges and tooltips."""
+    check_version(hole)
     if not hole.is_editable or hole.override_library:
         return
     for name, one in KEYABLE.items():
         kind = type(one.default)
         stored = hole.get(name, one.default)
-        if not isinstance(stored, int | float):
+        if not isinstance(stored, int | float) or not math.isfinite(stored):
             raise UserError(f"{name} of '{hole.name}' is a number, not {stored!r}")
-        if name not in hole or type(stored) is not kind:
-            hole.pop(name, None)
-            hole[name] = kind(stored)
+        _store(hole, name, kind(stored))
         ends = (*one.limits, *(one.slider or one.limits))
         shown = dict(zip(("min", "max", "soft_min", "soft_max"), map(kind, ends), strict=True))
         if kind is float:
@@ -74,15 +77,33 @@ def settings_of(hole: Any) -> dict[str, Any]:
 def write_settings(hole: Any, settings: Mapping[str, Any]) -> None:
     for name, value in settings.items():
         if name in KEYABLE:
-            hole[name] = value
+            _store(hole, name, value)
         elif name in SWITCHES:
             setattr(hole.bh_lensing, name, value)
     hole.update_tag()
 
 
+def number_of(hole: Any, name: str) -> float:
+    """A keyable value as the nodes read it, whatever the user has stored."""
+    value, one = hole.get(name), KEYABLE[name]
+    if not isinstance(value, int | float) or math.isnan(value):
+        return one.default
+    return min(max(value, one.limits[0]), one.limits[1])
+
+
 def unit_of(hole: Any) -> float:
     """M in scene units, as `optics.hole.place` has it."""
-    return hole.get("mass", 0.0) * abs(hole.matrix_world.to_3x3().determinant()) ** (1 / 3)
+    mass = hole.get("mass", KEYABLE["mass"].default)
+    if not isinstance(mass, int | float) or not 0 < mass < math.inf:
+        return 0.0
+    return mass * abs(hole.matrix_world.to_3x3().determinant()) ** (1 / 3)
+
+
+def _store(hole: Any, name: str, value: Any) -> None:
+    """A property keeps the type that it has, so one of another type is made anew."""
+    if type(hole.get(name)) is not type(value):
+        hole.pop(name, None)
+    hole[name] = value
 
 
 def _as_typed(value: Any) -> Any:

@@ -4,25 +4,30 @@ from collections.abc import Iterator
 from typing import Any
 
 import bpy
-import numpy as np
 
 from .blocks import role_of
 
 _COMMON = {one.identifier for one in bpy.types.Node.bl_rna.properties} - {"mute"}
 _NUMERIC = ("VALUE", "INT", "BOOLEAN", "VECTOR", "RGBA")
-_COSMETIC = {"rna_type", "select", "active_index", "active_item", "paired_output", "frame_current"}
+_COSMETIC = {"rna_type", "select", "active_index", "active_item", "paired_output"}
+_COSMETIC |= {"enum_definition"}  # a Menu Switch's name for itself
+_COSMETIC |= {"frame_current", "is_valid"}  # Blender itself changes these
+
+
+def carries(link: Any) -> bool:
+    return link.is_valid and not link.is_muted and not link.to_socket.is_unavailable
 
 
 def feeding(socket: Any) -> list[Any]:
     """Every node that an input depends on."""
     sources: dict[Any, list[Any]] = {}
-    for link in socket.id_data.links:
+    for link in filter(carries, socket.id_data.links):
         sources.setdefault(link.to_node, []).append(link.from_node)
     for node in socket.id_data.nodes:
         if getattr(node, "paired_output", None):
             sources.setdefault(node.paired_output, []).append(node)
     found: list[Any] = []
-    waiting = [link.from_node for link in socket.links]
+    waiting = [link.from_node for link in filter(carries, socket.links)]
     while waiting:
         node = waiting.pop()
         if node not in found:
@@ -44,42 +49,34 @@ def copy_nodes(nodes: list[Any], tree: Any) -> dict[Any, Any]:
             copy.pair_with_output(copies[node.paired_output])
     for node, copy in copies.items():
         for socket, twin in zip(sockets_of(node), sockets_of(copy), strict=True):
-            if _has_value(socket) and _has_value(twin):
+            if _has_value(socket) and socket.default_value != "":
                 twin.default_value = socket.default_value
     for link in nodes[0].id_data.links if nodes else ():
-        if link.to_node in copies and link.from_node in copies and not link.is_muted:
+        if link.to_node in copies and link.from_node in copies and carries(link):
             tree.links.new(twin_of(link.from_socket, copies), twin_of(link.to_socket, copies))
     return copies
 
 
 def copy_numbers(node: Any, copy: Any) -> None:
     """Writes only what differs, since every write sets off a new render in the viewport."""
-    pairs = [(node, copy, name) for name in live_settings(node) if hasattr(copy, name)]
-    sockets = [
-        *zip(node.inputs, copy.inputs, strict=False),
-        *zip(node.outputs, copy.outputs, strict=False),
-    ]
-    pairs += [
-        (a, b, "default_value") for a, b in sockets if a.type in _NUMERIC and b.type in _NUMERIC
-    ]
-    for source, target, name in pairs:
-        new, old = np.ravel(getattr(source, name)), np.ravel(getattr(target, name))
-        new = new[: len(old)]
-        if len(new) == len(old) and (new != old).any():
-            setattr(target, name, new.tolist() if len(new) > 1 else new.item())
+    for name in filter(lambda name: hasattr(copy, name), _live_settings(node)):
+        value, twin = getattr(node, name), getattr(copy, name)
+        if not isinstance(value, bpy.types.bpy_struct):
+            if _plain(value) != _plain(twin):
+                setattr(copy, name, value)
+        elif list(describe(value)) != list(describe(twin)):
+            _copy_settings(value, twin)
+            copy.id_data.update_tag()
+    for side, twins in ((node.inputs, copy.inputs), (node.outputs, copy.outputs)):
+        for socket, twin in zip(side, twins, strict=False):
+            if socket.type in _NUMERIC and twin.type in _NUMERIC and _has_value(socket):
+                _copy_value(socket, twin)
 
 
-def copy_animation(source: Any, tree: Any) -> None:
-    """The action is shared, so that later edits to its keys reach both trees."""
-    if source.animation_data:
-        data = tree.animation_data_create()
-        data.action = source.animation_data.action
-        if data.action:
-            data.action_slot = source.animation_data.action_slot
-        paths = tuple(node.path_from_id() for node in tree.nodes)
-        for curve in source.animation_data.drivers:
-            if curve.data_path.startswith(paths):
-                data.drivers.from_existing(src_driver=curve)
+def numbers_of(node: Any) -> list[Any]:
+    """All that `copy_numbers` follows."""
+    values = [getattr(socket, "default_value", 0) for socket in sockets_of(node)]
+    return [_plain(one) for one in values + [getattr(node, name) for name in _live_settings(node)]]
 
 
 def twin_of(socket: Any, copies: dict[Any, Any]) -> Any:
@@ -91,33 +88,45 @@ def sockets_of(node: Any) -> list[Any]:
 
 
 def describe(struct: Any) -> Iterator[Any]:
-    """A node's settings, apart from its sockets' values."""
+    """Its settings. Of a node, those that `copy_numbers` follows are left out."""
+    live = _live_settings(struct) if isinstance(struct, bpy.types.Node) else []
     for one in _settings(struct):
-        value = getattr(struct, one.identifier)
-        if isinstance(value, bpy.types.ID):
-            yield role_of(value) or value.name
-        elif one.type == "POINTER" and value is not None:
-            yield from describe(value)
-        elif one.type == "COLLECTION":
-            yield [list(describe(item)) for item in value]
-        elif not one.is_readonly and not is_live(struct, one):
-            yield tuple(value) if getattr(one, "is_array", False) else value
+        shown = one.type in ("POINTER", "COLLECTION") or not one.is_readonly
+        if shown and one.identifier not in live:
+            yield _plain(getattr(struct, one.identifier))
 
 
-def live_settings(node: Any) -> list[str]:
-    """Numbers that are not sockets, yet can be keyed: a Sky Texture's sun, say."""
-    return [one.identifier for one in _settings(node) if is_live(node, one)]
+def _plain(value: Any) -> Any:
+    """In a form that can be compared and printed."""
+    if isinstance(value, bpy.types.ID):
+        return role_of(value) or value.name
+    if isinstance(value, bpy.types.bpy_struct):
+        return list(describe(value))
+    if hasattr(value, "__len__") and not isinstance(value, str):
+        return [_plain(item) for item in value]
+    return value
 
 
-def is_live(struct: Any, setting: Any) -> bool:
-    keyable = setting.type == "FLOAT" and setting.is_animatable and not setting.is_readonly
-    return keyable and isinstance(struct, bpy.types.Node)
+def _live_settings(node: Any) -> list[str]:
+    """Numbers that are not sockets: a Sky Texture's sun, a ramp, a curve."""
+    return [
+        one.identifier
+        for one in _settings(node)
+        if one.type == ("POINTER" if one.is_readonly else "FLOAT")
+        and not isinstance(getattr(node, one.identifier), bpy.types.ID | None)
+    ]
 
 
 def _has_value(socket: Any) -> bool:
-    return getattr(socket, "default_value", "") != "" and not isinstance(
-        socket.node, bpy.types.NodeReroute
-    )
+    return hasattr(socket, "default_value") and socket.node.type != "REROUTE"
+
+
+def _copy_value(socket: Any, twin: Any) -> None:
+    new, old = _plain(socket.default_value), _plain(twin.default_value)
+    if isinstance(new, list) and isinstance(old, list):
+        new = (new + old[len(new) :])[: len(old)]  # a colour may have become a vector
+    if type(new) is type(old) and new != old:
+        twin.default_value = new
 
 
 def _settings(struct: Any) -> list[Any]:

@@ -1,6 +1,5 @@
 """A hole's sizes, from the same formulae that draw it."""
 
-import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,9 +9,8 @@ from ..expr.evaluate import evaluate
 from ..optics.gas import disk_radii
 from ..optics.hole import Style, fixed_hole, horizon_radius
 from ..optics.orbits import innermost_stable_orbit, photon_orbit
-from ..parameters import KEYABLE
 from ..solver.models import light_model
-from .holes import switches_of, unit_of
+from .holes import number_of, switches_of, unit_of
 from .plan import may_spin
 
 _METRES_PER_SUN = 1476.625  # GM/c^2
@@ -33,27 +31,17 @@ class Sizes(NamedTuple):
 
 
 def measure(scene: Any, hole: Any) -> Sizes:
-    values = {name: _number(hole, name) for name in ("spin", "disk_inner", "disk_outer")}
+    values = {name: number_of(hole, name) for name in ("spin", "disk_inner", "disk_outer")}
     spin = constant(values["spin"] * may_spin(hole))
     inner, _ = disk_radii(fixed_hole(Style(), values).settings, spin)
     radii = (spin, horizon_radius(spin), photon_orbit(spin), innermost_stable_orbit(spin), inner)
-    unit = max(_number(hole, "mass") and unit_of(hole), 0.0)
+    unit = unit_of(hole)
     camera = shadow = None
     if scene.camera and unit > 0:
-        camera = (
-            scene.camera.matrix_world.translation - hole.matrix_world.translation
-        ).length / unit
+        offset = scene.camera.matrix_world.translation - hole.matrix_world.translation
+        camera = offset.length / unit
         if camera > 2.01:
             shadow = 2 * float(light_model(switches_of(hole)).critical_angle(np.array(1 / camera)))
     suns = unit * scene.unit_settings.scale_length / _METRES_PER_SUN
     spin_now, horizon, photons, stable, edge = map(float, evaluate(radii, {}))
     return Sizes(unit, suns, spin_now, horizon, photons, stable, edge, camera, shadow)
-
-
-def _number(hole: Any, name: str) -> float:
-    value, (low, high) = hole.get(name), KEYABLE[name].limits
-    return (
-        min(max(value, low), high)
-        if isinstance(value, int | float) and math.isfinite(value)
-        else 0.0
-    )

@@ -8,8 +8,9 @@ import bpy
 from mathutils import Euler, Matrix, Vector
 
 from ..errors import UserError
+from .binary import pivot_of
 from .editing import configure
-from .plan import may_spin
+from .holes import is_hole, number_of, unit_of
 from .readouts import measure
 
 _MOST_KEYS = 500
@@ -76,21 +77,26 @@ def add_shot(scene: Any, hole: Any, name: str) -> Any:
     move = SHOTS.get(name.upper().replace("-", "_"))
     if move is None:
         raise UserError(f"There is no shot '{name}': choose from {', '.join(SHOTS)}")
-    if not hole.get("mass", 0) > 0:
+    scene.view_layers[0].update()
+    if unit_of(hole) == 0:
         raise UserError(f"'{hole.name}' has no mass to film")
+    if any(marker.camera for marker in scene.timeline_markers):
+        raise UserError("Markers choose this scene's camera: unbind them to add a shot")
     if move.settings:
         configure(hole, move.settings)
     sizes = measure(scene, hole)
-    has_disk = hole.bh_lensing.disk != "NONE"
-    reach = max(hole["disk_outer"] * has_disk, 14.0)
-    horizon = (
-        sizes.horizon
-        if may_spin(hole) and hole.bh_lensing.model != "KERR"
-        else min(sizes.horizon, 1.999)
-    )
+    # Only the tables of a hole with no spin reach inside it.
+    horizon = min(sizes.horizon, 1.999) if hole.bh_lensing.model == "KERR" else sizes.horizon
+    parent, centre, unit, reach = hole, Vector(), number_of(hole, "mass"), _reach(hole)
+    if pivot := pivot_of(hole):  # a child would turn with the pair, and see it stand still
+        parent, centre, unit = None, pivot.matrix_world.translation.copy(), sizes.unit
+        reach = max(
+            ((one.matrix_world.translation - centre).length + _reach(one) * unit_of(one)) / unit
+            for one in filter(is_hole, pivot.children)
+        )
 
     camera = bpy.data.objects.new(move.label, bpy.data.cameras.new(move.label))
-    camera.data.lens, camera.parent = move.lens, hole
+    camera.data.lens, camera.parent = move.lens, parent
     camera.data.clip_start, camera.data.clip_end = sizes.unit / 50, max(sizes.unit, 1) * 1e4
     scene.collection.objects.link(camera)
     span = max(scene.frame_end - scene.frame_start + move.loops, 1)
@@ -99,10 +105,14 @@ def add_shot(scene: Any, hole: Any, name: str) -> Any:
         pose = move.pose(key / keys, reach, horizon)
         facing = (pose.target - pose.position).to_track_quat("-Z", "Y").to_matrix()
         facing @= Matrix.Rotation(math.radians(pose.roll), 3, "Z")
-        camera.location = pose.position * hole["mass"]
+        camera.location = centre + pose.position * unit
         camera.rotation_euler = facing.to_euler("XYZ", camera.rotation_euler)
         for path in ("location", "rotation_euler"):
             camera.keyframe_insert(path, frame=scene.frame_start + span * key / keys)
     scene.camera = camera
     scene.frame_set(scene.frame_current)
     return camera
+
+
+def _reach(hole: Any) -> float:
+    return max(number_of(hole, "disk_outer") * (hole.bh_lensing.disk != "NONE"), 14.0)

@@ -8,23 +8,26 @@ original: the World holds the copy, so that would be a dependency cycle.
 from collections.abc import Callable
 from typing import Any
 
-from ..expr import Expr, Kind, Vector, variable
+from ..expr import Expr, Kind, Vector, constant, variable
 from ..expr.blender import node
 from ..expr.functions import clamp, mix
 from ..expr.nodes import TreeWriter
 from ..expr.structure import Function
 from ..optics.sun import Sun, sun_disc
+from .animation_copy import follow_animation
 from .blocks import claim, groups_in, new_tree, role_of
 from .drivers import Channel, Source, drive
 from .groups import library
-from .node_copy import copy_animation, copy_nodes, copy_numbers, feeding, twin_of
+from .node_copy import carries, copy_nodes, copy_numbers, feeding, twin_of
 
 _ROLE = "sky"
 _ORIGINAL_KEY = "bh_lensing_original"
+_COPY_KEY = "bh_lensing_own_sky"
+_BLACK = (0.0, 0.0, 0.0, 1.0)
 _DIRECTION = "Lensed Direction"
 # What the outputs of these nodes are in a World, as a multiple of the ray's direction.
 _BEARINGS = {
-    "TEX_COORD": {"Generated": 1, "Object": 1, "Reflection": 1, "Normal": -1},
+    "TEX_COORD": {"Generated": 1, "Object": 1, "Reflection": -1, "Normal": -1},
     "NEW_GEOMETRY": {"Position": 1, "Normal": -1, "True Normal": -1, "Incoming": -1},
 }
 
@@ -35,6 +38,7 @@ def _formula(title: str, formula: Callable[..., Expr], **kinds: Kind) -> Functio
 
 
 _GLOW = _formula("Background", Expr.__mul__, colour=Kind.VECTOR, strength=Kind.SCALAR)
+_DARK = _formula("Muted", lambda: constant((0, 0, 0)))
 _CLOSURES = {
     "BACKGROUND": _GLOW,
     "EMISSION": _GLOW,
@@ -52,25 +56,37 @@ _CLOSURES = {
 def copy_sky(surface: Any) -> Any:
     """A group that gives, for any direction, what feeds the input `surface`."""
     tree = new_tree("Own Sky", role=_ROLE)
-    tree.interface.new_socket("Colour", in_out="OUTPUT", socket_type="NodeSocketColor")
+    tree.interface.new_socket("Colour", in_out="OUTPUT", socket_type="NodeSocketShader")
     copies = copy_nodes(feeding(surface), tree)
     output = tree.nodes.new("NodeGroupOutput")
     output.location = surface.node.location_absolute
-    for link in surface.links:
+    for link in filter(carries, surface.links):
         tree.links.new(twin_of(link.from_socket, copies), output.inputs[0])
     _redirect(tree, {})
-    copy_animation(surface.id_data, tree)
+    _follow(surface.id_data, tree)
     return tree
 
 
-def follow_numbers(wrapper: Any) -> None:
-    """Brings the numbers of the copy inside a World's wrapper up to date. It adds no node."""
-    for tree in groups_in(wrapper.node_tree):
+def note_copy(group: Any) -> None:
+    """Spares `follow_world` a search through all the groups of the optics."""
+    for tree in groups_in(group):
+        if role_of(tree) == _ROLE and _ORIGINAL_KEY not in tree:
+            group[_COPY_KEY] = tree
+
+
+def follow_world(wrapper: Any) -> None:
+    """Brings the numbers, keys and drivers of a wrapper's copy up to date. It adds no node."""
+    for tree in groups_in(wrapper.node_tree and wrapper.node_tree.get(_COPY_KEY)):
         if role_of(tree) == _ROLE and tree.is_editable:
-            originals = (tree.get(_ORIGINAL_KEY) or wrapper.id_data).nodes
-            for copy in tree.nodes:
-                if _ORIGINAL_KEY in copy and copy.name in originals:
-                    copy_numbers(originals[copy.name], copy)
+            _follow(tree.get(_ORIGINAL_KEY) or wrapper.id_data, tree)
+
+
+def _follow(original: Any, tree: Any) -> None:
+    copies = [copy for copy in tree.nodes if _ORIGINAL_KEY in copy]
+    for copy in copies:
+        if copy.name in original.nodes:
+            copy_numbers(original.nodes[copy.name], copy)
+    follow_animation(original, tree, copies)
 
 
 def _redirect(tree: Any, groups: dict[Any, Any]) -> None:
@@ -79,13 +95,14 @@ def _redirect(tree: Any, groups: dict[Any, Any]) -> None:
     # Changing a socket's type drops its links.
     links = [
         (_address(link.from_socket), _address(link.to_socket))
-        for link in tree.links
-        if not link.is_muted
+        for link in filter(carries, tree.links)
     ]
+    tree.links.clear()
+    closures = [_address(one) for copy in copies for one in copy.inputs if one.type == "SHADER"]
     for item in list(tree.interface.items_tree):
         if getattr(item, "socket_type", "") == "NodeSocketShader":
             item.socket_type = "NodeSocketColor"
-            tree.interface.items_tree[item.index].default_value = (0, 0, 0, 1)
+            tree.interface.items_tree[item.index].default_value = _BLACK
     tree.interface.new_socket(_DIRECTION, in_out="INPUT", socket_type="NodeSocketVector")
     writer = TreeWriter(tree, library({}))
     names = [copy.name for copy in copies]
@@ -94,6 +111,11 @@ def _redirect(tree: Any, groups: dict[Any, Any]) -> None:
             copy.node_tree = _copy_group(copy.node_tree, groups)
         elif copy.type in _CLOSURES:
             _replace_closure(copy, writer)
+        else:
+            _pass_colours(copy)
+    for socket in filter(None, (_socket_at(tree, *address) for address in closures)):
+        if socket.type == "RGBA" and socket.node.type != "REROUTE":
+            socket.default_value = _BLACK
     for source, target in links:
         ends = _socket_at(tree, *source), _socket_at(tree, *target)
         if all(ends):
@@ -109,16 +131,28 @@ def _copy_group(group: Any, groups: dict[Any, Any]) -> Any:
     if group not in groups:
         groups[group] = tree = claim(group.copy(), _ROLE, f"BH Own {group.name}"[:60])
         tree.use_fake_user, tree[_ORIGINAL_KEY] = False, group
+        tree.animation_data_clear()  # or to replace a node would delete the user's keys
         _redirect(tree, groups)
+        _follow(group, tree)
     return groups[group]
 
 
+def _pass_colours(copy: Any) -> None:
+    """For zones, bundles and switches, whose sockets are of a type that the user chooses."""
+    if getattr(copy, "data_type", "") == "SHADER":
+        copy.data_type = "RGBA"
+    for name in ("repeat_items", "bundle_items", "input_items", "output_items"):
+        for item in getattr(copy, name, ()):
+            if item.socket_type == "SHADER":
+                item.socket_type = "RGBA"
+
+
 def _replace_closure(closure: Any, writer: TreeWriter) -> None:
-    tree = writer.library.tree_of(_CLOSURES[closure.type])
-    colour = writer.add(
-        "ShaderNodeGroup", node_tree=tree, location=closure.location_absolute, mute=closure.mute
-    )
-    copy_numbers(closure, colour)
+    # Muted, a Background gives nothing, where a group would pass its colour on.
+    dark = closure.mute and _CLOSURES[closure.type] is _GLOW
+    tree = writer.library.tree_of(_DARK if dark else _CLOSURES[closure.type])
+    colour = writer.add("ShaderNodeGroup", node_tree=tree, location=closure.location_absolute)
+    colour.mute = closure.mute and not dark
     name = closure.name
     writer.tree.nodes.remove(closure)
     colour.name = name
@@ -138,7 +172,7 @@ def _aim(copy: Any, direction: Any, writer: TreeWriter) -> None:
     tree, ray = copy.id_data, writer.given(direction, Kind.VECTOR)
     if copy.type == "GROUP" and _DIRECTION in copy.inputs:
         tree.links.new(direction, copy.inputs[_DIRECTION])
-    elif copy.type in ("TEX_COORD", "NEW_GEOMETRY", "CAMERA"):
+    elif copy.type in _BEARINGS:
         for socket in copy.outputs:
             if socket.is_linked and (bearing := _bearing(copy, socket.name, ray)) is not None:
                 (replacement,) = writer.write([bearing])
@@ -155,7 +189,7 @@ def _aim(copy: Any, direction: Any, writer: TreeWriter) -> None:
 
 
 def _bearing(copy: Any, output: str, ray: Vector) -> Vector | None:
-    if output in ("Camera", "View Vector"):
+    if output == "Camera":
         spaces = {"convert_from": "WORLD", "convert_to": "CAMERA"}
         return node("ShaderNodeVectorTransform", {0: ray}, **spaces).vector()
     if output == "Object" and copy.object:
@@ -179,8 +213,9 @@ def _add_sun(sky: Any, ray: Vector, writer: TreeWriter) -> None:
         socket = writer.add("ShaderNodeValue", label=name).outputs[0]
         drive(socket, "default_value", Source(writer.tree, sky.path_from_id(name)))
         values.append(writer.given(socket, Kind.SCALAR))
-    (total,) = writer.write(
-        [writer.given(sky.outputs[0], Kind.VECTOR) + sun_disc(Sun(*values), ray)]
-    )
+    # EEVEE draws no sun. Only in Cycles is a ray that reaches the World endless.
+    in_cycles = node("ShaderNodeLightPath").scalar("Ray Length") > 1e30
+    sun = sun_disc(Sun(*values), ray, sky.sky_type) * in_cycles
+    (total,) = writer.write([writer.given(sky.outputs[0], Kind.VECTOR) + sun])
     for reader in readers:
         writer.tree.links.new(total, reader)

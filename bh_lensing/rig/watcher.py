@@ -1,7 +1,8 @@
 """Keeps the nodes in step with edits that no operator of ours makes.
 
-It answers switches, the World's numbers, and holes that are duplicated, appended or deleted. It
-never runs for a render, and a scene that it has not seen renders as it was last built.
+It answers switches, the World's numbers, a World that is swapped, and holes that are duplicated,
+appended or deleted. It never runs for a render, and a scene that it has not seen renders as it was
+last built.
 """
 
 from typing import Any
@@ -13,7 +14,7 @@ from ..errors import UserError
 from . import build
 from .blocks import is_building
 from .holes import holes_in, is_hole, scenes_of
-from .sky_copy import follow_numbers
+from .sky_copy import follow_world
 from .world import wrappers_in
 
 # By scene. Neither is stored: both are found again after loading or undoing.
@@ -59,14 +60,14 @@ def _catch_up() -> float | None:
 def _after_update(scene: Any, depsgraph: Any) -> None:
     if is_building() or depsgraph.mode != "VIEWPORT":
         return
-    if depsgraph.id_type_updated("WORLD"):
+    if any(map(depsgraph.id_type_updated, ("WORLD", "NODETREE"))):
         for wrapper in wrappers_in(scene.world):
-            follow_numbers(wrapper)
+            follow_world(wrapper)
     if not any(map(depsgraph.id_type_updated, ("COLLECTION", "SCENE"))):
         return
-    holes = [hole.session_uid for hole in holes_in(scene)]
-    if _seen.get(scene.session_uid) != holes:
-        _seen[scene.session_uid] = holes
+    cast = [one.session_uid for one in (scene.world, *holes_in(scene)) if one]
+    if _seen.get(scene.session_uid) != cast:
+        _seen[scene.session_uid] = cast
         if bpy.app.background:  # where timers never fire
             _catch_up()
         elif not bpy.app.timers.is_registered(_catch_up):

@@ -38,6 +38,10 @@ def own_surface(output: Any) -> Any:
     return wrapper.inputs[0] if wrapper and wrapper.inputs else output.inputs["Surface"]
 
 
+def own_surfaces(world: Any) -> list[Any]:
+    return [own_surface(output) for output in outputs_of(world)] if world else []
+
+
 def world_to_wrap(scene: Any) -> Any:
     """The scene's World, or a stand-in if it has none or may not change its own."""
     world = scene.world
@@ -63,17 +67,12 @@ def wrap(scene: Any, world: Any, groups: Mapping[Any, Any]) -> None:
     for output, group in groups.items():
         surface = output.inputs["Surface"]
         node = tree.nodes.new(GROUP_NODES[tree.bl_idname])
-        node.node_tree, node.name, node.label, node.select = (
-            group,
-            "Black Hole",
-            "Black Hole",
-            False,
-        )
+        node.name = node.label = "Black Hole"
+        node.node_tree, node.select = group, False
         node[WRAPPER] = True  # so that it is known even if its group is deleted
         node.location = output.location_absolute
         output.location.x += _ROOM
-        for link in surface.links:
-            tree.links.new(link.from_socket, node.inputs[0])
+        _relink(surface, node.inputs[0])
         tree.links.new(node.outputs[0], surface)
     scene.world = world
     _release_unused()
@@ -108,14 +107,18 @@ def _summary(world: Any) -> str:
     return " ".join(fingerprint(socket, numbers=True) for socket in sockets)
 
 
+def _relink(old: Any, new: Any) -> None:
+    for source, muted in [(link.from_socket, link.is_muted) for link in old.links]:
+        new.id_data.links.new(source, new).is_muted = muted
+
+
 def _dissolve(world: Any) -> None:
     tree = world.node_tree
     for node in wrappers_in(world):
-        sources = [link.from_socket for link in tree.links if link.to_node == node]
         for reader in [link.to_socket for link in tree.links if link.from_node == node]:
             reader.node.location.x -= _ROOM
-            for source in sources[:1]:
-                tree.links.new(source, reader)
+            for socket in node.inputs[:1]:
+                _relink(socket, reader)
         tree.nodes.remove(node)
 
 

@@ -1,0 +1,89 @@
+"""Where the nodes are not those that the scene asks for, or draw less than it asks."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+from ...errors import UserError
+from .. import build, osl, watcher, world
+from ..holes import check_version, holes_in
+from ..scripts import has_osl
+from ..shaders import AOVS
+from ..sky_survey import is_flat, reads_the_window
+from .base import Note, Problem
+
+
+def _nodes(scene: Any, hole: Any) -> Iterator[Problem]:
+    try:
+        check_version(hole)
+    except UserError as error:
+        yield Note("version", str(error))
+        return
+    changed = build.world_changed(scene)
+    if not changed and not build.is_stale(scene):
+        return
+    bake = partial(build.bake, hole)
+    if failure := watcher.last_failure(scene):
+        yield Problem("failed", failure, "Bake", bake)
+    elif changed:
+        message = "The World has changed, and is not lensed as it is now"
+        yield Problem("world", message, "Lens It", bake)
+    else:
+        message = "The hole's nodes or tables are out of date or damaged"
+        yield Problem("stale", message, "Bake", bake)
+
+
+def _sky(scene: Any, hole: Any) -> Iterator[Problem]:
+    surfaces = world.own_surfaces(scene.world)
+    switches = next(iter(holes_in(scene)), hole).bh_lensing
+    if switches.sky != "STARS":
+        if any(map(reads_the_window, surfaces)):
+            message = "What the World places by Window coordinates or Camera Data cannot be bent"
+            yield Note("window", message)
+    elif not all(map(is_flat, surfaces)):
+        note = Note("stars", "The stars stand in for the World's own sky")
+        yield note.offer("Show the World", switches, sky="WORLD")
+
+
+def _backend(scene: Any, _hole: Any) -> Iterator[Problem]:
+    render, cycles = scene.render, scene.cycles
+    has_aovs = any(aov.name in AOVS for layer in scene.view_layers for aov in layer.aovs)
+    if has_aovs and render.engine == "CYCLES" and cycles.shading_system and has_osl():
+        yield Note("osl aovs", "Cycles writes no AOVs while Open Shading Language is on")
+    if not osl.is_asked_for(scene):
+        return
+    if reason := osl.obstacle(scene):
+        yield _no_osl(reason)
+    elif render.engine != "CYCLES":
+        yield _no_osl("Only Cycles runs OSL").offer("Use Cycles", render, engine="CYCLES")
+    elif cycles.device != "CPU":
+        yield _no_osl("OSL needs the CPU").offer("Use the CPU", cycles, device="CPU")
+    elif not cycles.shading_system:
+        note = _no_osl("Open Shading Language is off in the render settings")
+        yield note.offer("Turn It On", cycles, shading_system=True)
+
+
+def _no_osl(reason: str) -> Note:
+    return Note("osl", f"{reason}: nodes draw the picture")
+
+
+def _company(scene: Any, hole: Any) -> Iterator[Problem]:
+    holes = [one for one in holes_in(scene) if one.bh_lensing.lensing]
+    if len(holes) < 2:
+        return
+    if osl.is_drawing(scene):
+        yield Note("several", "The holes' bending is added up, which is an approximation")
+    else:
+        note = Note(
+            "several",
+            "With several holes, nodes bend light past one after another, and draw thin disks in"
+            " the first hole's colours, no jets, and objects bent by the nearest",
+        )
+        can_switch = not osl.is_asked_for(scene) and not osl.obstacle(scene)
+        yield note.offer("Use OSL", holes[0].bh_lensing, backend="OSL") if can_switch else note
+    if hole != holes[0]:
+        shared = "The sky, the observer, the light model and the quality"
+        yield Note("lead", f"{shared} are those of '{holes[0].name}'")
+
+
+CHECKS = (_nodes, _sky, _backend, _company)

@@ -1,0 +1,78 @@
+"""Faults in the hole's own values, transform and visibility."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from ...errors import UserError
+from ...parameters import KEYABLE
+from ...solver.models import light_model
+from ..holes import number_of, switches_of, write_settings
+from ..plan import may_spin
+from ..readouts import measure
+from .base import Note, Problem
+
+
+def _values(_scene: Any, hole: Any) -> Iterator[Problem]:
+    for name, one in KEYABLE.items():
+        try:
+            if not isinstance(hole.get(name), int | float):
+                raise UserError(f"{name} is missing, or is no number")
+            one.check(float(hole[name]))
+        except UserError as error:
+            problem = Problem(f"value {name}", str(error))
+            yield _offer_value(problem, "Reset", hole, name, one.default)
+
+
+def _radii(scene: Any, hole: Any) -> Iterator[Problem]:
+    inner = measure(scene, hole).disk_inner
+    if hole.bh_lensing.disk != "NONE" and inner >= number_of(hole, "disk_outer"):
+        message = f"The disk's inner radius ({inner:.3g} M) is beyond its outer, so there is no gas"
+        wider = 3 * inner
+        if wider <= KEYABLE["disk_outer"].limits[1]:
+            yield _offer_value(Problem("radii", message), "Widen", hole, "disk_outer", wider)
+        else:
+            yield _offer_value(Problem("radii", message), "Reset", hole, "disk_inner", 0.0)
+
+
+def _offer_value(problem: Problem, remedy: str, hole: Any, name: str, value: Any) -> Problem:
+    mend = partial(write_settings, hole, {name: value})
+    return replace(problem, remedy=remedy, mend=mend) if hole.is_editable else problem
+
+
+def _scale(_scene: Any, hole: Any) -> Iterator[Problem]:
+    scale = [abs(part) for part in hole.matrix_world.to_scale()]
+    if min(scale) == 0:
+        problem = Problem("flat", "The hole's scale is 0, so it has no mass")
+        yield problem.offer("Reset", hole, scale=(1, 1, 1)) if 0 in hole.scale[:] else problem
+    elif max(scale) > 1.001 * min(scale):
+        mean = math.prod(scale) ** (1 / 3)
+        even = [own * mean / whole for own, whole in zip(hole.scale, scale, strict=True)]
+        problem = Problem("scale", "The scale is uneven. A hole is round, so the mean is used")
+        yield problem.offer("Even It", hole, scale=even)
+
+
+def _visibility(_scene: Any, hole: Any) -> Iterator[Problem]:
+    if not hole.is_editable:
+        yield Note("linked", "This hole is linked: its settings belong to another file")
+    if hole.hide_render:
+        note = Note("hidden", "The hole is disabled in renders")
+        yield note.offer("Enable", hole, hide_render=False)
+    elif all(collection.hide_render for collection in hole.users_collection):
+        note = Note("collection", "The hole's collection is disabled, yet the World still draws it")
+        yield note.offer("Disable the Hole", hole, hide_render=True)
+
+
+def _model(_scene: Any, hole: Any) -> Iterator[Problem]:
+    model, switches = light_model(switches_of(hole)), hole.bh_lensing
+    if number_of(hole, "spin") and not may_spin(hole):
+        problem = Problem("spin", f"The {model.label} model has no spin")
+        yield problem.offer("Use Kerr", switches, model="KERR")
+    if not model.has_paths and (switches.disk != "NONE" or switches.lens_objects):
+        reach = "bends the sky and footage only: no disk, no objects"
+        yield Note("paths", f"The {model.label} model {reach}")
+
+
+CHECKS = (_values, _radii, _scale, _visibility, _model)

@@ -1,0 +1,93 @@
+"""Cameras, render settings and objects that do not suit a hole."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import bpy
+
+from ..blocks import role_of
+from ..holes import holes_in
+from ..plan import lenses_objects
+from ..readouts import measure
+from .base import Note, Problem
+
+_TRANSPARENT_BOUNCES = 8  # both shells, their portals, and a cut-out
+
+
+def _camera(scene: Any, _hole: Any) -> Iterator[Problem]:
+    camera = scene.camera
+    if camera is None or camera.type != "CAMERA":
+        yield Problem("camera", "The scene has no camera")
+    elif camera.data.type == "ORTHO":
+        message = "An orthographic camera sees one point of the sky, so nothing is lensed"
+        yield Problem("orthographic", message).offer("Use Perspective", camera.data, type="PERSP")
+    elif camera.data.type == "PANO" and scene.render.engine != "CYCLES":
+        problem = Problem("panorama", "Panoramic cameras need Cycles")
+        yield problem.offer("Use Cycles", scene.render, engine="CYCLES")
+
+
+def _horizon(scene: Any, hole: Any) -> Iterator[Problem]:
+    sizes, switches = measure(scene, hole), hole.bh_lensing
+    if sizes.camera is None or sizes.camera > sizes.horizon or not switches.lensing:
+        return
+    inside = "The camera is inside the horizon"
+    if sizes.spin:
+        yield Problem("inside", f"{inside}, which a spinning hole leaves black")
+    elif switches.observer != "FALL":
+        problem = Problem("inside", f"{inside}, where it can only fall")
+        yield problem.offer("Let It Fall", switches, observer="FALL")
+
+
+def _settings(scene: Any, hole: Any) -> Iterator[Problem]:
+    render, cycles = scene.render, scene.cycles
+    if render.engine not in ("CYCLES", "BLENDER_EEVEE"):
+        problem = Problem("engine", "Only Cycles and EEVEE draw the hole")
+        yield problem.offer("Use Cycles", render, engine="CYCLES")
+    in_cycles = render.engine == "CYCLES"
+    limited = {cycles.texture_limit, cycles.texture_limit_render} != {"OFF"}
+    if in_cycles and render.use_simplify and limited:
+        problem = Problem("simplify", "Simplify's Texture Limit shrinks the light tables")
+        yield problem.offer("Lift It", cycles, texture_limit="OFF", texture_limit_render="OFF")
+    if render.film_transparent and hole.bh_lensing.lensing:
+        message = "Transparent film drops the disk and shadow too, unless Cycles lenses objects"
+        if not in_cycles:
+            yield Problem("film", message).offer("Use Cycles", render, engine="CYCLES")
+        elif not any(map(lenses_objects, holes_in(scene))):
+            yield Problem("film", message).offer("Lens Objects", hole.bh_lensing, lens_objects=True)
+
+
+def _objects(scene: Any, hole: Any) -> Iterator[Problem]:
+    if not lenses_objects(hole):
+        return
+    if scene.render.engine == "BLENDER_EEVEE":
+        note = Note("eevee", "EEVEE cannot bend objects: they stay unlensed, over the lensed sky")
+        yield note.offer("Use Cycles", scene.render, engine="CYCLES")
+        return
+    needed = _TRANSPARENT_BOUNCES
+    if scene.cycles.transparent_max_bounces < needed:
+        message = f"With fewer than {needed} transparent bounces, lensed objects can go black"
+        problem = Problem("bounces", message)
+        yield problem.offer("Raise Them", scene.cycles, transparent_max_bounces=needed)
+    if _has_volume(scene.world):
+        problem = Problem("fog", "The World's volume is not seen along lensed rays")
+        yield problem.offer("Do Not Lens Objects", hole.bh_lensing, lens_objects=False)
+    if volume := _first_volume(scene):
+        message = f"'{volume.name}' is a volume: light bends up to it, and not inside or beyond it"
+        yield Note("volume", message)
+
+
+def _first_volume(scene: Any) -> Any:
+    foggy = {one for one in bpy.data.materials if _has_volume(one) and not role_of(one)}
+    for thing in scene.objects:
+        slots = thing.material_slots if foggy else ()
+        if thing.type == "VOLUME" or any(slot.material in foggy for slot in slots):
+            return thing
+    return None
+
+
+def _has_volume(shaded: Any) -> bool:
+    output = shaded and shaded.node_tree and shaded.node_tree.get_output_node("CYCLES")
+    return bool(output) and output.inputs["Volume"].is_linked
+
+
+CHECKS = (_camera, _horizon, _settings, _objects)

@@ -1,0 +1,249 @@
+"""The user's own World, seen through the lens."""
+
+import math
+
+import bpy
+import numpy as np
+import pytest
+import scenes
+import worlds
+from mathutils import Vector
+from worlds import out, place
+
+from bh_lensing import rig
+from bh_lensing.rig.problems import find_problems
+
+
+@pytest.fixture
+def scene():
+    scene = scenes.fresh((16, 10))
+    scenes.pinpoint(scene)
+    return scene
+
+
+def add(scene, mass=1e-9):
+    """The polynomial is the quickest model to build, and all models share the World's copy."""
+    return scenes.add(scene, model="POLYNOMIAL", mass=mass)
+
+
+def add_faint(scene):
+    """Exact, since the polynomial does not vanish with the mass."""
+    return scenes.add(scene, mass=1e-7)
+
+
+def unlensed(scene, hole):
+    hole.hide_render = True
+    picture = scenes.render(scene)
+    hole.hide_render = False
+    return picture
+
+
+def assert_same(actual, expected, tolerance=2e-3):
+    assert np.ptp(expected[..., :3]) > 0.01
+    np.testing.assert_allclose(actual, expected, atol=tolerance * expected.max())
+
+
+def keys(scene, hole):
+    return [problem.key for problem in find_problems(scene, hole)]
+
+
+@pytest.mark.parametrize("sky", worlds.ALL)
+def test_a_sky_is_bent_and_is_otherwise_itself(scene, sky, capfd):
+    tree = worlds.show(scene, sky)
+    plain, names = scenes.render(scene), sorted(tree.nodes.keys())
+    hole = add_faint(scene)
+    assert_same(scenes.render(scene), plain)
+    assert keys(scene, hole) == []
+
+    # One pixel of the lensed picture shows what a camera sees along the bent ray.
+    rig.configure(hole, {"mass": 1.0})
+    lensed, heading = scenes.render(scene)[8, 13], scenes.render_pass(scene, "bh_sky")[8, 13]
+    rig.remove_hole(hole)
+    assert sorted(tree.nodes.keys()) == names
+    np.testing.assert_array_equal(scenes.render(scene), plain)
+    if sky is not worlds.coordinates:  # which turn with the camera
+        scene.camera.data.lens = 1e6
+        scenes.aim(scene.camera, (0, 0, 0), heading)
+        along = scenes.render(scene)[5, 8]
+        assert np.abs(along - plain[8, 13]).max() > 0.01
+        np.testing.assert_allclose(lensed, along, atol=5e-3)
+    assert "cycle" not in "".join(capfd.readouterr()).lower()
+
+
+def test_each_engine_gets_its_own_output(scene):
+    tree = worlds.show(scene, worlds.hdri)
+    tree.nodes["World Output"].target = "CYCLES"
+    place(tree, "OutputWorld", worlds.nested(tree), target="EEVEE")
+    engines = ("CYCLES", "BLENDER_EEVEE")
+
+    def both():
+        for scene.render.engine in engines:
+            yield scenes.render(scene)
+
+    plain = list(both())
+    hole = add(scene, 1.0)
+    assert all(picture[5, 8, :3].max() == 0 for picture in both())
+    rig.configure(hole, {"model": "NEWTONIAN", "mass": 1e-7})
+    for picture, expected in zip(both(), plain, strict=True):
+        assert_same(picture, expected, 0.02)
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {},
+        {"sun_elevation": 0.06, "sun_rotation": 2.0, "sun_intensity": 0.5},
+        {"sun_elevation": 2.0, "sun_rotation": -1.0, "air_density": 2.5, "altitude": 3000},
+        {"sky_type": "SINGLE_SCATTERING", "aerosol_density": 4.0, "sun_size": 0.05},
+    ],
+)
+def test_the_sun_is_cycles_own(scene, settings):
+    sky = place(scene.world.node_tree, "TexSky", **settings)
+    worlds.show(scene, lambda _: sky.outputs[0])
+    up, round_ = sky.sun_elevation, sky.sun_rotation
+    sun = Vector((math.sin(round_), math.cos(round_), 0)) * math.cos(up)
+    sun.z = math.sin(up)
+    scene.camera.data.lens = 36 / (2 * sky.sun_size)
+    scenes.aim(scene.camera, (40, 0, 0), Vector((40, 0, 0)) + sun)
+    plain = scenes.render(scene)
+    add_faint(scene)
+    assert plain.max() > 20 * plain[0, 0, :3].max()
+    assert_same(scenes.render(scene), plain, 0.03)
+
+
+def test_eevee_gains_no_sun(scene):
+    sky = place(scene.world.node_tree, "TexSky", sky_type="SINGLE_SCATTERING", sun_size=0.8)
+    worlds.show(scene, lambda _: sky.outputs[0])
+    scene.render.engine = "BLENDER_EEVEE"
+    scenes.aim(scene.camera, (40, 0, 0), (40, 1, 0.5))
+    plain = scenes.render(scene)
+    scenes.add(scene, model="NEWTONIAN", mass=1e-7)
+    assert_same(scenes.render(scene), plain, 0.02)
+
+
+def _layered(tree):
+    total = worlds.hdri(tree)
+    for sky in (worlds.ramps, worlds.nested, worlds.daylight):
+        total = out(tree, "AddShader", total, sky(tree))
+    tree.nodes["Sky Texture"].sun_size = 0.6
+    tree.nodes["Sky Texture"].sun_intensity = 0.01
+    return total
+
+
+def _dials(tree):
+    """A number of each kind, and another value for it."""
+    nodes, inner = tree.nodes, bpy.data.node_groups["Inner"].nodes
+    return [
+        (nodes["Mapping"].inputs["Rotation"], "default_value", (1.0, 0.0, 0.5)),
+        (nodes["Background.001"].inputs["Strength"], "default_value", 0.5),
+        (nodes["Color Ramp"].color_ramp.elements[1], "color", (0, 0, 4, 1)),
+        (nodes["Sky Texture"], "sun_rotation", 0.0),
+        (nodes["Sky Texture"], "sun_elevation", 0.45),
+        (inner["Background"].inputs["Strength"], "default_value", 5.0),
+    ]
+
+
+def assert_follows(scene, hole, before):
+    now = unlensed(scene, hole)
+    assert np.abs(now - before).max() > 0.1
+    assert_same(scenes.render(scene), now, 0.01)
+    assert keys(scene, hole) == []
+    return now
+
+
+def test_edited_numbers_reach_the_lens_with_no_rebuild(scene):
+    tree = worlds.show(scene, _layered)
+    hole = add_faint(scene)
+    built, picture = set(bpy.data.node_groups), scenes.render(scene)
+    curve = tree.nodes["RGB Curves"].mapping
+    for owner, name, value in _dials(tree):
+        setattr(owner, name, value)
+        picture = assert_follows(scene, hole, picture)
+    curve.curves[3].points.new(0.8, 0.1)
+    curve.update()
+    tree.update_tag()
+    assert_follows(scene, hole, picture)
+    assert set(bpy.data.node_groups) == built
+
+
+@pytest.mark.parametrize("when", ["before", "after", "in a strip"])
+def test_keyed_numbers_reach_the_lens(scene, when, capfd):
+    tree = worlds.show(scene, _layered)
+    hole = add_faint(scene) if when == "after" else None
+    for owner, name, value in _dials(tree):
+        owner.keyframe_insert(name, frame=1)
+        setattr(owner, name, value)
+        owner.keyframe_insert(name, frame=9)
+    if when == "in a strip":
+        data = tree.animation_data
+        data.nla_tracks.new().strips.new("Slow", 3, data.action).scale = 2
+        data.action = None
+    scene.frame_set(1)
+    first = scenes.render(scene)
+    scene.frame_set(8)
+    later = scenes.render(scene)
+    scene.frame_set(1)
+    hole = hole or add_faint(scene)
+    bpy.context.view_layer.update()
+    with scenes.without_the_add_on():
+        scene.frame_set(8)
+        assert_same(scenes.render(scene), later, 0.01)
+    assert_same(assert_follows(scene, hole, first), later, 0.01)
+    assert "cycle" not in "".join(capfd.readouterr()).lower()
+
+
+@pytest.mark.parametrize("when", ["before", "after"])
+def test_driven_numbers_reach_the_lens(scene, when, capfd):
+    tree = worlds.show(scene, worlds.hdri)
+    hole = add_faint(scene) if when == "after" else None
+    scene.camera.data.driver_add("clip_start").driver.expression = "frame / 10"
+    driver = tree.nodes["Mapping"].inputs["Rotation"].driver_add("default_value", 2).driver
+    target = driver.variables.new().targets[0]
+    target.id_type = "CAMERA"
+    target.id, target.data_path = scene.camera.data, "clip_start"
+    driver.expression = "2 * var"
+    first = scenes.render(scene)
+    hole = hole or add_faint(scene)
+    bpy.context.view_layer.update()
+    with scenes.without_the_add_on():
+        scene.frame_set(8)
+        later = scenes.render(scene)
+    assert_same(later, assert_follows(scene, hole, first))
+    assert "cycle" not in "".join(capfd.readouterr()).lower()
+
+
+def test_new_nodes_are_named_and_lensed_by_the_button(scene):
+    tree = worlds.show(scene, worlds.glow)
+    hole = add_faint(scene)
+    picture = scenes.render(scene)
+    for socket in (tree.nodes["Black Hole"].inputs[0], tree.nodes["World Output"].inputs[0]):
+        sky = worlds.hdri if socket.node.type == "GROUP" else worlds.stripes
+        tree.links.new(sky(tree), socket)
+        assert keys(scene, hole) == ["world"]
+        bpy.ops.bh_lensing.mend(problem="world")
+        picture = assert_follows(scene, hole, picture)
+    assert [node.label for node in tree.nodes].count("Black Hole") == 1
+
+
+def test_a_swapped_world_is_lensed_and_the_old_one_freed(scene):
+    old = scene.world
+    old.use_fake_user = True
+    hole = add(scene, 1.0)
+    scene.world = bpy.data.worlds.new("Other")
+    picture = scenes.render(scene)
+    assert picture[5, 8, 0] == 0 < picture[0, 0, 0]
+    assert keys(scene, hole) == []
+    assert sorted(old.node_tree.nodes.keys()) == ["Background", "World Output"]
+
+
+def test_no_world_or_an_empty_one(scene):
+    empty, scene.world = scene.world, None
+    empty.node_tree.nodes.clear()
+    for world in (None, empty):
+        scene.world = world
+        hole = add(scene, 1.0)
+        assert keys(scene, hole) == []
+        assert scenes.render(scene)[..., :3].max() == 0
+        rig.remove_hole(hole)
+        assert scene.world == world
+        assert list(bpy.data.worlds) == [empty]
