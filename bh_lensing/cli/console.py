@@ -16,8 +16,8 @@ _BAR = 24
 _COMPLAINT = re.compile(r"\| (?:ERROR|WARNING) +(.+)")
 
 
-def warn(message: str) -> None:
-    print(f"bh-lensing: warning: {message}", file=sys.stderr)
+def warn(message: str, kind: str = "warning") -> None:
+    print(f"bh-lensing: {kind}: {message}", file=sys.stderr)
 
 
 @contextmanager

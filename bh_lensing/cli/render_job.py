@@ -32,8 +32,7 @@ def render(arguments: Namespace) -> None:
         check_writable([*saved, *images.values(), *video], [*inputs, *scenes.files_in_use()])
         missing = _missing(images, destination, arguments)
 
-        for message in dict.fromkeys(_problems(scene)):
-            warn(message)
+        _report_problems(scene)
         if saved:
             scenes.save_scene(arguments.save_blend)
         if missing:
@@ -100,8 +99,10 @@ def _scene(arguments: Namespace) -> bpy.types.Scene:
     return scene
 
 
-def _problems(scene: bpy.types.Scene) -> list[str]:
-    return [problem.message for hole in holes_in(scene) for problem in find_problems(scene, hole)]
+def _report_problems(scene: bpy.types.Scene) -> None:
+    found = (problem for hole in holes_in(scene) for problem in find_problems(scene, hole))
+    for message, spoils in {problem.message: problem.spoils for problem in found}.items():
+        warn(message, "warning" if spoils else "note")
 
 
 def _images(
