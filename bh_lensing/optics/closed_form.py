@@ -5,11 +5,11 @@ Several holes bend a ray one after another, in the order given.
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
-from ..expr import Light, Scalar, Vector, constant
-from ..expr.functions import cross, dot, length, mix, normalize, rotate_z
-from .backdrop import Backdrop, Veil
+from ..expr import Scalar, Vector, constant
+from ..expr.functions import cross, dot, following, length, mix, normalize, rotate_z, vector
 from .chords import find_surface
 from .disk import Stretch, disk_veil, draw_disk, head_start
 from .gas import Photon, gas_of
@@ -46,9 +46,8 @@ def follow(hole: Hole, origin: Vector, view: Vector) -> Leg:
 def chain(holes: Sequence[Hole], origin: Vector, view: Vector) -> list[Leg]:
     legs = [follow(holes[0], origin, view)]
     for hole in holes[1:]:
-        origin = mix(origin, _virtual_origin(legs[-1]), legs[-1].hole.frame.present)
-        hovering = replace(hole, style=replace(hole.style, observer="HOVER"))
-        legs.append(follow(hovering, origin, legs[-1].sky))
+        origin, leg = _next_leg(legs[-1], hole, origin)
+        legs.append(leg)
     return legs
 
 
@@ -58,10 +57,9 @@ def sky_direction(holes: Sequence[Hole], origin: Vector, view: Vector) -> Vector
 
 def trace(holes: Sequence[Hole], clock: Clock, ray: Ray, shift: Shift | None = None) -> Traced:
     """Objects are lensed by the first hole alone. `shift` replaces that at the ray's origin."""
-    legs = chain(holes, ray.origin, ray.view)
+    first = follow(holes[0], ray.origin, ray.view)
     if shift is not None:
-        legs[0] = legs[0]._replace(photon=legs[0].photon._replace(shift=shift))
-    first = legs[0]
+        first = first._replace(photon=first.photon._replace(shift=shift))
     surface, stop = None, first.path.end
     if ray.probe is not None:
         chords = first.hole.style.quality.chords
@@ -71,20 +69,26 @@ def trace(holes: Sequence[Hole], clock: Clock, ray: Ray, shift: Shift | None = N
         lead = head_start(length(leg.sight.origin))
         return Stretch(leg.path, leg.photon, stop * leg.hole.frame.present, ray.jitter, lead)
 
-    def over(backdrop: Backdrop) -> Light:
-        if len(legs) == 1:
-            return draw_disk(gas_of(first.hole, clock), stretch(first, stop), backdrop)
-        veil, unblocked = Veil.clear(), constant(1)
-        for leg in legs:
-            seen = stretch(leg, stop if leg is first else leg.path.end * unblocked)
-            veil = veil.over(disk_veil(gas_of(leg.hole, clock), seen))
-            unblocked *= leg.escapes * (1 if surface is None else 1 - surface.found)
-        return backdrop.behind(veil)
+    if len(holes) == 1:
+        over = partial(draw_disk, gas_of(first.hole, clock), stretch(first, stop))
+        return Traced(first.sky, first.escapes, first.photon.shift, surface, over)
 
-    escapes = first.escapes
-    for leg in legs[1:]:
-        escapes *= leg.escapes
-    return Traced(legs[-1].sky, escapes, first.photon.shift, surface, over)
+    leg, origin, escapes = first, ray.origin, first.escapes
+    veil = disk_veil(gas_of(first.hole, clock), stretch(first, stop))
+    unblocked = constant(1) if surface is None else 1 - surface.found
+    for hole in holes[1:]:
+        # Two paths and their disks do not fit on Cycles' stack at once.
+        sky = following(leg.sky, veil.light, vector(veil.transmittance, escapes, 0))
+        origin, leg = _next_leg(leg._replace(sky=sky), hole, origin)
+        seen = stretch(leg, leg.path.end * escapes * unblocked)
+        veil, escapes = veil.over(disk_veil(gas_of(leg.hole, clock), seen)), escapes * leg.escapes
+    return Traced(leg.sky, escapes, first.photon.shift, surface, lambda sky: sky.behind(veil))
+
+
+def _next_leg(last: Leg, hole: Hole, origin: Vector) -> tuple[Vector, Leg]:
+    origin = mix(origin, _virtual_origin(last), last.hole.frame.present)
+    hovering = replace(hole, style=replace(hole.style, observer="HOVER"))
+    return origin, follow(hovering, origin, following(last.sky, origin))
 
 
 def _virtual_origin(leg: Leg) -> Vector:
