@@ -7,10 +7,13 @@ from pathlib import Path
 
 import bpy
 import numpy as np
+import pytest
 from mathutils import Vector
 
 import bh_lensing
 from bh_lensing import presets, rig
+
+needs_osl = pytest.mark.skipif(not bpy.app.build_options.cycles_osl, reason="Blender has no OSL")
 
 
 def fresh(size=(32, 18), samples=1):

@@ -13,8 +13,10 @@ import numpy as np
 from bh_lensing.expr import Kind, constant
 from bh_lensing.expr.blender import emission, node
 from bh_lensing.expr.functions import floor, mix, vector
-from bh_lensing.expr.nodes import Library, TreeWriter
+from bh_lensing.expr.nodes import TreeWriter
 from bh_lensing.expr.textures import texel
+from bh_lensing.rig.blocks import new_tree
+from bh_lensing.rig.scripts import ScriptLibrary
 
 
 def data_image(name, pixels):
@@ -34,7 +36,7 @@ def world_of(colour, tables):
     scene.world = bpy.data.worlds.new("Expression")
     scene.world.cycles.sampling_method = "NONE"
     scene.world.node_tree.nodes.clear()
-    library = Library(lambda title: bpy.data.node_groups.new(title, "ShaderNodeTree"), images.get)
+    library = ScriptLibrary(new_tree, images.get)
     output = node("ShaderNodeOutputWorld", {0: emission(colour)})
     TreeWriter(scene.world.node_tree, library).write([output.expr])
     scene.camera = bpy.data.objects.new("Camera", bpy.data.cameras.new("Camera"))
@@ -47,7 +49,7 @@ def world_of(colour, tables):
     return scene
 
 
-def shade(program, inputs, tables=None, engine="CYCLES"):
+def shade(program, inputs, tables=None, engine="CYCLES", osl=False):
     """The results of `program(*inputs)`. An input has one number, or three, for each case."""
     tables, cases, given = dict(tables or {}), len(inputs[0]), []
     window = node("ShaderNodeTexCoord").vector("Window")
@@ -63,7 +65,7 @@ def shade(program, inputs, tables=None, engine="CYCLES"):
     for row, result in enumerate(results):
         colour = mix(colour, result, floor(window.y * rows) > row - 0.5)
     scene = world_of(colour, tables)
-    scene.render.engine = engine
+    scene.render.engine, scene.cycles.shading_system = engine, osl
     scene.render.resolution_x, scene.render.resolution_y = cases, rows
     with tempfile.TemporaryDirectory() as folder:
         scene.render.filepath = str(Path(folder) / "results.exr")

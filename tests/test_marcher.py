@@ -4,21 +4,17 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from marching import CLOCK, assert_hits_match, gas_can_orbit, hits
 from references import angle_between, rays, table, triples, wrapped
 
-from bh_lensing.expr import Kind, constant, repeat, variable, when
+from bh_lensing.expr import Kind, constant, variable
 from bh_lensing.expr.evaluate import evaluate
-from bh_lensing.expr.functions import atan2, vector
+from bh_lensing.expr.functions import vector
 from bh_lensing.optics import marcher
-from bh_lensing.optics.disk import head_start
 from bh_lensing.optics.hole import Style, fixed_hole
-from bh_lensing.optics.marched_gas import plane_crossing
-from bh_lensing.optics.orbits import emitted_shift
 from bh_lensing.optics.ray import Ray
-from bh_lensing.optics.turbulence import Clock
 
 ORIGIN, VIEW = variable("origin", Kind.VECTOR), variable("view", Kind.VECTOR)
-CLOCK = Clock(constant(0), constant(24))
 SPINS = [0.0, 0.5, 0.9, -0.7, 0.998]
 
 
@@ -41,32 +37,7 @@ def sky_errors(holes, rows):
 
 
 def crossings(holes, rows):
-    """(r, phi, time) at the first hole's first two crossings, and the shift at the first."""
-    spacetime, state, fate, shift = marcher.set_out(holes, ORIGIN, VIEW)
-    lead = head_start((ORIGIN.x**2 + ORIGIN.y**2 + ORIGIN.z**2) ** 0.5)
-
-    def step(_, progress):
-        state, fate, count, first, second, redshift = progress
-        arc, state, fate = spacetime.step(state)
-        before, after = (arc.pace(0, share).height for share in (constant(0), arc.end))
-        crosses = before * after < 0
-        spot = arc.spot(0, plane_crossing(arc, 0, constant(0), arc.end))
-        here = vector(spot.radius, atan2(spot.bearing.y, spot.bearing.x), spot.lag + lead)
-        doppler, clock = emitted_shift(holes[0].settings.spin, spot.radius, spot.angular_momentum)
-        first, redshift = when(
-            crosses * (count < 0.5), (here, doppler * clock * shift.gravity), (first, redshift)
-        )
-        second = when(crosses * (abs(count - 1) < 0.5), here, second)
-        return state, fate, count + crosses, first, second, redshift
-
-    nothing = vector(0, 0, 0)
-    start = (state, fate, constant(0), nothing, nothing, constant(0))
-    found = repeat(1000, start, step, lambda progress: progress[1])[3:]
-    return evaluate(found, {ORIGIN: triples(rows), VIEW: triples(rows, "d")})
-
-
-def gas_can_orbit(radius, spin):
-    return radius > 1.02 * (2 + 2 * np.cos(2 / 3 * np.arccos(-spin)))
+    return evaluate(hits(holes, ORIGIN, VIEW), {ORIGIN: triples(rows), VIEW: triples(rows, "d")})
 
 
 @pytest.mark.parametrize("spin", SPINS)
@@ -78,16 +49,7 @@ def test_sky_matches_the_reference(spin):
 
 @pytest.mark.parametrize("spin", SPINS)
 def test_disk_hits_match_the_reference(spin):
-    rows = rays(spin)
-    *found, shift = crossings([hole(spin)], rows)
-    for order, (radius, azimuth, time) in zip("12", (one.T for one in found), strict=True):
-        met = gas_can_orbit(rows["r" + order], spin)
-        assert met.sum() > 10
-        assert radius[met] == pytest.approx(rows["r" + order][met], rel=2e-3)
-        assert time[met] == pytest.approx(rows["time" + order][met], rel=2e-3)
-        assert np.abs(wrapped(azimuth - rows["phi" + order])[met]).max() < 2e-3
-    expected = rows["g1" if spin >= 0 else "g1_retro"]
-    assert shift[expected > 0] == pytest.approx(expected[expected > 0], rel=2e-3)
+    assert_hits_match(crossings([hole(spin)], rays(spin)), rays(spin), spin)
 
 
 def test_deflection_from_the_horizon_to_a_million_masses():

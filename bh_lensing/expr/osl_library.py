@@ -20,6 +20,17 @@ float safe_log(float a)
 {
     return a > 0 ? log(a) : 0.0;
 }""",
+    # OSL's own asin and acos are off by up to 5e-5.
+    "arcsine": """\
+float arcsine(float a)
+{
+    return atan2(a, sqrt((1 - a) * (1 + a)));
+}""",
+    "arccosine": """\
+float arccosine(float a)
+{
+    return atan2(sqrt((1 - a) * (1 + a)), a);
+}""",
     "smooth_step": """\
 float smooth_step(float low, float high, float a)
 {

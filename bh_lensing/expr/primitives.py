@@ -51,8 +51,8 @@ PRIMITIVES = {
     "exp": Primitive(np.exp, "EXPONENT", "exp({0})"),
     "log": Primitive(_log, "LOGARITHM", "safe_log({0})"),
     "tanh": Primitive(np.tanh, "TANH", "tanh({0})"),
-    "asin": Primitive(lambda a: np.arcsin(np.clip(a, -1, 1)), "ARCSINE", "asin({0})"),
-    "acos": Primitive(lambda a: np.arccos(np.clip(a, -1, 1)), "ARCCOSINE", "acos({0})"),
+    "asin": Primitive(lambda a: np.arcsin(np.clip(a, -1, 1)), "ARCSINE", "arcsine({0})"),
+    "acos": Primitive(lambda a: np.arccos(np.clip(a, -1, 1)), "ARCCOSINE", "arccosine({0})"),
     "atan": Primitive(np.arctan, "ARCTANGENT", "atan({0})"),
     "atan2": Primitive(np.arctan2, "ARCTAN2", "atan2({0}, {1})"),
 }
