@@ -216,7 +216,7 @@ def _jet_passage(gas: Gas, stretch: Stretch, window: Window) -> Vector:
     def sample(index: Scalar, light: Vector) -> Vector:
         angle = window.start + step * (index + stretch.jitter)
         radius = minimum(place_at(path, angle).radius, gas.settings.jet_length)
-        closing = receding * sqrt(1 - (path.impact / radius) ** 2)
+        closing = receding * sqrt(1 - (path.impact / radius) ** 2 * (1 - 2 / radius))
         bearing = rotate_z(path.circle.at(angle), twist)
         delay = lag + (middle_radius - radius) * receding
         glow = jet_light(gas, stretch.photon, bearing, radius, closing, delay)
