@@ -41,7 +41,10 @@ def assert_emitters_agree(program):
 def test_every_operation_on_the_inputs():
     """Each runs on scalars, on vectors and on a mixture, where its kinds allow."""
     short = [
-        [Step(name, pick) for pick in ([(2, 3, 2), (1, 2, 3), (4, 2, 3)] if "e" in kinds else [(0, 1, 0)])]
+        [
+            Step(name, pick)
+            for pick in ([(2, 3, 2), (1, 2, 3), (4, 2, 3)] if "e" in kinds else [(0, 1, 0)])
+        ]
         for name, (kinds, *_) in OPERATIONS.items()
     ]
     for batch in range(4):
