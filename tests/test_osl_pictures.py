@@ -1,6 +1,7 @@
 """What the OSL back end draws: against the reference, and against the nodes."""
 
 import sys
+from dataclasses import replace
 
 import bpy
 import geodesics
@@ -88,7 +89,9 @@ def test_both_draw_the_same_thin_disk_with_its_light_delay(scene):
 
 def test_both_draw_the_same_volume_and_jets(scene):
     scenes.frame_hole(scene, elevation=12)
-    scenes.add(scene, backend="OSL", disk="VOLUME", disk_haze=0.3, jets=True, jet_brightness=5.0)
+    # The nodes' few samples darken strongly stirred haze by some percent.
+    gas = {"disk_haze": 0.3, "disk_turbulence": 0.4, "jets": True, "jet_brightness": 5.0}
+    scenes.add(scene, backend="OSL", disk="VOLUME", **gas)
     scene.cycles.samples = 32
     scripted, nodes = by_both(scene)
     assert difference(scripted, nodes) < 0.05
@@ -112,6 +115,40 @@ def test_haze_round_the_camera_is_as_bright_at_every_quality():
         return shade(program, [views, jitters], osl=True)[0].reshape(-1, 16, 3).mean(axis=1)
 
     assert 0 < difference(light("PREVIEW"), light("FINAL")) < 0.03
+
+
+@pytest.mark.parametrize(("spins", "several"), [(False, False), (True, False), (True, True)])
+def test_extreme_settings_and_cameras_give_finite_light(spins, several):
+    random, count = np.random.default_rng(1), 600
+
+    def unit_vectors():
+        # Rounding puts many on an axis or in the plane.
+        made = np.round(random.normal(size=(count, 3)) * 0.8) + random.choice([0, 1e-3], (count, 3))
+        made[~made.any(axis=1)] = (0, 0, 1)
+        return made / np.linalg.norm(made, axis=-1, keepdims=True)
+
+    def one_of(*choices):
+        return np.stack([random.choice(one, count) for one in choices], -1)
+
+    def program(origin, view, shape, matter):
+        names = ("spin", "disk_outer", "disk_thickness", "disk_density", "disk_inner", "jet_width")
+        parts = (shape.x * spins, shape.y, shape.z, matter.x, matter.y, matter.z)
+        style = Style(spins=spins, disk="VOLUME", jets=True, observer="FALL")
+        holes = [fixed_hole(style, dict(zip(names, parts, strict=True)))]
+        if several:
+            other = fixed_hole(Style())
+            holes.append(replace(other, frame=replace(other.frame, centre=constant((3, 0, 0)))))
+        marched = marcher.march(tuple(holes), CLOCK, Ray(origin, view, constant(0.5)))
+        # Cycles would write NaN as 0, and a comparison with NaN is false.
+        results = (marched.veil.light, marched.veil.transmittance, marched.sky + 2)
+        return [(one > -1e-20) * (one < 1e30) for one in results] + [marched.veil.light]
+
+    origins = unit_vectors() * one_of([0, 0.5, 1.9, 2, 2.001, 3, 6, 15, 1e3, 1e6])
+    shapes = one_of([-0.998, 0, 0.998], [0, 4, 18, 1e4], [0, 0.03, 0.5])
+    matters = one_of([0, 3, 1e3], [0, 1, 30], [0.01, 0.4])
+    *sound, light = shade(program, [origins, unit_vectors(), shapes, matters], osl=True)
+    assert all(one.all() for one in sound)
+    assert (light > 0).mean() > 0.1
 
 
 def test_both_lens_objects_alike_in_front_of_and_behind_the_disk(scene):

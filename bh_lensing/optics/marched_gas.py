@@ -16,6 +16,7 @@ OPAQUE = 1e-4  # a transmittance behind which nothing more is looked for
 _MOST_CELLS = 4096  # in one arc: only a guard, so that no setting can hang a render
 _WHOLE = 2.0  # a share that is longer than any arc
 _SIDEWAYS, _RADIAL = 2.0, 6.0  # cells a radian and an e-fold, for one cell a scale height
+_DENSEST = 6.0  # times as many, at most, in dense haze
 
 
 class _March(NamedTuple):
@@ -75,7 +76,10 @@ def _stride(gas: Gas, pace: Pace) -> Scalar:
     strides = []
     if style.disk != "NONE":
         pattern = (_SIDEWAYS * turn + _RADIAL * falling) * maximum(settings.disk_pattern_scale, 1)
-        cell = 1 / (cells * maximum(abs(pace.climb) / gas.thickness, pattern))
+        pattern = maximum(abs(pace.climb) / gas.thickness, pattern)
+        # Of dense haze only the near side of a cell is seen, which one sample does not stand for.
+        depth = settings.disk_density * settings.disk_haze / gas.thickness
+        cell = 1 / (cells * clamp(depth * pace.speed / pace.radius, pattern, _DENSEST * pattern))
         strides.append(maximum(cell, gap(abs(pace.height) - TOP * gas.thickness, gas.outer)))
     if style.jets:
         cell = 1 / (cells * maximum(turn / settings.jet_width, _RADIAL * falling))

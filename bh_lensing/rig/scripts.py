@@ -24,9 +24,11 @@ def scripts_run() -> Scalar:
     # An input that is linked to an ignored node takes its own default, which here is 0.5.
     ignored = _running() < 0.75
     # Cycles simplifies a Mapping of zero scale to 0 if its input is linked, and otherwise gives its
-    # location. So it drops the unused nodes before OSL spends seconds on them. Only speed rests on it.
-    inputs = {"Vector": _running(), "Location": (1.0, 1.0, 1.0), "Scale": (0.0, 0.0, 0.0)}
-    return 1 - ignored * node("ShaderNodeMapping", inputs).vector().x
+    # location. So it drops the unused nodes before OSL spends seconds on them. This is only for
+    # speed: without the simplification the factor is 1.
+    ones, zeros = (1.0, 1.0, 1.0), (0.0, 0.0, 0.0)
+    hint = node("ShaderNodeMapping", {"Vector": _running(), "Location": ones, "Scale": zeros})
+    return 1 - ignored * hint.vector().x
 
 
 def lazy_branch(condition: Scalar, then: Light, otherwise: Light) -> Light:
