@@ -258,9 +258,10 @@ def test_a_multilayer_render_gives_its_combined_pass():
     assert read("out.exr")[0][1, 1].tolist() == [3, 4, 5]
 
 
-def test_an_exr_is_read_by_its_frame_and_bad_values_do_not_spread():
+@pytest.mark.parametrize("kind", ["half", "float"])
+def test_an_exr_is_read_by_its_frame_and_bad_values_do_not_spread(kind):
     library = oiio.library()
-    spec = library.ImageSpec(4, 3, 3, "float")
+    spec = library.ImageSpec(4, 3, 3, kind)
     spec.x, spec.y, spec.full_width, spec.full_height = -1, 2, 6, 6
     pixels = np.ones((3, 4, 3), np.float32)
     pixels[0, 1] = np.nan

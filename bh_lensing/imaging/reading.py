@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,6 +15,7 @@ from . import oiio, srgb
 from .srgb import Floats
 
 PIXEL_LIMIT = 200_000_000
+TYPE_NAMES = {"uint8": "uint8", "uint16": "uint16", "float16": "half", "float32": "float"}
 _ROWS_AT_ONCE = 16
 
 
@@ -46,7 +48,7 @@ def read_into(path: Path, planes: Floats) -> None:
     with _opened(path) as file:
         spec = file.spec()
         header = _header(spec)
-        kind = "float" if header.kind.kind == "f" else header.kind.name
+        kind = TYPE_NAMES[header.kind.name]
         first = _first_channel(spec)
         stored = file.read_image(0, 0, first, first + header.colours + header.has_alpha, kind)
         # A JPEG that is cut short is padded with a mere warning. Its other warnings are harmless.
@@ -130,10 +132,8 @@ def _upright(pixels: NDArray[Any], orientation: int) -> NDArray[Any]:
 
 def _light(strip: NDArray[Any], header: Header, straight: bool) -> tuple[Floats, Floats | float]:
     if header.kind.kind == "f":
-        # One NaN or infinity would spread over every blurred level.
-        top = min(float(np.finfo(header.kind).max), 1e30)
-        values = np.clip(strip, -top, top)
-        values[np.isnan(values)] = 0
+        is_half = header.kind == np.float16
+        values = _halves().take(strip.view(np.uint16), mode="clip") if is_half else _finite(strip)
         light, alpha = values[: header.colours], values[-1] if header.has_alpha else 1.0
         return light * alpha if straight else light, alpha
     if not header.has_alpha:
@@ -142,3 +142,16 @@ def _light(strip: NDArray[Any], header: Header, straight: bool) -> tuple[Floats,
     if straight:
         return srgb.decode(strip[:-1]) * alpha, alpha
     return srgb.linear(strip[:-1] / np.maximum(strip[-1], 1).astype(np.float32)) * alpha, alpha
+
+
+def _finite(values: Floats) -> Floats:
+    """One NaN or infinity would spread over every blurred level."""
+    top = min(float(np.finfo(values.dtype).max), 1e30)
+    return np.where(np.isnan(values), 0, np.clip(values, -top, top)).astype(np.float32, copy=False)
+
+
+@cache
+def _halves() -> Floats:
+    """Every half float by its bits. Looking them up is quicker than NumPy's conversion."""
+    with np.errstate(invalid="ignore"):
+        return _finite(np.arange(1 << 16, dtype=np.uint16).view(np.float16))

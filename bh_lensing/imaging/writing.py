@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from ..errors import UserError
 from . import oiio, srgb
-from .reading import Header
+from .reading import TYPE_NAMES, Header
 from .srgb import Floats
 
 
@@ -94,7 +94,7 @@ class Encoding:
 
     def _spec(self) -> Any:
         library, header = oiio.library(), self.header
-        kind = {"float16": "half", "float32": "float"}.get(header.kind.name, header.kind.name)
+        kind = TYPE_NAMES[header.kind.name]
         spec = library.ImageSpec(header.width, header.height, self.channels, kind)
         spec.channelnames = tuple(("Y" if header.colours == 1 else "RGB") + "A" * header.has_alpha)
         spec.alpha_channel = header.colours if header.has_alpha else -1
