@@ -35,7 +35,7 @@ def load(name: str, folder: Path | None = None) -> dict[str, Any]:
     if path is None:
         raise UserError(f"There is no preset '{name}': choose from {', '.join(names(folder))}")
     try:
-        stored = json.loads(path.read_bytes(), object_pairs_hook=_without_repeats)
+        stored = json.loads(path.read_bytes(), object_pairs_hook=_unambiguous)
         return checked(_settings_in(stored))
     except (OSError, ValueError, RecursionError, UserError) as error:
         raise UserError(f"Cannot read the preset '{path.name}': {error}") from None
@@ -105,11 +105,14 @@ def _file_of(name: str, folder: Path | None) -> Path | None:
     return files.get(name) or next(alike, None)
 
 
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+def _unambiguous(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     result: dict[str, Any] = {}
     for key, value in pairs:
-        if result.setdefault(key, value) != value:
+        if key in result:
             raise UserError(f"'{key}' is given twice")
+        if value is None:  # which as text would be the choice NONE
+            raise UserError(f"'{key}' is null: give it a value, or leave it out")
+        result[key] = value
     return result
 
 

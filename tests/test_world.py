@@ -53,7 +53,7 @@ def test_a_sky_is_bent_and_is_otherwise_itself(scene, sky, capfd):
     plain, names = scenes.render(scene), sorted(tree.nodes.keys())
     hole = add_faint(scene)
     assert_same(scenes.render(scene), plain)
-    assert keys(scene, hole) == []
+    assert keys(scene, hole) == ["window"] * (sky is worlds.coordinates)
 
     # One pixel of the lensed picture shows what a camera sees along the bent ray.
     rig.configure(hole, {"mass": 1.0})

@@ -6,11 +6,14 @@ import bpy
 
 from ..errors import UserError
 from ..rig.holes import holes_in, is_hole
+from ..rig.world import wrappers_in
+
+_NO_HOLE = "The scene has no Black Hole: use Add > Black Hole"
 
 
 def active_hole(context: Any) -> Any:
     """The active object if it is a hole, or else the scene's first. None if it has none."""
-    active = context.view_layer.objects.active
+    active = getattr(context, "object", None) or context.view_layer.objects.active
     return active if is_hole(active) else next(iter(holes_in(context.scene)), None)
 
 
@@ -43,5 +46,12 @@ class HoleOperator(Operator):
 
     @classmethod
     def poll(cls, context: Any) -> bool:
-        cls.poll_message_set("The scene has no Black Hole: use Add > Black Hole")
-        return active_hole(context) is not None
+        cls.poll_message_set(_NO_HOLE)
+        # Every button is polled for every redraw, and a wrapped World spares it a search.
+        return bool(wrappers_in(context.scene.world)) or active_hole(context) is not None
+
+    def execute(self, context: Any) -> set[str]:
+        if active_hole(context) is None:
+            self.report({"ERROR"}, _NO_HOLE)
+            return {"CANCELLED"}
+        return Operator.execute(self, context)

@@ -31,7 +31,7 @@ class BH_LENSING_OT_add(Operator):
         collection = context.view_layer.active_layer_collection.collection
         make_active(context, rig.add_hole(scene, settings, scene.cursor.location, collection))
         if not bpy.app.background:
-            self.report({"INFO"}, "Its settings are in the sidebar (N), under Black Hole")
+            self.report({"INFO"}, "Its settings are in the Object tab, and in the sidebar (N)")
 
 
 class BH_LENSING_OT_bake(HoleOperator):

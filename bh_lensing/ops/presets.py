@@ -33,7 +33,10 @@ class BH_LENSING_OT_apply_preset(HoleOperator):
         return describe_preset(properties)
 
     def run(self, context: Any) -> None:
-        editing.apply_preset(active_hole(context), presets.load(self.preset))
+        preset = presets.load(self.preset)
+        editing.apply_preset(active_hole(context), preset)
+        if presets.COMPANION in preset:
+            self.report({"WARNING"}, "For this preset's second hole, add it from the Add menu")
 
 
 class BH_LENSING_OT_save_preset(HoleOperator):
@@ -50,7 +53,7 @@ class BH_LENSING_OT_save_preset(HoleOperator):
 
     def draw(self, _context: Any) -> None:
         self.layout.prop(self, "name")
-        if self.name.strip() in presets.names():
+        if self.name.strip().casefold() in map(str.casefold, presets.names()):
             self.layout.label(text="A preset has this name already", icon="ERROR")
 
     def run(self, context: Any) -> None:
@@ -67,8 +70,9 @@ class BH_LENSING_OT_delete_preset(Operator):
 
     preset: preset_property()  # type: ignore[valid-type]
 
-    def invoke(self, context: Any, _event: Any) -> set[str]:
-        return context.window_manager.invoke_props_dialog(self, confirm_text="Delete")
+    def invoke(self, context: Any, event: Any) -> set[str]:
+        question = {"title": f"Delete '{self.preset}'?", "confirm_text": "Delete"}
+        return context.window_manager.invoke_confirm(self, event, **question)
 
     def run(self, _context: Any) -> None:
         presets.delete(self.preset)

@@ -5,8 +5,8 @@ from typing import Any
 
 import bpy
 
-from ..ops.base import active_hole
 from ..parameters import PARAMETERS
+from .survey import shown_hole
 
 MAIN_PANEL = "BH_LENSING_PT_hole"
 _SHOWN_UNITS = ("M", "K", "c", "M/s", "rad")
@@ -26,27 +26,39 @@ class SubPanel(Panel):
 
     @classmethod
     def poll(cls, context: Any) -> bool:
-        return active_hole(context) is not None
+        return shown_hole(context) is not None
 
 
 def fields(layout: Any, hole: Any, *names: str, active: bool = True) -> None:
     column = layout.column()
-    column.use_property_split, column.active = True, active
+    column.active = active
     for name in names:
         one = PARAMETERS[name]
-        text = f"{one.label} ({one.unit})" if one.unit in _SHOWN_UNITS else one.label
-        if not one.keyable:
-            column.prop(hole.bh_lensing, name, text=text)
-        elif name in hole:
-            column.prop(hole, f'["{name}"]', text=text, slider=one.limits == (0.0, 1.0))
+        if one.keyable and not isinstance(hole.get(name), int | float):
+            continue  # the main panel offers to put it back
+        owner, path = (hole, f'["{name}"]') if one.keyable else (hole.bh_lensing, name)
+        label = f"{one.label} ({one.unit})" if one.unit in _SHOWN_UNITS else one.label
+        row = _beside(column, label)
+        if isinstance(one.default, bool):
+            row.alignment = "LEFT"
+        row.prop(owner, path, text="", slider=one.limits == (0.0, 1.0))
+        if one.keyable:
+            row.prop_decorator(owner, path)
+        else:
+            row.label(icon="BLANK1")
 
 
 def readout(layout: Any, label: str, value: str) -> None:
-    row = layout.split(factor=0.45)
-    left = row.row()
+    _beside(layout, label).label(text=value, translate=False)
+
+
+def _beside(layout: Any, label: str) -> Any:
+    """Blender's own split leaves too little room for our labels in a sidebar of the usual width."""
+    split = layout.split(factor=0.48)
+    left = split.row()
     left.alignment = "RIGHT"
     left.label(text=label)
-    row.label(text=value, translate=False)
+    return split.row(align=True)
 
 
 def paragraph(layout: Any, context: Any, text: str, icon: str = "INFO") -> None:

@@ -3,10 +3,11 @@
 import math
 from typing import Any
 
-from ..ops.base import active_hole
-from ..rig.problems import find_problems
+import bpy
+
 from ..rig.readouts import measure
 from .base import MAIN_PANEL, Panel, SubPanel, fields, paragraph, readout
+from .survey import messages_for, shown_hole
 
 
 class BH_LENSING_PT_hole(Panel):
@@ -14,7 +15,7 @@ class BH_LENSING_PT_hole(Panel):
     bl_label = "Black Hole"
 
     def draw(self, context: Any) -> None:
-        layout, hole = self.layout, active_hole(context)
+        layout, hole = self.layout, shown_hole(context)
         if hole is None:
             layout.menu("BH_LENSING_MT_add", text="Add Black Hole", icon="ADD")
             return
@@ -26,12 +27,13 @@ class BH_LENSING_PT_hole(Panel):
         row.menu("BH_LENSING_MT_presets", icon="PRESET")
         row.operator_menu_enum("bh_lensing.add_shot", "shot", text="Add Shot", icon="CAMERA_DATA")
         fields(layout, hole, "mass", "spin")
-        for problem in find_problems(context.scene, hole):
+        for message in messages_for(context.scene, hole):
             box = layout.box()
-            paragraph(box, context, problem.message, "ERROR" if problem.spoils else "INFO")
-            if problem.mend:
-                box.operator("bh_lensing.mend", text=problem.remedy).problem = problem.key
-        self._draw_shading_hint(context)
+            paragraph(box, context, message.text, "ERROR" if message.spoils else "INFO")
+            if message.remedy:
+                box.operator("bh_lensing.mend", text=message.remedy).problem = message.key
+        if context.space_data.type == "VIEW_3D":
+            self._draw_shading_hint(context)
 
     def _draw_shading_hint(self, context: Any) -> None:
         shading = context.space_data.shading
@@ -40,7 +42,10 @@ class BH_LENSING_PT_hole(Panel):
             box = self.layout.box()
             paragraph(box, context, "The hole is drawn by the World, which this view leaves out")
             box.prop(shading, setting[shading.type], text="Show the World", toggle=True)
-        elif shading.type in setting and not context.space_data.region_3d.is_perspective:
+        elif shading.type not in setting:
+            row = self.layout.row(align=True)
+            row.prop_enum(shading, "type", "RENDERED", text="Show the Lensed View")
+        elif not context.space_data.region_3d.is_perspective:
             paragraph(self.layout.box(), context, "An orthographic view does not show the lens")
 
 
@@ -49,7 +54,7 @@ class BH_LENSING_PT_sizes(SubPanel):
     bl_order = 1
 
     def draw(self, context: Any) -> None:
-        sizes, column = measure(context.scene, active_hole(context)), self.layout.column(align=True)
+        sizes, column = measure(context.scene, shown_hole(context)), self.layout.column(align=True)
         readout(column, "Mass", f"{sizes.suns:.3g} suns")
         radii = {
             "Horizon": sizes.horizon,
@@ -59,9 +64,18 @@ class BH_LENSING_PT_sizes(SubPanel):
         }
         for label, radius in radii.items():
             if radius is not None:
-                readout(column, label, f"{radius:.3g} M = {radius * sizes.unit:.3g}")
+                readout(column, label, f"{radius:.3g} M = {_length(context, radius * sizes.unit)}")
         if sizes.shadow is not None:
             readout(column, "Shadow", f"{math.degrees(sizes.shadow):.3g}° across")
+
+
+def _length(context: Any, length: float) -> str:
+    units = context.scene.unit_settings
+    if units.system == "NONE":
+        return f"{length:.3g}"
+    return bpy.utils.units.to_string(
+        units.system, "LENGTH", length * units.scale_length, precision=3
+    )
 
 
 CLASSES = (BH_LENSING_PT_hole, BH_LENSING_PT_sizes)

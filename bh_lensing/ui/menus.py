@@ -7,29 +7,45 @@ import bpy
 from .. import presets
 
 
-def _list_presets(layout: Any, operator: str) -> None:
-    for name in presets.names():
-        label = presets.BUILT_IN[name].label if name in presets.BUILT_IN else name
-        layout.operator(operator, text=label, translate=False).preset = name
+def _offer(layout: Any, operator: str, name: str) -> None:
+    label = presets.BUILT_IN[name].label if name in presets.BUILT_IN else name
+    layout.operator(operator, text=label, translate=False).preset = name
+
+
+def _saved() -> list[str]:
+    return [name for name in presets.names() if name not in presets.BUILT_IN]
 
 
 class BH_LENSING_MT_add(bpy.types.Menu):
     bl_label = "Black Hole Presets"
 
     def draw(self, _context: Any) -> None:
-        _list_presets(self.layout, "bh_lensing.add")
+        for name in presets.names():
+            _offer(self.layout, "bh_lensing.add", name)
 
 
 class BH_LENSING_MT_presets(bpy.types.Menu):
     bl_label = "Presets"
 
     def draw(self, _context: Any) -> None:
-        _list_presets(self.layout, "bh_lensing.apply_preset")
+        # A pair can only be added: a look that is applied makes no second hole.
+        looks = [name for name in presets.BUILT_IN if presets.COMPANION not in presets.load(name)]
+        for name in looks + _saved():
+            _offer(self.layout, "bh_lensing.apply_preset", name)
         self.layout.separator()
         self.layout.operator_context = "INVOKE_DEFAULT"
         self.layout.operator("bh_lensing.save_preset", icon="ADD")
-        if len(presets.names()) > len(presets.BUILT_IN):
-            self.layout.operator("bh_lensing.delete_preset", icon="REMOVE")
+        if _saved():
+            self.layout.menu("BH_LENSING_MT_delete_preset", icon="REMOVE")
+
+
+class BH_LENSING_MT_delete_preset(bpy.types.Menu):
+    bl_label = "Delete Preset"
+
+    def draw(self, _context: Any) -> None:
+        self.layout.operator_context = "INVOKE_DEFAULT"
+        for name in _saved():
+            _offer(self.layout, "bh_lensing.delete_preset", name)
 
 
 def draw_add_entry(menu: Any, _context: Any) -> None:
@@ -38,4 +54,4 @@ def draw_add_entry(menu: Any, _context: Any) -> None:
     menu.layout.menu("BH_LENSING_MT_add", icon="PRESET")
 
 
-CLASSES = (BH_LENSING_MT_add, BH_LENSING_MT_presets)
+CLASSES = (BH_LENSING_MT_add, BH_LENSING_MT_presets, BH_LENSING_MT_delete_preset)

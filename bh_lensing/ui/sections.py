@@ -3,7 +3,6 @@
 import math
 from typing import Any
 
-from ..ops.base import active_hole
 from ..parameters import PARAMETERS
 from ..rig.holes import switches_of
 from ..rig.ramp import ramp_node
@@ -11,6 +10,7 @@ from ..rig.readouts import measure
 from ..solver.accuracy import model_error
 from ..solver.models import light_model
 from .base import SubPanel, fields, readout
+from .survey import shown_hole
 
 
 def _section(title: str) -> list[str]:
@@ -27,7 +27,7 @@ class _Section(SubPanel):
         return True
 
     def draw(self, context: Any) -> None:
-        hole = active_hole(context)
+        hole = shown_hole(context)
         switch, *others = _section(self.bl_label)
         shown = [name for name in others if self.is_relevant(name, hole.bh_lensing)]
         fields(self.layout, hole, switch)
@@ -41,7 +41,7 @@ class _Section(SubPanel):
 class _GasSection(_Section):
     @classmethod
     def poll(cls, context: Any) -> bool:
-        hole = active_hole(context)
+        hole = shown_hole(context)
         return hole is not None and (hole.bh_lensing.disk != "NONE" or hole.bh_lensing.jets)
 
 

@@ -1,0 +1,23 @@
+"""The sidebar's panels again, in the Properties editor's Object tab, for a selected hole."""
+
+from typing import Any
+
+from ..rig.holes import is_hole
+from . import footage, hole, sections
+
+_SUFFIX = "_in_properties"
+
+
+def _twin(panel: Any) -> type:
+    """No subclass, since Blender mistakes one for the registered class that it comes from."""
+    name = panel.__name__ + _SUFFIX
+    place = {"bl_space_type": "PROPERTIES", "bl_region_type": "WINDOW", "bl_context": "object"}
+    members = {**vars(panel), **place, "bl_idname": name, "bl_category": ""}
+    if hasattr(panel, "bl_parent_id"):
+        members["bl_parent_id"] = panel.bl_parent_id + _SUFFIX
+    else:
+        members["poll"] = classmethod(lambda _cls, context: is_hole(context.object))
+    return type(name, panel.__bases__, members)
+
+
+CLASSES = tuple(map(_twin, (*hole.CLASSES, *sections.CLASSES, footage.BH_LENSING_PT_bloom)))
