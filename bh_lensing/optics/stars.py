@@ -38,8 +38,8 @@ _RAREST = 0.01
 _MARGIN = 0.2  # of a cell, which its star keeps clear of
 _GREATEST_MAGNIFICATION = 60.0
 
-_GALACTIC_POLE = (-0.4698, 0.1710, 0.8660)
-_GALACTIC_CENTRE = (0.4512, 0.8897, 0.0691)
+_GALACTIC_POLE = (-0.5514, 0.4511, 0.7018)
+_GALACTIC_CENTRE = (0.5496, 0.8293, -0.1012)
 
 
 class Footprint(NamedTuple):
