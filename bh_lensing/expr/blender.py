@@ -68,3 +68,14 @@ def branch(condition: Scalar, then: Light, otherwise: Light) -> Light:
     A closure that is used on both sides is run for both, and so is everything behind its weight.
     """
     return node("ShaderNodeMixShader", {0: condition, 1: otherwise, 2: then}).light()
+
+
+def either(condition: Scalar, then: Expr, otherwise: Expr) -> Expr:
+    """For a condition that is 0 or 1 for a whole frame. Only the chosen side is compiled.
+
+    `branch` would drop the other too, but only after Cycles has spent time on it that grows as the
+    square of its size.
+    """
+    if condition.op == "constant":
+        return then if condition.detail else otherwise
+    return make("either", then.kind, (condition, then, otherwise))

@@ -18,6 +18,7 @@ _SOCKET_TYPES = {
     Kind.LIGHT: "NodeSocketShader",
     Kind.OPAQUE: "NodeSocketGeometry",
 }
+_ZONE_TYPES = {Kind.SCALAR: "FLOAT", Kind.VECTOR: "VECTOR", Kind.LIGHT: "SHADER"}
 GROUP_NODES = {
     "ShaderNodeTree": "ShaderNodeGroup",
     "CompositorNodeTree": "CompositorNodeGroup",
@@ -209,6 +210,8 @@ class TreeWriter:
                 tree = self.library.tree_of(node.detail)
                 idname = GROUP_NODES[self.tree.bl_idname]
                 return self.add(idname, numbered, node_tree=tree, label=node.detail.title).outputs
+            case "either":
+                return self._either(node.kind, *args)
             case "repeat":
                 return self._repeat(node.detail, args)
         raise TypeError(f"No node computes {node!r} ({node.detail})")
@@ -236,16 +239,26 @@ class TreeWriter:
             label="Image" if filtered else "Table",
         ).outputs
 
-    def _repeat(self, loop: Loop, args: list[Any]) -> Any:
-        if loop.done is not None:
-            raise TypeError("A node tree cannot leave a loop early")
-        opening = self.add("GeometryNodeRepeatInput", {0: loop.count})
+    def _either(self, kind: Kind, condition: Any, then: Any, otherwise: Any) -> Any:
+        """Shaders have no Switch node in 5.2, but a zone that repeats once or never is one."""
+        opening, closing = self._zone(condition, [("Chosen", kind)])
+        self.connect(otherwise, opening.inputs[1])
+        self.connect(then, closing.inputs[0])
+        return closing.outputs[0]
+
+    def _zone(self, count: Any, state: Sequence[tuple[str, Kind]]) -> tuple[Any, Any]:
+        opening = self.add("GeometryNodeRepeatInput", {0: count})
         closing = self.add("GeometryNodeRepeatOutput")
         opening.pair_with_output(closing)
         closing.repeat_items.clear()
-        for value in loop.state:
-            socket_type = "VECTOR" if value.kind is Kind.VECTOR else "FLOAT"
-            closing.repeat_items.new(socket_type, value.detail.replace("_", " ").title())
+        for name, kind in state:
+            closing.repeat_items.new(_ZONE_TYPES[kind], name.replace("_", " ").title())
+        return opening, closing
+
+    def _repeat(self, loop: Loop, args: list[Any]) -> Any:
+        if loop.done is not None:
+            raise TypeError("A node tree cannot leave a loop early")
+        opening, closing = self._zone(loop.count, [(one.detail, one.kind) for one in loop.state])
         for position in range(len(loop.state)):
             self.connect(args[position], opening.inputs[position + 1])
         self._values.update(zip((loop.index, *loop.state), opening.outputs, strict=False))

@@ -5,8 +5,8 @@ from typing import Any
 import bpy
 
 from ..errors import UserError
+from ..rig.inputs import AOVS
 from ..rig.problems import find_problems
-from ..rig.shaders import AOVS
 from ..rig.shots import SHOTS, add_shot
 from .base import HoleOperator, active_hole
 

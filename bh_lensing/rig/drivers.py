@@ -3,11 +3,13 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
+VIEW_LAYER = "ACTIVE_VIEW_LAYER"
+
 
 class Source(NamedTuple):
     """A number to read. Blocks are held by pointer, so no name enters an expression."""
 
-    block: Any  # None is the scene that is being drawn
+    block: Any  # None is the scene that is being drawn, and VIEW_LAYER its layer
     path: str
     fallback: float = 0.0  # for a path that leads nowhere
 
@@ -75,9 +77,12 @@ def _add_variable(driver: Any, source: Source | Channel) -> str:
         target = variable.targets[0]
         target.id, target.transform_type, target.rotation_mode = *source, "XYZ"
         return variable.name
-    variable.type = "SINGLE_PROP" if source.block else "CONTEXT_PROP"
+    from_context = source.block in (None, VIEW_LAYER)
+    variable.type = "CONTEXT_PROP" if from_context else "SINGLE_PROP"
     target = variable.targets[0]
-    if source.block:
+    if from_context:
+        target.context_property = source.block or "ACTIVE_SCENE"
+    else:
         target.id_type = source.block.id_type
         target.id = source.block
     target.data_path = source.path

@@ -15,8 +15,9 @@ from ..optics.hole import Hole, Settings, Style, place
 from ..optics.turbulence import Clock
 from ..parameters import KEYABLE
 from .blocks import groups_in, new_tree, role_of
-from .drivers import Source, blocks_read_by, drive
+from .drivers import VIEW_LAYER, Source, blocks_read_by, drive
 
+AOVS = ("bh_sky", "bh_disk", "bh_time")
 _VALUES = "values"
 _COLUMNS = ("X Axis", "Y Axis", "Z Axis", "Centre")
 
@@ -26,6 +27,7 @@ class View(NamedTuple):
     width: Scalar  # pixels
     pixel_angle: Scalar  # radians, in the middle of the frame
     clear_film: Scalar
+    wanted_aovs: Mapping[str, Scalar]
 
 
 def driven_group(
@@ -87,7 +89,9 @@ def live_view() -> View:
         "Lens": ("camera.data.lens", 50),
         "Sensor": ("camera.data.sensor_width", 36),
     }
-    live = driven_group("View", {name: Source(None, *path) for name, path in paths.items()})
+    sources = {name: Source(None, *path) for name, path in paths.items()}
+    sources |= {name: Source(VIEW_LAYER, f'aovs["{name}"].is_valid') for name in AOVS}
+    live = driven_group("View", sources)
     scale = live["Percentage"] / 100
     panorama = live["Camera Type"] > 1.5
     across = mix(live["Sensor"] / live["Lens"], 6.2831853, panorama)
@@ -97,6 +101,7 @@ def live_view() -> View:
         width=live["Width"] * scale,
         pixel_angle=across / (maximum(live["Width"], live["Height"]) * scale),
         clear_film=live["Clear Film"],
+        wanted_aovs={name: live[name] for name in AOVS},
     )
 
 

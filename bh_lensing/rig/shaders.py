@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from ..expr import Expr, Kind, Light, Scalar, Vector, constant, variable
-from ..expr.blender import branch, emission, node, transparent
+from ..expr.blender import branch, either, emission, node, transparent
 from ..expr.functions import dot, maximum, mix, modulo
 from ..expr.structure import Function
 from ..expr.textures import white_noise
@@ -17,7 +17,7 @@ from ..optics.picture import Exits, Shot, lens_picture, measurements, onward_pic
 from ..optics.ray import Probe, Ray
 from .blocks import new_tree
 from .groups import write_group
-from .inputs import camera_position
+from .inputs import AOVS, camera_position
 from .plan import Plan
 from .scripts import lazy_branch
 from .sky_copy import copy_sky
@@ -25,7 +25,6 @@ from .world import WRAPPER
 
 OFFSET_ATTRIBUTE = "bh_offset"  # on the inner shell: from the camera, in the scene's frame
 SINK_RADIUS = 0.02  # in M
-AOVS = ("bh_sky", "bh_disk", "bh_time")
 
 _RAY = node("ShaderNodeLightPath")
 _POINT = node("ShaderNodeNewGeometry")
@@ -52,7 +51,7 @@ def world_group(plan: Plan, surface: Any) -> Any:
     unbent = 1 - _PAST_A_PORTAL if plan.carrier else constant(1)
     lensed = _drawn(plan, IS_SHARP * unbent, lambda shot: world_picture(shot, ray, own_sky), plain)
     present = sum((hole.frame.present for hole in plan.live.values()), constant(0)) > 0
-    function = Function("Black Hole", (own,), (("Surface", branch(present, lensed, own)),))
+    function = Function("Black Hole", (own,), (("Surface", either(present, lensed, own)),))
     tree = new_tree("World", role=WRAPPER)
     return write_group(tree, function, plan.library, *_aovs(plan, ray, unbent))
 
@@ -106,7 +105,7 @@ def _drawn(plan: Plan, seen: Scalar, draw: Callable[[Shot], Light], otherwise: L
         (_, usual), *others = plan.variants()
         picture = draw(shot(plan, usual))
         for condition, holes in others:
-            picture = branch(condition, draw(shot(plan, holes)), picture)
+            picture = either(condition, draw(shot(plan, holes)), picture)
         return picture
 
     by_nodes = branch(seen, of_variants(_shot), otherwise)
@@ -117,17 +116,19 @@ def _drawn(plan: Plan, seen: Scalar, draw: Callable[[Shot], Light], otherwise: L
 
 
 def _aovs(plan: Plan, ray: Ray, active: Scalar) -> list[Expr]:
-    """Cycles drops these unless the view layer asks for them."""
+    """Each is compiled only if the view layer has it."""
     if not plan.lenses:
         return []
-    values: Any = (constant((0, 0, 0)),) * len(AOVS)
+    nothing = constant((0, 0, 0))
+    values: Any = (nothing,) * len(AOVS)
     for condition, holes in plan.variants():
         measured = measurements(_shot(plan, holes), ray)
-        values = [mix(old, new, condition) for old, new in zip(values, measured, strict=True)]
-    return [
-        node("ShaderNodeOutputAOV", {"Color": value * active}, aov_name=name).expr
-        for name, value in zip(AOVS, values, strict=True)
-    ]
+        values = [either(condition, new, old) for old, new in zip(values, measured, strict=True)]
+    outputs = []
+    for name, value in zip(AOVS, values, strict=True):
+        written = either(plan.view.wanted_aovs[name], value * active, nothing)
+        outputs.append(node("ShaderNodeOutputAOV", {"Color": written}, aov_name=name).expr)
+    return outputs
 
 
 def _jitter(plan: Plan, view: Vector) -> Scalar:
