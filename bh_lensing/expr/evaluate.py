@@ -128,7 +128,7 @@ def _rotate_z(a: Any, angle: Any) -> Any:
     return a[0] * cosine - a[1] * sine, a[0] * sine + a[1] * cosine, a[2]
 
 
-_FUNCTIONS: dict[str, Callable[..., Any]] = {
+_FUNCTIONS: dict[str, Any] = {
     "vector": lambda *parts: parts,
     "separate": lambda a: a,
     "detached": lambda a: a,

@@ -7,8 +7,8 @@ from typing import Any
 from ...errors import UserError
 from .. import build, osl, watcher, world
 from ..holes import check_version, holes_in
+from ..inputs import AOVS
 from ..scripts import has_osl
-from ..shaders import AOVS
 from ..sky_survey import is_flat, reads_the_window
 from .base import Note, Problem
 
