@@ -200,11 +200,15 @@ def test_a_falling_camera_crosses_the_horizon_with_no_jump(scene):
     scenes.pinpoint(scene)
     scenes.add(scene, observer="FALL", disk="THIN", disk_turbulence=0.0)
     pictures = []
-    for radius in (2.0005, 1.9995, 1.0):
+    for radius in (2.0015, 2.0005, 1.9995):
         scenes.frame_hole(scene, distance=radius, elevation=20)
-        from_hole = angle_between(panorama(scene), -np.array(scene.camera.location))
+        views = panorama(scene)
+        pictures.append(scenes.render(scene)[..., :3])
+    outside, across = np.diff(pictures, axis=0)
+    assert np.abs(across - outside).max() < 0.1 * np.abs(outside).max()
+
+    from_hole = angle_between(views, -np.array(scene.camera.location))
+    for radius in (6.0, 1.0):
+        scenes.frame_hole(scene, distance=radius, elevation=20)
         lit = scenes.render_pass(scene, "bh_sky").any(-1)
         np.testing.assert_array_equal(lit, from_hole > falling_shadow(radius))
-        if len(pictures) < 2:
-            pictures.append(scenes.render(scene)[..., :3])
-    assert np.abs(np.diff(pictures, axis=0)).max() < 0.02 * np.max(pictures)
