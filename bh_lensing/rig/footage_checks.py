@@ -15,7 +15,8 @@ def concerns(scene: Any) -> list[str]:
     node, switches = footage_node(scene), scene.bh_lensing_footage
     if node is None:
         return []
-    if not has_sockets(node) or any(map(is_edited, groups_in(node.node_tree))):
+    trees = groups_in(node.node_tree)
+    if not trees or not has_sockets(node) or any(map(is_edited, trees)):
         return ["The Lens Footage group has been changed: refresh it"]
     if follows_another_scene(scene, node):
         return ["Another scene shares this compositor, and the footage follows its hole"]
