@@ -248,7 +248,10 @@ def test_a_white_world_lights_a_far_object_as_with_no_hole(scene):
 
 def test_data_passes_line_up(scene):
     lens(scene)
-    scenes.ball((3, 25, 0), 5, scenes.glowing(RED)).pass_index = 7
+    material = bpy.data.materials.new("Lit")
+    surface = material.node_tree.nodes["Principled BSDF"].inputs
+    surface["Emission Color"].default_value, surface["Emission Strength"].default_value = (*RED, 1), 1
+    scenes.ball((3, 25, 0), 5, material).pass_index = 7
     layer = scene.view_layers[0]
     layer.use_pass_z = layer.use_pass_normal = layer.use_pass_object_index = True
     layer.use_pass_cryptomatte_object = layer.cycles.denoising_store_passes = True
@@ -256,7 +259,8 @@ def test_data_passes_line_up(scene):
     scene.render.resolution_x, scene.render.resolution_y = 48, 48
     scenes.flat_sky(scene, BLUE)
     picture = scenes.render(scene)
-    ball, sky = picture[..., 0] > 0.5, picture[..., 2] > 0.5
+    ball = picture[..., 0] > 0.5
+    sky = (picture[..., 2] > 0.5) & ~ball
     shadow = ~ball & ~sky
     assert min(ball.sum(), sky.sum(), shadow.sum()) > 30
 

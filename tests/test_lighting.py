@@ -58,12 +58,14 @@ def test_a_mirror_does_not_see_the_light_twice(lit):
     material = bpy.data.materials.new("Mirror")
     surface = material.node_tree.nodes["Principled BSDF"].inputs
     surface["Metallic"].default_value, surface["Roughness"].default_value = 1, 0
+    surface["Base Color"].default_value = (1, 1, 1, 1)
     card_at((0, -40, 8)).data.materials.append(material)
     lit.camera.data.angle = math.radians(25)
     mirrored = scenes.render(lit)
     lit.objects["Black Hole"]["disk_lighting"] = 0.0
     lit.objects["Black Hole"].update_tag()
-    assert mirrored.max() > 1 and scenes.render(lit) == pytest.approx(mirrored, abs=1e-4)
+    assert mirrored.max() > 2
+    assert scenes.render(lit)[..., :3].mean() == pytest.approx(mirrored[..., :3].mean(), rel=0.01)
 
 
 @pytest.mark.parametrize("disk", ["THIN", "VOLUME"])

@@ -1,0 +1,145 @@
+"""What users wait for besides samples, and how time and memory grow.
+
+python3 tools/run.py python benchmarks/waiting.py [editing] [frames] [growth] [eevee] [1080p]
+"""
+
+import argparse
+import json
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import Any
+
+import bpy
+from measuring import benchmark_scene, cpu_seconds, frame_cost
+
+from bh_lensing import presets, rig
+from bh_lensing.solver import tables
+from bh_lensing.solver.models import Schwarzschild
+
+_SWITCHES = (
+    ("disk", "THIN"),
+    ("disk", "VOLUME"),
+    ("quality", "FINAL"),
+    ("sky", "BOTH"),
+    ("observer", "ORBIT"),
+    ("lens_objects", False),
+    ("lens_objects", True),
+    ("jets", True),
+    ("model", "NEWTONIAN"),
+    ("model", "KERR"),
+    ("backend", "OSL"),
+)
+
+
+def _row(what: str, value: float, unit: str = "s", limit: float | None = None) -> bool:
+    print(f"| {what} | {value:.2f} {unit} | {f'{limit:g} {unit}' if limit else ''} |", flush=True)
+    return limit is None or value <= limit
+
+
+def _add(scene: Any, preset: str = presets.DEFAULT, **changes: Any) -> Any:
+    return rig.add_hole(scene, presets.load(preset) | {"mass": 1.0} | changes)
+
+
+def _saved_megabytes() -> float:
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "shot.blend")
+        bpy.ops.wm.save_as_mainfile(filepath=str(path), copy=True, compress=False)
+        return path.stat().st_size / 1e6
+
+
+def editing() -> bool:
+    scene = benchmark_scene()
+    met = _row("Add, the first time", cpu_seconds(bpy.ops.bh_lensing.add), limit=3)
+    tables.bake.cache_clear()
+    met &= _row("Bake the tables", cpu_seconds(lambda: tables.bake(Schwarzschild())), limit=1)
+    packed = sum(one.packed_file.size for one in bpy.data.images if one.name.startswith("BH"))
+    met &= _row("Tables in the file", packed / 1e6, "MB", 10)
+    _row("The whole file, not compressed", _saved_megabytes(), "MB")
+    switches = scene.objects["Black Hole"].bh_lensing
+    for name, value in _SWITCHES:
+        spent = cpu_seconds(lambda: setattr(switches, name, value))  # noqa: B023
+        met &= _row(f"Switch `{name}` to {value}", spent, limit=2)
+    return met
+
+
+def frames() -> bool:
+    """A frame of a few pixels is all scene sync, shader compile and importance map."""
+    for preset, changes in ((None, {}), ("bare", {}), ("gargantua", {}), ("physical", {})):
+        scene = benchmark_scene(16)
+        if preset:
+            _add(scene, preset, **changes)
+        for method in ("NONE", "AUTOMATIC"):
+            scene.world.cycles.sampling_method = method
+            spent = min(frame_cost(scene, 1) for _ in range(3))
+            _row(f"Start of a frame, {preset or 'no hole'}, importance map {method.lower()}", spent)
+    return True
+
+
+def _render(width: int, count: int) -> None:
+    scene = benchmark_scene(width)
+    _add(scene, bloom=False, lens_objects=False)
+    scene.cycles.samples, scene.frame_end = 2, count
+    with tempfile.TemporaryDirectory() as folder:
+        scene.render.filepath = f"{folder}/"
+        spent = cpu_seconds(lambda: bpy.ops.render.render(animation=True))
+    print(json.dumps([spent, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss]))
+
+
+def growth() -> bool:
+    def measure(width: int, count: int) -> list[float]:
+        code = f"import waiting; waiting._render({width}, {count})"
+        printed = subprocess.check_output([sys.executable, "-c", code], cwd=Path(__file__).parent)
+        return json.loads(next(line for line in printed.splitlines() if line.startswith(b"[")))
+
+    met = True
+    for what, usual, tenfold in (("pixels", (480, 1), (1518, 1)), ("frames", (96, 3), (96, 30))):
+        for name, small, large in zip(
+            ("Time", "Memory"), measure(*usual), measure(*tenfold), strict=True
+        ):
+            met &= _row(f"{name} for ten times the {what}", large / small, "times", 11)
+    return met
+
+
+def eevee() -> bool:
+    for preset in (None, "bare", "gargantua"):
+        scene = benchmark_scene()
+        scene.render.engine, scene.eevee.taa_render_samples = "BLENDER_EEVEE", 1
+        if preset:
+            _add(scene, preset)
+        for which in ("first", "second"):
+            scene.frame_current += 1
+            _row(
+                f"EEVEE's {which} frame, {preset or 'no hole'}", cpu_seconds(bpy.ops.render.render)
+            )
+    return True
+
+
+def full_frame() -> bool:
+    scene = benchmark_scene(1920)
+    _add(scene, sky="STARS")
+    scene.render.compositor_device, start = "CPU", time.perf_counter()
+    _row("Gargantua at 1080p and 16 samples, CPU time", frame_cost(scene, 16))
+    return _row("The same, on the clock", time.perf_counter() - start)
+
+
+def main() -> int:
+    parts = {
+        "editing": editing,
+        "frames": frames,
+        "growth": growth,
+        "eevee": eevee,
+        "1080p": full_frame,
+    }
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", choices=parts)
+    chosen = parser.parse_args().parts or parts
+    print("| What | Measured | Limit |\n|---|---|---|")
+    return sum(not parts[name]() for name in chosen)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

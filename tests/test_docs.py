@@ -1,0 +1,39 @@
+import re
+import runpy
+from pathlib import Path
+
+import pytest
+import scenes
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text("utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_parameter_tables_are_current():
+    tool = runpy.run_path(str(ROOT / "tools/parameter_table.py"))
+    assert tool["PAGE"].read_text("utf-8") == tool["page"](), "run tools/parameter_table.py"
+
+
+def test_the_planet_example_makes_a_ring():
+    scene = runpy.run_path(str(ROOT / "examples/planet.py"))["build"]()
+    scene.render.resolution_x, scene.render.resolution_y, scene.cycles.samples = 48, 28, 1
+    scene.cycles.use_denoising, scene.view_layers[0].use_pass_object_index = False, True
+    scene.objects["Planet"].pass_index = 1
+    planet = scenes.render_pass(scene, "Object Index")[..., 0] == 1
+    assert not planet[11:17, 21:27].any()
+    assert all(part.any() for part in (planet[:8], planet[20:], planet[:, :18], planet[:, 30:]))
+
+
+def test_the_scripting_page_runs(scene):
+    (code,) = re.findall(
+        r"```python\n(.*?)```", (ROOT / "docs/scripting.md").read_text("utf-8"), re.S
+    )
+    exec(code, {})
+    scene.frame_set(120)
+    assert scene.objects["Black Hole"]["spin"] == pytest.approx(0.9)

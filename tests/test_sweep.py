@@ -1,0 +1,143 @@
+"""Random settings, cameras and switches, in search of NaN, negative light and a full stack.
+
+Cycles shows all three as black, which the shadow is too. So a faint glow is added to the shaders
+under test: it is lost with a NaN or a full stack, and outweighed by negative light.
+"""
+
+import itertools
+import math
+import os
+import random
+
+import bpy
+import numpy as np
+import pytest
+import scenes
+
+from bh_lensing import rig
+from bh_lensing.parameters import KEYABLE, SWITCHES
+
+GLOW = 1e-3
+_VARIED = ("disk", "disk_colour", "jets", "sky", "observer", "lensing", "lens_objects", "quality")
+CHOICES = {name: list(SWITCHES[name].choices or (False, True)) for name in _VARIED}
+CHOICES["model"] = ["SCHWARZSCHILD", "KERR", "NEWTONIAN"]
+FULLEST = {"disk": "VOLUME", "jets": True, "sky": "BOTH", "observer": "ORBIT", "lens_objects": True}
+
+
+def add_glow(scene):
+    lenses = [one for one in bpy.data.materials if one.name.startswith("BH Lens")]
+    for tree in (scene.world.node_tree, *(lens.node_tree for lens in lenses)):
+        surface = tree.get_output_node("CYCLES").inputs["Surface"]
+        total, glow = tree.nodes.new("ShaderNodeAddShader"), tree.nodes.new("ShaderNodeEmission")
+        glow.inputs["Strength"].default_value = GLOW
+        tree.links.new(surface.links[0].from_socket, total.inputs[0])
+        tree.links.new(glow.outputs[0], total.inputs[1])
+        tree.links.new(total.outputs[0], surface)
+
+
+def is_sound(picture):
+    return np.isfinite(picture).all() and picture[..., :3].min() > 0.99 * GLOW
+
+
+def draw_value(one, rng):
+    low, high = one.slider or one.limits
+    kind = rng.choices(("default", "slider", "limit"), (4, 5, 1))[0]
+    value = {
+        "default": one.default,
+        "slider": rng.uniform(low, high),
+        "limit": rng.choice(one.limits),
+    }
+    return type(one.default)(value[kind])
+
+
+def draw_camera(camera, rng):
+    radius = rng.choice(
+        [1e-3, 1, 2, 2.001, 3, 6, 1e6, *(10 ** rng.uniform(0.3, 2.5) for _ in range(14))]
+    )
+    height = rng.choice([-1, 0, 1, *(rng.uniform(-1, 1) ** 3 for _ in range(6))])
+    turn, level = rng.uniform(0, 2 * math.pi), math.sqrt(1 - height**2)
+    position = radius * np.array([level * math.cos(turn), level * math.sin(turn), height])
+    scenes.aim(camera, position, [rng.choice([0, rng.gauss(0, 8)]) for _ in range(3)])
+    camera.data.angle = min(rng.choice([60 / radius, 15 / radius, 2.5]), 2.8) + 0.007
+
+
+@pytest.mark.parametrize(
+    ("count", "switches"),
+    [
+        (200, {"disk": "THIN", "model": "SCHWARZSCHILD", "observer": "FALL"}),
+        (120, {"disk": "VOLUME", "quality": "DRAFT", "observer": "VELOCITY", "spin": 0}),
+        (60, {"disk": "NONE", "sky": "BOTH", "observer": "ORBIT"}),
+        (60, {"disk": "NONE", "jets": True, "model": "HYPERBOLA", "sky": "STARS"}),
+        (40, {"disk": "THIN", "disk_colour": "RAMP", "lens_objects": True, "spin": 0}),
+        (20, {"disk": "VOLUME", "jets": True, "model": "KERR", "observer": "FALL"}),
+    ],
+)
+def test_random_settings_and_cameras(scene, count, switches):
+    scenes.flat_sky(scene, (1, 1, 1))
+    scenes.pinpoint(scene)
+    scene.render.resolution_x, scene.render.resolution_y = 21, 15
+    hole, rng = scenes.add(scene, **switches), random.Random(count + len(switches))
+    add_glow(scene)
+    failures = []
+    for case in range(count):
+        values = {
+            name: draw_value(one, rng) for name, one in KEYABLE.items() if name not in switches
+        }
+        if "spin" in values and rng.random() < 0.6:
+            values["spin"] = 0.0
+        rig.configure(hole, values | {"mass": 1.0, "disk_lighting": 0.0})
+        draw_camera(scene.camera, rng)
+        scene.frame_set(rng.choice([1, 20_000]))
+        if not is_sound(scenes.render(scene)):
+            failures.append((case, tuple(scene.camera.location), values))
+    assert not failures, f"{len(failures)} failed, first {failures[0]}"
+
+
+def covering(choices, rng):
+    """Combinations among which every pair of choices occurs."""
+    options = [[(name, value) for value in values] for name, values in choices.items()]
+    missing = {
+        pair for two in itertools.combinations(options, 2) for pair in itertools.product(*two)
+    }
+    while missing:
+        tries = [[rng.choice(values) for values in options] for _ in range(200)]
+        best = max(tries, key=lambda one: len(missing & set(itertools.combinations(one, 2))))
+        missing -= set(itertools.combinations(best, 2))
+        yield dict(best)
+
+
+def combinations():
+    """BH_LENSING_EVERY_SWITCH=1 tries them all, which takes hours."""
+    if os.environ.get("BH_LENSING_EVERY_SWITCH"):
+        return [
+            dict(zip(CHOICES, one, strict=True)) for one in itertools.product(*CHOICES.values())
+        ]
+    fullest = itertools.product(CHOICES["quality"], CHOICES["model"][:2])
+    return [
+        *covering(CHOICES, random.Random(0)),
+        *(FULLEST | {"quality": quality, "model": model} for quality, model in fullest),
+    ]
+
+
+@pytest.mark.parametrize(
+    "switches", combinations(), ids=lambda one: "-".join(map(str, one.values()))
+)
+def test_switches_render(scene, switches):
+    scenes.compass_sky(scene)
+    scene.render.resolution_x, scene.render.resolution_y = 16, 9
+    scenes.add(scene, spin=0.9 * (switches["model"] == "KERR"), **switches)
+    add_glow(scene)
+    picture = scenes.render(scene)
+    # With lensing off, the horizon and the gas are ordinary objects, in front of the glow.
+    assert is_sound(picture if switches.get("lensing", True) else picture[:2, :4])
+    assert (picture[..., :3].max() > 1.2) == (switches["disk"] != "NONE") or switches["jets"]
+
+
+@pytest.mark.parametrize("model", ["SCHWARZSCHILD", "KERR"])
+def test_four_holes_fit_the_stack(scene, model):
+    for index in range(4):
+        settings = {"mass": 0.3, "model": model, "disk": "THIN", "sky": "STARS"}
+        rig.add_hole(scene, settings | {"lens_objects": index == 3}, (9 * index - 14, index, 0))
+    add_glow(scene)
+    picture = scenes.render(scene)
+    assert is_sound(picture) and min(part.max() for part in np.split(picture[..., 0], 4, 1)) > 0.05
