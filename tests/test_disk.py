@@ -156,7 +156,7 @@ def test_a_seed_gives_another_pattern(face_on, scene):
 
 
 def test_the_gas_is_seen_as_it_was_when_its_light_left(face_on, scene):
-    scenes.aim(scene.camera, (0, -40, 15), (0, 8, 4))
+    scenes.aim(scene.camera, (0, -40, 15), (0, 8, 8))
     scene.camera.data.angle = math.radians(0.5)
     radius, rays = first_hits(scene)
     assert 7 < radius.min() < radius.max() < 30

@@ -241,7 +241,8 @@ class TreeWriter:
 
     def _either(self, kind: Kind, condition: Any, then: Any, otherwise: Any) -> Any:
         """Shaders have no Switch node in 5.2, but a zone that repeats once or never is one."""
-        opening, closing = self._zone(condition, [("Chosen", kind)])
+        # EEVEE keeps a zone as a loop, with both sides, unless a closure goes through it.
+        opening, closing = self._zone(condition, [("Chosen", kind), ("Unrolls", Kind.LIGHT)])
         self.connect(otherwise, opening.inputs[1])
         self.connect(then, closing.inputs[0])
         return closing.outputs[0]
