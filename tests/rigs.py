@@ -13,8 +13,13 @@ _KINDS = ("objects", "meshes", "lights", "materials", "node_groups", "images", "
 
 
 def quick(scene, **settings):
-    """The hole that is quickest to build."""
+    """The hole that is quickest to build. Its lens has one size, whatever the mass."""
     return scenes.add(scene, **{"model": "POLYNOMIAL"} | settings)
+
+
+def weighty(scene, **settings):
+    """The quickest whose mass counts."""
+    return scenes.add(scene, model="NEWTONIAN", table_size=48, **settings)
 
 
 def keys(scene, hole):

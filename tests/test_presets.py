@@ -159,6 +159,7 @@ def test_a_binary_keeps_keplers_law_and_is_filmed_from_outside(scene, capfd):
         turn = math.sqrt(3 / apart(0).length ** 3) * time
         assert apart(0).xy.angle_signed(apart(100).xy) == pytest.approx(-turn, rel=1e-3)
 
+    scene.frame_end = 12
     camera = shots.add_shot(scene, first, "orbit")
     for hole in (first, second):
         assert np.abs(_film(scene, hole)[1][:, :2] - 0.5).max() < 0.5

@@ -8,7 +8,7 @@ from ..errors import UserError
 from . import bloom, body, footage, osl, shaders, world
 from .blocks import building, groups_in, is_edited
 from .groups import forget_groups
-from .holes import complete, holes_in, is_hole, scenes_of
+from .holes import complete, holes_in, is_hole, is_local, scenes_of
 from .inputs import holes_read_by
 from .plan import Plan, signature
 from .sky_copy import note_copy
@@ -43,7 +43,7 @@ def build_scene(scene: Any) -> None:
         wrapped = world.world_to_wrap(scene)
         try:
             groups = {one: _world_group(plan, one) for one in world.outputs_of(wrapped)}
-            bodies = {hole: body.body_tree(plan, hole) for hole in plan.objects if hole.is_editable}
+            bodies = {hole: body.body_tree(plan, hole) for hole in filter(is_local, plan.objects)}
         except BaseException:
             if wrapped != scene.world:
                 bpy.data.worlds.remove(wrapped)

@@ -71,6 +71,8 @@ def configure(hole: Any, settings: Mapping[str, Any]) -> None:
     """Sets parameters by name, and rebuilds once if a switch changes."""
     settings = presets.checked(settings)
     _check_editable(hole)
+    if hole.override_library and not settings.keys() <= parameters.KEYABLE.keys():
+        raise UserError(f"The nodes of '{hole.name}' are linked, so only its numbers can change")
     before, ramp, scenes = settings_of(hole), hole.bh_lensing.disk_ramp, scenes_of(hole)
     switches = switches_of(hole)
     with building():

@@ -19,6 +19,11 @@ def is_hole(thing: Any) -> bool:
     return thing is not None and VERSION_KEY in thing and not role_of(thing)
 
 
+def is_local(hole: Any) -> bool:
+    """A linked hole, overridden or not, keeps the switches and the body of its own file."""
+    return hole.is_editable and not hole.override_library
+
+
 def holes_in(scene: Any) -> list[Any]:
     """Oldest first. The first one's settings say what the sky is like and how the camera moves."""
     holes = filter(is_hole, scene.objects)
@@ -47,7 +52,7 @@ def check_version(hole: Any) -> None:
 def complete(hole: Any) -> None:
     """Gives the hole any property that it lacks, and all their ranges and tooltips."""
     check_version(hole)
-    if not hole.is_editable or hole.override_library:
+    if not is_local(hole):
         return
     for name, one in KEYABLE.items():
         kind = type(one.default)

@@ -7,7 +7,7 @@ import bpy
 from ..expr.nodes import fill_ramp
 from ..expr.textures import Stops
 from .blocks import new_tree
-from .holes import is_hole
+from .holes import is_hole, is_local
 
 _EMBERS: Stops = (
     (0.2, (0.5, 0.03, 0.0)),
@@ -47,7 +47,7 @@ def set_ramp(hole: Any, stops: Stops) -> None:
 def own_ramp(hole: Any) -> Any:
     """The hole's group: made if it is missing or broken, and copied if a duplicate shares it."""
     tree = hole.bh_lensing.disk_ramp
-    if not hole.is_editable:
+    if not is_local(hole):
         return tree
     if ramp_node(hole) is None or len(tree.links) < 2:
         set_ramp(hole, stops_of(hole))

@@ -1,6 +1,7 @@
 """Wraps a scene's World: one group before each World Output, and nothing else touched."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 import bpy
@@ -13,6 +14,7 @@ from .sky_survey import fingerprint
 WRAPPER = "world"
 _ORIGINAL_KEY = "bh_lensing_original"  # on a World that stands in for another, or for none
 _AS_MADE_KEY = "bh_lensing_as_made"
+_SOURCE_KEY = "bh_lensing_source"  # on a World Output: the user's sky, as last wrapped
 _ROOM = 220
 
 
@@ -50,11 +52,8 @@ def world_to_wrap(scene: Any) -> Any:
         world.node_tree.nodes["Background"].inputs["Color"].default_value = (0, 0, 0, 1)
         world[_ORIGINAL_KEY], world[_AS_MADE_KEY] = False, _summary(world)
     elif not world.is_editable or world.override_library or _is_shared(scene):
-        original, world = world, world.copy()
-        world.name = f"{original.name} (lensed)"
-        world.use_fake_user = False
-        if _ORIGINAL_KEY not in world and not wrappers_in(world):
-            world[_ORIGINAL_KEY], world[_AS_MADE_KEY] = original, _summary(world)
+        world = _stand_in(world)
+    _reconnect(world)
     if not outputs_of(world):
         world.node_tree.nodes.new("ShaderNodeOutputWorld")
     return world
@@ -73,6 +72,8 @@ def wrap(scene: Any, world: Any, groups: Mapping[Any, Any]) -> None:
         node.location = output.location_absolute
         output.location.x += _ROOM
         _relink(surface, node.inputs[0])
+        for link in surface.links:
+            output[_SOURCE_KEY] = link.from_socket.path_from_id()
         tree.links.new(node.outputs[0], surface)
     scene.world = world
     _release_unused()
@@ -81,15 +82,40 @@ def wrap(scene: Any, world: Any, groups: Mapping[Any, Any]) -> None:
 def release(scene: Any) -> None:
     """Gives the scene its World back as it was, with any edits that the user has made since."""
     world = scene.world
-    if wrappers_in(world):
-        if not world.is_editable or _is_shared(scene):
+    if world and (wrappers_in(world) or any(_SOURCE_KEY in one for one in outputs_of(world))):
+        if not world.is_editable:
             world = scene.world = world.copy()
+        elif lensed := [one for one in bpy.data.scenes if one.world == world and holes_in(one)]:
+            stand_in = _stand_in(world)
+            for other in (one for one in lensed if one.is_editable):
+                other.world = stand_in
         _dissolve(world)
         original, as_made = world.pop(_ORIGINAL_KEY, None), world.pop(_AS_MADE_KEY, None)
-        if as_made == _summary(world):
-            scene.world = original or None
+        if as_made and as_made == _summary(world):
+            if original:
+                world.user_remap(original)
             bpy.data.worlds.remove(world)
     _release_unused()
+
+
+def _stand_in(original: Any) -> Any:
+    world = original.copy()
+    world.use_fake_user = False
+    if _ORIGINAL_KEY not in world:
+        world.name = f"{original.name} (lensed)"
+        world[_ORIGINAL_KEY], world[_AS_MADE_KEY] = original, _summary(world)
+    return world
+
+
+def _reconnect(world: Any) -> None:
+    """To delete the wrapper also cuts the user's sky off."""
+    for output in outputs_of(world):
+        surface = output.inputs["Surface"]
+        if _SOURCE_KEY in output and not surface.is_linked:
+            with suppress(ValueError):  # that node has gone too
+                world.node_tree.links.new(
+                    world.node_tree.path_resolve(output[_SOURCE_KEY]), surface
+                )
 
 
 def _is_wrapper(node: Any) -> bool:
@@ -103,7 +129,7 @@ def _is_shared(scene: Any) -> bool:
 
 
 def _summary(world: Any) -> str:
-    sockets = [socket for output in outputs_of(world) for socket in output.inputs]
+    sockets = own_surfaces(world) + [output.inputs["Volume"] for output in outputs_of(world)]
     return " ".join(fingerprint(socket, numbers=True) for socket in sockets)
 
 
@@ -114,6 +140,9 @@ def _relink(old: Any, new: Any) -> None:
 
 def _dissolve(world: Any) -> None:
     tree = world.node_tree
+    _reconnect(world)
+    for node in tree.nodes:
+        node.pop(_SOURCE_KEY, None)
     for node in wrappers_in(world):
         for reader in [link.to_socket for link in tree.links if link.from_node == node]:
             reader.node.location.x -= _ROOM
