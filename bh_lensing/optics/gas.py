@@ -38,6 +38,7 @@ from .turbulence import Clock, Flow, billows, streaks
 
 TOP = 2.5  # scale heights at which the haze ends
 _PROFILE_AREA = TOP * 32 / 35  # of (1 - (height / TOP)^2)^3
+_HAZE_RIM = 0.45  # of the inner radius. A sharper edge to the hottest haze would be noisy
 _SHEET_SLANT = 0.12  # the sheet's own thickness limits how long a grazing ray stays in it
 
 
@@ -112,7 +113,7 @@ def sheet(
         * settings.disk_dust
     )
     dust *= minimum(stir, 1)
-    glow = exp(stir * (0.62 * filaments + 0.2 * lanes) - 0.21 * stir**2) * (1 - dust) ** 3
+    glow = exp(stir * (0.72 * filaments + 0.22 * lanes) - 0.28 * stir**2) * (1 - dust) ** 3
     clumps = exp(stir * (0.5 + outward) * (0.8 * filaments + 0.35 * lanes - 0.3) + 1.5 * dust)
     share = 1 - settings.disk_haze if gas.style.disk == "VOLUME" else 1.0
     column = _column(gas, radius, stir * (0.6 * lanes + 0.5 * filaments)) * share * clumps
@@ -135,10 +136,10 @@ def haze(gas: Gas, photon: Photon, bearing: Vector, radius: Scalar, lag: Scalar)
         1 + wisps * (0.8 + 5 * level) - 3 * level * minimum(settings.disk_turbulence, 1), 0
     )
     per_length = settings.disk_haze / (gas.thickness * _PROFILE_AREA) / radius
-    density = _column(gas, radius, 0.6 * wisps) * (1 - level) ** 3 * cover * per_length
-    matter = Matter(
-        _source(gas, photon, radius, exp(0.3 * wisps - 0.05 * settings.disk_turbulence**2)), density
-    )
+    density = _column(gas, radius, 0.6 * wisps, _HAZE_RIM) * (1 - level) ** 3 * cover * per_length
+    # Dusty wisps are cooler than the sheet, and stand out dark against it.
+    glow = exp(-settings.disk_dust * (minimum(settings.disk_turbulence, 1) + 0.6 * wisps))
+    matter = Matter(_source(gas, photon, radius, glow), density)
     return _painted(gas, bearing, radius, matter)
 
 
@@ -155,12 +156,12 @@ def _outward(gas: Gas, radius: Scalar) -> Scalar:
     return (radius - gas.inner) / maximum(gas.outer - gas.inner, 1e-6)
 
 
-def _column(gas: Gas, radius: Scalar, fray: Scalar) -> Scalar:
+def _column(gas: Gas, radius: Scalar, fray: Scalar, rim_width: float = 0.05) -> Scalar:
     """Optical depth straight through the smooth disk. `fray` pushes its edges in and out."""
     outward = _outward(gas, radius)
     ragged = outward * (1 - (1 - outward) * clamp(0.45 * fray, -1, 1))
     fade = smoothstep(0, 0.85, 1 - ragged) ** 2
-    rim = smoothstep(0, 0.05, (radius / gas.inner - 1) * exp(0.6 * fray))
+    rim = smoothstep(0, rim_width, (radius / gas.inner - 1) * exp(0.6 * fray))
     return gas.settings.disk_density * fade * rim
 
 
