@@ -1,6 +1,6 @@
 """Saves a shot with the add-on as it was at a format version, and renders it.
 
-  python3 tools/run.py python tools/format_sample.py -- VERSION FOLDER [--code CHECKOUT]
+  python3 tools/run.py python tools/format_sample.py VERSION FOLDER [--code CHECKOUT]
 
 It writes sample.blend and sample.exr. With no --code, an earlier version's code comes from git.
 The shot uses public names only, so that every version can build it.

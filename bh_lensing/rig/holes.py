@@ -7,12 +7,11 @@ from typing import Any
 import bpy
 
 from ..errors import UserError
-from ..parameters import KEYABLE, SWITCHES
+from ..parameters import KEYABLE, SWITCHES, Parameter
 from .blocks import FORMAT_VERSION, VERSION_KEY, claim, role_of
 
 MOST_HOLES = 4
 _ORDER_KEY = "bh_lensing_order"
-_SUBTYPES = {"scene units": "DISTANCE"}
 
 
 def is_hole(thing: Any) -> bool:
@@ -60,12 +59,7 @@ def complete(hole: Any) -> None:
         if not isinstance(stored, int | float) or not math.isfinite(stored):
             raise UserError(f"{name} of '{hole.name}' is a number, not {stored!r}")
         _store(hole, name, kind(stored))
-        ends = (*one.limits, *(one.slider or one.limits))
-        shown = dict(zip(("min", "max", "soft_min", "soft_max"), map(kind, ends), strict=True))
-        if kind is float:
-            shown |= {"subtype": _SUBTYPES.get(one.unit, "NONE"), "precision": 3}
-            shown["step"] = min((shown["soft_max"] - shown["soft_min"]), 10000.0)
-        hole.id_properties_ui(name).update(default=one.default, description=one.tooltip, **shown)
+        hole.id_properties_ui(name).update(**_slider(one))
         hole.property_overridable_library_set(f'["{name}"]', True)
 
 
@@ -102,6 +96,17 @@ def unit_of(hole: Any) -> float:
     if not isinstance(mass, int | float) or not 0 < mass < math.inf:
         return 0.0
     return mass * abs(hole.matrix_world.to_3x3().determinant()) ** (1 / 3)
+
+
+def _slider(one: Parameter) -> dict[str, Any]:
+    kind, (low, high) = type(one.default), one.slider or one.limits
+    ends = map(kind, (*one.limits, low, high))
+    shown = dict(zip(("min", "max", "soft_min", "soft_max"), ends, strict=True))
+    if one.unit == "scene units":  # dragged as finely as a location is
+        shown |= {"subtype": "DISTANCE", "precision": 3, "step": 1}
+    elif kind is float:
+        shown |= {"precision": 3, "step": min(high - low, 10000.0)}
+    return shown | {"default": one.default, "description": one.tooltip}
 
 
 def _store(hole: Any, name: str, value: Any) -> None:
