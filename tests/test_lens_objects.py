@@ -250,7 +250,10 @@ def test_data_passes_line_up(scene):
     lens(scene)
     material = bpy.data.materials.new("Lit")
     surface = material.node_tree.nodes["Principled BSDF"].inputs
-    surface["Emission Color"].default_value, surface["Emission Strength"].default_value = (*RED, 1), 1
+    surface["Emission Color"].default_value, surface["Emission Strength"].default_value = (
+        (*RED, 1),
+        1,
+    )
     scenes.ball((3, 25, 0), 5, material).pass_index = 7
     layer = scene.view_layers[0]
     layer.use_pass_z = layer.use_pass_normal = layer.use_pass_object_index = True

@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from .graph import Expr, Kind, Light, Scalar, Value, Vector, item, make
+from .graph import Expr, Kind, Light, Scalar, Value, Vector, constant, item, make
+from .structure import repeat
 
 type Socket = int | str
 
@@ -79,3 +80,8 @@ def either(condition: Scalar, then: Expr, otherwise: Expr) -> Expr:
     if condition.op == "constant":
         return then if condition.detail else otherwise
     return make("either", then.kind, (condition, then, otherwise))
+
+
+def unrolls_loops() -> Scalar:
+    """For `either`: 1 in Cycles. EEVEE keeps the loop, and a condition that it cannot fold is 0."""
+    return repeat(1, constant(0), lambda _, count: count + 1)

@@ -6,10 +6,10 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from .graph import Expr, Kind, ordered, variable
+from .graph import Expr, Kind, constant, ordered, variable
 from .layout import arrange
 from .primitives import PRIMITIVES
-from .structure import Function, Loop
+from .structure import Function, Loop, everything_behind
 from .textures import Stops
 
 _SOCKET_TYPES = {
@@ -259,9 +259,16 @@ class TreeWriter:
     def _repeat(self, loop: Loop, args: list[Any]) -> Any:
         if loop.done is not None:
             raise TypeError("A node tree cannot leave a loop early")
-        opening, closing = self._zone(loop.count, [(one.detail, one.kind) for one in loop.state])
-        for position in range(len(loop.state)):
-            self.connect(args[position], opening.inputs[position + 1])
+        items, first = [(one.detail, one.kind) for one in loop.state], args[: len(loop.state)]
+        if any(node.op == "repeat" for node in everything_behind(loop.following, loop.shared)):
+            # EEVEE may declare a shared value after an inner loop, out of reach of what follows the
+            # outer one. Not so if the zone waits for it. Nothing reads the sum.
+            shared = [one for one in loop.shared if one.kind in (Kind.SCALAR, Kind.VECTOR)]
+            items.append(("Shared", Kind.VECTOR))
+            first += self.write([sum(shared, constant((0, 0, 0)))])
+        opening, closing = self._zone(loop.count, items)
+        for position, value in enumerate(first):
+            self.connect(value, opening.inputs[position + 1])
         self._values.update(zip((loop.index, *loop.state), opening.outputs, strict=False))
         for position, value in enumerate(self.write(loop.following)):
             self.connect(value, closing.inputs[position])

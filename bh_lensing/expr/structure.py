@@ -6,7 +6,7 @@ import dataclasses
 import functools
 import inspect
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from typing import Any
 from weakref import WeakValueDictionary
 
@@ -157,6 +157,20 @@ def repeat[S](
     body = Loop(count, index, state, following, shared, done)
     loop = make("repeat", Kind.OPAQUE, (*(value for _, value in start), *shared), body)
     return refill(first, (item(loop, i, value.kind) for i, value in enumerate(state)))
+
+
+def everything_behind(roots: Iterable[Expr], known: Container[Expr] = ()) -> Iterator[Expr]:
+    """As `ordered`, and with what is inside groups and loops."""
+    entered: set[Function] = set()
+    waiting = [ordered(roots, known)]
+    while waiting:
+        for node in waiting.pop():
+            yield node
+            if isinstance(node.detail, Loop):
+                waiting.append(ordered(node.detail.following, node.detail.shared))
+            elif isinstance(node.detail, Function) and node.detail not in entered:
+                entered.add(node.detail)
+                waiting.append(ordered(value for _, value in node.detail.results))
 
 
 def when[S](condition: Scalar, then: S, otherwise: S) -> S:

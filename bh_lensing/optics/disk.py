@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ..expr import Light, Scalar, Vector, constant, group, repeat
-from ..expr.blender import branch
+from ..expr.blender import branch, either, unrolls_loops
 from ..expr.functions import (
     acos,
     asin,
@@ -55,6 +55,26 @@ class Window(NamedTuple):
     met: Scalar
 
 
+class _Windows(NamedTuple):
+    """A series of windows, pi apart, cut to the angles from `near` to `far`."""
+
+    first_centre: Scalar
+    half_width: Scalar
+    near: Scalar
+    far: Scalar
+
+    @staticmethod
+    def over(any_centre: Scalar, half_width: Scalar, near: Scalar, far: Scalar) -> "_Windows":
+        skipped = floor((near - half_width - any_centre) / math.pi) + 1
+        return _Windows(any_centre + math.pi * skipped, half_width, near, far)
+
+    def nth(self, index: Scalar | int) -> Window:
+        centre = self.first_centre + index * math.pi
+        start = maximum(centre - self.half_width, self.near)
+        finish = clamp(centre + self.half_width, start, maximum(self.far, start))
+        return Window(start, centre, finish, start < self.far)
+
+
 class _Glow(NamedTuple):
     angle: Scalar
     light: Vector
@@ -69,7 +89,7 @@ def head_start(camera_radius: Scalar) -> Scalar:
 def draw_disk(gas: Gas, stretch: Stretch, backdrop: Backdrop) -> Light:
     """The disk over a backdrop. Each passage is skipped, with all later ones, by rays that miss."""
     samples = _samples(gas)
-    windows = _disk_windows(gas, stretch, len(samples))
+    windows = [_disk_windows(gas, stretch).nth(index) for index in range(len(samples))]
 
     def onwards(index: int, veil: Veil, glows: tuple[_Glow, ...]) -> Light:
         so_far = backdrop.behind(_with_glows(veil, glows))
@@ -79,18 +99,24 @@ def draw_disk(gas: Gas, stretch: Stretch, backdrop: Backdrop) -> Light:
         later = onwards(index + 1, veil.over(layer), _dimmed(glows, windows[index], layer))
         return branch(windows[index].met, later, so_far)
 
-    return onwards(0, Veil.clear(), _jets(gas, stretch))
+    skipping = onwards(0, Veil.clear(), _jets(gas, stretch))
+    if backdrop.onward is not None or not samples:
+        return skipping
+    # EEVEE skips nothing, and compiles one passage in a loop several times faster than three.
+    return either(unrolls_loops(), skipping, backdrop.behind(disk_veil(gas, stretch)))
 
 
 @group("Disk Layer")
 def disk_veil(gas: Gas, stretch: Stretch) -> Veil:
     """The same light as values, which other layers can be put behind. It skips nothing."""
-    samples = _samples(gas)
-    veil, glows = Veil.clear(), _jets(gas, stretch)
-    for window, count in zip(_disk_windows(gas, stretch, len(samples)), samples, strict=True):
-        layer = _passage(gas, stretch, window, count)
-        veil, glows = veil.over(layer), _dimmed(glows, window, layer)
-    return _with_glows(veil, glows)
+    samples, seen = _samples(gas), (Veil.clear(), _jets(gas, stretch))
+
+    def add(index: Scalar, seen: tuple[Veil, tuple[_Glow, ...]]) -> tuple[Veil, tuple[_Glow, ...]]:
+        window = _disk_windows(gas, stretch).nth(index)
+        layer = _passage(gas, stretch, window, samples[0])
+        return seen[0].over(layer), _dimmed(seen[1], window, layer)
+
+    return _with_glows(*(repeat(len(samples), seen, add) if samples else seen))
 
 
 @group("First Crossing")
@@ -112,31 +138,14 @@ def _samples(gas: Gas) -> tuple[int, ...]:
     return {"NONE": (), "THIN": (0,) * len(counts), "VOLUME": counts}[gas.style.disk]
 
 
-def _windows(
-    centre: Scalar, half_width: Scalar, near: Scalar, far: Scalar, count: int
-) -> tuple[Window, ...]:
-    """The first windows, of a series pi apart, that overlap the angles from `near` to `far`."""
-    centre += math.pi * (floor((near - half_width - centre) / math.pi) + 1)
-    windows = []
-    for index in range(count):
-        middle = centre + index * math.pi
-        start = maximum(middle - half_width, near)
-        windows.append(
-            Window(
-                start, middle, clamp(middle + half_width, start, maximum(far, start)), start < far
-            )
-        )
-    return tuple(windows)
-
-
 @group("Windows")
-def _disk_windows(gas: Gas, stretch: Stretch, count: int) -> tuple[Window, ...]:
+def _disk_windows(gas: Gas, stretch: Stretch) -> _Windows:
     circle = stretch.path.circle
     near, far = stretch.path.within(maximum(gas.outer, 1e-3))
     half_width = asin(minimum(TOP * gas.thickness / circle.tilt, 1))
     half_width *= gas.style.disk == "VOLUME"
     far = minimum(far, stretch.stop) * (gas.outer > 0)
-    return _windows(circle.first_crossing, half_width, near, far, count)
+    return _Windows.over(circle.first_crossing, half_width, near, far)
 
 
 class _March(NamedTuple):
@@ -200,8 +209,10 @@ def _jets(gas: Gas, stretch: Stretch) -> tuple[_Glow, ...]:
     edge = sqrt(1 - (EDGE * gas.settings.jet_width) ** 2)
     half_width = acos(minimum(edge / circle.tilt, 1))
     centre = circle.first_crossing - math.pi / 2
-    windows = _windows(centre, half_width, near, minimum(far, stretch.stop), 2)
-    return tuple(_Glow(window.centre, _jet_passage(gas, stretch, window)) for window in windows)
+    windows = _Windows.over(centre, half_width, near, minimum(far, stretch.stop))
+    return tuple(
+        _Glow(one.centre, _jet_passage(gas, stretch, one)) for one in map(windows.nth, range(2))
+    )
 
 
 @group("Jet Passage")

@@ -9,7 +9,7 @@ import math
 from collections.abc import Callable
 from typing import NamedTuple
 
-from ..expr import Scalar, Vector, group
+from ..expr import Scalar, Vector, constant, group, repeat
 from ..expr.functions import (
     atan,
     cross,
@@ -25,13 +25,13 @@ from ..expr.functions import (
     tan,
     vector,
 )
-from ..expr.structure import unfolded
 from ..expr.textures import noise, white_noise
 from .colour import blackbody
 from .hole import Settings
 
-# Cells along half a cube's edge. Each layer has about fifteen times the stars of the last.
-LAYERS = (7, 27, 104)
+_LAYERS = 3
+_COARSEST = 7  # cells along half a cube's edge
+_FINER = 3.86  # so that each layer has about fifteen times the stars of the last
 COUNT_SLOPE = 1.15  # N(> flux) ~ flux^-slope, near that of the naked-eye sky
 _BRIGHTEST_LAYER_FLUX = 1.0e-6  # radiance times steradians, of that layer's faintest star
 _RAREST = 0.01
@@ -97,19 +97,19 @@ def star_field(settings: Settings, seen: Footprint) -> Vector:
     even = atan(on_cube) * (4 / math.pi)
     band = exp(-((dot(sky, _GALACTIC_POLE) / 0.25) ** 2)) * (settings.milky_way > 0)
 
-    light = vector(0, 0, 0)
-    for index, cells in enumerate(LAYERS):
-        flux = _BRIGHTEST_LAYER_FLUX * (LAYERS[0] / cells) ** (2 / COUNT_SLOPE)
+    def add_layer(index: Scalar, light: Vector) -> Vector:
+        cells = floor(_COARSEST * constant(_FINER) ** index + 0.5)
+        flux = _BRIGHTEST_LAYER_FLUX * (_COARSEST / cells) ** (2 / COUNT_SLOPE)
         crowding = 1 + band * (1.2 * index)
-        light += (
-            _layer(seen, even, face, seed + index * 0.37, unfolded((cells, flux, 0))) * crowding
-        )
+        return light + _layer(seen, even, face, seed + index * 0.37, cells) * (flux * crowding)
+
+    light = repeat(_LAYERS, vector(0, 0, 0), add_layer)
     return light * settings.star_brightness + _milky_way(sky, seed) * settings.milky_way
 
 
 @group("Star Layer")
-def _layer(seen: Footprint, even: Vector, face: Vector, seed: Vector, layer: Vector) -> Vector:
-    cells, least_flux = layer.x, layer.y
+def _layer(seen: Footprint, even: Vector, face: Vector, seed: Vector, cells: Scalar) -> Vector:
+    """In units of its faintest star's flux."""
     cell = floor(even * cells + face * 0.5)
     place, traits = white_noise(cell + seed), white_noise(cell + seed + 0.5)
     within = (place * (1 - 2 * _MARGIN) + _MARGIN) * (1 - face)
@@ -123,7 +123,7 @@ def _layer(seen: Footprint, even: Vector, face: Vector, seed: Vector, layer: Vec
     mean_flux = (1 - _RAREST**rise) / rise / (1 - _RAREST)
     mean = cells**2 * (24 / (4 * math.pi) * mean_flux)
     blurred = smoothstep(0.07, 0.2, seen.reach * cells * (4 / math.pi))
-    return mix(colour * (spot * flux * seen.peak), mean, blurred) * least_flux
+    return mix(colour * (spot * flux * seen.peak), mean, blurred)
 
 
 @group("Milky Way")

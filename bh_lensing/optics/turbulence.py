@@ -6,9 +6,10 @@ never pulses as a whole.
 """
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
-from ..expr import Scalar, Vector
+from ..expr import Scalar, Vector, constant, repeat
 from ..expr.functions import exp, floor, log, maximum, minimum, mix, modulo, rotate_z, sin, vector
 from ..expr.textures import noise
 from .hole import Settings
@@ -52,8 +53,8 @@ class Flow:
 
     def eddies(
         self, bearing: Vector, radius: Scalar, height: Scalar | float, lag: Scalar
-    ) -> list[tuple[Vector, Scalar]]:
-        """Each generation's place in the noise, and its weight. `height` is in scale heights."""
+    ) -> "Eddies":
+        """`height` is in scale heights."""
         e_folds = log(radius)
         # Azimuth runs round a cylinder, so there is no seam, and height changes its girth.
         girth = exp(height * _UPWARD)
@@ -62,30 +63,39 @@ class Flow:
         )
         lives = (self.time - lag) / self.lifetime + 0.9 * e_folds
         turn = orbital_rate(self.spin, radius) * self.lifetime
-        result = []
-        for half in (0.0, 0.5):
+
+        def generation(half: Scalar) -> tuple[Vector, Scalar]:
             born = floor(lives + half)
             age = lives + half - born
             where = rotate_z(at_rest, turn * (0.5 - age) + _SPIRAL * e_folds)
-            generation = modulo(born, self.generations) + half
-            result.append(
-                (where + self.seed + vector(0.74, 2.62, 1.38) * generation * 3, sin(age * math.pi))
-            )
-        return result
+            number = modulo(born, self.generations) + half
+            return where + self.seed + vector(2.22, 7.86, 4.14) * number, sin(age * math.pi)
+
+        return generation
 
 
-def streaks(eddies: list[tuple[Vector, Scalar]]) -> tuple[Scalar, Scalar]:
+type Eddies = Callable[[Scalar], tuple[Vector, Scalar]]
+"""The place in the noise, and the weight, of the generation that is 0 or 0.5 lives ahead."""
+
+
+def streaks(eddies: Eddies) -> tuple[Scalar, Scalar]:
     """Broad lanes, and the fine filaments that wind along them. Each has a deviation of about 1."""
-    lanes, filaments = [], []
-    for where, weight in eddies:
+
+    def add(index: Scalar, sums: tuple[Scalar, Scalar]) -> tuple[Scalar, Scalar]:
+        where, weight = eddies(index / 2)
         broad = noise(where, 1, 0.6)
         fine = noise(where * (2.0, 2.0, 3.6) + vector(0, 0, 1.5) * broad, 4, 0.8)
-        lanes.append(broad * weight)
-        filaments.append(fine * weight)
-    return (lanes[0] + lanes[1]) * 3.2, (filaments[0] + filaments[1]) * 2.4
+        return sums[0] + broad * weight, sums[1] + fine * weight
+
+    lanes, filaments = repeat(2, (constant(0), constant(0)), add)
+    return lanes * 3.2, filaments * 2.4
 
 
-def billows(eddies: list[tuple[Vector, Scalar]]) -> Scalar:
+def billows(eddies: Eddies) -> Scalar:
     """For the haze: between the lanes and the filaments of `streaks` in size."""
-    first, second = (noise(where * 2.2, 1, 0.75) * weight for where, weight in eddies)
-    return (first + second) * 3.2
+
+    def add(index: Scalar, total: Scalar) -> Scalar:
+        where, weight = eddies(index / 2)
+        return total + noise(where * 2.2, 1, 0.75) * weight
+
+    return repeat(2, constant(0), add) * 3.2
