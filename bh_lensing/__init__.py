@@ -4,6 +4,7 @@ from importlib import import_module
 from types import ModuleType
 
 _REGISTERED = (
+    "rig.batch",
     "rig.switches",
     "rig.footage_switches",
     "rig.watcher",

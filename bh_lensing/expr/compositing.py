@@ -21,8 +21,8 @@ class CompositorWriter(TreeWriter):
         opaque = self._math("MULTIPLY_ADD", Kind.VECTOR, [where, (1, 1, 0), (0, 0, 1)])
         inputs = {"Image": table.outputs[0], "UV": opaque, "Interpolation": "Nearest"}
         inputs |= {"Extension X": "Extend", "Extension Y": "Extend"}
-        read = self.add("CompositorNodeMapUV", inputs).outputs[0]
-        return read, self.add("CompositorNodeSeparateColor", {0: read}).outputs["Alpha"]
+        read = self._place("CompositorNodeMapUV", inputs).outputs[0]
+        return read, self._place("CompositorNodeSeparateColor", {0: read}).outputs["Alpha"]
 
 
 def read(image: Image, where: Vector, wraps: bool = False, nearest: bool = False) -> Image:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from graphlib import TopologicalSorter
 from typing import Any
 
 _COLUMN_WIDTH = 230
@@ -10,14 +11,15 @@ _SOCKET_HEIGHT = 22
 
 
 def arrange(tree: Any, nodes: Sequence[Any], links: Iterable[tuple[Any, Any]]) -> None:
-    """Puts each node one column left of its first reader. `nodes` come after what they read."""
-    readers = defaultdict(list)
+    """Puts each node one column left of its first reader."""
+    readers: dict[Any, list[Any]] = {node: [] for node in nodes}
     for source, target in links:
-        readers[source].append(target)
+        if source in readers:
+            readers[source].append(target)
     columns: dict[Any, int] = {}
     heights: dict[int, int] = defaultdict(int)
     places = {}
-    for node in reversed(nodes):
+    for node in filter(readers.__contains__, TopologicalSorter(readers).static_order()):
         column = 1 + max((columns.get(reader, 0) for reader in readers[node]), default=-1)
         columns[node] = column
         places[node] = (-column * _COLUMN_WIDTH, -heights[column])

@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 from .graph import Expr, Kind, constant, ordered, variable
@@ -34,6 +35,16 @@ _VECTOR_MATH = {
 }
 
 
+type Edit = Callable[[], object]
+
+
+@dataclass
+class _Later:
+    """The output of a maths node that is yet to be made."""
+
+    socket: Any = None
+
+
 @dataclass
 class Library:
     """Where the trees of one build get new groups, and find the images and groups they name."""
@@ -55,6 +66,11 @@ class Library:
     def write(self, tree: Any, function: Function) -> None:
         TreeWriter(tree, self).write_function(function)
 
+    def apply(self, edits: Sequence[Edit]) -> None:
+        """These need no update of the tree between them."""
+        for edit in edits:
+            edit()
+
 
 class TreeWriter:
     """Adds nodes to one tree. An expression's value is a socket, a node's outputs or a literal."""
@@ -67,6 +83,7 @@ class TreeWriter:
         self.nodes: list[Any] = []
         self._links: list[tuple[Any, Any]] = []
         self._values: dict[Expr, Any] = {}
+        self._edits: list[Edit] = []
 
     def write_function(self, function: Function, extras: Sequence[Expr] = ()) -> None:
         """Makes the tree a group that computes the function. `extras` feed no result: AOVs."""
@@ -91,6 +108,13 @@ class TreeWriter:
         self.arrange()
 
     def write(self, roots: Sequence[Expr]) -> list[Any]:
+        values = self._plan(roots)
+        edits, self._edits = self._edits, []
+        self.library.apply(edits)
+        return list(map(_made, values))
+
+    def _plan(self, roots: Sequence[Expr]) -> list[Any]:
+        """Places the nodes whose sockets are needed. Maths nodes and links are left as edits."""
         order = ordered(roots, self._values)
         readers = Counter([*roots, *(arg for node in order for arg in node.args)])
         fused = {}
@@ -127,6 +151,7 @@ class TreeWriter:
         arrange(self.tree, self.nodes, self._links)
 
     def connect(self, value: Any, socket: Any) -> None:
+        value = _made(value)
         if hasattr(value, "is_output"):
             self.tree.links.new(value, socket)
             self._links.append((value.node, socket.node))
@@ -147,7 +172,25 @@ class TreeWriter:
 
     def _math(self, operation: str, kind: Kind, args: Sequence[Any]) -> Any:
         idname = "ShaderNodeVectorMath" if kind is Kind.VECTOR else "ShaderNodeMath"
-        return self.add(idname, dict(enumerate(args)), operation=operation).outputs[0]
+        result = _Later()
+
+        def make() -> None:
+            result.socket = self.add(idname, dict(enumerate(args)), operation=operation).outputs[0]
+
+        self._edits.append(make)
+        return result
+
+    def _place(self, idname: str, inputs: Mapping[Any, Any], **properties: Any) -> Any:
+        node = self.add(idname, **properties)
+        for key, value in inputs.items():
+            self._connect_later(value, node.inputs[key])
+        return node
+
+    def _connect_later(self, value: Any, socket: Any) -> None:
+        if isinstance(value, str) or socket.type == "MENU":
+            self.connect(value, socket)  # a choice may change the node's other sockets
+        else:
+            self._edits.append(partial(self.connect, value, socket))
 
     def _emit(self, node: Expr, args: list[Any]) -> Any:
         kinds = [arg.kind for arg in node.args]
@@ -155,61 +198,67 @@ class TreeWriter:
         if node.op == "multiply" and kinds[0] is not kinds[1]:
             vector, factor = args if kinds[0] is Kind.VECTOR else args[::-1]
             inputs = {0: vector, 3: factor}
-            return self.add("ShaderNodeVectorMath", inputs, operation="SCALE").outputs[0]
+            return self._place("ShaderNodeVectorMath", inputs, operation="SCALE").outputs[0]
         if node.op in PRIMITIVES:
             base = [math.e] if node.op == "log" else []
             return self._math(PRIMITIVES[node.op].node, node.kind, args + base)
         if node.op in _VECTOR_MATH:
             operation, output = _VECTOR_MATH[node.op]
-            return self.add("ShaderNodeVectorMath", numbered, operation=operation).outputs[output]
+            return self._place("ShaderNodeVectorMath", numbered, operation=operation).outputs[
+                output
+            ]
         match node.op:
             case "constant" | "given":
                 return node.detail
             case "item":
                 return args[0][node.detail]
             case "vector":
-                return self.add("ShaderNodeCombineXYZ", numbered).outputs[0]
+                return self._place("ShaderNodeCombineXYZ", numbered).outputs[0]
             case "separate":
-                return self.add("ShaderNodeSeparateXYZ", numbered).outputs
+                return self._place("ShaderNodeSeparateXYZ", numbered).outputs
             case "clamp":
-                return self.add("ShaderNodeClamp", numbered).outputs[0]
+                return self._place("ShaderNodeClamp", numbered).outputs[0]
             case "mix":
                 return self._mix(node.kind, *args)
             case "smoothstep":
                 inputs = dict(zip((1, 2, 0), args, strict=True))
-                return self.add(
+                return self._place(
                     "ShaderNodeMapRange", inputs, interpolation_type="SMOOTHSTEP"
                 ).outputs[0]
             case "rotate_z":
                 inputs = {0: args[0], 3: args[1]}
-                return self.add("ShaderNodeVectorRotate", inputs, rotation_type="Z_AXIS").outputs[0]
+                return self._place(
+                    "ShaderNodeVectorRotate", inputs, rotation_type="Z_AXIS"
+                ).outputs[0]
             case "texel" | "picture":
                 return self._image(node.detail, args[0], filtered=node.op == "picture")
             case "ramp" if isinstance(node.detail, str):
                 tree = self.library.find(node.detail)
-                return self.add(GROUP_NODES[self.tree.bl_idname], numbered, node_tree=tree).outputs[
-                    0
-                ]
+                return self._place(
+                    GROUP_NODES[self.tree.bl_idname], numbered, node_tree=tree
+                ).outputs[0]
             case "ramp":
-                ramp = self.add("ShaderNodeValToRGB", numbered)
+                ramp = self._place("ShaderNodeValToRGB", numbered)
                 fill_ramp(ramp.color_ramp, node.detail)
                 return ramp.outputs[0]
             case "noise":
                 named = dict(zip(("Vector", "Detail", "Roughness"), args, strict=True), Scale=1.0)
-                return self.add("ShaderNodeTexNoise", named, normalize=False).outputs[0]
+                return self._place("ShaderNodeTexNoise", named, normalize=False).outputs[0]
             case "white_noise":
-                return self.add("ShaderNodeTexWhiteNoise", numbered).outputs["Color"]
+                return self._place("ShaderNodeTexWhiteNoise", numbered).outputs["Color"]
             case "raycast":
                 return self._raycast(numbered)
             case "node":
                 idname, keys, properties = node.detail
-                return self.add(
+                return self._place(
                     idname, dict(zip(keys, args, strict=True)), **dict(properties)
                 ).outputs
             case "call":
                 tree = self.library.tree_of(node.detail)
                 idname = GROUP_NODES[self.tree.bl_idname]
-                return self.add(idname, numbered, node_tree=tree, label=node.detail.title).outputs
+                return self._place(
+                    idname, numbered, node_tree=tree, label=node.detail.title
+                ).outputs
             case "either":
                 return self._either(node.kind, *args)
             case "repeat":
@@ -219,18 +268,18 @@ class TreeWriter:
     def _mix(self, kind: Kind, a: Any, b: Any, share: Any) -> Any:
         data_type, first, output = ("VECTOR", 4, 1) if kind is Kind.VECTOR else ("FLOAT", 2, 0)
         inputs = {0: share, first: a, first + 1: b}
-        node = self.add("ShaderNodeMix", inputs, data_type=data_type, clamp_factor=False)
+        node = self._place("ShaderNodeMix", inputs, data_type=data_type, clamp_factor=False)
         return node.outputs[output]
 
     def _raycast(self, inputs: Mapping[int, Any]) -> Any:
         """Blender 5.2 ignores an object's Raycast visibility, so hits on our own are dropped."""
-        hit = dict(self.add("ShaderNodeRaycast", inputs).outputs.items())
+        hit = dict(self._place("ShaderNodeRaycast", inputs).outputs.items())
         return hit | {
             "Is Hit": self._math("SUBTRACT", Kind.SCALAR, [hit["Is Hit"], hit["Self Hit"]])
         }
 
     def _image(self, name: str, where: Any, filtered: bool) -> Any:
-        return self.add(
+        return self._place(
             "ShaderNodeTexImage",
             {0: where},
             image=self.library.find(name),
@@ -243,12 +292,12 @@ class TreeWriter:
         """Shaders have no Switch node in 5.2, but a zone that repeats once or never is one."""
         # EEVEE keeps a zone as a loop, with both sides, unless a closure goes through it.
         opening, closing = self._zone(condition, [("Chosen", kind), ("Unrolls", Kind.LIGHT)])
-        self.connect(otherwise, opening.inputs[1])
-        self.connect(then, closing.inputs[0])
+        self._connect_later(otherwise, opening.inputs[1])
+        self._connect_later(then, closing.inputs[0])
         return closing.outputs[0]
 
     def _zone(self, count: Any, state: Sequence[tuple[str, Kind]]) -> tuple[Any, Any]:
-        opening = self.add("GeometryNodeRepeatInput", {0: count})
+        opening = self._place("GeometryNodeRepeatInput", {0: count})
         closing = self.add("GeometryNodeRepeatOutput")
         opening.pair_with_output(closing)
         closing.repeat_items.clear()
@@ -265,16 +314,18 @@ class TreeWriter:
             # outer one. Not so if the zone waits for it. Nothing reads the sum.
             shared = [one for one in loop.shared if one.kind in (Kind.SCALAR, Kind.VECTOR)]
             items.append(("Shared", Kind.VECTOR))
-            first += self.write([sum(shared, constant((0, 0, 0)))])
+            first += self._plan([sum(shared, constant((0, 0, 0)))])
         opening, closing = self._zone(loop.count, items)
         for position, value in enumerate(first):
-            self.connect(value, opening.inputs[position + 1])
+            self._connect_later(value, opening.inputs[position + 1])
         self._values.update(zip((loop.index, *loop.state), opening.outputs, strict=False))
-        for position, value in enumerate(self.write(loop.following)):
-            self.connect(value, closing.inputs[position])
-        self.nodes.remove(closing)
-        self.nodes.append(closing)
+        for position, value in enumerate(self._plan(loop.following)):
+            self._connect_later(value, closing.inputs[position])
         return closing.outputs
+
+
+def _made(value: Any) -> Any:
+    return value.socket if isinstance(value, _Later) else value
 
 
 def fill_ramp(colour_ramp: Any, stops: Stops) -> None:

@@ -1,6 +1,6 @@
 """Builds the node groups of the optics, and uses again those that the file already has."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -8,10 +8,10 @@ import bpy
 
 from ..expr import Expr
 from ..expr.compositing import CompositorWriter
-from ..expr.graph import ordered
-from ..expr.nodes import Library, TreeWriter
+from ..expr.nodes import Edit, Library, TreeWriter
 from ..expr.osl import Named
-from ..expr.structure import Function, Loop
+from ..expr.structure import Function, everything_behind
+from .batch import at_once
 from .blocks import groups_in, is_edited, new_tree
 from .scripts import ScriptLibrary
 
@@ -37,6 +37,9 @@ class _FileLibrary(ScriptLibrary):
         if self.tree_type == "CompositorNodeTree":
             return CompositorWriter(tree, self).write_function(function)
         return super().write(tree, function)
+
+    def apply(self, edits: Sequence[Edit]) -> None:
+        at_once(edits)
 
 
 def library(
@@ -64,17 +67,9 @@ def forget_groups() -> None:
 
 def _names_in(function: Function) -> frozenset[str]:
     if function not in _names:
-        _names[function] = _names_behind([value for _, value in function.results])
+        _names[function] = frozenset(
+            node.detail
+            for node in everything_behind(value for _, value in function.results)
+            if node.op in ("texel", "picture", "ramp") and isinstance(node.detail, str)
+        )
     return _names[function]
-
-
-def _names_behind(roots: list[Expr]) -> frozenset[str]:
-    names: set[str] = set()
-    for node in ordered(roots):
-        if node.op in ("texel", "picture", "ramp") and isinstance(node.detail, str):
-            names.add(node.detail)
-        elif isinstance(node.detail, Function):
-            names |= _names_in(node.detail)
-        elif isinstance(node.detail, Loop):
-            names |= _names_behind(list(node.detail.following))
-    return frozenset(names)
