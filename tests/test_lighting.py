@@ -54,12 +54,13 @@ def test_light_comes_from_the_disk_and_casts_shadows(lit):
     assert brightness(lit) == 0
 
 
-def test_a_mirror_does_not_see_the_light_twice(lit):
+@pytest.mark.parametrize(("kind", "facing_z"), [("Metallic", 0), ("Transmission Weight", 16)])
+def test_mirrors_and_glass_do_not_see_the_light_twice(lit, kind, facing_z):
     material = bpy.data.materials.new("Mirror")
     surface = material.node_tree.nodes["Principled BSDF"].inputs
-    surface["Metallic"].default_value, surface["Roughness"].default_value = 1, 0
+    surface[kind].default_value, surface["Roughness"].default_value = 1, 0
     surface["Base Color"].default_value = (1, 1, 1, 1)
-    card_at((0, -40, 8)).data.materials.append(material)
+    card_at((0, -40, 8), (0, -5 * facing_z, facing_z)).data.materials.append(material)
     lit.camera.data.angle = math.radians(25)
     mirrored = scenes.render(lit)
     lit.objects["Black Hole"]["disk_lighting"] = 0.0

@@ -147,7 +147,7 @@ def smooth_face(gas: Gas, photon: Photon, radius: Scalar) -> Vector:
     """The radiance of the disk's face with its pattern evened out, for lighting the scene."""
     radius = clamp(radius, gas.inner, maximum(gas.outer, gas.inner))
     settings = gas.settings
-    lost_to_dust = 0.45 * settings.disk_dust * minimum(settings.disk_turbulence, 1)
+    lost_to_dust = 0.55 * settings.disk_dust * minimum(settings.disk_turbulence, 1)
     opacity = 1 - exp(-2 * _column(gas, radius, constant(0)))
     return _source(gas, photon, radius, 1 - lost_to_dust) * opacity
 

@@ -19,7 +19,6 @@ from .blocks import claim
 from .drivers import Channel, Source, drive_by_product
 from .materials import glance_at
 from .plan import Plan
-from .shaders import IS_SHARP
 from .shapes import Geometry, joined
 
 # EEVEE reads no nodes of a light, so a light's own settings are those of a typical disk.
@@ -49,13 +48,15 @@ def lamps(plan: Plan, hole: Any, outer: Scalar) -> Geometry:
 def _lamp(plan: Plan, hole: Any, title: str, kind: str, radiance: Vector) -> Any:
     light = claim(bpy.data.lights.new(title, kind), "lamp", f"BH {title}")
     light.color, light.normalize, light.specular_factor = _COLOUR, False, 0.0
+    # No ray can then hit it. Mirrors and glass see the gas itself, and would count its light twice.
+    light.cycles.use_multiple_importance_sampling = False
+    light.cutoff_distance = 0.0  # unused, but the viewport draws a line that long
     dials = [Source(hole, f'["{name}"]') for name in ("disk_brightness", "disk_lighting")]
     drive_by_product(light, "energy", math.pi * _MEAN_RADIANCE, dials)
 
     light.node_tree.nodes.clear()
     writer = TreeWriter(light.node_tree, plan.library)
-    # Sharp rays see the gas itself, and would count its light twice.
-    glow = emission(radiance / _COLOUR * (1 - IS_SHARP))
+    glow = emission(radiance / _COLOUR)
     writer.write([node("ShaderNodeOutputLight", {0: glow}, target="CYCLES").expr])
     writer.arrange()
     thing = claim(bpy.data.objects.new(title, light), "lamp", f"BH {title}")
