@@ -1,5 +1,6 @@
 """The user's own World, seen through the lens."""
 
+import contextlib
 import math
 
 import bpy
@@ -164,6 +165,21 @@ def test_edited_numbers_reach_the_lens_with_no_rebuild(scene):
     tree.update_tag()
     assert_follows(scene, hole, picture)
     assert set(bpy.data.node_groups) == built
+
+
+@pytest.mark.parametrize("then", ["render", "save"])
+def test_an_edit_just_before_a_change_of_frame_reaches_the_lens(scene, then, tmp_path):
+    scenes.add(scene, "bare")
+    scene.render.filepath = str(tmp_path / "frame.png")
+    scenes.frame_hole(scene)
+    scene.world.node_tree.nodes["Background"].inputs[0].default_value = (1, 0, 0, 1)
+    scene.frame_set(2)
+    if then == "save":
+        bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "shot.blend"), copy=True)
+    with scenes.without_the_add_on() if then == "save" else contextlib.nullcontext():
+        bpy.ops.render.render(write_still=True)  # `scenes.render` would set off an update
+    red, green, _ = scenes.read(scene.render.filepath)[0, 0, :3]
+    assert red > 0.5 > green
 
 
 @pytest.mark.parametrize("when", ["before", "after", "in a strip"])

@@ -47,7 +47,7 @@ def middle(box):
 
 
 def until(condition, what):
-    for _ in range(1200):
+    for _ in range(600):
         if condition():
             return
         yield 0.25  # longer than the pause that the panel waits for

@@ -86,6 +86,7 @@ def add_from_the_menu():
 
 def read_the_panels():
     scene().render.engine = "CYCLES"
+    bpy.ops.ed.undo_push()
     yield from ui.until(lambda: drawn and not messages(), "the note goes")
     for name, page in PAGES.items():
         shown.clear()
@@ -119,6 +120,7 @@ def drag_key_and_undo():
 
 def look_through_the_lens():
     shading = ui.area().spaces[0].shading
+    assert scene().render.engine == "CYCLES"
     scene().cycles.preview_samples, scene().cycles.use_preview_denoising = 4, False
     scene().render.preview_pixel_size = "2"
     shading.type = "RENDERED"
@@ -130,6 +132,7 @@ def look_through_the_lens():
 
     # EEVEE takes long to compile a disk with no GPU, so it gets a bare lens on a red sky.
     rig.configure(the_hole(), {"disk": "NONE", "sky": "WORLD", "model": "POLYNOMIAL"})
+    yield from settle()
     scene().world.node_tree.nodes["Background"].inputs[0].default_value = (1, 0, 0, 1)
     shading.type, shading.use_scene_world = "MATERIAL", True
     yield from ui.until(_shows_a_shadow, "Material Preview shows the shadow")

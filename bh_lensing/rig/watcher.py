@@ -1,10 +1,11 @@
 """Keeps the nodes in step with edits that no operator of ours makes.
 
 It answers switches, the World's numbers, a World that is swapped, and holes that are duplicated,
-appended or deleted. It never runs for a render, and a scene that it has not seen renders as it was
-last built.
+appended or deleted. It never runs during a render, and a scene that it has not seen renders as it
+was last built.
 """
 
+import threading
 from typing import Any
 
 import bpy
@@ -61,10 +62,26 @@ def _after_update(scene: Any, depsgraph: Any) -> None:
     if is_building() or depsgraph.mode != "VIEWPORT":
         return
     if any(map(depsgraph.id_type_updated, ("WORLD", "NODETREE"))):
-        for wrapper in wrappers_in(scene.world):
-            follow_world(wrapper)
-    if not any(map(depsgraph.id_type_updated, ("COLLECTION", "SCENE"))):
-        return
+        _follow_numbers(scene)
+    if any(map(depsgraph.id_type_updated, ("COLLECTION", "SCENE"))):
+        _follow_cast(scene)
+
+
+@persistent
+def _after_frames(*_: Any) -> None:
+    """A change of frame takes in pending edits, and no update then reports them."""
+    if not is_building() and threading.current_thread() is threading.main_thread():
+        for scene in bpy.data.scenes:
+            _follow_numbers(scene)
+            _follow_cast(scene)
+
+
+def _follow_numbers(scene: Any) -> None:
+    for wrapper in wrappers_in(scene.world):
+        follow_world(wrapper)
+
+
+def _follow_cast(scene: Any) -> None:
     cast = [one.session_uid for one in (scene.world, *holes_in(scene)) if one]
     if _seen.get(scene.session_uid) != cast:
         _seen[scene.session_uid] = cast
@@ -83,7 +100,12 @@ def _forget(*_: Any) -> None:
 def _hooks() -> list[tuple[list[Any], Any]]:
     handlers = bpy.app.handlers
     resets = (handlers.load_post, handlers.undo_post, handlers.redo_post)
-    return [(handlers.depsgraph_update_post, _after_update), *((one, _forget) for one in resets)]
+    last_chances = (handlers.save_pre, handlers.render_init, handlers.animation_playback_post)
+    return [
+        (handlers.depsgraph_update_post, _after_update),
+        *((one, _after_frames) for one in last_chances),
+        *((one, _forget) for one in resets),
+    ]
 
 
 def register() -> None:
