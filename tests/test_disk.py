@@ -209,3 +209,13 @@ def test_qualities_agree_and_sixteen_samples_are_clean(scene):
     for quality in ("DRAFT", "FINAL"):
         hole.bh_lensing.quality = quality
         assert np.abs(shown(0) - preview).mean() < 0.01
+
+
+def test_eevee_draws_the_gas_that_cycles_does(scene):
+    scenes.add(scene, "gargantua", sky="WORLD", lens_objects=False, bloom=False, disk_lighting=0)
+    scenes.pinpoint(scene)
+    scenes.frame_hole(scene, 40, 15)
+    in_cycles = luminance(scene)
+    scene.render.engine = "BLENDER_EEVEE"
+    difference = np.abs(luminance(scene) - in_cycles)
+    assert in_cycles.max() > 2 and difference.mean() < 0.03 * in_cycles.mean()

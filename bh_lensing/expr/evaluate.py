@@ -81,7 +81,7 @@ def _compute(node: Expr, args: list[Any], tables: Tables) -> Any:
 def _repeat(loop: Loop, args: list[Any], tables: Tables) -> list[Any]:
     state = args[: len(loop.state)]
     known = dict(zip((*loop.state, *loop.shared), args, strict=True))
-    for index in range(loop.count):
+    for index in range(int(_run([loop.count], known, tables)[0])):
         known |= {loop.index: np.float32(index), **dict(zip(loop.state, state, strict=True))}
         done = False if loop.done is None else _run([loop.done], known, tables)[0] > 0
         if np.all(done):

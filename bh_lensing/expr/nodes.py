@@ -153,8 +153,8 @@ class TreeWriter:
     def connect(self, value: Any, socket: Any) -> None:
         value = _made(value)
         if hasattr(value, "is_output"):
-            self.tree.links.new(value, socket)
-            self._links.append((value.node, socket.node))
+            link = self.tree.links.new(value, socket)
+            self._links.append((link.from_node, link.to_node))  # `socket.node` is a search
         elif socket.type in ("VECTOR", "RGBA"):
             triple = value if isinstance(value, tuple) else (value,) * 3
             socket.default_value = (*triple, 1.0)[: len(socket.default_value)]
@@ -315,7 +315,7 @@ class TreeWriter:
             shared = [one for one in loop.shared if one.kind in (Kind.SCALAR, Kind.VECTOR)]
             items.append(("Shared", Kind.VECTOR))
             first += self._plan([sum(shared, constant((0, 0, 0)))])
-        opening, closing = self._zone(loop.count, items)
+        opening, closing = self._zone(self._plan([loop.count])[0], items)
         for position, value in enumerate(first):
             self._connect_later(value, opening.inputs[position + 1])
         self._values.update(zip((loop.index, *loop.state), opening.outputs, strict=False))

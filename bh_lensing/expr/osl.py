@@ -309,7 +309,8 @@ class _Body:
         }
         index = self.name("index")
         known = outer | state | {loop.index: _Term(index)}
-        self._open(f"for (float {index} = 0; {index} < {loop.count}; {index} += 1)")
+        (count,) = self.block([loop.count], outer)
+        self._open(f"for (float {index} = 0; {index} < {count.text}; {index} += 1)")
         if loop.done is not None:
             self.line(f"if ({_test(loop.done, *self.block([loop.done], known))}) break;")
         # Every new value is worked out from the old state before any of that is overwritten.

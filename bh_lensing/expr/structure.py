@@ -119,7 +119,7 @@ def group[**P, R](title: str, scripted: bool = False) -> Callable[[Callable[P, R
 class Loop:
     """A loop's body. Its expression's arguments are the first state, then what the body shares."""
 
-    count: int
+    count: Expr
     index: Expr
     state: tuple[Expr, ...]
     following: tuple[Expr, ...]
@@ -128,12 +128,12 @@ class Loop:
 
 
 def repeat[S](
-    count: int,
+    count: Scalar | int,
     first: S,
     step: Callable[[Scalar, S], S],
     until: Callable[[S], Scalar] | None = None,
 ) -> S:
-    """Applies `step(index, state)` `count` times.
+    """Applies `step(index, state)` `count` times. An expression must fold to a constant.
 
     `until` is asked before each step and ends the loop early. Node trees cannot do that.
     """
@@ -147,14 +147,14 @@ def repeat[S](
 
     roots = following if done is None else (*following, done)
     varying = {index, *state}
-    reads = list(roots)
+    reads = [constant(count), *roots]
     for node in ordered(roots):
         if any(arg in varying for arg in node.args):
             varying.add(node)
             reads.extend(node.args)
     shared = tuple(dict.fromkeys(r for r in reads if r not in varying and r.op != "constant"))
 
-    body = Loop(count, index, state, following, shared, done)
+    body = Loop(constant(count), index, state, following, shared, done)
     loop = make("repeat", Kind.OPAQUE, (*(value for _, value in start), *shared), body)
     return refill(first, (item(loop, i, value.kind) for i, value in enumerate(state)))
 

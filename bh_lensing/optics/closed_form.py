@@ -8,8 +8,9 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
-from ..expr import Scalar, Vector, constant
+from ..expr import Scalar, Vector, constant, group
 from ..expr.functions import cross, dot, following, length, mix, normalize, rotate_z, vector
+from ..expr.structure import unfolded
 from .chords import find_surface
 from .disk import Stretch, disk_veil, draw_disk, head_start
 from .gas import Photon, gas_of
@@ -52,6 +53,11 @@ def chain(holes: Sequence[Hole], origin: Vector, view: Vector) -> list[Leg]:
 
 
 def sky_direction(holes: Sequence[Hole], origin: Vector, view: Vector) -> Vector:
+    return _sky_direction(tuple(holes), origin, view)
+
+
+@group("Sky Direction")
+def _sky_direction(holes: tuple[Hole, ...], origin: Vector, view: Vector) -> Vector:
     return chain(holes, origin, view)[-1].sky
 
 
@@ -67,7 +73,8 @@ def trace(holes: Sequence[Hole], clock: Clock, ray: Ray, shift: Shift | None = N
 
     def stretch(leg: Leg, stop: Scalar) -> Stretch:
         lead = head_start(length(leg.sight.origin))
-        return Stretch(leg.path, leg.photon, stop * leg.hole.frame.present, ray.jitter, lead)
+        photon = leg.photon._replace(shift=Shift(*map(unfolded, leg.photon.shift)))
+        return Stretch(leg.path, photon, stop * leg.hole.frame.present, ray.jitter, lead)
 
     if len(holes) == 1:
         over = partial(draw_disk, gas_of(first.hole, clock), stretch(first, stop))
@@ -85,6 +92,7 @@ def trace(holes: Sequence[Hole], clock: Clock, ray: Ray, shift: Shift | None = N
     return Traced(leg.sky, escapes, first.photon.shift, surface, lambda sky: sky.behind(veil))
 
 
+@group("Next Hole")
 def _next_leg(last: Leg, hole: Hole, origin: Vector) -> tuple[Vector, Leg]:
     origin = mix(origin, _virtual_origin(last), last.hole.frame.present)
     hovering = replace(hole, style=replace(hole.style, observer="HOVER"))

@@ -6,7 +6,7 @@ and no disk is too thin to be found.
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from ..expr import Light, Scalar, Vector, constant, group, repeat
@@ -26,8 +26,10 @@ from ..expr.functions import (
     sqrt,
     vector,
 )
+from ..expr.structure import unfolded
 from .backdrop import Backdrop, Veil
 from .gas import TOP, Gas, Photon, haze, sheet
+from .hole import Style
 from .jets import EDGE, jet_light
 from .orbits import emitted_shift
 from .path import Path, bearing_at, place_at
@@ -134,8 +136,7 @@ def first_crossing(path: Path, photon: Photon, spin: Scalar) -> tuple[Vector, Ve
 
 
 def _samples(gas: Gas) -> tuple[int, ...]:
-    counts = gas.style.quality.haze_samples
-    return {"NONE": (), "THIN": (0,) * len(counts), "VOLUME": counts}[gas.style.disk]
+    return () if gas.style.disk == "NONE" else gas.style.quality.haze_samples
 
 
 @group("Windows")
@@ -154,18 +155,25 @@ class _March(NamedTuple):
     lag: Scalar
 
 
-@group("Passage")
 def _passage(gas: Gas, stretch: Stretch, window: Window, samples: int) -> Veil:
+    """One group serves every passage and quality, with jets or without, so switches reuse it."""
+    style = Style(disk=gas.style.disk, ramp=gas.style.ramp, image=gas.style.image)
+    return _through_window(replace(gas, style=style), stretch, window, unfolded(samples))
+
+
+@group("Passage")
+def _through_window(gas: Gas, stretch: Stretch, window: Window, samples: Scalar) -> Veil:
     path, (start, centre, finish, met) = stretch.path, window
+    has_haze = gas.style.disk == "VOLUME"
     crossing = clamp(centre, start, finish)
     radius = place_at(path, crossing).radius
     steepness = minimum(path.circle.tilt * path.impact / radius, 1)
     floor_ = sheet(
         gas, stretch.photon, bearing_at(path, crossing), radius, steepness, stretch.lag(crossing)
     )
-    crossed = (centre > start) * (centre < finish) if samples else met
+    crossed = (centre > start) * (centre < finish) if has_haze else met
     opacity = (1 - exp(-floor_.depth)) * crossed
-    if not samples:
+    if not has_haze:
         return Veil(floor_.source * opacity, 1 - opacity)
 
     first, last = place_at(path, start), place_at(path, finish)

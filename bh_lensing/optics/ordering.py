@@ -21,13 +21,18 @@ def nearest_first(holes: Sequence[Hole], camera: Vector) -> list[Hole]:
         disk="THIN" if any(hole.style.disk != "NONE" for hole in holes) else "NONE",
         jets=False,
     )
-    ranked = [_restyled(hole, style) for hole in holes]
+    return list(_sorted(tuple(_restyled(hole, style) for hole in holes), camera))
+
+
+@group("Nearest First")
+def _sorted(holes: tuple[Hole, ...], camera: Vector) -> tuple[Hole, ...]:
+    ranked = list(holes)
     for unsorted in range(len(ranked) - 1, 0, -1):
         for index in range(unsorted):
             near, far = ranked[index : index + 2]
             swap = _remoteness(far, camera) < _remoteness(near, camera)
             ranked[index : index + 2] = _choose(near, far, swap), _choose(far, near, swap)
-    return ranked
+    return tuple(ranked)
 
 
 def _restyled(hole: Hole, style: Style) -> Hole:
