@@ -7,17 +7,16 @@ from ..expr.functions import (
     clamp,
     distance,
     dot,
-    following,
     length,
     maximum,
     minimum,
     mix,
     normalize,
-    vector,
 )
+from ..expr.graph import is_constant
 from ..expr.textures import raycast
 from .hole import Frame
-from .path import Path, bearing_at, place_at
+from .path import GreatCircle, Path, bearing_at, place_at
 
 
 class Surface(NamedTuple):
@@ -29,11 +28,12 @@ class Surface(NamedTuple):
 
 
 class _Search(NamedTuple):
+    """It stands still once a chord has hit."""
+
+    angle: Scalar  # at the end of the last chord
     corner: Vector
-    found: Scalar
-    place: Vector  # of the hit: chords since the camera, and the length of its chord
-    point: Vector
-    direction: Vector
+    searching: Scalar
+    along: Scalar  # from the start of the chord that hit
 
 
 @group("Objects")
@@ -45,50 +45,52 @@ def find_surface(
     # A chord of any orbit sags by 3/8 step^2 at most. Moving its ends out by the mean centres it.
     lift = step**2 / 4
 
-    def point_at(angle: Scalar, lift: Scalar) -> Vector:
-        return frame.scene_point(bearing_at(path, angle) * (place_at(path, angle).radius + lift))
-
-    def cast(index: Scalar, search: _Search) -> _Search:
-        angle = following(step * (index + 1), search.place, search.point, search.direction)
-        corner = point_at(angle, lift)
-        direction, reach = normalize(corner - search.corner), distance(corner, search.corner)
-        hit = raycast(search.corner, direction, reach * (active - search.found))
-        new = hit.found * (active - search.found)
-        along = hit.distance * new
-        # From the share of the chord's length to the share of its angle.
-        ahead = along * distance(corner, frame.centre)
-        share = ahead / maximum(
-            ahead + (reach - along) * distance(search.corner, frame.centre), 1e-30
-        )
-        return _Search(
-            corner,
-            search.found + new,
-            mix(search.place, vector(index + share, reach, 0), new),
-            mix(search.point, search.corner + direction * along, new),
-            mix(search.direction, direction, new),
-        )
-
-    nowhere = vector(0, 0, 0)
-    search = repeat(
-        chords, _Search(start, constant(0), vector(chords, 0, 0), nowhere, nowhere), cast
+    in_scene = GreatCircle(
+        *(frame.scene_direction(axis) for axis in (path.circle.start, path.circle.across))
     )
-    angle = step * search.place.x
+
+    def point_at(angle: Scalar, lift: Scalar) -> Vector:
+        place = place_at(path, angle)
+        if is_constant(place.twist, 0):  # which spares each chord a change of frame
+            return frame.centre + in_scene.at(angle) * (
+                place.radius * frame.unit + lift * frame.unit
+            )
+        return frame.scene_point(bearing_at(path, angle) * (place.radius + lift))
+
+    def cast(_: Scalar, search: _Search) -> _Search:
+        # As in `following`, the last term has Cycles finish each chord before the next.
+        angle = search.angle + step * search.searching + search.along * 1e-30
+        corner = point_at(angle, lift)
+        chord = corner - search.corner
+        hit = raycast(search.corner, normalize(chord), length(chord) * search.searching)
+        along = search.along + hit.distance * hit.found
+        return _Search(angle, corner, search.searching - hit.found, along)
+
+    search = repeat(chords, _Search(constant(0), start, active, constant(0)), cast)
+    found, along = active - search.searching, search.along
+    first = mix(point_at(search.angle - step, lift), start, search.angle < 1.5 * step)
+    heading = normalize(search.corner - first)
+    met = (first + heading * along) * found
+    # From the share of the chord's length to the share of its angle.
+    ahead = along * distance(search.corner, frame.centre)
+    behind = (distance(search.corner, first) - along) * distance(first, frame.centre)
+    angle = mix(path.end, search.angle - step * (behind / maximum(ahead + behind, 1e-30)), found)
 
     # The chord says whether there is a hit. The path's own tangent there says better where, above
     # all on a surface that it grazes; but it may miss what is smaller than the chord's sag.
-    radius = distance(search.point, frame.centre)
+    radius = distance(met, frame.centre)
     nudge = minimum(step / 8, path.impact * frame.unit / maximum(radius, 1e-20) / 16)
     before = point_at(maximum(angle - nudge, 0), constant(0))
     after = point_at(minimum(angle + nudge, path.end), constant(0))
     tangent = normalize(after - before)
-    beside = before + tangent * dot(search.point - before, tangent)
+    beside = before + tangent * dot(met - before, tangent)
     margin = minimum(
-        clamp(distance(beside, search.point) * 40, radius * 1e-3, radius * 0.3),
-        distance(search.point, start),
+        clamp(distance(beside, met) * 40, radius * 1e-3, radius * 0.3),
+        distance(met, start),
     )
-    better = raycast(beside - tangent * margin, tangent, 2 * margin * search.found)
-    refined = better.found * search.found
-    point = mix(search.point, beside + tangent * (better.distance * refined - margin), refined)
-    direction = mix(search.direction, tangent, refined)
+    better = raycast(beside - tangent * margin, tangent, 2 * margin * found)
+    refined = better.found * found
+    point = mix(met, beside + tangent * (better.distance * refined - margin), refined)
+    direction = mix(heading, tangent, refined)
     clearance = 1e-4 * radius + 1e-5 * (length(point) + distance(point, start))
-    return Surface(search.found, point - direction * clearance, direction), angle
+    return Surface(found, point - direction * clearance, direction), angle

@@ -21,7 +21,7 @@ class Quality(NamedTuple):
 
 QUALITIES = {
     "DRAFT": Quality((2, 2, 1), 3, 12),
-    "PREVIEW": Quality((4, 3, 1), 5, 20),
+    "PREVIEW": Quality((4, 3, 1), 5, 16),
     "FINAL": Quality((12, 8, 2), 10, 36),
 }
 
