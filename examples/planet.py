@@ -39,11 +39,13 @@ def build() -> Any:
     position = (0, -62 * math.cos(tilt), 62 * math.sin(tilt))
     bpy.ops.object.camera_add(location=position, rotation=(math.pi / 2 - tilt, 0, 0))
     scene.camera = bpy.context.object
-    scene.camera.data.lens = 42
+    scene.camera.data.lens = 46
 
     bpy.ops.bh_lensing.add(preset="gargantua")
     hole = bpy.context.object
-    hole["mass"], hole["disk_outer"], hole["disk_lighting"] = 1.0, 13.0, 8.0
+    hole["mass"], hole["disk_outer"], hole["disk_lighting"] = 1.0, 13.0, 3.0
+    bpy.ops.object.light_add(type="SUN", rotation=(math.radians(70), 0, math.radians(35)))
+    bpy.context.object.data.energy = 4.0
 
     # The orbit's plane holds the camera, so the planet passes right behind the hole at half time.
     bpy.ops.object.empty_add(rotation=(-tilt, 0, 0))

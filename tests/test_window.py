@@ -32,5 +32,5 @@ def test_a_new_users_first_minutes(tmp_path):
     for alarm in ("Traceback", "Dependency cycle", "not found", "unknown operator"):
         assert alarm not in done.stdout
     if folder := os.environ.get("BH_SCREENSHOTS"):
-        for picture in (*tmp_path.glob("panel*.png"), tmp_path / "viewport.png"):
+        for picture in (*tmp_path.glob("panel*.png"), tmp_path / "viewport.jpg"):
             shutil.copy(picture, folder)

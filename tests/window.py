@@ -116,5 +116,6 @@ def save(pixels, path):
     height, width, _ = pixels.shape
     image = bpy.data.images.new("Screenshot", width, height)
     image.pixels.foreach_set(np.dstack([pixels, np.ones((height, width))]).astype("f").ravel())
-    image.save(filepath=str(path), quality=100)
+    image.file_format = "JPEG" if path.suffix == ".jpg" else "PNG"
+    image.save(filepath=str(path), quality=90)
     bpy.data.images.remove(image)

@@ -122,11 +122,11 @@ def look_through_the_lens():
     shading = ui.area().spaces[0].shading
     assert scene().render.engine == "CYCLES"
     scene().cycles.preview_samples, scene().cycles.use_preview_denoising = 4, False
-    scene().render.preview_pixel_size = "2"
+    scene().render.preview_pixel_size = "1"
     shading.type = "RENDERED"
     yield from ui.until(lambda: _glowing() > 0.003, "Rendered shading shows the disk")
-    yield 4
-    ui.save(ui.grab(), PICTURES / "viewport.png")
+    yield 8
+    ui.save(ui.grab(), PICTURES / "viewport.jpg")
     shading.type = "SOLID"
     yield
 

@@ -15,11 +15,11 @@ from bh_lensing.cli.view import View
 from bh_lensing.rig.shots import add_shot
 
 _CHECKOUT = Path(__file__).resolve().parents[1]
-_STILL, _SAMPLES = (640, 360), 12
+_STILL, _SAMPLES = (640, 360), 16
 _VIEWS = {
     "gargantua": View(distance=44, elevation=6.5, roll=-6),
     "physical": View(distance=36, elevation=9),
-    "m87": View(distance=42, elevation=70, roll=90),
+    "m87": View(distance=36, elevation=68, roll=-80),
     "quasar": View(distance=80, elevation=16, roll=32),
     "dust_ring": View(distance=48, elevation=14, roll=10),
     "binary": View(distance=66, elevation=11, azimuth=62, fov=42),
@@ -38,7 +38,7 @@ def _size(scene: Any, size: tuple[int, int], scale: float, samples: int = _SAMPL
 
 
 def still(name: str, scale: float, folder: Path) -> None:
-    stars = {"sky": "STARS", "star_brightness": 4, "milky_way": 3} if name == "bare" else {}
+    stars = {"sky": "STARS", "star_brightness": 3, "milky_way": 4} if name == "bare" else {}
     scene, _ = _preset_scene(name, _VIEWS[name], **stars)
     _size(scene, _STILL, scale)
     frames.render_still(scene, folder / f"preset-{name}.jpg")
@@ -46,14 +46,14 @@ def still(name: str, scale: float, folder: Path) -> None:
 
 def cover(scale: float, folder: Path) -> None:
     scene, _ = _preset_scene("gargantua", View(distance=34, elevation=5.5, roll=-9, fov=68))
-    _size(scene, (1440, 640), scale)
+    _size(scene, (1440, 640), scale, 32)
     frames.render_still(scene, folder / "cover.jpg")
 
 
 def planet(scale: float, folder: Path) -> None:
     scene = runpy.run_path(str(_CHECKOUT / "examples/planet.py"))["build"]()
     _size(scene, _STILL, scale, 16)
-    scene.frame_set(116)
+    scene.frame_set(118)
     frames.render_still(scene, folder / "planet.jpg")
 
 

@@ -33,8 +33,9 @@ _LAYERS = 3
 _COARSEST = 7  # cells along half a cube's edge
 _FINER = 3.86  # so that each layer has about fifteen times the stars of the last
 COUNT_SLOPE = 1.15  # N(> flux) ~ flux^-slope, near that of the naked-eye sky
-_BRIGHTEST_LAYER_FLUX = 1.0e-6  # radiance times steradians, of that layer's faintest star
+_BRIGHTEST_LAYER_FLUX = 1.6e-6  # radiance times steradians, of that layer's faintest star
 _RAREST = 0.01
+_OCCUPIED = 0.45  # of the cells. With a star in each, the eye finds the grid
 _MARGIN = 0.2  # of a cell, which its star keeps clear of
 _GREATEST_MAGNIFICATION = 60.0
 
@@ -115,12 +116,12 @@ def _layer(seen: Footprint, even: Vector, face: Vector, seed: Vector, cells: Sca
     within = (place * (1 - 2 * _MARGIN) + _MARGIN) * (1 - face)
     offset = normalize(tan((cell + within) * (math.pi / 4 / cells))) - seen.direction
     spot = exp(-0.5 * (dot(offset, seen.first) ** 2 + dot(offset, seen.second) ** 2))
-    flux = mix(_RAREST, 1, traits.x) ** (-1 / COUNT_SLOPE)
+    flux = mix(_RAREST, 1, traits.x / _OCCUPIED) ** (-1 / COUNT_SLOPE) * (traits.x < _OCCUPIED)
     # Mostly K to F stars, with a tail of blue ones.
     colour = blackbody(1 / mix(1 / 3400, 1 / 16000, (traits.y + traits.z) / 2))
 
     rise = 1 - 1 / COUNT_SLOPE
-    mean_flux = (1 - _RAREST**rise) / rise / (1 - _RAREST)
+    mean_flux = _OCCUPIED * (1 - _RAREST**rise) / rise / (1 - _RAREST)
     mean = cells**2 * (24 / (4 * math.pi) * mean_flux)
     blurred = smoothstep(0.07, 0.2, seen.reach * cells * (4 / math.pi))
     return mix(colour * (spot * flux * seen.peak), mean, blurred)
