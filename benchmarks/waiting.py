@@ -68,14 +68,15 @@ def editing() -> bool:
 
 def frames() -> bool:
     """A frame of a few pixels is all scene sync, shader compile and importance map."""
-    for preset, changes in ((None, {}), ("bare", {}), ("gargantua", {}), ("physical", {})):
-        scene = benchmark_scene(16)
+    cases = [(None, "NODES"), ("bare", "NODES"), ("gargantua", "NODES"), ("physical", "NODES")]
+    for preset, backend in (*cases, ("physical", "OSL")):
+        scene, name = benchmark_scene(16), f"{preset} in {backend}" if preset else "no hole"
         if preset:
-            _add(scene, preset, **changes)
+            _add(scene, preset, backend=backend, bloom=False)
         for method in ("NONE", "AUTOMATIC"):
             scene.world.cycles.sampling_method = method
             spent = min(frame_cost(scene, 1) for _ in range(3))
-            _row(f"Start of a frame, {preset or 'no hole'}, importance map {method.lower()}", spent)
+            _row(f"Start of a frame, {name}, importance map {method.lower()}", spent)
     return True
 
 
@@ -109,7 +110,7 @@ def eevee() -> bool:
         scene = benchmark_scene()
         scene.render.engine, scene.eevee.taa_render_samples = "BLENDER_EEVEE", 1
         if preset:
-            _add(scene, preset)
+            _add(scene, preset, bloom=False)
         for which in ("first", "second"):
             scene.frame_current += 1
             _row(
