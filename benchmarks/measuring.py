@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import bpy
@@ -10,7 +10,7 @@ import numpy as np
 
 import bh_lensing
 
-_SECONDS_TO_SPAN = 1.5  # between the two sample counts
+_SECONDS_TO_SPAN = 0.5  # between the two sample counts
 
 
 def benchmark_scene(width: int = 160) -> Any:
@@ -54,15 +54,31 @@ def cpu_seconds(action: Callable[[], object]) -> float:
 
 def frame_cost(scene: Any, samples: int) -> float:
     scene.cycles.samples = samples
-    return cpu_seconds(bpy.ops.render.render)
+    return cpu_seconds(lambda: bpy.ops.render.render(scene=scene.name))
 
 
-def sample_cost(scene: Any, rounds: int) -> float:
-    """CPU seconds per camera sample: the slope between two counts, so that start-up cancels."""
+def _samples_to_span(scene: Any) -> int:
+    """A count that takes measurably longer than one sample."""
     frame_cost(scene, 1)
-    few, many = frame_cost(scene, 1), 4
-    while (longer := frame_cost(scene, many)) < few + max(_SECONDS_TO_SPAN, few):
-        many *= 3
-    for _ in range(rounds - 1):
-        few, longer = min(few, frame_cost(scene, 1)), min(longer, frame_cost(scene, many))
-    return (longer - few) / ((many - 1) * scene.render.resolution_x * scene.render.resolution_y)
+    few, many = frame_cost(scene, 1), 3
+    while frame_cost(scene, many) < few + max(_SECONDS_TO_SPAN, few):
+        many *= 2
+    return many
+
+
+def sample_costs(scenes: Sequence[Any], rounds: int) -> list[float]:
+    """CPU seconds per camera sample: the slope between two counts, so that start-up cancels.
+
+    The scenes take turns, so that a slow spell of the machine falls on them all.
+    """
+    for scene in scenes:
+        # A small importance map leaves less start-up to cancel, and less of its noise.
+        scene.world.cycles.sampling_method = "MANUAL"
+        scene.world.cycles.sample_map_resolution = 64
+    counts = [_samples_to_span(scene) for scene in scenes]
+    turns = list(zip(scenes, counts, strict=True))
+    times = [[(frame_cost(s, 1), frame_cost(s, many)) for s, many in turns] for _ in range(rounds)]
+    return [
+        (longer - few) / ((many - 1) * scene.render.resolution_x * scene.render.resolution_y)
+        for (scene, many), (few, longer) in zip(turns, np.min(times, axis=0), strict=True)
+    ]

@@ -7,7 +7,7 @@ import argparse
 import sys
 from typing import Any, NamedTuple
 
-from measuring import add_suzanne, benchmark_scene, sample_cost
+from measuring import add_suzanne, benchmark_scene, sample_costs
 
 from bh_lensing import rig
 
@@ -43,20 +43,21 @@ CASES = {
 }
 
 
-def measure(case: Case, rounds: int) -> tuple[float, float]:
+def measure(case: Case, rounds: int) -> list[float]:
     """Seconds per sample, with no hole and with one."""
     scene = benchmark_scene()
     if case.triangles:
         add_suzanne(case.triangles)
-    plain = sample_cost(scene, rounds)
+    plain = scene.copy()
+    plain.world = scene.world.copy()
     rig.add_hole(scene, {"mass": 1.0, "sky": "WORLD"} | case.settings)
-    return plain, sample_cost(scene, rounds)
+    return sample_costs((plain, scene), rounds)
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cases", nargs="*", choices=CASES, metavar="CASE", help=", ".join(CASES))
-    parser.add_argument("--rounds", type=int, default=3, help="the fastest of them counts")
+    parser.add_argument("--rounds", type=int, default=8, help="the fastest of them counts")
     arguments = parser.parse_args()
     missed = False
     print("| Case | Plain, ns | With the hole, ns | Cost | Target |\n|---|---|---|---|---|")
