@@ -16,13 +16,15 @@ Settings: Any = make_dataclass("Settings", [(name, Scalar) for name in KEYABLE],
 class Quality(NamedTuple):
     haze_samples: tuple[int, ...]  # in each successive passage through the disk
     jet_samples: int
-    chords: int
+    chords: int  # along a whole path
+    marched_cells: int  # OSL: from the mid-plane to the top of the haze
+    marched_chords: int  # OSL: along one step
 
 
 QUALITIES = {
-    "DRAFT": Quality((2, 2, 1), 3, 12),
-    "PREVIEW": Quality((4, 3, 1), 5, 16),
-    "FINAL": Quality((12, 8, 2), 10, 36),
+    "DRAFT": Quality((2, 1, 1), 3, 12, 2, 2),
+    "PREVIEW": Quality((3, 2, 1), 5, 14, 4, 3),
+    "FINAL": Quality((12, 8, 2), 10, 36, 12, 7),
 }
 
 

@@ -64,8 +64,7 @@ def gather(
 def _stride(gas: Gas, pace: Pace) -> Scalar:
     """One cell, or as far as there is surely no gas. Thin disks get cells to keep them in order."""
     settings, style = gas.settings, gas.style
-    # Twice as fine as the node back end is for a ray that comes straight down through the haze.
-    cells = style.quality.haze_samples[0] / TOP
+    cells = style.quality.marched_cells / TOP
     turn, falling = maximum(pace.turn, 1e-9), abs(pace.closing) / pace.radius
 
     def gap(latitude: Scalar, reach: Scalar) -> Scalar:

@@ -85,7 +85,7 @@ def march(holes: tuple[Hole, ...], clock: Clock, ray: Ray, shift: Shift | None =
     shift = shift or own_shift
     gases = [_gas(hole, clock) for hole in holes]
     # A step is at most a seventh of a path round one hole, and much less among several.
-    chords = holes[0].style.quality.chords // (5 if len(holes) == 1 else 16)
+    chords = holes[0].style.quality.marched_chords // (1 if len(holes) == 1 else 3)
 
     def step(_: Scalar, progress: _Progress) -> _Progress:
         arc, state, fate = spacetime.step(progress.state)
