@@ -108,7 +108,10 @@ def _stand_in(original: Any) -> Any:
 
 
 def _reconnect(world: Any) -> None:
-    """To delete the wrapper also cuts the user's sky off."""
+    """To delete the wrapper or its group also cuts the user's sky off."""
+    for node in wrappers_in(world):
+        if node.node_tree is None:  # it may keep its links until the next update
+            _bypass(node)
     for output in outputs_of(world):
         surface = output.inputs["Surface"]
         if _SOURCE_KEY in output and not surface.is_linked:
@@ -144,11 +147,16 @@ def _dissolve(world: Any) -> None:
     for node in tree.nodes:
         node.pop(_SOURCE_KEY, None)
     for node in wrappers_in(world):
-        for reader in [link.to_socket for link in tree.links if link.from_node == node]:
-            reader.node.location.x -= _ROOM
-            for socket in node.inputs[:1]:
-                _relink(socket, reader)
-        tree.nodes.remove(node)
+        _bypass(node)
+
+
+def _bypass(wrapper: Any) -> None:
+    tree = wrapper.id_data
+    for reader in [link.to_socket for link in tree.links if link.from_node == wrapper]:
+        reader.node.location.x -= _ROOM
+        for socket in wrapper.inputs[:1]:
+            _relink(socket, reader)
+    tree.nodes.remove(wrapper)
 
 
 def _release_unused() -> None:
