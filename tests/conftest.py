@@ -4,6 +4,8 @@ import tempfile
 # Both are read as Blender starts.
 os.environ.setdefault("BLENDER_USER_RESOURCES", tempfile.mkdtemp(prefix="bh_lensing_profile_"))
 os.environ.setdefault("EGL_PLATFORM", "surfaceless")
+# With no GPU, Mesa spends minutes optimising shaders that then draw a few pixels.
+os.environ.setdefault("GALLIVM_PERF", "nopt")
 
 import pytest
 

@@ -27,6 +27,7 @@ def fresh(size=(32, 18), samples=1):
     scene.cycles.use_denoising = scene.cycles.use_adaptive_sampling = False
     scene.world = bpy.data.worlds.new("World")
     scene.world.cycles.sampling_method = "NONE"
+    scene.world.probe_resolution = scene.eevee.gi_cubemap_resolution = "128"  # or EEVEE is slow
     flat_sky(scene, (0, 0, 0))
     scene.camera = bpy.data.objects.new("Camera", bpy.data.cameras.new("Camera"))
     scene.collection.objects.link(scene.camera)

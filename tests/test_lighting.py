@@ -7,6 +7,8 @@ import numpy as np
 import pytest
 import scenes
 
+from bh_lensing.rig.problems import find_problems
+
 
 def card_at(position, facing=(0, 0, 0)):
     """A white card, with the camera just in front of it."""
@@ -78,4 +80,9 @@ def test_with_lensing_off_the_camera_sees_the_same_gas_unbent(scene, disk):
     scene.camera.data.clip_end, scene.cycles.samples = 1e4, 8
     lensed = scenes.render(scene)[..., :3].mean()
     hole.bh_lensing.lensing = False
+    slow = [problem for problem in find_problems(scene, hole) if problem.key == "unbiased"]
+    assert len(slow) == (disk == "VOLUME")
+    for problem in slow:
+        problem.mend()
+    assert not find_problems(scene, hole)
     assert lensed > 0.01 and scenes.render(scene)[..., :3].mean() == pytest.approx(lensed, rel=0.06)

@@ -125,6 +125,7 @@ def combinations():
 def test_switches_render(scene, switches):
     scenes.compass_sky(scene)
     scene.render.resolution_x, scene.render.resolution_y = 16, 9
+    scene.cycles.volume_biased = True  # as the panel advises with lensing off
     scenes.add(scene, spin=0.9 * (switches["model"] == "KERR"), **switches)
     add_glow(scene)
     picture = scenes.render(scene)

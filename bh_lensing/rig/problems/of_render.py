@@ -7,7 +7,7 @@ import bpy
 
 from ..blocks import role_of
 from ..holes import holes_in
-from ..plan import lenses_objects
+from ..plan import lenses_objects, style_of
 from ..readouts import measure
 from .base import Note, Problem
 
@@ -76,6 +76,14 @@ def _objects(scene: Any, hole: Any) -> Iterator[Problem]:
         yield Note("volume", message)
 
 
+def _unlensed_gas(scene: Any, hole: Any) -> Iterator[Problem]:
+    style, cycles = style_of(hole), scene.cycles
+    is_volume = not hole.bh_lensing.lensing and (style.disk == "VOLUME" or style.jets)
+    if is_volume and scene.render.engine == "CYCLES" and not cycles.volume_biased:
+        message = "With lensing off, Cycles can spend a minute mapping the gas before each frame"
+        yield Note("unbiased", message).offer("Use Biased Volumes", cycles, volume_biased=True)
+
+
 def _first_volume(scene: Any) -> Any:
     foggy = {one for one in bpy.data.materials if _has_volume(one) and not role_of(one)}
     for thing in scene.objects:
@@ -90,4 +98,4 @@ def _has_volume(shaded: Any) -> bool:
     return bool(output) and output.inputs["Volume"].is_linked
 
 
-CHECKS = (_camera, _horizon, _settings, _objects)
+CHECKS = (_camera, _horizon, _settings, _objects, _unlensed_gas)
