@@ -14,7 +14,7 @@ from .disk import first_crossing
 from .hole import Hole, spin_of
 from .observer import Shift, sky_tint
 from .ray import Backend, Ray, Traced
-from .stars import footprint, neighbours, star_deviation, star_field
+from .stars import Lens, footprint, neighbours, star_deviation, star_field
 from .turbulence import Clock
 
 
@@ -40,7 +40,7 @@ class Exits(NamedTuple):
 
 def world_picture(shot: Shot, ray: Ray, own_sky: Callable[[Vector], Vector] | None) -> Light:
     if not shot.holes:
-        stars = _stars(shot, lambda view: view, ray.view, ray.view)
+        stars = _stars(shot, Lens(lambda view: view), ray.view, ray.view)
         return emission(stars if own_sky is None else stars + own_sky(ray.view))
     traced = _trace(shot, ray)
     sky = _lensed_stars(shot, ray, traced)
@@ -81,10 +81,10 @@ def measurements(shot: Shot, ray: Ray) -> tuple[Vector, Vector, Vector]:
 
 def _trace(shot: Shot, ray: Ray, shift: Shift | None = None) -> Traced:
     if shot.stars and shot.backend is closed_form:
-        # The stars' two other paths go first, so that they are off the stack before the disk is on.
-        sky_along = partial(closed_form.sky_direction, shot.holes, ray.origin)
+        # The stars' other paths go first, so that they are off the stack before the disk is on.
         deviation = star_deviation(shot.lead.settings, shot.pixel_angle)
-        ray = ray._replace(view=following(ray.view, *neighbours(sky_along, ray.view, deviation)[0]))
+        skies, _ = neighbours(_lens(shot, ray), ray.view, deviation)
+        ray = ray._replace(view=following(ray.view, *skies))
     return shot.backend.trace(shot.holes, shot.clock, ray, shift)
 
 
@@ -104,13 +104,19 @@ def _sent_on(shot: Shot, ray: Ray, traced: Traced, exits: Exits) -> Light:
     return traced.over(Backdrop(stars, onward))
 
 
+def _lens(shot: Shot, ray: Ray) -> Lens:
+    sky_along, hole = partial(shot.backend.sky_direction, shot.holes, ray.origin), shot.holes[0]
+    if len(shot.holes) > 1 or hole.style.spins or hole.style.observer not in ("HOVER", "FALL"):
+        return Lens(sky_along)
+    return Lens(sky_along, axis=normalize(ray.origin - hole.frame.centre))
+
+
 def _lensed_stars(shot: Shot, ray: Ray, traced: Traced) -> Vector:
-    sky_along = partial(shot.backend.sky_direction, shot.holes, ray.origin)
-    return _stars(shot, sky_along, ray.view, traced.sky)
+    return _stars(shot, _lens(shot, ray), ray.view, traced.sky)
 
 
-def _stars(shot: Shot, sky_along: Callable[[Vector], Vector], view: Vector, sky: Vector) -> Vector:
+def _stars(shot: Shot, lens: Lens, view: Vector, sky: Vector) -> Vector:
     if not shot.stars:
         return vector(0, 0, 0)
     deviation = star_deviation(shot.lead.settings, shot.pixel_angle)
-    return star_field(shot.lead.settings, footprint(sky_along, view, sky, deviation))
+    return star_field(shot.lead.settings, footprint(lens, view, sky, deviation))

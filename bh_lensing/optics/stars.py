@@ -16,6 +16,7 @@ from ..expr.functions import (
     dot,
     exp,
     floor,
+    length,
     maximum,
     mix,
     modulo,
@@ -53,21 +54,28 @@ class Footprint(NamedTuple):
     reach: Scalar  # the longest axis on the sky, in radians
 
 
-def footprint(
-    sky_along: Callable[[Vector], Vector], view: Vector, sky: Vector, deviation: Scalar
-) -> Footprint:
+class Lens(NamedTuple):
+    sky_along: Callable[[Vector], Vector]
+    axis: Vector | None = None  # of symmetry, if it has one
+
+
+def footprint(lens: Lens, view: Vector, sky: Vector, deviation: Scalar) -> Footprint:
     """By finite differences, which serve every light model, observer and number of holes alike."""
-    (along_right, along_up), step = neighbours(sky_along, view, deviation)
-    return _invert(sky, (along_right - sky) / step, (along_up - sky) / step, deviation)
+    skies, step = neighbours(lens, view, deviation)
+    slopes = [(one - sky) * (1 / step) for one in skies]
+    if lens.axis is not None:  # round it, the sky turns as the view does
+        off_axis = maximum(length(cross(view, lens.axis)), 1e-9)
+        slopes.insert(0, cross(sky, lens.axis) * (1 / off_axis))
+    return _invert(sky, slopes[0], slopes[1], deviation)
 
 
-def neighbours(
-    sky_along: Callable[[Vector], Vector], view: Vector, deviation: Scalar
-) -> tuple[list[Vector], Scalar]:
-    """The sky along two rays beside this one, and the angle to each."""
+def neighbours(lens: Lens, view: Vector, deviation: Scalar) -> tuple[list[Vector], Scalar]:
+    """The sky along rays beside this one, and the angle to each. Symmetry spares the first."""
     step = maximum(deviation, 1e-4)
-    right = normalize(cross(view, (0.1104, 0.2208, 0.9691)) + vector(1e-9, 0, 0))
-    return [sky_along(normalize(view + axis * step)) for axis in (right, cross(view, right))], step
+    pole = (0.1104, 0.2208, 0.9691) if lens.axis is None else lens.axis
+    right = normalize(cross(view, pole) + vector(1e-9, 0, 0))
+    sides = (right, cross(view, right))[lens.axis is not None :]
+    return [lens.sky_along(normalize(view + side * step)) for side in sides], step
 
 
 @group("Footprint")
@@ -118,7 +126,7 @@ def _layer(seen: Footprint, even: Vector, face: Vector, seed: Vector, cells: Sca
     spot = exp(-0.5 * (dot(offset, seen.first) ** 2 + dot(offset, seen.second) ** 2))
     flux = mix(_RAREST, 1, traits.x / _OCCUPIED) ** (-1 / COUNT_SLOPE) * (traits.x < _OCCUPIED)
     # Mostly K to F stars, with a tail of blue ones.
-    colour = blackbody(1 / mix(1 / 3400, 1 / 16000, (traits.y + traits.z) / 2))
+    colour = blackbody(1 / mix(1 / 3400, 1 / 16000, dot(traits, (0, 0.5, 0.5))))
 
     rise = 1 - 1 / COUNT_SLOPE
     mean_flux = _OCCUPIED * (1 - _RAREST**rise) / rise / (1 - _RAREST)
