@@ -5,7 +5,7 @@ python3 tools/run.py python benchmarks/waiting.py [editing] [frames] [growth] [e
 
 import argparse
 import json
-import resource
+import re
 import subprocess
 import sys
 import tempfile
@@ -87,7 +87,9 @@ def _render(width: int, count: int) -> None:
     with tempfile.TemporaryDirectory() as folder:
         scene.render.filepath = f"{folder}/"
         spent = cpu_seconds(lambda: bpy.ops.render.render(animation=True))
-    print(json.dumps([spent, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss]))
+    # Not `getrusage`, whose peak starts at that of the parent process.
+    peak = re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())
+    print(json.dumps([spent, int(peak[0])]))
 
 
 def growth() -> bool:
