@@ -168,7 +168,9 @@ def test_a_hole_from_another_file(library, way, kind, name, tmp_path):
 def test_an_overridden_hole_takes_its_own_values(library, tmp_path):
     (path, picture), scene = library, fresh()
     holder = fetch(path, "collections", "Holder", link=True)
+    scene.collection.children.link(holder)  # Blender 5.3 overrides only what a scene uses
     holder.override_hierarchy_create(scene, bpy.context.view_layer, do_fully_editable=True)
+    scene.collection.children.unlink(holder)
     assert_alike(scenes.render(scene), picture)
     (hole,) = holes_in(scene)
     rig.configure(hole, {"mass": 2})
