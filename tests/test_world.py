@@ -112,11 +112,12 @@ def test_the_sun_is_cycles_own(scene, settings):
     assert_same(scenes.render(scene), plain, 0.03)
 
 
-def test_eevee_gains_no_sun(scene):
-    sky = place(scene.world.node_tree, "TexSky", sky_type="SINGLE_SCATTERING", sun_size=0.8)
+def test_eevee_neither_gains_nor_loses_a_sun(scene):
+    sky = place(scene.world.node_tree, "TexSky", sky_type="SINGLE_SCATTERING", sun_size=0.05)
     worlds.show(scene, lambda _: sky.outputs[0])
     scene.render.engine = "BLENDER_EEVEE"
-    scenes.aim(scene.camera, (40, 0, 0), (40, 1, 0.5))
+    scenes.aim(scene.camera, (40, 0, 0), (40, 1, math.tan(sky.sun_elevation)))
+    scene.camera.data.angle = 0.1
     plain = scenes.render(scene)
     scenes.add(scene, model="NEWTONIAN", mass=1e-7)
     assert_same(scenes.render(scene), plain, 0.02)

@@ -8,6 +8,8 @@ original: the World holds the copy, so that would be a dependency cycle.
 from collections.abc import Callable
 from typing import Any
 
+import bpy
+
 from ..expr import Expr, Kind, Vector, constant, variable
 from ..expr.blender import node
 from ..expr.functions import clamp, mix
@@ -213,9 +215,10 @@ def _add_sun(sky: Any, ray: Vector, writer: TreeWriter) -> None:
         socket = writer.add("ShaderNodeValue", label=name).outputs[0]
         drive(socket, "default_value", Source(writer.tree, sky.path_from_id(name)))
         values.append(writer.given(socket, Kind.SCALAR))
-    # EEVEE draws no sun. Only in Cycles is a ray that reaches the World endless.
-    in_cycles = node("ShaderNodeLightPath").scalar("Ray Length") > 1e30
-    sun = sun_disc(Sun(*values), ray, sky.sky_type) * in_cycles
+    sun = sun_disc(Sun(*values), ray, sky.sky_type)
+    if bpy.app.version < (5, 3):
+        # There EEVEE draws no sun. Only in Cycles is a ray that reaches the World endless.
+        sun *= node("ShaderNodeLightPath").scalar("Ray Length") > 1e30
     (total,) = writer.write([writer.given(sky.outputs[0], Kind.VECTOR) + sun])
     for reader in readers:
         writer.tree.links.new(total, reader)
