@@ -52,7 +52,7 @@ def cover(scale: float, folder: Path) -> None:
 
 def planet(scale: float, folder: Path) -> None:
     scene = runpy.run_path(str(_CHECKOUT / "examples/planet.py"))["build"]()
-    _size(scene, _STILL, scale, 16)
+    _size(scene, _STILL, scale)
     scene.frame_set(118)
     frames.render_still(scene, folder / "planet.jpg")
 

@@ -40,6 +40,10 @@ class Style:
     ramp: Stops | str | None = None  # None is a black body
     image: str | None = None
 
+    @property
+    def has_volume(self) -> bool:
+        return self.disk == "VOLUME" or self.jets
+
 
 @dataclass(frozen=True)
 class Frame:

@@ -74,7 +74,8 @@ def neighbours(lens: Lens, view: Vector, deviation: Scalar) -> tuple[list[Vector
     step = maximum(deviation, 1e-4)
     pole = (0.1104, 0.2208, 0.9691) if lens.axis is None else lens.axis
     right = normalize(cross(view, pole) + vector(1e-9, 0, 0))
-    sides = (right, cross(view, right))[lens.axis is not None :]
+    up = cross(view, right)
+    sides = (right, up) if lens.axis is None else (up,)
     return [lens.sky_along(normalize(view + side * step)) for side in sides], step
 
 

@@ -101,7 +101,7 @@ def _unlensed_gas(
     if style.disk != "NONE":
         plane = painted(annulus(inner * 0.99, outer * 1.01, 64), materials.sheet(plan, hole))
         parts.append(only_if(outer > 0, plane))
-    if style.disk == "VOLUME" or style.jets:
+    if style.has_volume:
         reach = outer * (style.disk == "VOLUME")
         jet = settings.jet_length * style.jets
         size = {"Radius": maximum(reach, jet * EDGE * settings.jet_width) * 1.01}

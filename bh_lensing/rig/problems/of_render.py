@@ -77,8 +77,8 @@ def _objects(scene: Any, hole: Any) -> Iterator[Problem]:
 
 
 def _unlensed_gas(scene: Any, hole: Any) -> Iterator[Problem]:
-    style, cycles = style_of(hole), scene.cycles
-    is_volume = not hole.bh_lensing.lensing and (style.disk == "VOLUME" or style.jets)
+    cycles = scene.cycles
+    is_volume = not hole.bh_lensing.lensing and style_of(hole).has_volume
     if is_volume and scene.render.engine == "CYCLES" and not cycles.volume_biased:
         message = "With lensing off, Cycles can spend a minute mapping the gas before each frame"
         yield Note("unbiased", message).offer("Use Biased Volumes", cycles, volume_biased=True)
