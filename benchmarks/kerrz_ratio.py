@@ -17,9 +17,9 @@ import numpy as np
 
 from bh_lensing.expr import Kind, constant, variable
 from bh_lensing.expr.evaluate import evaluate
-from bh_lensing.optics.kerr import kerr_path
-from bh_lensing.optics.orbits import emitted_shift
-from bh_lensing.optics.path import Sight
+from bh_lensing.optics.spacetime.kerr.path import kerr_path
+from bh_lensing.optics.spacetime.orbits import emitted_shift
+from bh_lensing.optics.spacetime.path import Sight
 
 SPIN, INCLINATION, DISTANCE = 0.9, 70, 1000
 INNER, OUTER = 2.33, 18

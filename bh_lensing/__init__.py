@@ -4,10 +4,10 @@ from importlib import import_module
 from types import ModuleType
 
 _REGISTERED = (
-    "rig.batch",
-    "rig.switches",
-    "rig.footage_switches",
-    "rig.watcher",
+    "rig.blender.batch",
+    "rig.hole.switches",
+    "rig.compositing.footage.switches",
+    "rig.hole.watcher",
     "ops",
     "ui",
     "cli.blender_command",

@@ -12,7 +12,7 @@ from typing import Any
 from bh_lensing import presets
 from bh_lensing.cli import frames, scenes
 from bh_lensing.cli.view import View
-from bh_lensing.rig.shots import add_shot
+from bh_lensing.rig.hole.shots import add_shot
 
 _CHECKOUT = Path(__file__).resolve().parents[1]
 _STILL, _SAMPLES = (640, 360), 16

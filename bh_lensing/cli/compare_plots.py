@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.image import imread
 from matplotlib.patches import Circle
 
-from ..optics.kerr_fan import trace_kerr_fan
+from ..optics.spacetime.kerr.fan import trace_kerr_fan
 from ..solver.fan import aim_fan, trace_fan
 from ..solver.models import Schwarzschild, light_model
 from .destination import whole_file

@@ -10,9 +10,9 @@ import bpy
 
 from .. import presets, rig
 from ..errors import UserError
-from ..rig.holes import holes_in
+from ..rig.hole.holes import holes_in
+from ..rig.hole.shots import add_shot
 from ..rig.problems import find_problems
-from ..rig.shots import add_shot
 from . import scenes
 from .console import interruptible, quiet_blender, warn
 from .destination import Destination, check_writable, is_finished

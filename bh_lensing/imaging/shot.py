@@ -12,10 +12,10 @@ from ..errors import UserError
 from ..expr import constant, variable
 from ..expr.evaluate import evaluate
 from ..expr.functions import vector
-from ..optics.closed_form import follow
 from ..optics.hole import Style, fixed_hole
-from ..optics.observer import crosses_horizon
 from ..optics.plate import Flat, Panorama, Plate, staged
+from ..optics.sampled.closed_form import follow
+from ..optics.spacetime.observer import crosses_horizon
 from ..solver.models import light_model
 from ..solver.tables import MAX_U, bake
 from .rays import Follow, RayGrid

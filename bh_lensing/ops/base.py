@@ -5,8 +5,8 @@ from typing import Any
 import bpy
 
 from ..errors import UserError
-from ..rig.holes import holes_in, is_hole
-from ..rig.world import wrappers_in
+from ..rig.hole.holes import holes_in, is_hole
+from ..rig.world.wrapping import wrappers_in
 
 _NO_HOLE = "The scene has no Black Hole: use Add > Black Hole"
 

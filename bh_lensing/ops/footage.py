@@ -4,9 +4,13 @@ from typing import Any
 
 import bpy
 
-from ..rig import bloom, footage, footage_checks, footage_sources, footage_wiring
-from ..rig.footage_switches import FOOTAGE_SWITCHES
-from ..rig.switches import as_property
+from ..rig.compositing import bloom
+from ..rig.compositing.footage import checks as footage_checks
+from ..rig.compositing.footage import editing as footage
+from ..rig.compositing.footage import sources as footage_sources
+from ..rig.compositing.footage import wiring as footage_wiring
+from ..rig.compositing.footage.switches import FOOTAGE_SWITCHES
+from ..rig.hole.switches import as_property
 from .base import Operator
 
 _ONCE = {"SKIP_SAVE"}

@@ -7,7 +7,7 @@ import bpy
 from bpy_extras.io_utils import ExportHelper
 
 from ..errors import UserError
-from ..rig import osl_export
+from ..rig.osl import export as osl_export
 from .base import HoleOperator
 
 

@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 
 from .. import presets
-from ..rig import editing
+from ..rig.hole import editing
 from .base import HoleOperator, Operator, active_hole
 
 

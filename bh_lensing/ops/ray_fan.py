@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 
 from ..errors import UserError
-from ..rig.ray_fan import add_ray_fan
+from ..rig.hole.ray_fan import add_ray_fan
 from ..solver.fan import MAX_RAYS
 from .base import HoleOperator, active_hole
 

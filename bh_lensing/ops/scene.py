@@ -5,9 +5,9 @@ from typing import Any
 import bpy
 
 from ..errors import UserError
-from ..rig.inputs import AOVS
+from ..rig.hole.inputs import AOVS
+from ..rig.hole.shots import SHOTS, add_shot
 from ..rig.problems import find_problems
-from ..rig.shots import SHOTS, add_shot
 from .base import HoleOperator, active_hole
 
 

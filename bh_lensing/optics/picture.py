@@ -8,14 +8,14 @@ from typing import NamedTuple
 from ..expr import Light, Scalar, Vector, constant
 from ..expr.blender import emission
 from ..expr.functions import distance, dot, following, maximum, mix, normalize, sqrt, vector
-from . import closed_form
 from .backdrop import Backdrop, Onward
-from .disk import first_crossing
 from .hole import Hole, spin_of
-from .observer import Shift, sky_tint
+from .matter.turbulence import Clock
 from .ray import Backend, Ray, Traced
-from .stars import Lens, footprint, neighbours, star_deviation, star_field
-from .turbulence import Clock
+from .sampled import closed_form
+from .sampled.disk import first_crossing
+from .sky.stars import Lens, footprint, neighbours, star_deviation, star_field
+from .spacetime.observer import Shift, sky_tint
 
 
 @dataclass(frozen=True)

@@ -5,10 +5,10 @@ from typing import NamedTuple, Protocol
 
 from ..expr import Light, Scalar, Vector
 from .backdrop import Backdrop
-from .chords import Surface
 from .hole import Hole
-from .observer import Shift
-from .turbulence import Clock
+from .matter.turbulence import Clock
+from .sampled.chords import Surface
+from .spacetime.observer import Shift
 
 
 class Probe(NamedTuple):

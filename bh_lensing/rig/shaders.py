@@ -10,18 +10,19 @@ from ..expr.blender import branch, either, emission, node, transparent
 from ..expr.functions import dot, maximum, mix, modulo
 from ..expr.structure import Function
 from ..expr.textures import white_noise
-from ..optics import closed_form, marcher
 from ..optics.hole import Hole
-from ..optics.ordering import nearest_first
+from ..optics.marched import marcher
 from ..optics.picture import Exits, Shot, lens_picture, measurements, onward_picture, world_picture
 from ..optics.ray import Probe, Ray
-from .blocks import new_tree
-from .groups import write_group
-from .inputs import AOVS, camera_position
-from .plan import Plan
-from .scripts import lazy_branch
-from .sky_copy import copy_sky
-from .world import WRAPPER
+from ..optics.sampled import closed_form
+from ..optics.sampled.ordering import nearest_first
+from .blender.blocks import new_tree
+from .blender.groups import write_group
+from .blender.scripts import lazy_branch
+from .hole.inputs import AOVS, camera_position
+from .hole.plan import Plan
+from .world.sky_copy import copy_sky
+from .world.wrapping import WRAPPER
 
 OFFSET_ATTRIBUTE = "bh_offset"  # on the inner shell: from the camera, in the scene's frame
 SINK_RADIUS = 0.02  # in M

@@ -2,8 +2,10 @@
 
 from typing import Any
 
-from ..rig import bloom, footage_checks, footage_wiring
-from ..rig.holes import holes_in
+from ..rig.compositing import bloom
+from ..rig.compositing.footage import checks as footage_checks
+from ..rig.compositing.footage import wiring as footage_wiring
+from ..rig.hole.holes import holes_in
 from .base import Panel, SubPanel, paragraph
 
 

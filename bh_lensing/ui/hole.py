@@ -5,7 +5,7 @@ from typing import Any
 
 import bpy
 
-from ..rig.readouts import measure
+from ..rig.hole.readouts import measure
 from .base import MAIN_PANEL, Panel, SubPanel, fields, paragraph, readout
 from .survey import messages_for, shown_hole
 

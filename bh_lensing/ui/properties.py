@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..rig.holes import is_hole
+from ..rig.hole.holes import is_hole
 from . import footage, hole, sections
 
 _SUFFIX = "_in_properties"

@@ -4,9 +4,9 @@ import math
 from typing import Any
 
 from ..parameters import PARAMETERS
-from ..rig.holes import switches_of
-from ..rig.ramp import ramp_node
-from ..rig.readouts import measure
+from ..rig.hole.holes import switches_of
+from ..rig.hole.ramp import ramp_node
+from ..rig.hole.readouts import measure
 from ..solver.accuracy import model_error
 from ..solver.models import light_model
 from .base import SubPanel, fields, readout

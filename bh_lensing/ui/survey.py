@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import bpy
 from bpy.app.handlers import persistent
 
-from ..rig.holes import holes_in, is_hole
+from ..rig.hole.holes import holes_in, is_hole
 from ..rig.problems import find_problems
 
 _PAUSE = 0.15  # seconds

@@ -5,11 +5,13 @@ from functools import partial
 from typing import Any
 
 from ...errors import UserError
-from .. import build, osl, watcher, world
-from ..holes import check_version, holes_in
-from ..inputs import AOVS
-from ..scripts import has_osl
-from ..sky_survey import is_flat, reads_the_window
+from ..blender.scripts import has_osl
+from ..hole import build, watcher
+from ..hole.holes import check_version, holes_in
+from ..hole.inputs import AOVS
+from ..osl import choice as osl
+from ..world import wrapping as world
+from ..world.sky_survey import is_flat, reads_the_window
 from .base import Note, Problem
 
 

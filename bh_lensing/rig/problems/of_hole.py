@@ -9,9 +9,9 @@ from typing import Any
 from ...errors import UserError
 from ...parameters import KEYABLE
 from ...solver.models import light_model
-from ..holes import number_of, switches_of, write_settings
-from ..plan import may_spin
-from ..readouts import measure
+from ..hole.holes import number_of, switches_of, write_settings
+from ..hole.plan import may_spin
+from ..hole.readouts import measure
 from .base import Note, Problem
 
 

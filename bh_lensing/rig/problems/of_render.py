@@ -5,10 +5,10 @@ from typing import Any
 
 import bpy
 
-from ..blocks import role_of
-from ..holes import holes_in
-from ..plan import lenses_objects, style_of
-from ..readouts import measure
+from ..blender.blocks import role_of
+from ..hole.holes import holes_in
+from ..hole.plan import lenses_objects, style_of
+from ..hole.readouts import measure
 from .base import Note, Problem
 
 _TRANSPARENT_BOUNCES = 8  # both shells, their portals, and a cut-out

@@ -1,0 +1,1 @@
+"""The back end for OSL, which steps along each ray."""

@@ -1,0 +1,1 @@
+"""What glows: the disk's gas and the jets."""

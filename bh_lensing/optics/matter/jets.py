@@ -1,0 +1,39 @@
+"""Two cones of thin, glowing outflow along the spin axis. They emit, and absorb nothing."""
+
+from ...expr import Scalar, Vector, group
+from ...expr.functions import exp, log, maximum, minimum, rotate_z, sin, smoothstep, sqrt, vector
+from ...expr.textures import noise
+from ..colour import blackbody
+from .gas import Gas, Photon
+
+EDGE = 2.0  # widths from the axis at which a jet ends
+
+
+@group("Jet")
+def jet_light(
+    gas: Gas, photon: Photon, bearing: Vector, radius: Scalar, closing: Scalar, lag: Scalar
+) -> Vector:
+    """Radiance per unit length. `closing` is the cosine between the outflow and the light."""
+    settings, flow = gas.settings, gas.flow
+    across = vector(bearing.x, bearing.y, 0) / settings.jet_width
+    level = minimum((across.x**2 + across.y**2) / EDGE**2, 1)
+    along = smoothstep(2, 5, radius) * smoothstep(0, 0.8, 1 - radius / settings.jet_length)
+
+    # Knots ride outwards. Their time runs round a circle, so a looping disk loops its jets too.
+    period = flow.generations * flow.lifetime
+    launched = flow.time - lag * settings.light_delay - radius / maximum(settings.jet_speed, 0.05)
+    phase = launched / period * 6.283185307
+    ring = vector(sin(phase), sin(phase + 1.570796327), 0) * minimum(period / 90, 60)
+    strands = rotate_z(across, 2.5 * log(radius)) * 1.1
+    knots = noise(ring + flow.seed + vector(strands.x, bearing.z, strands.y), 2, 0.6)
+
+    speed = settings.jet_speed
+    doppler = sqrt(1 - speed**2) / (1 - speed * closing)
+    beam = doppler ** (2 * settings.doppler_beaming) * photon.shift.motion ** (
+        4 * settings.observer_beaming
+    )
+    spread = settings.jet_width * radius * (1 + radius / 8)
+    strength = (
+        (1 - level) ** 4 * along * exp(2.6 * settings.disk_turbulence * knots) * beam / spread
+    )
+    return blackbody(settings.jet_temperature) * (strength * settings.jet_brightness)

@@ -1,0 +1,101 @@
+"""The gas's pattern, which shears at the Keplerian rate and yet never winds up.
+
+Eddies live for about one inner orbit. Two generations overlap, half a life apart, with weights
+whose squares add to 1, so contrast is constant. Their births are staggered in radius, so the disk
+never pulses as a whole.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from ...expr import Scalar, Vector, constant, repeat
+from ...expr.functions import exp, floor, log, maximum, minimum, mix, modulo, rotate_z, sin, vector
+from ...expr.textures import noise
+from ..hole import Settings
+from ..spacetime.orbits import orbital_rate
+
+_GENERATIONS = 61  # before the pattern recurs, which keeps the noise's coordinates small
+_AROUND = 0.75  # noise cells per radian
+_OUTWARD = 7.0  # noise cells per e-fold of radius
+_UPWARD = 0.3  # e-folds of the noise's girth per scale height
+_LEAN = 0.03  # e-folds of radius per scale height
+_SPIRAL = 1.3  # radians by which eddies trail per e-fold of radius
+
+
+@dataclass(frozen=True)
+class Clock:
+    seconds: Scalar
+    frame_rate: Scalar
+
+
+@dataclass(frozen=True)
+class Flow:
+    spin: Scalar
+    time: Scalar
+    lifetime: Scalar
+    generations: Scalar
+    seed: Vector
+    cells: Vector
+
+    @staticmethod
+    def of(settings: Settings, spin: Scalar, inner: Scalar, clock: Clock) -> "Flow":
+        natural = 2 * math.pi / orbital_rate(spin, maximum(inner, 5))
+        loop_time = abs(settings.disk_speed) * settings.disk_loop / clock.frame_rate
+        loops = loop_time > 0
+        generations = mix(_GENERATIONS, maximum(floor(loop_time / natural + 0.5), 1), loops)
+        lifetime = mix(natural, loop_time / generations, loops)
+        time = settings.disk_time + settings.disk_speed * clock.seconds
+        seed = modulo(settings.disk_seed * vector(7.548777, 5.698403, 4.301597), 97.0)
+        around = _AROUND * minimum(settings.disk_pattern_scale, settings.disk_pattern_scale**0.5)
+        cells = vector(around, around, _OUTWARD * settings.disk_pattern_scale)
+        return Flow(spin, modulo(time, generations * lifetime), lifetime, generations, seed, cells)
+
+    def eddies(
+        self, bearing: Vector, radius: Scalar, height: Scalar | float, lag: Scalar
+    ) -> "Eddies":
+        """`height` is in scale heights."""
+        e_folds = log(radius)
+        # Azimuth runs round a cylinder, so there is no seam, and height changes its girth.
+        girth = exp(height * _UPWARD)
+        at_rest = (
+            vector(bearing.x * girth, bearing.y * girth, e_folds - _LEAN * height) * self.cells
+        )
+        lives = (self.time - lag) / self.lifetime + 0.9 * e_folds
+        turn = orbital_rate(self.spin, radius) * self.lifetime
+
+        def generation(half: Scalar) -> tuple[Vector, Scalar]:
+            born = floor(lives + half)
+            age = lives + half - born
+            where = rotate_z(at_rest, turn * (0.5 - age) + _SPIRAL * e_folds)
+            number = modulo(born, self.generations) + half
+            return where + self.seed + vector(2.22, 7.86, 4.14) * number, sin(age * math.pi)
+
+        return generation
+
+
+type Eddies = Callable[[Scalar], tuple[Vector, Scalar]]
+"""The place in the noise, and the weight, of the generation that is 0 or 0.5 lives ahead."""
+
+
+def streaks(eddies: Eddies) -> tuple[Scalar, Scalar]:
+    """Broad lanes, and the fine filaments that wind along them. Each has a deviation of about 1."""
+
+    def add(index: Scalar, sums: tuple[Scalar, Scalar]) -> tuple[Scalar, Scalar]:
+        where, weight = eddies(index / 2)
+        broad = noise(where, 1, 0.6)
+        fine = noise(where * (2.0, 2.0, 3.6) + vector(0, 0, 1.5) * broad, 4, 0.8)
+        return sums[0] + broad * weight, sums[1] + fine * weight
+
+    lanes, filaments = repeat(2, (constant(0), constant(0)), add)
+    return lanes * 3.2, filaments * 2.4
+
+
+def billows(eddies: Eddies) -> Scalar:
+    """For the haze: between the lanes and the filaments of `streaks` in size."""
+
+    def add(index: Scalar, total: Scalar) -> Scalar:
+        where, weight = eddies(index / 2)
+        return total + noise(where * 2.2, 1, 0.75) * weight
+
+    return repeat(2, constant(0), add) * 3.2

@@ -1,0 +1,50 @@
+"""Sorts holes by distance inside the shader, since holes that orbit change places."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ...expr import Scalar, Vector, constant, group
+from ...expr.functions import distance, mix
+from ...expr.structure import leaves, refill
+from ..hole import Hole, Style
+
+_ABSENT = 1e20
+
+
+def nearest_first(holes: Sequence[Hole], camera: Vector) -> list[Hole]:
+    """Any hole may come to any place, so all get one style: the first's, with thin disks."""
+    if len(holes) < 2:
+        return list(holes)
+    style = replace(
+        holes[0].style,
+        spins=any(hole.style.spins for hole in holes),
+        disk="THIN" if any(hole.style.disk != "NONE" for hole in holes) else "NONE",
+        jets=False,
+    )
+    return list(_sorted(tuple(_restyled(hole, style) for hole in holes), camera))
+
+
+@group("Nearest First")
+def _sorted(holes: tuple[Hole, ...], camera: Vector) -> tuple[Hole, ...]:
+    ranked = list(holes)
+    for unsorted in range(len(ranked) - 1, 0, -1):
+        for index in range(unsorted):
+            near, far = ranked[index : index + 2]
+            swap = _remoteness(far, camera) < _remoteness(near, camera)
+            ranked[index : index + 2] = _choose(near, far, swap), _choose(far, near, swap)
+    return tuple(ranked)
+
+
+def _restyled(hole: Hole, style: Style) -> Hole:
+    outer = hole.settings.disk_outer if hole.style.disk != "NONE" else constant(0)
+    return Hole(hole.frame, replace(hole.settings, disk_outer=outer), style)
+
+
+def _remoteness(hole: Hole, camera: Vector) -> Scalar:
+    return distance(hole.frame.centre, camera) + _ABSENT * (1 - hole.frame.present)
+
+
+@group("Choose Hole")
+def _choose(usual: Hole, other: Hole, swap: Scalar) -> Hole:
+    pairs = zip(leaves(usual), leaves(other), strict=True)
+    return refill(usual, (mix(a, b, swap) for (_, a), (_, b) in pairs))

@@ -1,0 +1,1 @@
+"""What lies behind the hole: stars, the Milky Way and the sun."""

@@ -1,0 +1,154 @@
+"""A procedural star field whose stars stay points under any lens.
+
+A ray's offset from its nearest star is carried back to the image through the lens's Jacobian, and
+the star is drawn round there, brighter by the magnification. Where one pixel covers a good part of
+a cell, the cell's star gives way to the mean of all such stars.
+"""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+from ...expr import Scalar, Vector, constant, group, repeat
+from ...expr.functions import (
+    atan,
+    cross,
+    dot,
+    exp,
+    floor,
+    length,
+    maximum,
+    mix,
+    modulo,
+    normalize,
+    smoothstep,
+    sqrt,
+    tan,
+    vector,
+)
+from ...expr.textures import noise, white_noise
+from ..colour import blackbody
+from ..hole import Settings
+
+_LAYERS = 3
+_COARSEST = 7  # cells along half a cube's edge
+_FINER = 3.86  # so that each layer has about fifteen times the stars of the last
+COUNT_SLOPE = 1.15  # N(> flux) ~ flux^-slope, near that of the naked-eye sky
+_BRIGHTEST_LAYER_FLUX = 1.6e-6  # radiance times steradians, of that layer's faintest star
+_RAREST = 0.01
+_OCCUPIED = 0.45  # of the cells. With a star in each, the eye finds the grid
+_MARGIN = 0.2  # of a cell, which its star keeps clear of
+_GREATEST_MAGNIFICATION = 60.0
+
+_GALACTIC_POLE = (-0.5514, 0.4511, 0.7018)
+_GALACTIC_CENTRE = (0.5496, 0.8293, -0.1012)
+
+
+class Footprint(NamedTuple):
+    """A star's image, of unit deviation, mapped on to the sky round one ray."""
+
+    direction: Vector
+    first: Vector  # dotted with an offset on the sky, these two give the offset in the image
+    second: Vector
+    peak: Scalar  # radiance at the centre of a star of unit flux
+    reach: Scalar  # the longest axis on the sky, in radians
+
+
+class Lens(NamedTuple):
+    sky_along: Callable[[Vector], Vector]
+    axis: Vector | None = None  # of symmetry, if it has one
+
+
+def footprint(lens: Lens, view: Vector, sky: Vector, deviation: Scalar) -> Footprint:
+    """By finite differences, which serve every light model, observer and number of holes alike."""
+    skies, step = neighbours(lens, view, deviation)
+    slopes = [(one - sky) * (1 / step) for one in skies]
+    if lens.axis is not None:  # round it, the sky turns as the view does
+        off_axis = maximum(length(cross(view, lens.axis)), 1e-9)
+        slopes.insert(0, cross(sky, lens.axis) * (1 / off_axis))
+    return _invert(sky, slopes[0], slopes[1], deviation)
+
+
+def neighbours(lens: Lens, view: Vector, deviation: Scalar) -> tuple[list[Vector], Scalar]:
+    """The sky along rays beside this one, and the angle to each. Symmetry spares the first."""
+    step = maximum(deviation, 1e-4)
+    pole = (0.1104, 0.2208, 0.9691) if lens.axis is None else lens.axis
+    right = normalize(cross(view, pole) + vector(1e-9, 0, 0))
+    up = cross(view, right)
+    sides = (right, up) if lens.axis is None else (up,)
+    return [lens.sky_along(normalize(view + side * step)) for side in sides], step
+
+
+@group("Footprint")
+def _invert(sky: Vector, right: Vector, up: Vector, deviation: Scalar) -> Footprint:
+    area = abs(dot(cross(right, up), sky))
+    scale = 1 / (maximum(area, 1e-6) * deviation)
+    return Footprint(
+        direction=sky,
+        first=cross(up, sky) * scale,
+        second=cross(sky, right) * scale,
+        peak=1 / (2 * math.pi * deviation**2 * maximum(area, 1 / _GREATEST_MAGNIFICATION)),
+        reach=deviation * sqrt(maximum(dot(right, right) + dot(up, up) - area, area)),
+    )
+
+
+def star_deviation(settings: Settings, pixel_angle: Scalar) -> Scalar:
+    return settings.star_size * pixel_angle / 2.355
+
+
+@group("Stars")
+def star_field(settings: Settings, seen: Footprint) -> Vector:
+    sky = seen.direction
+    seed = modulo(settings.star_seed * vector(754.8777, 569.8403, 430.1597), 977.0)
+    size = abs(sky)
+    on_cube = sky / maximum(maximum(size.x, size.y), maximum(size.z, 1e-6))
+    face = floor(abs(on_cube) + 1e-6)
+    # Equal angles to a cell keep the stars from crowding at the cube's corners.
+    even = atan(on_cube) * (4 / math.pi)
+    band = exp(-((dot(sky, _GALACTIC_POLE) / 0.25) ** 2)) * (settings.milky_way > 0)
+
+    def add_layer(index: Scalar, light: Vector) -> Vector:
+        cells = floor(_COARSEST * constant(_FINER) ** index + 0.5)
+        flux = _BRIGHTEST_LAYER_FLUX * (_COARSEST / cells) ** (2 / COUNT_SLOPE)
+        crowding = 1 + band * (1.2 * index)
+        return light + _layer(seen, even, face, seed + index * 0.37, cells) * (flux * crowding)
+
+    light = repeat(_LAYERS, vector(0, 0, 0), add_layer)
+    return light * settings.star_brightness + _milky_way(sky, seed) * settings.milky_way
+
+
+@group("Star Layer")
+def _layer(seen: Footprint, even: Vector, face: Vector, seed: Vector, cells: Scalar) -> Vector:
+    """In units of its faintest star's flux."""
+    cell = floor(even * cells + face * 0.5)
+    place, traits = white_noise(cell + seed), white_noise(cell + seed + 0.5)
+    within = (place * (1 - 2 * _MARGIN) + _MARGIN) * (1 - face)
+    offset = normalize(tan((cell + within) * (math.pi / 4 / cells))) - seen.direction
+    spot = exp(-0.5 * (dot(offset, seen.first) ** 2 + dot(offset, seen.second) ** 2))
+    flux = mix(_RAREST, 1, traits.x / _OCCUPIED) ** (-1 / COUNT_SLOPE) * (traits.x < _OCCUPIED)
+    # Mostly K to F stars, with a tail of blue ones.
+    colour = blackbody(1 / mix(1 / 3400, 1 / 16000, dot(traits, (0, 0.5, 0.5))))
+
+    rise = 1 - 1 / COUNT_SLOPE
+    mean_flux = _OCCUPIED * (1 - _RAREST**rise) / rise / (1 - _RAREST)
+    mean = cells**2 * (24 / (4 * math.pi) * mean_flux)
+    blurred = smoothstep(0.07, 0.2, seen.reach * cells * (4 / math.pi))
+    return mix(colour * (spot * flux * seen.peak), mean, blurred)
+
+
+@group("Milky Way")
+def _milky_way(sky: Vector, seed: Vector) -> Vector:
+    latitude, towards_centre = dot(sky, _GALACTIC_POLE), dot(sky, _GALACTIC_CENTRE)
+    flattened = sky + vector(*_GALACTIC_POLE) * (0.9 * latitude) + seed * 0.05
+    dust = noise(flattened * 5, 5, 0.7)
+    bulge = exp(7 * (towards_centre - 1))
+    spread = abs(latitude) / (0.07 + 0.1 * bulge)
+    glow = exp(-0.9 * dust - spread**1.5) * (0.45 + 0.25 * towards_centre + 1.6 * bulge)
+    lane = exp(-(((latitude + 0.03 * dust) / 0.055) ** 2))
+    # Dust takes the blue first.
+    clear = vector(0.5, 0.36, 0.24) ** (
+        smoothstep(-0.3, 0.9, dust + 0.5 * lane - 0.2) * (0.8 + 4 * lane)
+    )
+    return (
+        mix(vector(0.6, 0.85, 1.45), vector(1.25, 0.95, 0.75), sqrt(bulge)) * clear * (glow * 0.016)
+    )

@@ -1,0 +1,1 @@
+"""Where light goes, and who sees it: paths, observers and orbits."""

@@ -1,0 +1,1 @@
+"""A spinning hole's light paths, in closed form."""

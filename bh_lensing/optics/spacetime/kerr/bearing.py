@@ -1,0 +1,158 @@
+"""The angular motion of light round a spinning hole.
+
+Apart from frame dragging, a ray's bearing runs along a great circle that slowly precesses about Z.
+The angle along the circle is a pendulum's: in Mino time its rate squared is kappa + a^2 z^2, with z
+the sine of the latitude. Nothing in this is singular at the poles.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ....expr import Scalar, Vector, constant, group
+from ....expr.functions import (
+    atan2,
+    cos,
+    cross,
+    dot,
+    maximum,
+    minimum,
+    mix,
+    normalize,
+    sin,
+    smoothstep,
+    sqrt,
+    vector,
+)
+from ..path import GreatCircle
+
+_HARMONICS = constant((2, 4, 6))
+# Above these kappas the pendulum whirls evenly enough for a Fourier series. Below, a ray is nearly
+# radial, and lasts so short a Mino time that one step of Gauss's quadrature spans it.
+_WHIRLS = (1.0, 1.6)
+_LEAST_RATE = 2e-5  # a radial ray must still sweep an angle that float32 can divide up
+_GAUSS = np.polynomial.legendre.leggauss(3)
+_PLACES, _WEIGHTS = (_GAUSS[0] + 1) / 2, _GAUSS[1] / 2
+
+
+@dataclass(frozen=True)
+class Angular:
+    circle: GreatCircle
+    node: Scalar  # the camera's angle past the plane z = 0
+    first_rate: Scalar
+    top_rate: Scalar  # the rate that the pendulum would have at a pole
+    precession: Scalar
+    true_swing: Scalar  # the rate squared is slowest^2 + swing sin^2(angle past the plane)
+    swing: Scalar  # less than the true one for a ray that would all but stop, or swing back
+    slowest_squared: Scalar
+    whirls: Scalar
+    pace: Scalar  # mean Mino time per radian, if it whirls
+    unevenness: Scalar  # (fastest - slowest) / (fastest + slowest)
+    ripple: Vector  # harmonics of the mean angle, against the angle past the plane
+    lead: Scalar  # their sum at the camera
+
+    @property
+    def typical_rate(self) -> Scalar:
+        return mix(self.first_rate, 1 / self.pace, self.whirls)
+
+    def time_at(self, angle: Scalar) -> Scalar:
+        """Mino time since the camera."""
+        ripple = dot(self.ripple, sin(_HARMONICS * (self.node + angle))) - self.lead
+        height = sin(constant(tuple(_PLACES)) * angle + self.node)
+        slowness = (height**2 * self.swing + self.slowest_squared) ** -0.5
+        brief = dot(slowness, tuple(_WEIGHTS)) * angle
+        return mix(brief, (angle + ripple) * self.pace, self.whirls)
+
+    def angle_at(self, time: Scalar) -> Scalar:
+        """The inverse of `time_at`."""
+        return mix(self._stepped(time, self.swing), self._whirled(time), self.whirls)
+
+    def true_angle_at(self, time: Scalar) -> Scalar:
+        """The same, but free to swing back."""
+        return mix(self._stepped(time, self.true_swing), self._whirled(time), self.whirls)
+
+    def precessed(self, time: Scalar, angle: Scalar) -> Scalar:
+        """Integrates 1 / (top rate + rate), from the rate's mean and the variance of its trend."""
+        total = maximum(self.top_rate * time + angle, 1e-15)
+        trend = (angle - self.first_rate * time) / total
+        return self.precession * time**2 / total * (trend**2 / 3 + 1)
+
+    def delay(self, angle: Scalar) -> Scalar:
+        """The part of coordinate time that depends on latitude: a^2 z^2, over Mino time."""
+        wave = sin(angle) / maximum(angle, 1e-20) * cos(2 * self.node + angle)
+        # The ray lingers near the plane, which weights the mean.
+        height = 1 - wave - self.unevenness * self.whirls * (0.5 - wave**2 / 2)
+        return self.true_swing * height / 2 * self.time_at(angle)
+
+    def _whirled(self, time: Scalar) -> Scalar:
+        """Jacobi's amplitude, by its Fourier series."""
+        n, mean = self.unevenness, time / self.pace + self.lead
+        ripple = ((constant((-3 / 32, 0, -1 / 96)) * n + (0, 1 / 16, 0)) * n + (-0.5, 0, 0)) * n
+        return mean + dot(ripple, sin(_HARMONICS * (self.node + mean)))
+
+    def _stepped(self, time: Scalar, swing: Scalar) -> Scalar:
+        """Integrates the pendulum's pull twice, along a Taylor series of its own motion."""
+        node, rate, times = 2 * self.node, self.first_rate, constant(tuple(_PLACES)) * time
+        bend = times * (swing * cos(node) * rate / 3) + swing * sin(node) / 2
+        pull = sin((bend * times + 2 * rate) * times + node)
+        return (dot(pull, tuple(_WEIGHTS * (1 - _PLACES) / 2)) * swing * time + rate) * time
+
+
+@group("Angular Motion")
+def angular_motion(bearing: Vector, velocity: Vector, spin: Scalar) -> tuple[Angular, Scalar]:
+    """From the bearing's Mino-time velocity, without dragging. Also Carter's K."""
+    round_z = cross((0, 0, 1), bearing)
+    east = normalize(round_z + vector(1e-12, 0, 0))
+    north = cross(bearing, east)
+    eastward, northward, focus = (
+        dot(velocity, east),
+        dot(velocity, north),
+        dot(round_z, east) * spin,
+    )
+
+    # The velocity lies on an ellipse with foci `focus` to the east and west. Its half axes are the
+    # pendulum's rates at a pole and here, and its eccentric anomaly is the circle's heading.
+    carter = (eastward - focus) ** 2 + northward**2
+    with_spin, against = sqrt(carter), sqrt((eastward + focus) ** 2 + northward**2)
+    top_rate = maximum((with_spin + against) / 2, 1e-9)
+    # Where a ray swings back the ellipse is flat, and only this order of work cancels nothing.
+    excess = eastward**2 + northward**2 - focus**2
+    larger = sqrt(maximum((with_spin * against + abs(excess)) / 2, 1e-18))
+    climb = mix(
+        larger / maximum(abs(focus), 1e-9) * (2 * (northward > 0) - 1),
+        northward / larger,
+        excess > 0,
+    )
+    rate = maximum(mix(abs(focus * northward) / larger, larger, excess > 0), _LEAST_RATE)
+    circle = GreatCircle.through(bearing, east * (eastward / top_rate) + north * climb)
+    node = atan2(bearing.z, circle.across.z)
+
+    # The path is told by its angle, which must therefore grow. No ray that slows by this much
+    # reaches the plane before the horizon, so every crossing is still exact.
+    gained = (spin * bearing.z) ** 2
+    kept = minimum(0.8 * rate**2 / maximum(gained, 1e-20), 1)
+    true_swing = spin**2 * (bearing.z**2 + circle.across.z**2)
+    swing, slowest_squared = true_swing * kept, rate**2 - gained * kept
+    slowest, fastest = sqrt(slowest_squared), sqrt(slowest_squared + swing)
+
+    # The Fourier series of 1 / |1 - n exp(2i angle)|, integrated.
+    n = swing / (fastest + slowest) ** 2
+    ripple = ((constant((1 / 16, 0, 5 / 48)) * n + (0, 3 / 16, 0)) * n + (0.5, 0, 0)) * n
+    whirls = smoothstep(*_WHIRLS, top_rate**2 - spin**2)
+    pace = (2 + n**2 * (1 / 2 + 9 / 32 * n**2)) / (fastest + slowest)
+    angular = Angular(
+        circle=circle,
+        node=node,
+        first_rate=rate,
+        top_rate=top_rate,
+        precession=eastward * focus * spin / top_rate,
+        true_swing=true_swing,
+        swing=swing,
+        slowest_squared=slowest_squared,
+        whirls=whirls,
+        pace=pace,
+        unevenness=n,
+        ripple=ripple,
+        lead=dot(ripple, sin(_HARMONICS * node)),
+    )
+    return angular, carter

@@ -1,0 +1,113 @@
+"""The radial motion of light round a spinning hole, in closed form.
+
+In Mino time, u = 1/r obeys u'^2 = 1 + c2 u^2 + c3 u^3 + c4 u^4. From infinity, u is a rational
+function of Weierstrass's P (Whittaker and Watson, 20.6). Unlike the usual form in Jacobi functions,
+that needs no roots of the quartic and has no cases, which matters where nothing can branch.
+
+With e the largest root of P's cubic, y^2 = P - e and H^2 = 3e^2 - g2/4, the variable w = y - H/y
+obeys w'^2 = (w^2 + A^2)(w^2 + B^2), with A^2 = 4H and B^2 = 2H + 3e. Replacing A and B by their
+arithmetic and geometric means keeps that form, and soon makes w a cotangent.
+Everything here takes three values at once, as a vector.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from ....expr import Expr, Scalar, group
+from ....expr.functions import acos, atan2, cos, maximum, minimum, mix, sign, sqrt, tan
+
+_MEANS = 5
+
+
+@dataclass(frozen=True)
+class Radial:
+    c2: Scalar
+    c3: Scalar
+    c4: Scalar
+    root: Scalar  # e
+    offset: Scalar  # y^2 + offset = (1 + u') / 2u^2
+    highs: tuple[Scalar, ...]  # A, then each arithmetic mean
+    lows: tuple[Scalar, ...]  # B, then each geometric mean
+
+    @property
+    def gap(self) -> Scalar:
+        """H."""
+        return self.highs[0] ** 2 / 4
+
+    @property
+    def period(self) -> Scalar:
+        return 2 * math.pi / self.highs[-1]
+
+    def speed(self, u: Expr) -> Expr:
+        return sqrt(1 + u**2 * (self.c2 + u * (self.c3 + u * self.c4)))
+
+    def y_squared_at(self, u: Expr, speed: Expr) -> Expr:
+        """On the way in, where |u'| is `speed`. Negative if a barrier parts u from infinity."""
+        return (0.5 + speed * 0.5) / u**2 - self.offset
+
+    def y_at_return(self) -> Scalar:
+        """Back at infinity, where P' = c3 / 4. Taken from P itself, it would all cancel."""
+        x = maximum(self.c2 * -0.25 - self.offset, 0)
+        return self.c3 / maximum(8 * sqrt(x * (x + 3 * self.root) + self.gap**2), 1e-12)
+
+
+class Phase(NamedTuple):
+    """How far along its orbit a ray is."""
+
+    y_squared: Expr
+    depth: Expr  # u
+
+
+@group("Radial Motion")
+def radial_motion(c2: Scalar, c3: Scalar, c4: Scalar) -> Radial:
+    q = c4 / 12 + c2**2 / 144
+    p = c2 * (c4 / 48 + c2**2 / -1728) + c3**2 / -128
+    excess = p**2 - q**3
+    cardano = maximum(abs(p) + sqrt(excess), 1e-30) ** (1 / 3)
+    viete = 2 * sqrt(q) * cos(acos(p / maximum(q * sqrt(q), 1e-30)) / 3)
+    root = mix(viete, sign(p) * (cardano + q / cardano), excess > 0)
+    gap = sqrt(maximum(3 * (root**2 - q), 1e-16))
+
+    highs, lows = [2 * sqrt(gap)], [sqrt(maximum(2 * gap + 3 * root, 1e-9 * gap))]
+    for _ in range(_MEANS):
+        high, low = highs[-1], lows[-1]
+        highs.append((high + low) / 2)
+        lows.append(sqrt(high * low))
+    return Radial(c2, c3, c4, root, root + c2 / -12, tuple(highs), tuple(lows[:-1]))
+
+
+@group("Time to Depth")
+def time_at(radial: Radial, y: Expr) -> Expr:
+    """Mino time since infinity, within the first half period.
+
+    Each of Landen's steps doubles the phase, and the sign of w gives one binary digit of it.
+    """
+    y = minimum(maximum(y, 1e-9), 1e9)
+    w, digits = y - radial.gap / y, y * 0
+    for step, (high, low) in enumerate(zip(radial.highs, radial.lows, strict=False)):
+        digits += (1 - sign(w)) * (math.pi / 4 / 2**step)
+        w = (w - high * low / w) / 2
+    mean = radial.highs[-1]
+    return (atan2(mean, w) / 2**_MEANS + digits) * (1 / mean)
+
+
+@group("Depth at Time")
+def phase_at(radial: Radial, time: Expr) -> Phase:
+    """By Gauss's transformation, which needs no square root until the end (Bulirsch 1965).
+
+    The orbit's constants are factors here, not terms. To add a scalar to a vector, Cycles copies
+    it three times on to its small stack, where it stays until its last use.
+    """
+    highs, lows, mean = radial.highs, radial.lows, radial.highs[-1]
+    w = 1 / tan(maximum(time, 1e-7) * mean)  # in units of the mean
+    ratio: Expr | float = 1.0  # sqrt((w^2 + B^2) / (w^2 + A^2))
+    for step in reversed(range(_MEANS)):
+        scaled = w * (mean / sqrt(highs[step] * highs[step + 1]))
+        w, ratio = w * ratio, 1 / (scaled**2 + 1) * (lows[step] / highs[step] - 1) + 1
+    w *= mean / highs[0]
+    secant = (w**2 + 1) ** 0.5
+    y_squared = (w + secant) ** 2 * radial.gap
+    above = y_squared * secant * ratio * highs[0] + radial.c3 / 8
+    below = (y_squared + radial.offset) ** 2 - radial.c4 / 4
+    return Phase(y_squared, above / maximum(below, 1e-12))

@@ -1,0 +1,74 @@
+"""The camera as an observer: how its motion moves and shifts what it sees."""
+
+from typing import NamedTuple
+
+from ...expr import Scalar, Vector, constant, group
+from ...expr.functions import clamp, cross, dot, length, maximum, minimum, normalize, sqrt, vector
+from ..colour import shifted_white
+from ..hole import Hole, Settings, spin_of
+from .path import Sight
+
+_TOP_SPEED = 0.995
+
+
+class Shift(NamedTuple):
+    """Observed frequency over that at infinity, split by cause so that each can be dialled down."""
+
+    motion: Scalar
+    gravity: Scalar
+
+
+@group("Observer")
+def observe(hole: Hole, origin: Vector, view: Vector) -> tuple[Sight, Scalar]:
+    """A scene ray in the hole's frame, and the Doppler factor of the camera's motion."""
+    here, view = hole.frame.local_point(origin), hole.frame.local_direction(view)
+    dial = hole.settings.aberration
+    if hole.style.observer == "HOVER":
+        return Sight(here, view, constant(0)), constant(1)
+    if crosses_horizon(hole):
+        # No one hovers inside, so this factor is against infinity, and takes gravity in.
+        approach = -sqrt(2 / maximum(length(here), 1e-3)) * dot(view, normalize(here))
+        return Sight(here, view, dial), 1 / maximum(1 - approach, 1e-2)
+    velocity = _velocity(hole, here)
+    doppler = sqrt(1 - dot(velocity, velocity)) / (1 - dot(velocity, view))
+    return Sight(here, _seen_at_rest(view, velocity * dial), constant(0)), doppler
+
+
+def crosses_horizon(hole: Hole) -> bool:
+    return hole.style.observer == "FALL" and not hole.style.spins
+
+
+def total_shift(hole: Hole, doppler: Scalar, hovering_blueshift: Scalar) -> Shift:
+    return Shift(doppler, constant(1) if crosses_horizon(hole) else hovering_blueshift)
+
+
+@group("Sky Shift")
+def sky_tint(settings: Settings, shift: Shift) -> Vector:
+    gravity = shift.gravity**settings.sky_blueshift
+    return shifted_white(
+        gravity * shift.motion**settings.observer_colour,
+        gravity * shift.motion**settings.observer_beaming,
+    )
+
+
+def _velocity(hole: Hole, here: Vector) -> Vector:
+    """Past the observer with no angular momentum (Bardeen, Press and Teukolsky 1972)."""
+    settings, spin, radius = hole.settings, spin_of(hole), length(here)
+    delta = maximum(radius**2 - 2 * radius + spin**2, 1e-6)
+    if hole.style.observer == "ORBIT":
+        speed = (radius**2 - 2 * spin * sqrt(radius) + spin**2) / (
+            sqrt(delta) * (radius**1.5 + spin)
+        )
+        return normalize(cross((0, 0, 1), here)) * clamp(speed, 0, _TOP_SPEED)
+    if hole.style.observer == "FALL":
+        ring = radius**2 + spin**2
+        lateral = 1 - normalize(here).z ** 2
+        speed = sqrt(2 * radius * ring / maximum(ring**2 - spin**2 * delta * lateral, 1e-6))
+        return normalize(here) * -minimum(speed, _TOP_SPEED)
+    keyed = vector(settings.velocity_x, settings.velocity_y, settings.velocity_z)
+    return hole.frame.local_direction(normalize(keyed) * minimum(length(keyed), _TOP_SPEED))
+
+
+def _seen_at_rest(view: Vector, velocity: Vector) -> Vector:
+    contraction = sqrt(1 - dot(velocity, velocity))
+    return normalize(view * contraction + velocity * (dot(view, velocity) / (1 + contraction) - 1))

@@ -1,0 +1,69 @@
+"""Gas on circular orbits, counter-clockwise about +Z (Bardeen, Press and Teukolsky 1972)."""
+
+import math
+from dataclasses import dataclass
+
+from ...expr import Scalar, Vector
+from ...expr.functions import acos, cos, dot, log, maximum, sqrt, vector
+
+
+def innermost_stable_orbit(spin: Scalar) -> Scalar:
+    plus, minus = (1 + spin) ** (1 / 3), (1 - spin) ** (1 / 3)
+    z1 = 1 + plus * minus * (plus + minus)
+    z2 = sqrt(3 * spin**2 + z1**2)
+    # 3 - z1 would cancel at low spin. It equals (plus + minus) (plus - minus)^2.
+    return 3 + z2 - (plus - minus) * sqrt((plus + minus) * (3 + z1 + 2 * z2))
+
+
+def photon_orbit(spin: Scalar) -> Scalar:
+    """Inside it, nothing can orbit."""
+    return 2 + 2 * cos(2 / 3 * acos(-spin))
+
+
+def orbital_rate(spin: Scalar, radius: Scalar) -> Scalar:
+    return 1 / (radius**1.5 + spin)
+
+
+def emitted_shift(spin: Scalar, radius: Scalar, angular_momentum: Scalar) -> tuple[Scalar, Scalar]:
+    """Two factors of frequency at infinity over emitted frequency: Doppler's, and the clock's."""
+    u = 1 / radius
+    kepler = u * sqrt(u)
+    lag = spin * kepler + 1
+    rate, clock = kepler / lag, sqrt(maximum(2 * lag - 1 - 3 * u, 1e-7)) / lag
+    # The floor is reached only by haze off the plane, which moves as the gas beneath it does.
+    return 1 / maximum(1 - rate * angular_momentum, 0.02), clock
+
+
+@dataclass(frozen=True)
+class PageThorne:
+    """The flux from a thin disk (Page and Thorne 1974, eq. 15n), in x = sqrt(r)."""
+
+    spin: Scalar
+    roots: Vector
+    weights: Vector
+    offset: Scalar
+
+    @staticmethod
+    def of(spin: Scalar) -> "PageThorne":
+        third = acos(spin) / 3
+        roots = 2 * cos(vector(third - math.pi / 3, third + math.pi / 3, third + math.pi))
+        # 3 (x_i - a)^2 / (x_i prod(x_i - x_j)), with a = x_i (3 - x_i^2) / 2: no 0/0 at no spin.
+        weights = roots * (roots**2 - 1) / 4
+        edge = sqrt(innermost_stable_orbit(spin))
+        return PageThorne(
+            spin, roots, weights, PageThorne(spin, roots, weights, spin * 0)._torque(edge)
+        )
+
+    def flux(self, radius: Scalar) -> Scalar:
+        """From one face, for a unit rate of accretion. Only outside the innermost stable orbit."""
+        x = sqrt(radius)
+        area = radius**2 * (x * (radius - 3) + 2 * self.spin)
+        return self._torque(x) / area * (3 / (8 * math.pi))
+
+    def _torque(self, x: Scalar) -> Scalar:
+        return x - self.offset - 1.5 * self.spin * log(x) - dot(self.weights, log(x - self.roots))
+
+
+def hottest_radius(innermost_stable: Scalar) -> Scalar:
+    """A fit. The flux there is within 1% of its peak at every spin."""
+    return 1.66 * innermost_stable - 0.43

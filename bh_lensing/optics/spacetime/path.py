@@ -1,0 +1,113 @@
+"""What the disk, the lens and the sky need to know of a light path."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+from ...expr import Scalar, Value, Vector, group
+from ...expr.functions import (
+    atan2,
+    cos,
+    cross,
+    maximum,
+    modulo,
+    normalize,
+    rotate_z,
+    sin,
+    sqrt,
+    vector,
+)
+
+
+class Sight(NamedTuple):
+    """A line of sight in the hole's frame, in M."""
+
+    origin: Vector
+    view: Vector  # unit, as the hovering observer there measures it
+    infall: Scalar  # 1 if `view` is instead that of an observer falling from far away
+
+
+@dataclass(frozen=True)
+class GreatCircle:
+    """The bearings that a ray takes, against the angle that it has swept since the camera."""
+
+    start: Vector
+    across: Vector
+
+    @staticmethod
+    def through(start: Vector, heading: Vector) -> "GreatCircle":
+        # The nudge gives the one ray that has no plane of its own some plane.
+        normal = cross(start, heading) + vector(3e-13, 2e-13, 1e-13)
+        return GreatCircle(start, normalize(cross(normal, start)))
+
+    def at(self, angle: Value) -> Vector:
+        return self.start * cos(angle) + self.across * sin(angle)
+
+    @property
+    def tilt(self) -> Scalar:
+        """Sine of the highest latitude."""
+        return maximum(sqrt(self.start.z**2 + self.across.z**2), 1e-6)
+
+    @property
+    def first_crossing(self) -> Scalar:
+        """Of the plane z = 0, in (0, pi]. A camera that lies in the plane is no crossing."""
+        # Rounding leaves such a camera just off the plane of a hole that has been turned.
+        height = self.start.z * (abs(self.start.z) > 1e-6)
+        return math.pi - modulo(atan2(height, self.across.z), math.pi)
+
+
+class Path(Protocol):
+    """A ray followed backwards from the camera, against the angle swept along its `circle`."""
+
+    @property
+    def sky(self) -> Vector:
+        """Where the light came from, if it `escapes`."""
+
+    @property
+    def escapes(self) -> Scalar: ...
+
+    @property
+    def circle(self) -> GreatCircle: ...
+
+    @property
+    def end(self) -> Scalar:
+        """The angle at infinity or at the horizon."""
+
+    @property
+    def angular_momentum(self) -> Scalar:
+        """The photon's L_z / E."""
+
+    @property
+    def impact(self) -> Scalar:
+        """b, such that the affine length of the path grows by r^2 / b per radian."""
+
+    @property
+    def blueshift(self) -> Scalar:
+        """Frequency for an observer who hovers at the camera, over that at infinity."""
+
+    def radius(self, angle: Scalar) -> Scalar: ...
+
+    def twist(self, angle: Scalar) -> Scalar:
+        """How far spin has dragged the ray about Z, off its circle."""
+
+    def within(self, radius: Scalar) -> tuple[Scalar, Scalar]:
+        """Angles between which lies all of the path that is inside a radius. May be generous."""
+
+    def travel_time(self, angle: Scalar) -> Scalar:
+        """Coordinate time that light takes from there to the camera."""
+
+
+class Place(NamedTuple):
+    radius: Scalar
+    twist: Scalar
+    travel_time: Scalar
+
+
+@group("Place")
+def place_at(path: Path, angle: Scalar) -> Place:
+    """The path's methods as one group, built once. Cycles drops what is not read."""
+    return Place(path.radius(angle), path.twist(angle), path.travel_time(angle))
+
+
+def bearing_at(path: Path, angle: Scalar) -> Vector:
+    return rotate_z(path.circle.at(angle), place_at(path, angle).twist)

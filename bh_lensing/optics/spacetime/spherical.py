@@ -1,0 +1,176 @@
+"""Light paths round a hole with no spin, read from the tables of `solver.tables`."""
+
+import math
+from dataclasses import dataclass
+
+from ...expr import Scalar, Vector, constant, group
+from ...expr.functions import (
+    asin,
+    atan2,
+    clamp,
+    cos,
+    cross,
+    distance,
+    dot,
+    length,
+    log,
+    maximum,
+    minimum,
+    mix,
+    normalize,
+    sin,
+    sqrt,
+    vector,
+)
+from ...expr.textures import texel
+from ...solver.tables import MAX_U, MAX_WHIRL
+from .path import GreatCircle, Sight
+
+
+@dataclass(frozen=True)
+class Orbit:
+    """One column of the orbit tables, and how the ray's own angle maps to progress along it."""
+
+    column: Scalar
+    whirl: Scalar
+    escapes: Scalar
+    scale: Scalar
+    start: Scalar
+    rate: Scalar
+    least_impact: Scalar  # the nearest that any of its tangents comes to the hole
+
+    def read(self, table: str, progress: Scalar) -> Scalar:
+        return _patch(table, self.column, progress, self.whirl, progress)
+
+
+@dataclass(frozen=True)
+class SphericalPath:
+    sky: Vector
+    escapes: Scalar
+    circle: GreatCircle
+    end: Scalar
+    angular_momentum: Scalar
+    impact: Scalar
+    blueshift: Scalar
+    camera_radius: Scalar
+    orbit: Orbit
+
+    def radius(self, angle: Scalar) -> Scalar:
+        return _radius(self.orbit, angle)
+
+    def twist(self, angle: Scalar) -> Scalar:
+        return constant(0)
+
+    def within(self, radius: Scalar) -> tuple[Scalar, Scalar]:
+        # No orbit dips more than 2.2 below its impact parameter, until it plunges from r = 3.
+        orbit, reach = self.orbit, maximum(radius, 3.1) + mix(1.2, 2.2, clamp(12 / radius - 1))
+        entry = asin(orbit.least_impact / reach) * abs(orbit.rate)
+        first, last = entry, 1 - entry * orbit.escapes
+        first, last = (first - orbit.start) / orbit.rate, (last - orbit.start) / orbit.rate
+        return (
+            maximum(minimum(first, last), 0),
+            minimum(maximum(first, last), self.end) * (orbit.least_impact < reach),
+        )
+
+    def travel_time(self, angle: Scalar) -> Scalar:
+        there = _clock(self.orbit, angle, self.radius(angle))
+        return abs(there - _clock(self.orbit, constant(0), self.camera_radius))
+
+
+@group("Light Path")
+def spherical_path(sight: Sight) -> SphericalPath:
+    camera_radius = clamp(length(sight.origin), 1 / MAX_U, 1e9)
+    u = 1 / camera_radius
+    outward = normalize(sight.origin)
+    circle = GreatCircle.through(outward, sight.view)
+
+    # tan(alpha / 2) from two chords is precise at both ends, as acos is not. A radial boost only
+    # scales it, and the faller's factor stays finite through the horizon.
+    half_angle = distance(sight.view, -outward) / maximum(distance(sight.view, outward), 1e-7)
+    boost = mix(sqrt(1 - 2 * u), 1 + sqrt(2 * u), sight.infall)
+    opening = maximum(half_angle * boost, 1e-6 * u)
+
+    row = sqrt(u / (u + 0.5) * ((MAX_U + 0.5) / MAX_U))
+    edge, _ = texel("edge", vector(row, 0.5, 0))
+    shadow = (edge.x + edge.y * u) * u
+    nearness = shadow / opening
+    escapes = nearness < 1
+    sweep = _sweep(u, row, opening, _whirl(nearness))
+
+    share = nearness / (1 + nearness)
+    lapse_squared = 1 - 2 * u
+    impact = _patch("impact", sqrt(share), row, share, u) * (
+        2 * opening / (u * maximum(opening**2 + lapse_squared, 1e-12))
+    )
+    # An inward ray's phase is the sweep of the opposite ray. That is tiny for one aimed almost at
+    # the hole, where the logarithm's two bounds are more precise than it is.
+    inwards = opening**2 < lapse_squared
+    opposite = maximum(lapse_squared, 1e-9) / opening
+    z = minimum(shadow / opposite, 1 - 1e-6)
+    behind = _sweep(u, row, opposite, clamp(_whirl(z), z, z / (1 - z)))
+    phase = mix(sweep, behind, inwards)
+    orbit, left = _join_orbit(impact, edge.z, phase, inwards, sweep)
+    # Inside the photon sphere some rays run from horizon to horizon. No gas can orbit there.
+    trapped = (1 - escapes) * maximum(orbit.escapes, 1 - inwards)
+
+    return SphericalPath(
+        sky=circle.at(sweep),
+        escapes=escapes,
+        circle=circle,
+        end=left * (1 - trapped),
+        angular_momentum=-impact * cross(outward, circle.across).z,
+        impact=impact,
+        blueshift=maximum(lapse_squared, 1e-4) ** -0.5,
+        camera_radius=camera_radius,
+        orbit=orbit,
+    )
+
+
+def tortoise(radius: Scalar) -> Scalar:
+    """The time that radial light takes to a radius, from r = 2.56. Held just off the horizon."""
+    return radius + 2 * log(maximum(radius / 2 - 1, 1e-3))
+
+
+def _sweep(u: Scalar, row: Scalar, opening: Scalar, whirl: Scalar) -> Scalar:
+    bend = _patch("sweep", sqrt(whirl / MAX_WHIRL), row, whirl, u)
+    return 2 * atan2(1, opening * u + opening) + bend
+
+
+def _join_orbit(
+    impact: Scalar, critical: Scalar, phase: Scalar, inwards: Scalar, sweep: Scalar
+) -> tuple[Orbit, Scalar]:
+    """The orbit, and the angle that is left of it."""
+    escapes = impact > critical
+    whirl = _whirl(minimum(impact / critical, critical / impact))
+    column = 0.5 + (escapes - 0.5) * sqrt(maximum(whirl, 1e-9) / MAX_WHIRL)
+    line, _ = texel("span", vector(column, 0.5, 0))
+    span = (line.x + line.y * whirl) * mix(impact, 1, escapes)
+    scale = mix(1, 1 / impact, escapes)
+    # The sweep is known better than the span, so an escaping ray is stretched to end with it.
+    left = mix(sweep, span - phase, inwards * (1 - escapes))
+    span = mix(span, phase + left, inwards)
+    rate = (2 * inwards - 1) / span
+    return Orbit(column, whirl, escapes, scale, phase / span, rate, impact * line.z), left
+
+
+@group("Radius")
+def _radius(orbit: Orbit, angle: Scalar) -> Scalar:
+    progress = clamp(orbit.start + orbit.rate * angle, 1e-7, 1 - 1e-6)
+    straight = orbit.scale * sin(progress * ((orbit.escapes + 1) * (math.pi / 2)))
+    return 1 / (straight * orbit.read("orbit", progress))
+
+
+@group("Clock")
+def _clock(orbit: Orbit, angle: Scalar, radius: Scalar) -> Scalar:
+    progress = clamp(orbit.start + orbit.rate * angle)
+    side = cos(progress * orbit.escapes * math.pi)
+    return orbit.read("delay", progress) / orbit.scale - side * tortoise(radius)
+
+
+def _whirl(nearness: Scalar) -> Scalar:
+    return -log(maximum(1 - nearness, math.exp(-MAX_WHIRL)))
+
+
+def _patch(table: str, column: Scalar, row: Scalar, x: Scalar, y: Scalar) -> Scalar:
+    c, twist = texel(table, vector(column, row, 0))
+    return dot(c, vector(1, x, y)) + twist * x * y

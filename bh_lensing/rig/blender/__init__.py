@@ -1,0 +1,1 @@
+"""Plumbing that knows no holes: blocks, drivers, groups and copies of nodes."""

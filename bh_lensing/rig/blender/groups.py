@@ -1,0 +1,75 @@
+"""Builds the node groups of the optics, and uses again those that the file already has."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import bpy
+
+from ...expr import Expr
+from ...expr.compositing import CompositorWriter
+from ...expr.nodes import Edit, Library, TreeWriter
+from ...expr.osl import Named
+from ...expr.structure import Function, everything_behind
+from .batch import at_once
+from .blocks import groups_in, is_edited, new_tree
+from .scripts import ScriptLibrary
+
+# Blocks are remembered by their session's number, since undo and loading free the blocks.
+_made: WeakKeyDictionary[Function, dict[tuple[Any, ...], int]] = WeakKeyDictionary()
+_names: WeakKeyDictionary[Function, frozenset[str]] = WeakKeyDictionary()
+
+
+class _FileLibrary(ScriptLibrary):
+    tree_type = "ShaderNodeTree"
+
+    def build(self, function: Function) -> Any:
+        blocks = (self.find(name).session_uid for name in sorted(_names_in(function)))
+        key, made = (self.tree_type, repr(self.baked), *blocks), _made.setdefault(function, {})
+        for tree in bpy.data.node_groups:
+            if tree.session_uid == made.get(key) and not any(map(is_edited, groups_in(tree))):
+                return tree
+        tree = super().build(function)
+        made[key] = tree.session_uid
+        return tree
+
+    def write(self, tree: Any, function: Function) -> None:
+        if self.tree_type == "CompositorNodeTree":
+            return CompositorWriter(tree, self).write_function(function)
+        return super().write(tree, function)
+
+    def apply(self, edits: Sequence[Edit]) -> None:
+        at_once(edits)
+
+
+def library(
+    named: Mapping[str, Any], tree_type: str = "ShaderNodeTree", baked: Named | None = None
+) -> Library:
+    """`named` holds the images and groups that expressions refer to by name, and `baked` the
+    copies of them that go into OSL source.
+    """
+    result = _FileLibrary(
+        lambda title: new_tree(title, tree_type), named.__getitem__, baked=baked or {}
+    )
+    result.tree_type = tree_type
+    return result
+
+
+def write_group(tree: Any, function: Function, source: Library, *extras: Expr) -> Any:
+    TreeWriter(tree, source).write_function(function, extras)
+    return tree
+
+
+def forget_groups() -> None:
+    """The next build trusts none of the file's groups, whose values the user may have changed."""
+    _made.clear()
+
+
+def _names_in(function: Function) -> frozenset[str]:
+    if function not in _names:
+        _names[function] = frozenset(
+            node.detail
+            for node in everything_behind(value for _, value in function.results)
+            if node.op in ("texel", "picture", "ramp") and isinstance(node.detail, str)
+        )
+    return _names[function]

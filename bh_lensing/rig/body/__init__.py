@@ -1,0 +1,1 @@
+"""The hole's geometry: its markers, its lamps and the lens."""

@@ -1,0 +1,111 @@
+"""The hole's own geometry: its horizon and disk, the disk's lights, and the lens's shells."""
+
+from typing import Any
+
+from ...expr import Scalar
+from ...expr.blender import node
+from ...expr.functions import maximum, mix
+from ...expr.structure import Function
+from ...optics.hole import Hole, horizon_radius
+from ...optics.matter.gas import TOP, disk_radii
+from ...optics.matter.jets import EDGE
+from ..blender.blocks import new_tree, role_of
+from ..blender.groups import library, write_group
+from ..blender.shapes import (
+    IN_VIEWPORT,
+    POSITION,
+    Geometry,
+    annulus,
+    joined,
+    moved,
+    only_if,
+    painted,
+    revolved,
+    sphere,
+)
+from ..hole.plan import Plan, with_own_style
+from . import materials
+from .lamps import lamps
+from .shells import shells
+
+_ROLE = "body"
+_TREE = "GeometryNodeTree"
+_MODIFIER = "Black Hole"
+_SHAPING = (
+    "mass",
+    "disk_lighting",
+    "spin",
+    "disk_inner",
+    "disk_outer",
+    "disk_thickness",
+    "jet_length",
+    "jet_width",
+)
+
+
+def body_tree(plan: Plan, hole: Any) -> Any:
+    live = with_own_style(hole, 0, _TREE, _SHAPING)
+    inner, outer = disk_radii(live.settings, live.settings.spin)
+    parts = [
+        painted(sphere(horizon_radius(live.settings.spin), 4), materials.horizon(plan, hole), True)
+    ]
+    if live.style.disk != "NONE":
+        ring = only_if((outer > 0) * IN_VIEWPORT, _ring(live, inner, outer))
+        parts.append(painted(ring, materials.marker(plan), smooth=True))
+    if hole.bh_lensing.lensing:
+        geometry = only_if(IN_VIEWPORT, joined(*parts))
+    else:
+        geometry = joined(*parts, *_unlensed_gas(plan, hole, live, inner, outer))
+    geometry = moved(geometry, POSITION * live.settings.mass)
+    if live.style.disk != "NONE":
+        lit = lamps(plan, hole, outer * live.settings.mass)
+        geometry = joined(geometry, only_if((outer > 0) * (live.settings.disk_lighting > 0), lit))
+    if hole == plan.carrier:
+        geometry = joined(geometry, shells(plan, hole, live))
+    function = Function("Body", (), (("Geometry", geometry),))
+    tree = write_group(new_tree("Body", _TREE, _ROLE), function, library({}, _TREE))
+    tree.is_modifier = True
+    return tree
+
+
+def modifier_of(hole: Any) -> Any:
+    for modifier in hole.modifiers:
+        if modifier.type == "NODES" and (
+            modifier.name == _MODIFIER or role_of(modifier.node_group) == _ROLE
+        ):
+            return modifier
+    return None
+
+
+def attach(plan: Plan, hole: Any, tree: Any) -> None:
+    modifier = modifier_of(hole) or hole.modifiers.new(_MODIFIER, "NODES")
+    modifier.node_group, modifier.show_render, modifier.show_viewport = tree, True, True
+    hole.visible_camera = hole == plan.carrier or not hole.bh_lensing.lensing
+    hole.visible_shadow = hole.visible_raycast = False
+
+
+def _ring(live: Hole, inner: Scalar, outer: Scalar) -> Geometry:
+    thickness = maximum(live.settings.disk_thickness * (live.style.disk == "VOLUME"), 1e-3)
+
+    def outline(x: Scalar, y: Scalar) -> tuple[Scalar, Scalar]:
+        radius = mix(inner, outer, (x + 1) / 2)
+        return radius, y * thickness * radius
+
+    return revolved(outline, 64, 12)
+
+
+def _unlensed_gas(
+    plan: Plan, hole: Any, live: Hole, inner: Scalar, outer: Scalar
+) -> list[Geometry]:
+    style, settings, parts = live.style, live.settings, []
+    if style.disk != "NONE":
+        plane = painted(annulus(inner * 0.99, outer * 1.01, 64), materials.sheet(plan, hole))
+        parts.append(only_if(outer > 0, plane))
+    if style.has_volume:
+        reach = outer * (style.disk == "VOLUME")
+        jet = settings.jet_length * style.jets
+        size = {"Radius": maximum(reach, jet * EDGE * settings.jet_width) * 1.01}
+        size["Depth"] = 2 * maximum(reach * TOP * settings.disk_thickness, jet)
+        bounds = node("GeometryNodeMeshCylinder", size).opaque()
+        parts.append(painted(bounds, materials.volume(plan, hole)))
+    return parts

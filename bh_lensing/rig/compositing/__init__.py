@@ -1,0 +1,1 @@
+"""What we add to the compositor: bloom and lensed footage."""

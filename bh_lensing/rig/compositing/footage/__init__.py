@@ -1,0 +1,1 @@
+"""Lenses footage in the compositor."""

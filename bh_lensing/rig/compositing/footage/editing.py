@@ -1,0 +1,139 @@
+"""Adds, rebuilds and removes the compositor group that lenses a scene's footage."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from ...blender.blocks import building, is_building
+from ...blender.groups import forget_groups
+from ...hole.holes import holes_in
+from .. import compositor
+from . import sources as footage_sources
+from . import wiring
+from .checks import check_scene, follows_another_scene
+from .nodes import footage_group
+from .wiring import footage_node
+
+_UNLENSED_KEY = "bh_lensing_unlensed"
+_BORROWED_KEY = "bh_lensing_footage_borrowed"
+
+
+def lens_footage(
+    scene: Any, plate: Any = None, fallback: Any = None, choices: Mapping[str, Any] | None = None
+) -> Any:
+    """Lenses an image or a clip, or else what the compositor shows. Returns the group's node.
+
+    Switches that are not among the `choices` are guessed for new footage, and else kept.
+    """
+    compositor.check_joinable(scene)
+    node, switches = footage_node(scene), scene.bh_lensing_footage
+    shown = footage_sources.shown_footage(scene)
+    if not (plate or node or shown):
+        plate = footage_sources.camera_background(scene)
+    wanted = {"outside": "PANORAMA"} if fallback else {}
+    wanted |= choices or {}
+    if node is None:
+        wanted = {"placement": "HOLE" if holes_in(scene) else "FRAME"} | wanted
+    if wanted.get("placement", switches.placement) == "HOLE":
+        check_scene(scene)
+    if plate or node is None:
+        wanted = footage_sources.guess_projections(scene, plate or shown) | wanted
+
+    forget_groups()
+    before = {name: getattr(switches, name) for name in wanted}
+    with building():
+        try:
+            _write(switches, wanted)
+            tree = footage_group(scene, switches)
+        except BaseException:
+            _write(switches, before)
+            raise
+        node = node or wiring.join(scene, tree)
+        wiring.set_group(scene, node, tree)
+        if plate:
+            wiring.set_plate(scene, node, plate)
+        if fallback:
+            wiring.set_fallback(scene, node, fallback)
+        compositor.feed(scene, node.inputs["Image"])
+        _settle(scene, node)
+    _draw_disk_on_film(scene)
+    return node
+
+
+def refresh(scene: Any) -> None:
+    """Follows the holes' switches. Footage that follows a hole goes with the last one."""
+    node = footage_node(scene)
+    if node is None:
+        _borrow(scene, {})
+    elif follows_another_scene(scene, node):
+        return
+    elif scene.bh_lensing_footage.placement == "HOLE" and not holes_in(scene):
+        remove_footage(scene)
+    else:
+        with building():
+            wiring.set_group(scene, node, footage_group(scene, scene.bh_lensing_footage))
+            _settle(scene, node)
+
+
+def switch_changed(scene: Any) -> None:
+    if is_building() or footage_node(scene) is None:
+        return
+    if not holes_in(scene):
+        with building():
+            scene.bh_lensing_footage.placement = "FRAME"
+    refresh(scene)
+    _draw_disk_on_film(scene)
+
+
+def remove_footage(scene: Any) -> None:
+    """Puts the compositor and the render settings back as they were."""
+    with building():
+        if node := footage_node(scene):
+            wiring.leave(scene, node)
+        _borrow(scene, {})
+    for hole in holes_in(scene):
+        if _UNLENSED_KEY in hole:
+            hole.bh_lensing.lensing, hole.visible_camera = map(bool, hole.pop(_UNLENSED_KEY))
+
+
+def unlens_render(scene: Any) -> None:
+    """Takes the holes out of the render, until the footage is removed."""
+    for hole in holes_in(scene):
+        if hole.is_editable:
+            if _UNLENSED_KEY not in hole:
+                hole[_UNLENSED_KEY] = [hole.bh_lensing.lensing, hole.visible_camera]
+            hole.bh_lensing.lensing = hole.visible_camera = False
+
+
+def _write(switches: Any, values: Mapping[str, Any]) -> None:
+    for name, value in values.items():
+        setattr(switches, name, value)
+
+
+def _settle(scene: Any, node: Any) -> None:
+    has_disk = scene.bh_lensing_footage.disk
+    wiring.set_render(scene, node, has_disk)
+    # In the half floats that the GPU uses for previews, a table's patches cancel to noise.
+    _borrow(
+        scene, {"compositor_precision": "FULL"} | ({"film_transparent": True} if has_disk else {})
+    )
+
+
+def _draw_disk_on_film(scene: Any) -> None:
+    """A disk that the World draws would be dropped with the sky."""
+    for hole in holes_in(scene)[:1] if scene.bh_lensing_footage.disk else ():
+        if hole.is_editable and not hole.bh_lensing.lens_objects:
+            hole.bh_lensing.lens_objects = True
+
+
+def _borrow(scene: Any, needs: Mapping[str, Any]) -> None:
+    """Sets some render settings, and gives back those that are no longer needed."""
+    before = dict(scene.get(_BORROWED_KEY, {}))
+    for name in before.keys() - needs.keys():
+        setattr(scene.render, name, before.pop(name))
+    for name in needs.keys() - before.keys():
+        before[name] = getattr(scene.render, name)
+        setattr(scene.render, name, needs[name])
+    if before:
+        scene[_BORROWED_KEY] = before
+    elif _BORROWED_KEY in scene:
+        del scene[_BORROWED_KEY]

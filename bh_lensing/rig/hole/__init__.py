@@ -1,0 +1,1 @@
+"""The Black Hole object: its settings, and the build that follows from them."""

@@ -1,0 +1,62 @@
+"""A pair of holes on a circular orbit about their centre of mass."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import bpy
+
+from ..blender.drivers import Source, drive_by_formula
+from .holes import new_hole, number_of, settings_of, write_settings
+
+_PIVOT_KEY = "bh_lensing_orbit"
+_ROOM = 1.35  # the pair's separation over the sum of their disks' radii
+
+
+def reach(settings: Mapping[str, Any]) -> float:
+    """The radius, in the first hole's M, that the pair and their disks stay inside."""
+    return (1 + _ROOM) * settings.get("disk_outer", 18.0)
+
+
+def add_companion(scene: Any, hole: Any, differences: Mapping[str, Any]) -> Any:
+    """Its mass is given as a share of the first hole's. Both become children of a turning empty."""
+    ratio = differences.get("mass", 1.0)
+    companion = new_hole(scene)
+    # Speed is in a hole's own M, so on the same clock the lighter one's gas turns faster.
+    own = {"disk_speed": hole["disk_speed"] / ratio, "disk_seed": hole["disk_seed"] + 1}
+    settings = settings_of(hole) | own | dict(differences) | {"mass": hole["mass"] * ratio}
+    write_settings(companion, settings)
+    write_settings(companion, {name: number_of(companion, name) for name in own})
+    companion.bh_lensing.disk_ramp = hole.bh_lensing.disk_ramp
+    separation = _ROOM * (hole["disk_outer"] + ratio * companion["disk_outer"])
+
+    pivot = bpy.data.objects.new("Binary Orbit", None)
+    pivot[_PIVOT_KEY], pivot.location = True, hole.location
+    for thing in (pivot, companion):
+        hole.users_collection[0].objects.link(thing)
+    for member, share in ((hole, -ratio), (companion, 1.0)):
+        member.parent = pivot
+        member.location = (share / (1 + ratio) * separation * hole["mass"], 0, 0)
+
+    # Kepler's rate, on the clock that the gas keeps. Gravitational waves would shrink the orbit.
+    rate = math.sqrt((1 + ratio) / separation**3)
+    clock = [
+        Source(hole, '["disk_speed"]'),
+        Source(None, "render.fps_base", 1),
+        Source(None, "render.fps", 24),
+    ]
+    turn = f"{rate:.7g} * frame * {{}} * {{}} / {{}}"
+    drive_by_formula(pivot, "rotation_euler", clock, lambda names: turn.format(*names), 2)
+    return companion
+
+
+def pivot_of(hole: Any) -> Any:
+    """None for a hole that is in no orbit of ours."""
+    return hole.parent if hole.parent and _PIVOT_KEY in hole.parent else None
+
+
+def remove_orbit(hole: Any) -> None:
+    """Deletes the pivot, if the hole is the last thing on it."""
+    pivot = pivot_of(hole)
+    if pivot and len(pivot.children) == 1:
+        bpy.data.objects.remove(pivot)

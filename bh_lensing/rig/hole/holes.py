@@ -1,0 +1,121 @@
+"""The Black Hole object, and the settings that it stores."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import bpy
+
+from ...errors import UserError
+from ...parameters import KEYABLE, SWITCHES, Parameter
+from ..blender.blocks import FORMAT_VERSION, VERSION_KEY, claim, role_of
+
+MOST_HOLES = 4
+_ORDER_KEY = "bh_lensing_order"
+
+
+def is_hole(thing: Any) -> bool:
+    return thing is not None and VERSION_KEY in thing and not role_of(thing)
+
+
+def is_local(hole: Any) -> bool:
+    """A linked hole, overridden or not, keeps the switches and the body of its own file."""
+    return hole.is_editable and not hole.override_library
+
+
+def holes_in(scene: Any) -> list[Any]:
+    """Oldest first. The first one's settings say what the sky is like and how the camera moves."""
+    holes = filter(is_hole, scene.objects)
+    return sorted(holes, key=lambda hole: (hole.get(_ORDER_KEY, 0), hole.name))
+
+
+def scenes_of(hole: Any) -> list[Any]:
+    return [scene for scene in hole.users_scene if scene.is_editable]
+
+
+def new_hole(scene: Any) -> Any:
+    """With default settings, and in no collection yet."""
+    mesh = claim(bpy.data.meshes.new("Black Hole"), "mesh", "Black Hole")
+    hole = bpy.data.objects.new("Black Hole", mesh)
+    hole[VERSION_KEY] = FORMAT_VERSION
+    hole[_ORDER_KEY] = 1 + max((other.get(_ORDER_KEY, 0) for other in holes_in(scene)), default=0)
+    complete(hole)
+    return hole
+
+
+def check_version(hole: Any) -> None:
+    if hole[VERSION_KEY] > FORMAT_VERSION:
+        raise UserError(f"'{hole.name}' was made by a newer bh_lensing: update the add-on")
+
+
+def complete(hole: Any) -> None:
+    """Gives the hole any property that it lacks, and all their ranges and tooltips."""
+    check_version(hole)
+    if not is_local(hole):
+        return
+    for name, one in KEYABLE.items():
+        kind = type(one.default)
+        stored = hole.get(name, one.default)
+        if not isinstance(stored, int | float) or not math.isfinite(stored):
+            raise UserError(f"{name} of '{hole.name}' is a number, not {stored!r}")
+        _store(hole, name, kind(stored))
+        hole.id_properties_ui(name).update(**_slider(one))
+        hole.property_overridable_library_set(f'["{name}"]', True)
+
+
+def switches_of(hole: Any) -> dict[str, Any]:
+    stored = {name: getattr(hole.bh_lensing, name) for name in SWITCHES}
+    return {name: _as_typed(value) for name, value in stored.items()}
+
+
+def settings_of(hole: Any) -> dict[str, Any]:
+    """Every parameter, as it stands on this frame."""
+    return {name: hole.get(name, one.default) for name, one in KEYABLE.items()} | switches_of(hole)
+
+
+def write_settings(hole: Any, settings: Mapping[str, Any]) -> None:
+    for name, value in settings.items():
+        if name in KEYABLE:
+            _store(hole, name, value)
+        elif name in SWITCHES:
+            setattr(hole.bh_lensing, name, value)
+    hole.update_tag()
+
+
+def number_of(hole: Any, name: str) -> float:
+    """A keyable value as the nodes read it, whatever the user has stored."""
+    value, one = hole.get(name), KEYABLE[name]
+    if not isinstance(value, int | float) or math.isnan(value):
+        return one.default
+    return min(max(value, one.limits[0]), one.limits[1])
+
+
+def unit_of(hole: Any) -> float:
+    """M in scene units, as `optics.hole.place` has it."""
+    mass = hole.get("mass", KEYABLE["mass"].default)
+    if not isinstance(mass, int | float) or not 0 < mass < math.inf:
+        return 0.0
+    return mass * abs(hole.matrix_world.to_3x3().determinant()) ** (1 / 3)
+
+
+def _slider(one: Parameter) -> dict[str, Any]:
+    kind, (low, high) = type(one.default), one.slider or one.limits
+    ends = map(kind, (*one.limits, low, high))
+    shown = dict(zip(("min", "max", "soft_min", "soft_max"), ends, strict=True))
+    if one.unit == "scene units":  # dragged as finely as a location is
+        shown |= {"subtype": "DISTANCE", "precision": 3, "step": 1}
+    elif kind is float:
+        shown |= {"precision": 3, "step": min(high - low, 10000.0)}
+    return shown | {"default": one.default, "description": one.tooltip}
+
+
+def _store(hole: Any, name: str, value: Any) -> None:
+    """A property keeps the type that it has, so one of another type is made anew."""
+    if type(hole.get(name)) is not type(value):
+        hole.pop(name, None)
+    hole[name] = value
+
+
+def _as_typed(value: Any) -> Any:
+    """Undoes single precision, so that a default equals itself."""
+    return float(f"{value:.7g}") if isinstance(value, float) else value

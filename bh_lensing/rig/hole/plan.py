@@ -1,0 +1,117 @@
+"""What a scene's switches ask for, and the expressions that all its shaders share."""
+
+import zlib
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+from ...errors import UserError
+from ...expr import Scalar, constant
+from ...expr.functions import maximum
+from ...expr.nodes import Library
+from ...optics.hole import QUALITIES, Hole, Style
+from ...parameters import KEYABLE
+from ...solver.models import light_model
+from ..blender.groups import library
+from ..osl import choice as osl
+from .holes import MOST_HOLES, holes_in, switches_of
+from .inputs import View, live_hole, live_view
+from .ramp import own_ramp
+from .tables import table_images
+
+
+def style_of(hole: Any, index: int = 0) -> Style:
+    """Its ramp and image are named as `Plan.library` names them."""
+    switches = hole.bh_lensing
+    has_gas = light_model(switches_of(hole)).has_paths or not switches.lensing
+    return Style(
+        spins=switches.model == "KERR",
+        disk=switches.disk if has_gas else "NONE",
+        jets=switches.jets and has_gas,
+        observer=switches.observer,
+        quality=QUALITIES[switches.quality],
+        ramp=f"ramp {index}" if switches.disk_colour == "RAMP" else None,
+        image=f"image {index}" if switches.disk_image else None,
+    )
+
+
+def may_spin(hole: Any) -> bool:
+    """Whether its spin counts. With any spin, the exact model is Kerr's."""
+    return hole.bh_lensing.model in ("SCHWARZSCHILD", "KERR")
+
+
+def with_own_style(
+    hole: Any, index: int = 0, tree_type: str = "ShaderNodeTree", names: Collection[str] = KEYABLE
+) -> Hole:
+    """`inputs.live_hole`, as the hole's switches have it."""
+    heeded = [name for name in names if name != "spin" or may_spin(hole)]
+    return live_hole(hole, style_of(hole, index), tree_type, heeded)
+
+
+def lenses_objects(hole: Any) -> bool:
+    switches = hole.bh_lensing
+    return switches.lensing and switches.lens_objects and light_model(switches_of(hole)).has_paths
+
+
+def signature(scene: Any) -> str:
+    """Changes with any switch that the nodes depend on."""
+    parts = [(switches_of(hole), bool(hole.bh_lensing.disk_image)) for hole in holes_in(scene)]
+    return f"{zlib.crc32(repr([*parts, osl.signature(scene)]).encode()):08x}"
+
+
+@dataclass
+class Plan:
+    """Its properties make data-blocks, so it is used inside `blocks.building`."""
+
+    scene: Any
+
+    def __post_init__(self) -> None:
+        self.objects = holes_in(self.scene)
+        if len(self.objects) > MOST_HOLES:
+            raise UserError(f"A scene holds at most {MOST_HOLES} black holes: delete one")
+        self.lead = self.objects[0]
+        self.lenses = [hole for hole in self.objects if hole.bh_lensing.lensing]
+        self.carrier = next(filter(lenses_objects, self.objects), None)
+        self.scripted = osl.is_built(self.scene)
+
+    @cached_property
+    def live(self) -> dict[Any, Hole]:
+        return {one: with_own_style(one, index) for index, one in enumerate(self.objects)}
+
+    @cached_property
+    def view(self) -> View:
+        return live_view()
+
+    @cached_property
+    def osl_runs(self) -> Scalar:
+        return osl.can_run()
+
+    @cached_property
+    def library(self) -> Library:
+        named = table_images(switches_of((self.lenses or self.objects)[0]))
+        for index, hole in enumerate(self.objects):
+            named[f"image {index}"] = hole.bh_lensing.disk_image
+            if hole.bh_lensing.disk_colour == "RAMP":
+                named[f"ramp {index}"] = own_ramp(hole)
+        baked = osl.baked(self.objects) if self.scripted else {}
+        return library(named, baked=baked)
+
+    def variants(self) -> list[tuple[Scalar, list[Hole]]]:
+        """The lensing holes, in each form that may be needed, with the condition for it.
+
+        A spin can be keyed, so both Schwarzschild's tables and Kerr's formulae are built. The
+        condition is the same for a whole frame, so Blender compiles only one of them.
+        """
+        holes = [self.live[one] for one in self.lenses]
+        if not holes or any(hole.style.spins for hole in holes) or not may_spin(self.lenses[0]):
+            spins = any(hole.style.spins for hole in holes)
+            return [(constant(1), _with_spin(holes) if spins else holes)]
+        spin = constant(0)
+        for hole in holes:
+            spin = maximum(spin, abs(hole.settings.spin))
+        return [(constant(1), holes), (spin > 0, _with_spin(holes))]
+
+
+def _with_spin(holes: list[Hole]) -> list[Hole]:
+    return [replace(hole, style=replace(hole.style, spins=True)) for hole in holes]

@@ -1,0 +1,52 @@
+"""`hole.bh_lensing`: the choices that change the nodes, and rebuild them when set."""
+
+import zlib
+from typing import Any
+
+import bpy
+
+from ...parameters import SWITCHES, Parameter
+from . import watcher
+
+
+def _changed(switches: Any, _context: Any) -> None:
+    watcher.switch_changed(switches.id_data)
+
+
+def as_property(one: Parameter, update: Any = None, options: Any = ()) -> Any:
+    common = {"name": one.label, "description": one.tooltip, "default": one.default}
+    common |= {"options": set(options)} | ({"update": update} if update else {})
+    if one.choices:
+        # Files store the number, so it must not depend on the order of the choices.
+        items = [(key, *text, zlib.crc32(key.encode()) >> 8) for key, text in one.choices.items()]
+        return bpy.props.EnumProperty(items=items, **common)
+    if isinstance(one.default, bool):
+        return bpy.props.BoolProperty(**common)
+    kind = type(one.default)
+    make = bpy.props.IntProperty if kind is int else bpy.props.FloatProperty
+    return make(min=kind(one.limits[0]), max=kind(one.limits[1]), **common)
+
+
+class BH_LENSING_switches(bpy.types.PropertyGroup):
+    __annotations__ = {
+        **{name: as_property(one, _changed) for name, one in SWITCHES.items()},
+        "disk_image": bpy.props.PointerProperty(
+            type=bpy.types.Image,
+            name="Image",
+            description="Tints the disk, seen from above. Its alpha thins the gas",
+            update=_changed,
+        ),
+        "disk_ramp": bpy.props.PointerProperty(
+            type=bpy.types.NodeTree, name="Ramp", description="Holds the disk's colour ramp"
+        ),
+    }
+
+
+def register() -> None:
+    bpy.utils.register_class(BH_LENSING_switches)
+    bpy.types.Object.bh_lensing = bpy.props.PointerProperty(type=BH_LENSING_switches)
+
+
+def unregister() -> None:
+    del bpy.types.Object.bh_lensing
+    bpy.utils.unregister_class(BH_LENSING_switches)

@@ -1,0 +1,57 @@
+"""A light model's tables, as packed images."""
+
+import zlib
+from collections.abc import Mapping
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...solver import tables
+from ...solver.models import light_model
+from ..blender.blocks import claim, role_of
+
+_ROLE = "table"
+_CHECKSUM_KEY = "bh_lensing_checksum"
+
+
+def table_images(switches: Mapping[str, Any]) -> dict[str, Any]:
+    """The images by table name. Those that the file already holds, unharmed, are used again."""
+    baked = tables.bake(light_model(switches), switches["table_size"])
+    return {name: _image(name, table) for name, table in baked.items()}
+
+
+def is_damaged(image: Any) -> bool:
+    """A quick look at a table's settings. Baking checks its pixels too."""
+    return (
+        image is None
+        or not image.packed_file
+        or image.is_dirty
+        or image.use_half_precision
+        or image.alpha_mode != "CHANNEL_PACKED"
+        or not image.colorspace_settings.is_data
+    )
+
+
+def _image(name: str, table: tables.Table) -> Any:
+    checksum = f"{zlib.crc32(table):08x}"
+    for image in bpy.data.images:
+        same = role_of(image) == _ROLE and image.get(_CHECKSUM_KEY) == checksum
+        if same and not image.library and not is_damaged(image) and _holds(image, table):
+            return image
+    rows, columns, _ = table.shape
+    image = bpy.data.images.new(name, columns, rows, alpha=True, float_buffer=True, is_data=True)
+    claim(image, _ROLE, f"BH Table {name.title()}")[_CHECKSUM_KEY] = checksum
+    image.alpha_mode = "CHANNEL_PACKED"
+    image.use_half_precision = False
+    image.pixels.foreach_set(table.flatten())
+    image.pack()  # or the pixels are lost on saving
+    return image
+
+
+def _holds(image: Any, table: tables.Table) -> bool:
+    if len(image.pixels) != table.size:
+        return False
+    pixels = np.empty(table.size, np.float32)
+    image.pixels.foreach_get(pixels)
+    return np.array_equal(pixels, table.ravel())

@@ -1,0 +1,126 @@
+"""When a scene is drawn by the OSL back end, and what that needs of the scene.
+
+The node version is always built as well. The shader itself chooses it wherever scripts do not run,
+so a saved file needs no add-on to fall back.
+"""
+
+import zlib
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import bpy
+
+from ...expr import Scalar
+from ...expr.osl import ImageFile, Named
+from ...expr.osl_library import RAMP_INTERVALS
+from ...expr.textures import Stops
+from ...solver.models import Schwarzschild, light_model
+from ..blender.drivers import Source
+from ..blender.scripts import has_osl, scripts_run
+from ..hole.holes import holes_in, switches_of
+from ..hole.inputs import driven_group
+from ..hole.ramp import ramp_node, stops_of
+
+_BEFORE_KEY = "bh_lensing_shading_system"  # on a scene: its own setting, while ours stands
+_LINEAR = "Linear Rec.709"
+
+
+def is_asked_for(scene: Any) -> bool:
+    """One hole's choice serves all, since they are drawn together."""
+    return any(hole.bh_lensing.backend == "OSL" for hole in _lenses(scene))
+
+
+def obstacle(scene: Any) -> str | None:
+    """Why the OSL version cannot be built, if it cannot."""
+    return unsupported(scene) if has_osl() else "This build of Blender has no OSL"
+
+
+def unsupported(scene: Any) -> str | None:
+    """What the scene asks for that the OSL version does not have."""
+    lenses = _lenses(scene)
+    for hole in lenses[:1]:
+        if light_model(switches_of(hole)) != Schwarzschild():
+            return "OSL has only the exact Schwarzschild and Kerr models"
+    for hole in lenses:
+        image = _image_of(hole)
+        if image and (reason := _unreadable(image)):
+            return f"OSL cannot read the disk's image, since {reason}"
+    return None
+
+
+def is_built(scene: Any) -> bool:
+    return is_asked_for(scene) and obstacle(scene) is None
+
+
+def is_drawing(scene: Any) -> bool:
+    cycles = scene.cycles
+    in_use = scene.render.engine == "CYCLES" and cycles.shading_system and cycles.device == "CPU"
+    return in_use and is_built(scene)
+
+
+def can_run() -> Scalar:
+    """On OptiX a script would run, but without the `trace()` and the messages that ours use."""
+    on_gpu = driven_group("Device", {"GPU": Source(None, "cycles.device")})["GPU"]
+    return scripts_run() * (1 - on_gpu)
+
+
+def baked(holes: Sequence[Any]) -> Named:
+    """The ramps and images that go into the source, under the names that `plan.style_of` gives."""
+    named: dict[str, Stops | ImageFile] = {}
+    for index, hole in enumerate(holes):
+        if hole.bh_lensing.disk_colour == "RAMP":
+            named[f"ramp {index}"] = _sampled_ramp(hole)
+        if image := _image_of(hole):
+            is_srgb = image.colorspace_settings.name == "sRGB"
+            named[f"image {index}"] = ImageFile(image.filepath, is_srgb)
+    return named
+
+
+def signature(scene: Any) -> int | None:
+    """Changes with whatever the source holds a copy of."""
+    return zlib.crc32(repr(baked(holes_in(scene))).encode()) if is_built(scene) else None
+
+
+def settle(scene: Any) -> None:
+    """Switches Cycles' OSL on as the back end is chosen, and back as it is left."""
+    if is_built(scene):
+        if _BEFORE_KEY not in scene:
+            scene[_BEFORE_KEY] = scene.cycles.shading_system
+            scene.cycles.shading_system = True
+    elif not scene.pop(_BEFORE_KEY, True):
+        scene.cycles.shading_system = False
+
+
+def _lenses(scene: Any) -> list[Any]:
+    return [hole for hole in holes_in(scene) if hole.bh_lensing.lensing]
+
+
+def _image_of(hole: Any) -> Any:
+    return hole.bh_lensing.disk_image if hole.bh_lensing.disk != "NONE" else None
+
+
+def _unreadable(image: Any) -> str | None:
+    if image.packed_file or image.is_dirty or image.source != "FILE":
+        return "it is packed, unsaved or not a still"
+    # The source holds the path as text, which would not follow a .blend that is moved.
+    if image.filepath.startswith("//"):
+        return "its path is relative"
+    if not Path(image.filepath).is_file():
+        return "its file is missing"
+    colours = image.colorspace_settings
+    known = colours.is_data or colours.name in ("sRGB", _LINEAR)
+    if not known or bpy.data.colorspace.working_space != _LINEAR:
+        return f"only sRGB and {_LINEAR} are known to it"
+    if image.alpha_mode in ("CHANNEL_PACKED", "NONE"):
+        return "its alpha is not used as opacity"
+    return None
+
+
+def _sampled_ramp(hole: Any) -> Stops:
+    """Sampling keeps whatever interpolation the artist has chosen."""
+    node = ramp_node(hole)
+    if node is None:
+        return stops_of(hole)
+    places = [index / RAMP_INTERVALS for index in range(RAMP_INTERVALS + 1)]
+    return tuple((place, tuple(node.color_ramp.evaluate(place)[:3])) for place in places)

@@ -1,0 +1,1 @@
+"""Wraps the user's World, and lenses a copy of its sky."""

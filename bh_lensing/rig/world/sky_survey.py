@@ -1,0 +1,50 @@
+"""What the user's World is made of, and whether that has changed."""
+
+import zlib
+from typing import Any
+
+from ..blender.animation_copy import describe_animation
+from ..blender.blocks import groups_in
+from ..blender.node_copy import carries, describe, feeding, numbers_of
+
+
+def fingerprint(surface: Any, numbers: bool = False) -> str:
+    """Changes with any edit that the copy does not follow by itself, or with any at all."""
+    nodes = nodes_behind(surface)
+    trees = {node.id_data for node in nodes}
+    links = [link for tree in trees for link in tree.links if link.to_node in nodes]
+    parts = [repr((one.name, one.bl_idname, *describe(one), *_choices(one))) for one in nodes]
+    parts += [f"{_name(one.from_socket)} {_name(one.to_socket)}" for one in filter(carries, links)]
+    parts += [_name(link.from_socket) for link in filter(carries, surface.links)]
+    if numbers:
+        parts += [repr((one.name, numbers_of(one))) for one in nodes]
+        parts += map(describe_animation, trees)
+    return f"{zlib.crc32(''.join(sorted(parts)).encode()):08x}"
+
+
+def nodes_behind(surface: Any) -> set[Any]:
+    """What feeds an input, inside groups too."""
+    nodes = feeding(surface)
+    groups = groups_in(*(one.node_tree for one in nodes if one.type == "GROUP"))
+    return {*nodes, *(one for tree in groups for one in tree.nodes if one.type != "FRAME")}
+
+
+def is_flat(surface: Any) -> bool:
+    varying = ("TEX_", "NEW_GEOMETRY", "CAMERA", "SCRIPT")
+    return not any(one.type.startswith(varying) for one in nodes_behind(surface))
+
+
+def reads_the_window(surface: Any) -> bool:
+    """Window coordinates and Camera Data are no directions, so what they place cannot be bent."""
+    return any(
+        one.type == "CAMERA" or (one.type == "TEX_COORD" and one.outputs["Window"].is_linked)
+        for one in nodes_behind(surface)
+    )
+
+
+def _name(socket: Any) -> str:
+    return f"{socket.node.name} {socket.identifier}"
+
+
+def _choices(one: Any) -> list[Any]:
+    return [socket.default_value for socket in one.inputs if socket.type in ("MENU", "STRING")]

@@ -1,0 +1,244 @@
+"""`bh-lensing render`, called as a user would call it."""
+
+import math
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import bpy
+import numpy as np
+import pytest
+
+from bh_lensing import presets, rig
+from bh_lensing.cli import scenes
+from bh_lensing.cli.main import main
+from bh_lensing.cli.view import View
+from bh_lensing.rig.hole.holes import holes_in
+
+TINY = ["--size", "32x32", "--samples", "1"]
+
+
+@pytest.fixture(autouse=True)
+def in_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="module")
+def shot(tmp_path_factory):
+    """A bare hole under a white sky, whose mass is keyed to grow."""
+    scene, hole = scenes.preset_scene(presets.load("bare"), View(distance=20))
+    white = bpy.data.images.new("White", 4, 4)
+    white.pixels = [1.0] * 64
+    white.pack()
+    scenes.use_panorama(scene, white)
+    rig.bake(hole)
+    scenes.set_quality(scene, size=(32, 32), samples=1)
+    scene.frame_end, scene.render.fps = 3, 12
+    for frame, mass in ((1, 0.5), (3, 1.5)):
+        hole["mass"] = mass
+        hole.keyframe_insert('["mass"]', frame=frame)
+    path = tmp_path_factory.mktemp("shot") / "shot.blend"
+    scenes.save_scene(path)
+    return path
+
+
+def render(*arguments):
+    return main(["render", *map(str, arguments)])
+
+
+def pixels(path):
+    image = bpy.data.images.load(str(Path(path).absolute()))
+    return np.array(image.pixels).reshape(*image.size[::-1], 4)[..., :3]
+
+
+def shadow_area(path):
+    return (pixels(path).max(axis=-1) < 0.1).sum()
+
+
+def expected_area(mass):
+    """Synge's angle, in the 32 pixels and 55 degrees of `shot`."""
+    u = mass / 20
+    angle = math.asin(27**0.5 * u * (1 - 2 * u) ** 0.5)
+    area = math.pi * (16 * math.tan(angle) / math.tan(math.radians(27.5))) ** 2
+    return pytest.approx(area, rel=0.05, abs=6)
+
+
+def listing(folder="."):
+    return sorted(path.name for path in Path(folder).iterdir())
+
+
+def test_with_no_options_a_disk_is_rendered_quietly(capfd):
+    assert render(*TINY) == 0
+    picture, (out, err) = pixels("black_hole.png"), capfd.readouterr()
+    assert picture.max() > 0.6 > 0.2 > np.median(picture[:6])
+    assert out == "black_hole.png\n"
+    assert err.startswith("[####") and err.count("\n") == 1
+    assert listing() == ["black_hole.png"]
+
+
+def test_a_panorama_is_lensed_and_the_scene_saved(shot):
+    sky = bpy.data.images.new("Sky", 4, 4)
+    sky.pixels = [1.0, 0.0, 0.0, 1.0] * 16
+    sky.save(filepath=str(Path("sky.png").absolute()))
+    out = "穴 {blend_name} 'é'/a.exr"
+    options = "--preset", "bare", "--world", "sky.png", "--set", "mass=3", "--distance", 20
+    assert render(*options, *TINY, "-o", out, "--save-blend", "new/a.blend") == 0
+    assert shadow_area(out) == expected_area(1)
+    assert pixels(out)[0, 0] == pytest.approx([1, 0, 0], abs=1e-3)
+
+    assert render("new/a.blend", "-o", "again.exr") == 0
+    assert pixels("again.exr") == pytest.approx(pixels(out))
+    before = Path("sky.png").read_bytes()
+    assert render("new/a.blend", "-o", "sky.png") == 2
+    assert Path("sky.png").read_bytes() == before
+
+
+def test_a_blend_keeps_its_own_range_and_keys(shot):
+    before = shot.read_bytes()
+    assert render(shot, "-o", "f##.png") == 0
+    assert listing() == ["f01.png", "f02.png", "f03.png"]
+    assert [shadow_area(name) for name in listing()] == [*map(expected_area, (0.5, 1, 1.5))]
+    assert shot.read_bytes() == before
+
+
+def test_set_overrides_a_keyed_value(shot):
+    assert render(shot, "--frames", 3, "--set", "mass=0.75", "-o", "a.png") == 0
+    assert shadow_area("a.png") == expected_area(0.75)
+
+
+def test_the_camera_is_placed_in_the_holes_frame(shot):
+    scene = scenes.open_scene(shot)
+    (hole,) = holes_in(scene)
+    hole.location, hole.rotation_euler, hole.scale = (1, 2, 3), (math.pi / 2, 0, 0), (4, 4, 4)
+    scene.timeline_markers.new("Cut", frame=1).camera = scene.camera
+    scenes.save_scene(Path("turned.blend"))
+    assert render("turned.blend", "--distance", 10, "--elevation", 30, "--azimuth", 90) == 0
+    place = bpy.context.scene.camera.matrix_world.translation
+    assert tuple(place) == pytest.approx((1 + 10 * 3**0.5, 2 - 10, 3), abs=1e-4)
+    assert shadow_area("black_hole.png") == expected_area(2)
+
+
+@pytest.mark.parametrize("name", ["a #{b}.mp4", "a.webm"])
+def test_a_video_holds_every_frame(shot, name):
+    assert render(shot, "-o", name) == 0
+    assert listing() == [name]
+    scene = bpy.context.scene
+    strip = scene.sequence_editor_create().strips.new_movie("A", str(Path(name).absolute()), 1, 1)
+    assert strip.fps == pytest.approx(12)
+    scenes.save_scene(Path("player.blend"))
+    assert render("player.blend", "--frames", "1-4", "-o", "played/#.exr") == 0
+    areas = [shadow_area(f"played/{frame}.exr") for frame in (1, 2, 3, 4)]
+    assert areas == [*map(expected_area, (0.5, 1, 1.5)), 32 * 32]
+
+
+def test_old_frames_are_kept_or_replaced_only_when_asked(shot, capfd):
+    Path("1.png").write_text("done")
+    Path("2.png").touch()
+    assert render(shot, "-o", "#.png") == 2
+    assert "--resume" in capfd.readouterr().err
+    assert render(shot, "-o", "#.png", "--resume") == 0
+    assert Path("1.png").read_text() == "done"
+    assert shadow_area("2.png") == expected_area(1)
+    assert render(shot, "-o", "#.png", "--overwrite") == 0
+    assert shadow_area("1.png") == expected_area(0.5)
+
+
+@pytest.mark.skipif(bool(bpy.app.binary_path), reason="needs the bpy wheel")
+@pytest.mark.parametrize("blow", [signal.SIGINT, signal.SIGKILL])
+def test_an_interrupted_render_is_resumed(shot, blow, monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parents[2]))
+    arguments = [shot, "-o", "###.png", "--frames"]
+    command = [sys.executable, "-m", "bh_lensing", "render", *arguments, "3-999"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        next(line for line in process.stderr if "2/997" in line)
+        process.send_signal(blow)
+        assert "Traceback" not in process.stderr.read()
+    assert process.returncode == -blow
+
+    last = 4 + len(list(Path().glob("*.png")))
+    assert render(*arguments, f"3-{last}", "--resume") == 0
+    assert listing() == [f"{frame:03}.png" for frame in range(3, last + 1)]
+    assert all(shadow_area(name) == expected_area(1.5) for name in listing())
+
+
+def test_a_shot_spans_the_length_whichever_frames_are_rendered(shot):
+    assert render(shot, "--shot", "orbit", "--length", 8, "--frames", "4-5") == 0
+    assert listing() == ["black_hole_0004.png", "black_hole_0005.png"]
+    x, y, _ = bpy.context.scene.camera.matrix_world.translation.normalized()
+    assert abs(x) < 1e-3 and y > 0.9  # half way round, from -Y
+
+
+def test_the_camera_backs_away_from_a_wide_disk():
+    scene, _ = scenes.preset_scene({"disk": "NONE", "sky": "WORLD", "disk_outer": 45, "mass": 2})
+    assert scene.camera.location.length == pytest.approx(200)
+
+
+def test_a_missing_denoiser_is_a_warning(shot, capfd, monkeypatch):
+    scenes.open_scene(shot).cycles.use_denoising = True
+    scenes.save_scene(Path("denoised.blend"))
+    monkeypatch.setattr("_cycles.with_openimagedenoise", False)
+    assert render("denoised.blend", "--frames", 3) == 0
+    assert "no denoiser" in capfd.readouterr().err
+    assert shadow_area("black_hole.png") == expected_area(1.5)
+
+
+def test_a_problem_is_a_warning(shot, capfd):
+    assert render(shot, "--distance", 1, "--no-render") == 0
+    assert "horizon" in capfd.readouterr().err.partition("warning:")[2]
+    assert listing() == []
+
+
+def test_a_scene_without_a_camera_is_refused(shot, capfd):
+    scene = scenes.open_scene(shot)
+    bpy.data.objects.remove(scene.camera)
+    scenes.save_scene(Path("blind.blend"))
+    assert render("blind.blend") == 2
+    assert "no camera" in capfd.readouterr().err
+
+
+def test_one_of_several_holes_must_be_named(shot, capfd):
+    assert render(shot, "--preset", "bare", "--no-render", "--save-blend", "two.blend") == 0
+    first, second = (hole.name for hole in holes_in(bpy.context.scene))
+    change = "two.blend", "--set", "disk_seed=5", "--no-render"
+    assert render(*change) == 2
+    assert f"--hole one of {first}, {second}" in capfd.readouterr().err
+    assert render(*change, "--hole", second) == 0
+    assert [bpy.data.objects[name]["disk_seed"] for name in (first, second)] == [0, 5]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("--preset nope", "no preset 'nope'"),
+        ("gargantua", "use --preset"),
+        ("--set mas=2", "did you mean 'mass'"),
+        ("--set mass=-1", "mass must be from"),
+        ("--set mass", "NAME=VALUE"),
+        ("--size 100", "WIDTHxHEIGHT"),
+        ("--size 0x0", "must be from 4"),
+        ("--samples 1.5", "whole number"),
+        ("--distance nan", "give a number"),
+        ("--frames 9-3", "ends before it starts"),
+        ("--frames 1-3x0", "must be from 1"),
+        ("--shot orbit --fov 30", "leave out --fov"),
+        ("--hole A", "cannot go with a preset"),
+        ("--wat", "unrecognized arguments: --wat"),
+        ("-o a.gif", "end its name in .png"),
+        ("--save-blend a.txt", "end its name in .blend"),
+        ("--world junk.blend", "Cannot read 'junk.blend'"),
+        ("missing.blend", "no file 'missing.blend'"),
+        ("junk.blend", "Cannot open 'junk.blend'"),
+        ("SHOT --save-blend SHOT", "is an input"),
+        ("SHOT -o junk.blend/a.png", "no folder"),
+        ("SHOT -o a.mp4 --size 33x32", "even width and height"),
+        ("SHOT --hole Nope", "no hole 'Nope'"),
+        ("SHOT --shot nope", "no shot 'nope'"),
+    ],
+)
+def test_a_refusal_names_its_cause_and_writes_nothing(shot, capfd, arguments, cause):
+    Path("junk.blend").write_text("junk")
+    assert render(*(shot if word == "SHOT" else word for word in arguments.split())) == 2
+    last_line = capfd.readouterr().err.splitlines()[-1]
+    assert last_line.startswith("bh-lensing: error: ") and cause in last_line
+    assert listing() == ["junk.blend"]

@@ -1,0 +1,115 @@
+"""The fan of light rays that is drawn in the viewport."""
+
+import math
+
+import bpy
+import numpy as np
+import pytest
+from mathutils import Matrix
+from model_oracles import ORACLES
+from references import rays, triples, wrapped
+
+from bh_lensing import rig
+from bh_lensing.cli import scenes
+from bh_lensing.cli.view import View
+from bh_lensing.optics.spacetime.kerr.fan import trace_kerr_fan
+from bh_lensing.solver.fan import Fan, aim_fan, trace_fan
+from bh_lensing.solver.models import Schwarzschild
+
+SPINS = 0.9, -0.7
+
+
+@pytest.fixture
+def hole():
+    scene, hole = scenes.preset_scene({"disk": "NONE", "sky": "WORLD"}, View(20, elevation=0))
+    scene.view_layers[0].objects.active = hole
+    return hole
+
+
+def drawn(**options):
+    """Each ray's points in the scene, and whether it is coloured as one that escapes."""
+    before = set(bpy.data.objects)
+    assert bpy.ops.bh_lensing.ray_fan(**options) == {"FINISHED"}
+    (fan,) = set(bpy.data.objects) - before
+    bpy.context.view_layer.update()
+    return [
+        (
+            np.array([fan.matrix_world @ point.co.xyz for point in spline.points]),
+            fan.data.materials[spline.material_index].name == "Escaping Ray",
+        )
+        for spline in fan.data.splines
+    ]
+
+
+@pytest.mark.parametrize("model", ["SCHWARZSCHILD", "NEWTONIAN"])
+def test_rays_follow_the_holes_model_wherever_it_is(hole, model):
+    scene = bpy.context.scene
+    rig.configure(hole, {"model": model, "mass": 0.5})
+    hole.matrix_world = (
+        Matrix.Translation((5, 6, 7)) @ Matrix.Rotation(1, 4, "Y") @ Matrix.Scale(6, 4)
+    )
+    scenes.place_camera(scene, hole, View(20, elevation=25))
+    to_camera = np.array(scene.camera.matrix_world.inverted())
+
+    fan = drawn(count=3, spread=0.8)
+    assert [escapes for _, escapes in fan] == [True, False, True]
+    x, y, z = (fan[2][0] @ to_camera[:3, :3].T + to_camera[:3, 3]).T / 3
+    assert np.abs([x[0], z[0], *y]).max() < 1e-3
+    angle = np.unwrap(np.arctan2(x, z + 20))
+    assert np.hypot(x, z + 20) == pytest.approx(ORACLES[model](20, 0.4).radius_at(angle), rel=2e-3)
+
+
+def test_a_fan_starts_at_the_cursor_and_tilts(hole):
+    bpy.context.scene.cursor.location = 12, 0, 0  # where its X axis points away from the hole
+    for tilt, flat_axis in ((0, 2), (math.pi / 2, 1)):
+        points, _ = drawn(source="CURSOR", count=2, spread=1.5, tilt=tilt)[0]
+        assert points[0] == pytest.approx([12, 0, 0], abs=1e-4)
+        assert (np.ptp(points, axis=0) < 1e-3).tolist() == [axis == flat_axis for axis in range(3)]
+
+
+@pytest.mark.parametrize(("spin", "escapes"), [(0.9, [True, False]), (-0.9, [False, True])])
+def test_spin_spares_the_light_that_turns_with_the_hole(hole, spin, escapes):
+    """From -Y, the gas on the left approaches, and the shadow is flattened there."""
+    rig.configure(hole, {"spin": spin})
+    assert [one for _, one in drawn(count=2, spread=0.45)] == escapes
+
+
+@pytest.mark.parametrize(
+    ("spoil", "cause"),
+    [
+        (lambda hole: rig.configure(hole, {"model": "POLYNOMIAL"}), "no paths"),
+        (lambda hole: hole.__setitem__("mass", 0.0), "mass and scale"),
+        (lambda hole: hole.__setitem__("mass", 15.0), "from 2 M"),
+        (lambda hole: bpy.data.objects.remove(bpy.context.scene.camera), "no camera"),
+    ],
+)
+def test_a_refusal_leaves_nothing(hole, spoil, cause):
+    spoil(hole)
+    with pytest.raises(RuntimeError, match=cause):
+        bpy.ops.bh_lensing.ray_fan()
+    assert not bpy.data.curves
+
+
+def test_kerr_rays_without_spin_are_schwarzschilds():
+    fan = aim_fan(np.array([3.0, -14, 5]), np.array([1.0, 0, 1]), 25, 2 * np.pi)
+    for kerr, exact in zip(trace_kerr_fan(0, fan), trace_fan(Schwarzschild(), fan), strict=True):
+        assert kerr.escapes == exact.escapes
+        assert kerr.points[[0, -1]] == pytest.approx(exact.points[[0, -1]], abs=0.03)
+
+
+@pytest.mark.parametrize("spin", SPINS)
+def test_kerr_rays_cross_the_plane_where_the_reference_does(spin):
+    rows = rays(spin)
+    rows = rows[(rows["r1"] > 3) & (rows["r1"] < 20) & (np.abs(rows["z"]) > 1)][:12]
+    assert len(rows) == 12
+    for row in rows:
+        origin, view = triples(row), triples(row, "d")
+        aimed = aim_fan(origin, view, 1, 0)
+        alpha = np.arccos(-view @ aimed.outward)
+        (ray,) = trace_kerr_fan(spin, Fan(*aimed[:3], np.array([alpha])))
+        first = np.flatnonzero(np.diff(np.sign(ray.points[:, 2])))[0]
+        above, below = ray.points[first : first + 2]
+        x, y, _ = above + (below - above) * above[2] / (above[2] - below[2])
+        assert ray.escapes != row["captured"]
+        assert np.hypot(x, y) == pytest.approx(row["r1"], rel=5e-3)
+        assert abs(wrapped(np.arctan2(y, x) - row["phi1"])) < 5e-3

@@ -1,0 +1,55 @@
+"""Where the stepping back end's rays cross the disk's plane, and how that is judged."""
+
+import numpy as np
+import pytest
+from references import wrapped
+
+from bh_lensing.expr import constant, repeat, when
+from bh_lensing.expr.functions import atan2, length, vector
+from bh_lensing.optics.marched import marcher
+from bh_lensing.optics.marched.gas import plane_crossing
+from bh_lensing.optics.matter.turbulence import Clock
+from bh_lensing.optics.sampled.disk import head_start
+from bh_lensing.optics.spacetime.orbits import emitted_shift
+
+CLOCK = Clock(constant(0), constant(24))
+
+
+def hits(holes, origin, view):
+    """(r, phi, time) at the first hole's first two crossings, and the shift at the first."""
+    spacetime, state, fate, shift = marcher.set_out(holes, origin, view)
+    lead = head_start(length(origin))
+
+    def step(_, progress):
+        state, fate, count, first, second, redshift = progress
+        arc, state, fate = spacetime.step(state)
+        before, after = (arc.pace(0, share).height for share in (constant(0), arc.end))
+        crosses = before * after < 0
+        spot = arc.spot(0, plane_crossing(arc, 0, constant(0), arc.end))
+        here = vector(spot.radius, atan2(spot.bearing.y, spot.bearing.x), spot.lag + lead)
+        doppler, clock = emitted_shift(holes[0].settings.spin, spot.radius, spot.angular_momentum)
+        first, redshift = when(
+            crosses * (count < 0.5), (here, doppler * clock * shift.gravity), (first, redshift)
+        )
+        second = when(crosses * (abs(count - 1) < 0.5), here, second)
+        return state, fate, count + crosses, first, second, redshift
+
+    nothing = vector(0, 0, 0)
+    start = (state, fate, constant(0), nothing, nothing, constant(0))
+    return repeat(1000, start, step, lambda progress: progress[1])[3:]
+
+
+def gas_can_orbit(radius, spin):
+    return radius > 1.02 * (2 + 2 * np.cos(2 / 3 * np.arccos(-spin)))
+
+
+def assert_hits_match(measured, rows, spin):
+    *found, shift = measured
+    for order, (radius, azimuth, time) in zip("12", (one.T for one in found), strict=True):
+        met = gas_can_orbit(rows["r" + order], spin)
+        assert met.sum() > 10
+        assert radius[met] == pytest.approx(rows["r" + order][met], rel=2e-3)
+        assert time[met] == pytest.approx(rows["time" + order][met], rel=2e-3)
+        assert np.abs(wrapped(azimuth - rows["phi" + order])[met]).max() < 2e-3
+    expected = rows["g1" if spin >= 0 else "g1_retro"]
+    assert shift[expected > 0] == pytest.approx(expected[expected > 0], rel=2e-3)
