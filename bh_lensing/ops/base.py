@@ -3,6 +3,7 @@
 from typing import Any
 
 import bpy
+from bpy.types import Context, Object
 
 from ..errors import UserError
 from ..rig.hole.holes import holes_in, is_hole
@@ -11,15 +12,15 @@ from ..rig.world.wrapping import wrappers_in
 _NO_HOLE = "The scene has no Black Hole: use Add > Black Hole"
 
 
-def active_hole(context: Any) -> Any:
+def active_hole(context: Context) -> Any:
     """The active object if it is a hole, or else the scene's first. None if it has none."""
     active = getattr(context, "object", None) or context.view_layer.objects.active
     return active if is_hole(active) else next(iter(holes_in(context.scene)), None)
 
 
-def make_active(context: Any, thing: Any) -> None:
+def make_active(context: Context, thing: Object) -> None:
     context.view_layer.update()
-    for other in context.view_layer.objects.selected.values():
+    for other in list(context.view_layer.objects.selected):
         other.select_set(False)
     if thing.name in context.view_layer.objects:
         thing.select_set(True)
@@ -29,10 +30,10 @@ def make_active(context: Any, thing: Any) -> None:
 class Operator(bpy.types.Operator):
     bl_options = {"REGISTER", "UNDO"}
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         raise NotImplementedError
 
-    def execute(self, context: Any) -> set[str]:
+    def execute(self, context: Context) -> set[str]:
         try:
             self.run(context)
         except UserError as error:
@@ -45,12 +46,12 @@ class HoleOperator(Operator):
     """One that works on `active_hole`."""
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         cls.poll_message_set(_NO_HOLE)
         # Every button is polled for every redraw, and a wrapped World spares it a search.
         return bool(wrappers_in(context.scene.world)) or active_hole(context) is not None
 
-    def execute(self, context: Any) -> set[str]:
+    def execute(self, context: Context) -> set[str]:
         if active_hole(context) is None:
             self.report({"ERROR"}, _NO_HOLE)
             return {"CANCELLED"}

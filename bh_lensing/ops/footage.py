@@ -1,14 +1,10 @@
 """The compositor: lensed footage, its ST map, and bloom."""
 
-from typing import Any
-
 import bpy
+from bpy.types import Context, Event
 
 from ..rig.compositing import bloom
-from ..rig.compositing.footage import checks as footage_checks
-from ..rig.compositing.footage import editing as footage
-from ..rig.compositing.footage import sources as footage_sources
-from ..rig.compositing.footage import wiring as footage_wiring
+from ..rig.compositing.footage import checks, editing, sources, wiring
 from ..rig.compositing.footage.switches import FOOTAGE_SWITCHES
 from ..rig.hole.switches import as_property
 from .base import Operator
@@ -47,32 +43,30 @@ class BH_LENSING_OT_lens_footage(Operator):
         **{name: as_property(one, options=_UNSEEN) for name, one in FOOTAGE_SWITCHES.items()},
     }
 
-    def invoke(self, context: Any, _event: Any) -> set[str]:
+    def invoke(self, context: Context, _event: Event) -> set[str]:
         if self.browse == "NOTHING":
             return self.execute(context)
         context.window_manager.fileselect_add(self)
         return {"RUNNING_MODAL"}
 
-    def run(self, context: Any) -> None:
-        plate, fallback = (
-            name and footage_sources.named(name) for name in (self.image, self.fallback)
-        )
+    def run(self, context: Context) -> None:
+        plate, fallback = (name and sources.named(name) for name in (self.image, self.fallback))
         if self.filepath and self.browse == "FALLBACK":
-            fallback = footage_sources.load(self.filepath)
+            fallback = sources.load(self.filepath)
         elif self.filepath:
-            plate = footage_sources.load(self.filepath)
+            plate = sources.load(self.filepath)
         given = filter(self.properties.is_property_set, FOOTAGE_SWITCHES)
         choices = {name: getattr(self, name) for name in given}
-        footage.lens_footage(context.scene, plate or None, fallback or None, choices)
-        for message in footage_checks.concerns(context.scene):
+        editing.lens_footage(context.scene, plate or None, fallback or None, choices)
+        for message in checks.concerns(context.scene):
             self.report({"WARNING"}, message)
 
 
 class _FootageOperator(Operator):
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         cls.poll_message_set("No footage is lensed yet: use Lens Footage first")
-        return footage_wiring.footage_node(context.scene) is not None
+        return wiring.footage_node(context.scene) is not None
 
 
 class BH_LENSING_OT_remove_footage(_FootageOperator):
@@ -81,8 +75,8 @@ class BH_LENSING_OT_remove_footage(_FootageOperator):
     bl_idname = "bh_lensing.remove_footage"
     bl_label = "Stop Lensing Footage"
 
-    def run(self, context: Any) -> None:
-        footage.remove_footage(context.scene)
+    def run(self, context: Context) -> None:
+        editing.remove_footage(context.scene)
 
 
 class BH_LENSING_OT_unlens_render(_FootageOperator):
@@ -91,8 +85,8 @@ class BH_LENSING_OT_unlens_render(_FootageOperator):
     bl_idname = "bh_lensing.unlens_render"
     bl_label = "Unlens the Render"
 
-    def run(self, context: Any) -> None:
-        footage.unlens_render(context.scene)
+    def run(self, context: Context) -> None:
+        editing.unlens_render(context.scene)
 
 
 class BH_LENSING_OT_save_st_map(_FootageOperator):
@@ -109,12 +103,12 @@ class BH_LENSING_OT_save_st_map(_FootageOperator):
         options={"PATH_SUPPORTS_BLEND_RELATIVE"},
     )
 
-    def invoke(self, context: Any, _event: Any) -> set[str]:
+    def invoke(self, context: Context, _event: Event) -> set[str]:
         context.window_manager.fileselect_add(self)
         return {"RUNNING_MODAL"}
 
-    def run(self, context: Any) -> None:
-        footage_wiring.save_st_map(context.scene, self.filepath)
+    def run(self, context: Context) -> None:
+        wiring.save_st_map(context.scene, self.filepath)
         self.report({"INFO"}, "The ST map is written with each frame that you render")
 
 
@@ -128,7 +122,7 @@ class BH_LENSING_OT_bloom(Operator):
         name="Enable", description="Add the bloom, or else remove it", default=True, options=_ONCE
     )
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         (bloom.add_bloom if self.enable else bloom.remove_bloom)(context.scene)
 
 

@@ -3,6 +3,7 @@
 from typing import Any
 
 import bpy
+from bpy.types import Context
 
 from .. import presets, rig
 from .base import HoleOperator, Operator, active_hole, make_active
@@ -18,15 +19,15 @@ class BH_LENSING_OT_add(Operator):
     preset: preset_property(default=presets.DEFAULT, options={"SKIP_SAVE"})  # type: ignore[valid-type]
 
     @classmethod
-    def description(cls, _context: Any, properties: Any) -> str:
+    def description(cls, _context: Context, properties: Any) -> str:
         return describe_preset(properties)
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         cls.poll_message_set("A black hole is added in Object Mode")
         return context.mode == "OBJECT"
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         scene, settings = context.scene, presets.load(self.preset)
         collection = context.view_layer.active_layer_collection.collection
         make_active(context, rig.add_hole(scene, settings, scene.cursor.location, collection))
@@ -40,7 +41,7 @@ class BH_LENSING_OT_bake(HoleOperator):
     bl_idname = "bh_lensing.bake"
     bl_label = "Bake"
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         rig.bake(active_hole(context))
 
 
@@ -50,7 +51,7 @@ class BH_LENSING_OT_remove(HoleOperator):
     bl_idname = "bh_lensing.remove"
     bl_label = "Remove"
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         rig.remove_hole(active_hole(context))
 
 

@@ -1,13 +1,13 @@
 """Export the OSL source."""
 
 from pathlib import Path
-from typing import Any
 
 import bpy
+from bpy.types import Context
 from bpy_extras.io_utils import ExportHelper
 
 from ..errors import UserError
-from ..rig.osl import export as osl_export
+from ..rig.osl.export import export
 from .base import HoleOperator
 
 
@@ -21,11 +21,11 @@ class BH_LENSING_OT_export_osl(HoleOperator, ExportHelper):
     filename_ext = ".osl"
     filter_glob: bpy.props.StringProperty(default="*.osl", options={"HIDDEN"})  # type: ignore[valid-type]
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         if not self.filepath:
             raise UserError("Choose a file to save the OSL in")
         path = Path(bpy.path.abspath(self.filepath))
-        osl_export.export(context.scene, path)
+        export(context.scene, path)
         self.report({"INFO"}, f"Saved {path}")
 
 

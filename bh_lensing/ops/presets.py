@@ -1,8 +1,10 @@
 """Apply, save and delete presets."""
 
+from collections.abc import Set
 from typing import Any
 
 import bpy
+from bpy.types import Context, Event
 
 from .. import presets
 from ..rig.hole import editing
@@ -29,10 +31,10 @@ class BH_LENSING_OT_apply_preset(HoleOperator):
     preset: preset_property(default=presets.DEFAULT)  # type: ignore[valid-type]
 
     @classmethod
-    def description(cls, _context: Any, properties: Any) -> str:
+    def description(cls, _context: Context, properties: Any) -> str:
         return describe_preset(properties)
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         preset = presets.load(self.preset)
         editing.apply_preset(active_hole(context), preset)
         if presets.COMPANION in preset:
@@ -48,15 +50,15 @@ class BH_LENSING_OT_save_preset(HoleOperator):
 
     name: bpy.props.StringProperty(name="Name", default="My Look")  # type: ignore[valid-type]
 
-    def invoke(self, context: Any, _event: Any) -> set[str]:
+    def invoke(self, context: Context, _event: Event) -> Set[str]:
         return context.window_manager.invoke_props_dialog(self, confirm_text="Save")
 
-    def draw(self, _context: Any) -> None:
+    def draw(self, _context: Context) -> None:
         self.layout.prop(self, "name")
         if self.name.strip().casefold() in map(str.casefold, presets.names()):
             self.layout.label(text="A preset has this name already", icon="ERROR")
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         path = presets.save(self.name, editing.look_of(active_hole(context)))
         self.report({"INFO"}, f"Saved {path}")
 
@@ -70,11 +72,11 @@ class BH_LENSING_OT_delete_preset(Operator):
 
     preset: preset_property()  # type: ignore[valid-type]
 
-    def invoke(self, context: Any, event: Any) -> set[str]:
-        question = {"title": f"Delete '{self.preset}'?", "confirm_text": "Delete"}
-        return context.window_manager.invoke_confirm(self, event, **question)
+    def invoke(self, context: Context, event: Event) -> Set[str]:
+        manager, title = context.window_manager, f"Delete '{self.preset}'?"
+        return manager.invoke_confirm(self, event, title=title, confirm_text="Delete")
 
-    def run(self, _context: Any) -> None:
+    def run(self, _context: Context) -> None:
         presets.delete(self.preset)
 
 

@@ -1,9 +1,9 @@
 """Draw Rays."""
 
 import math
-from typing import Any
 
 import bpy
+from bpy.types import Context
 
 from ..errors import UserError
 from ..rig.hole.ray_fan import add_ray_fan
@@ -43,7 +43,7 @@ class BH_LENSING_OT_ray_fan(HoleOperator):
         name="Thickness", description="Radius of the lines, in M", default=0.03, min=0, soft_max=0.5
     )
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         scene = context.scene
         if self.source == "CAMERA" and scene.camera is None:
             raise UserError("The scene has no camera for the rays to start from")

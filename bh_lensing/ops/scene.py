@@ -1,8 +1,7 @@
 """Operators that set up the scene round a hole: shots, AOVs, and cures for problems."""
 
-from typing import Any
-
 import bpy
+from bpy.types import Context
 
 from ..errors import UserError
 from ..rig.hole.inputs import AOVS
@@ -21,7 +20,7 @@ class BH_LENSING_OT_add_shot(HoleOperator):
         name="Shot", items=[(name, one.label, one.tooltip) for name, one in SHOTS.items()]
     )
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         add_shot(context.scene, active_hole(context), self.shot)
 
 
@@ -31,7 +30,7 @@ class BH_LENSING_OT_add_aovs(HoleOperator):
     bl_idname = "bh_lensing.add_aovs"
     bl_label = "Add AOVs"
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         for name in AOVS:
             if name not in context.view_layer.aovs:
                 context.view_layer.aovs.add().name = name
@@ -46,7 +45,7 @@ class BH_LENSING_OT_mend(HoleOperator):
 
     problem: bpy.props.StringProperty()  # type: ignore[valid-type]
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         for problem in find_problems(context.scene, active_hole(context)):
             if problem.key == self.problem and problem.mend:
                 problem.mend()

@@ -1,9 +1,9 @@
 """What our panels share."""
 
 import textwrap
-from typing import Any
 
 import bpy
+from bpy.types import Context, Object, UILayout
 
 from ..parameters import PARAMETERS
 from .survey import shown_hole
@@ -25,11 +25,11 @@ class SubPanel(Panel):
     bl_options = {"DEFAULT_CLOSED"}
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         return shown_hole(context) is not None
 
 
-def fields(layout: Any, hole: Any, *names: str, active: bool = True) -> None:
+def fields(layout: UILayout, hole: Object, *names: str, active: bool = True) -> None:
     column = layout.column()
     column.active = active
     for name in names:
@@ -48,11 +48,11 @@ def fields(layout: Any, hole: Any, *names: str, active: bool = True) -> None:
             row.label(icon="BLANK1")
 
 
-def readout(layout: Any, label: str, value: str) -> None:
+def readout(layout: UILayout, label: str, value: str) -> None:
     _beside(layout, label).label(text=value, translate=False)
 
 
-def _beside(layout: Any, label: str) -> Any:
+def _beside(layout: UILayout, label: str) -> UILayout:
     """Blender's own split leaves too little room for our labels in a sidebar of the usual width."""
     split = layout.split(factor=0.48)
     left = split.row()
@@ -61,7 +61,7 @@ def _beside(layout: Any, label: str) -> Any:
     return split.row(align=True)
 
 
-def paragraph(layout: Any, context: Any, text: str, icon: str = "INFO") -> None:
+def paragraph(layout: UILayout, context: Context, text: str, icon: str = "INFO") -> None:
     """Labels do not wrap by themselves."""
     letters = int((context.region.width / context.preferences.system.ui_scale - 85) / 6.2)
     column = layout.column(align=True)

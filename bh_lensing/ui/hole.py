@@ -1,9 +1,9 @@
 """The main panel: presets, problems, mass and spin, and what follows from them."""
 
 import math
-from typing import Any
 
 import bpy
+from bpy.types import Context
 
 from ..rig.hole.readouts import measure
 from .base import MAIN_PANEL, Panel, SubPanel, fields, paragraph, readout
@@ -14,7 +14,7 @@ class BH_LENSING_PT_hole(Panel):
     bl_idname = MAIN_PANEL
     bl_label = "Black Hole"
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         layout, hole = self.layout, shown_hole(context)
         if hole is None:
             layout.menu("BH_LENSING_MT_add", text="Add Black Hole", icon="ADD")
@@ -35,7 +35,7 @@ class BH_LENSING_PT_hole(Panel):
         if context.space_data.type == "VIEW_3D":
             self._draw_shading_hint(context)
 
-    def _draw_shading_hint(self, context: Any) -> None:
+    def _draw_shading_hint(self, context: Context) -> None:
         shading = context.space_data.shading
         setting = {"MATERIAL": "use_scene_world", "RENDERED": "use_scene_world_render"}
         if shading.type in setting and not getattr(shading, setting[shading.type]):
@@ -53,7 +53,7 @@ class BH_LENSING_PT_sizes(SubPanel):
     bl_label = "Sizes"
     bl_order = 1
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         sizes, column = measure(context.scene, shown_hole(context)), self.layout.column(align=True)
         readout(column, "Mass", f"{sizes.suns:.3g} suns")
         radii = {
@@ -69,7 +69,7 @@ class BH_LENSING_PT_sizes(SubPanel):
             readout(column, "Shadow", f"{math.degrees(sizes.shadow):.3g}° across")
 
 
-def _length(context: Any, length: float) -> str:
+def _length(context: Context, length: float) -> str:
     units = context.scene.unit_settings
     if units.system == "NONE":
         return f"{length:.3g}"

@@ -1,13 +1,12 @@
 """Add > Black Hole, and the presets."""
 
-from typing import Any
-
 import bpy
+from bpy.types import Context, Menu, UILayout
 
 from .. import presets
 
 
-def _offer(layout: Any, operator: str, name: str) -> None:
+def _offer(layout: UILayout, operator: str, name: str) -> None:
     label = presets.BUILT_IN[name].label if name in presets.BUILT_IN else name
     layout.operator(operator, text=label, translate=False).preset = name
 
@@ -19,7 +18,7 @@ def _saved() -> list[str]:
 class BH_LENSING_MT_add(bpy.types.Menu):
     bl_label = "Black Hole Presets"
 
-    def draw(self, _context: Any) -> None:
+    def draw(self, _context: Context) -> None:
         for name in presets.names():
             _offer(self.layout, "bh_lensing.add", name)
 
@@ -27,7 +26,7 @@ class BH_LENSING_MT_add(bpy.types.Menu):
 class BH_LENSING_MT_presets(bpy.types.Menu):
     bl_label = "Presets"
 
-    def draw(self, _context: Any) -> None:
+    def draw(self, _context: Context) -> None:
         # A pair can only be added: a look that is applied makes no second hole.
         looks = [name for name in presets.BUILT_IN if presets.COMPANION not in presets.load(name)]
         for name in looks + _saved():
@@ -42,13 +41,13 @@ class BH_LENSING_MT_presets(bpy.types.Menu):
 class BH_LENSING_MT_delete_preset(bpy.types.Menu):
     bl_label = "Delete Preset"
 
-    def draw(self, _context: Any) -> None:
+    def draw(self, _context: Context) -> None:
         self.layout.operator_context = "INVOKE_DEFAULT"
         for name in _saved():
             _offer(self.layout, "bh_lensing.delete_preset", name)
 
 
-def draw_add_entry(menu: Any, _context: Any) -> None:
+def draw_add_entry(menu: Menu, _context: Context) -> None:
     menu.layout.separator()
     menu.layout.operator("bh_lensing.add", icon="PROP_ON")
     menu.layout.menu("BH_LENSING_MT_add", icon="PRESET")

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import bpy
 from bpy.app.handlers import persistent
+from bpy.types import Context, Depsgraph, Object, Scene
 
 from ..rig.hole.holes import holes_in, is_hole
 from ..rig.problems import find_problems
@@ -32,7 +33,7 @@ class _Survey:
 _surveys: dict[int, _Survey] = {}
 
 
-def shown_hole(context: Any) -> Any:
+def shown_hole(context: Context) -> Any:
     """As `ops.base.active_hole`."""
     if is_hole(context.object):
         return context.object
@@ -40,11 +41,11 @@ def shown_hole(context: Any) -> Any:
     return next(filter(is_hole, found), None)
 
 
-def messages_for(scene: Any, hole: Any) -> list[Message]:
+def messages_for(scene: Scene, hole: Object) -> list[Message]:
     return _survey_of(scene).messages.get(hole.session_uid, [])
 
 
-def _survey_of(scene: Any) -> _Survey:
+def _survey_of(scene: Scene) -> _Survey:
     if bpy.app.timers.is_registered(_look_again):
         bpy.app.timers.unregister(_look_again)
     bpy.app.timers.register(_look_again, first_interval=_PAUSE)
@@ -53,7 +54,7 @@ def _survey_of(scene: Any) -> _Survey:
     return _surveys[scene.session_uid]
 
 
-def _survey(scene: Any) -> _Survey:
+def _survey(scene: Scene) -> _Survey:
     holes = holes_in(scene)
     messages = {
         hole.session_uid: [
@@ -62,7 +63,8 @@ def _survey(scene: Any) -> _Survey:
         ]
         for hole in holes
     }
-    return _Survey([(one.name, one.library and one.library.filepath) for one in holes], messages)
+    keys = [(one.name, one.library.filepath if one.library else None) for one in holes]
+    return _Survey(keys, messages)
 
 
 def _look_again() -> None:
@@ -75,7 +77,7 @@ def _look_again() -> None:
 
 
 @persistent
-def _after_update(_scene: Any, depsgraph: Any) -> None:
+def _after_update(_scene: Scene, depsgraph: Depsgraph) -> None:
     """Blender redraws neither editor for all that can cause a problem."""
     if _surveys and depsgraph.mode == "VIEWPORT":
         _redraw_panels()

@@ -3,9 +3,11 @@
 import zlib
 from typing import Any
 
+from bpy.types import AnimData, NlaStrip, NlaTrack, Node, NodeTree
+
+from . import stored
 from .node_copy import describe
 
-_CHECKSUM_KEY = "bh_lensing_animation"
 _BLENDING = ("action_blend_type", "action_extrapolation", "action_influence", "use_nla")
 # In the order in which they can be set.
 _OF_A_STRIP = (
@@ -15,22 +17,22 @@ _OF_A_STRIP = (
 )
 
 
-def follow_animation(source: Any, tree: Any, nodes: list[Any]) -> None:
+def follow_animation(source: NodeTree, tree: NodeTree, nodes: list[Node]) -> None:
     """`nodes` are the tree's copies. Actions are shared, so edits to their keys reach both trees.
 
     Removing or renaming a node does the same to its keys, so that must be over by now.
     """
     checksum = describe_animation(source)
-    if tree.get(_CHECKSUM_KEY, "") == checksum:
+    if tree.get(stored.ANIMATION, "") == checksum:
         return
-    tree[_CHECKSUM_KEY] = checksum
+    tree[stored.ANIMATION] = checksum
     original, data = source.animation_data, tree.animation_data_create()
     paths = tuple(node.path_from_id() for node in nodes)
     for curve in [one for one in data.drivers if one.data_path.startswith(paths)]:
         data.drivers.remove(curve)
     for track in list(data.nla_tracks):
         data.nla_tracks.remove(track)
-    data.action = original and original.action
+    data.action = original.action if original else None
     if original is None:
         return
     if data.action:
@@ -44,7 +46,7 @@ def follow_animation(source: Any, tree: Any, nodes: list[Any]) -> None:
             data.drivers.from_existing(src_driver=curve)
 
 
-def describe_animation(tree: Any) -> str:
+def describe_animation(tree: NodeTree) -> str:
     """Changes with all but the keys of its actions. It is empty for a tree that is still."""
     data = tree.animation_data
     if data is None:
@@ -56,11 +58,11 @@ def describe_animation(tree: Any) -> str:
     return f"{zlib.crc32(repr(parts).encode()):08x}"
 
 
-def _playing(player: Any, *names: str) -> list[Any]:
+def _playing(player: AnimData | NlaStrip, *names: str) -> list[Any]:
     return [player.action and player.action.name, *(getattr(player, name) for name in names)]
 
 
-def _copy_track(track: Any, twin: Any) -> None:
+def _copy_track(track: NlaTrack, twin: NlaTrack) -> None:
     twin.mute = track.mute
     for strip in (one for one in track.strips if one.action):
         # Out of the others' way until it has its own length.

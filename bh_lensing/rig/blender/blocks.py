@@ -6,35 +6,35 @@ sweep leaves the file as it was.
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
 
 import bpy
+from bpy.types import ID, NodeTree
 
-FORMAT_VERSION = 1
-VERSION_KEY = "bh_lensing_version"
-_ROLE_KEY = "bh_lensing_role"
-_NAME_KEY = "bh_lensing_name"
-_SIZE_KEY = "bh_lensing_size"
+from . import stored
 
 _builds: list[None] = []
 
 
-def claim(block: Any, role: str, name: str) -> Any:
+def claim[Block: ID](block: Block, role: str, name: str) -> Block:
     """Marks a block as generated, and so ours to delete once nothing uses it."""
     block.name = name
-    block[_ROLE_KEY], block[_NAME_KEY], block[VERSION_KEY] = role, name, FORMAT_VERSION
+    block[stored.ROLE], block[stored.NAME], block[stored.VERSION] = (
+        role,
+        name,
+        stored.FORMAT_VERSION,
+    )
     return block
 
 
-def role_of(block: Any) -> str | None:
-    return None if block is None else block.get(_ROLE_KEY)
+def role_of(block: ID | None) -> str | None:
+    return None if block is None else block.get(stored.ROLE)
 
 
-def new_tree(title: str, tree_type: str = "ShaderNodeTree", role: str = "group") -> Any:
+def new_tree(title: str, tree_type: str = "ShaderNodeTree", role: str = "group") -> NodeTree:
     return claim(bpy.data.node_groups.new(title, tree_type), role, f"BH {title}")
 
 
-def groups_in(*trees: Any) -> set[Any]:
+def groups_in(*trees: NodeTree | None) -> set[NodeTree]:
     """The trees, and every group that they use."""
     found, waiting = set(), list(trees)
     while waiting:
@@ -45,9 +45,9 @@ def groups_in(*trees: Any) -> set[Any]:
     return found
 
 
-def is_edited(tree: Any) -> bool:
+def is_edited(tree: NodeTree) -> bool:
     """Whether a generated tree has lost or gained nodes or links since it was built."""
-    return _SIZE_KEY in tree and list(tree[_SIZE_KEY]) != [len(tree.nodes), len(tree.links)]
+    return stored.SIZE in tree and list(tree[stored.SIZE]) != [len(tree.nodes), len(tree.links)]
 
 
 def is_building() -> bool:
@@ -77,13 +77,13 @@ def _sweep() -> None:
     while unused := [block for block in _generated() if block.users == 0]:
         bpy.data.batch_remove(unused)
     for block in _generated():
-        if block.name != block[_NAME_KEY] and block.name.startswith(block[_NAME_KEY]):
-            block.name = block[_NAME_KEY]  # sheds the ".001" that the block it replaced gave it
-        if isinstance(block, bpy.types.NodeTree) and _SIZE_KEY not in block:
-            block[_SIZE_KEY] = [len(block.nodes), len(block.links)]
+        if block.name != block[stored.NAME] and block.name.startswith(block[stored.NAME]):
+            block.name = block[stored.NAME]  # sheds the ".001" that the block it replaced gave it
+        if isinstance(block, bpy.types.NodeTree) and stored.SIZE not in block:
+            block[stored.SIZE] = [len(block.nodes), len(block.links)]
 
 
-def _generated() -> list[Any]:
+def _generated() -> list[ID]:
     names = ("node_groups", "materials", "images", "meshes", "texts", "objects", "lights")
     kinds = [getattr(bpy.data, name) for name in names]
     return [block for kind in kinds for block in kind if role_of(block) and not block.library]

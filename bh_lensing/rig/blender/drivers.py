@@ -1,7 +1,9 @@
 """Drivers that need no Python, and so run on a farm with scripts off."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
+
+from bpy.types import ID, Driver, NodeTree, Object, bpy_struct
 
 VIEW_LAYER = "ACTIVE_VIEW_LAYER"
 
@@ -9,7 +11,7 @@ VIEW_LAYER = "ACTIVE_VIEW_LAYER"
 class Source(NamedTuple):
     """A number to read. Blocks are held by pointer, so no name enters an expression."""
 
-    block: Any  # None is the scene that is being drawn, and VIEW_LAYER its layer
+    block: ID | str | None  # None is the scene that is being drawn, and VIEW_LAYER its layer
     path: str
     fallback: float = 0.0  # for a path that leads nowhere
 
@@ -17,28 +19,28 @@ class Source(NamedTuple):
 class Channel(NamedTuple):
     """Part of an object's transform in the scene, such as "ROT_X"."""
 
-    thing: Any
+    thing: Object
     name: str
 
 
-def drive(owner: Any, name: str, source: Source | Channel, index: int = -1) -> None:
+def drive(owner: bpy_struct, name: str, source: Source | Channel, index: int = -1) -> None:
     _add_variable(_new_driver(owner, name, index), source)
 
 
 def drive_by_product(
-    owner: Any, name: str, factor: float, sources: Sequence[Source | Channel]
+    owner: bpy_struct, name: str, factor: float, sources: Sequence[Source | Channel]
 ) -> None:
     drive_by_formula(owner, name, sources, lambda names: " * ".join([repr(factor), *names]))
 
 
-def drive_by_any(owner: Any, name: str, sources: Sequence[Source]) -> None:
+def drive_by_any(owner: bpy_struct, name: str, sources: Sequence[Source]) -> None:
     """True while any of the sources is not zero."""
     drive_by_formula(
         owner, name, sources, lambda names: " or ".join(f"{one} != 0" for one in names)
     )
 
 
-def blocks_read_by(block: Any) -> Iterator[Any]:
+def blocks_read_by(block: NodeTree) -> Iterator[ID | None]:
     """With None for each that has been deleted."""
     for curve in block.animation_data.drivers if block.animation_data else ():
         for variable in curve.driver.variables:
@@ -47,7 +49,7 @@ def blocks_read_by(block: Any) -> Iterator[Any]:
 
 
 def drive_by_formula(
-    owner: Any,
+    owner: bpy_struct,
     name: str,
     sources: Sequence[Source | Channel],
     formula: Callable[[list[str]], str],
@@ -60,7 +62,7 @@ def drive_by_formula(
     assert driver.is_simple_expression
 
 
-def _new_driver(owner: Any, name: str, index: int) -> Any:
+def _new_driver(owner: bpy_struct, name: str, index: int) -> Driver:
     curve = owner.driver_add(name, index)
     # A new driver comes with a curve, which would round the value on its way through.
     curve.keyframe_points.clear()
@@ -70,21 +72,20 @@ def _new_driver(owner: Any, name: str, index: int) -> Any:
     return curve.driver
 
 
-def _add_variable(driver: Any, source: Source | Channel) -> str:
+def _add_variable(driver: Driver, source: Source | Channel) -> str:
     variable = driver.variables.new()
     if isinstance(source, Channel):
         variable.type = "TRANSFORMS"
         target = variable.targets[0]
         target.id, target.transform_type, target.rotation_mode = *source, "XYZ"
         return variable.name
-    from_context = source.block in (None, VIEW_LAYER)
-    variable.type = "CONTEXT_PROP" if from_context else "SINGLE_PROP"
+    variable.type = "SINGLE_PROP" if isinstance(source.block, ID) else "CONTEXT_PROP"
     target = variable.targets[0]
-    if from_context:
-        target.context_property = source.block or "ACTIVE_SCENE"
-    else:
+    if isinstance(source.block, ID):
         target.id_type = source.block.id_type
         target.id = source.block
+    else:
+        target.context_property = source.block or "ACTIVE_SCENE"
     target.data_path = source.path
     target.use_fallback_value, target.fallback_value = True, source.fallback
     return variable.name

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import bpy
+from bpy.types import Node, NodeLink, NodeSocket, NodeTree, Property, bpy_struct
 
 from .blocks import role_of
 
@@ -14,11 +15,11 @@ _COSMETIC |= {"enum_definition"}  # a Menu Switch's name for itself
 _COSMETIC |= {"frame_current", "is_valid"}  # Blender itself changes these
 
 
-def carries(link: Any) -> bool:
+def carries(link: NodeLink) -> bool:
     return link.is_valid and not link.is_muted and not link.to_socket.is_unavailable
 
 
-def feeding(socket: Any) -> list[Any]:
+def feeding(socket: NodeSocket) -> list[Node]:
     """Every node that an input depends on."""
     sources: dict[Any, list[Any]] = {}
     for link in filter(carries, socket.id_data.links):
@@ -36,7 +37,7 @@ def feeding(socket: Any) -> list[Any]:
     return found
 
 
-def copy_nodes(nodes: list[Any], tree: Any) -> dict[Any, Any]:
+def copy_nodes(nodes: list[Node], tree: NodeTree) -> dict[Node, Node]:
     """The copy of each node, with the links among them."""
     copies = {}
     for node in nodes:
@@ -57,7 +58,7 @@ def copy_nodes(nodes: list[Any], tree: Any) -> dict[Any, Any]:
     return copies
 
 
-def copy_numbers(node: Any, copy: Any) -> None:
+def copy_numbers(node: Node, copy: Node) -> None:
     """Writes only what differs, since every write sets off a new render in the viewport."""
     for name in filter(lambda name: hasattr(copy, name), _live_settings(node)):
         value, twin = getattr(node, name), getattr(copy, name)
@@ -73,21 +74,21 @@ def copy_numbers(node: Any, copy: Any) -> None:
                 _copy_value(socket, twin)
 
 
-def numbers_of(node: Any) -> list[Any]:
+def numbers_of(node: Node) -> list[Any]:
     """All that `copy_numbers` follows."""
     values = [getattr(socket, "default_value", 0) for socket in sockets_of(node)]
     return [_plain(one) for one in values + [getattr(node, name) for name in _live_settings(node)]]
 
 
-def twin_of(socket: Any, copies: dict[Any, Any]) -> Any:
+def twin_of(socket: NodeSocket, copies: dict[Node, Node]) -> NodeSocket:
     return sockets_of(copies[socket.node])[sockets_of(socket.node).index(socket)]
 
 
-def sockets_of(node: Any) -> list[Any]:
+def sockets_of(node: Node) -> list[NodeSocket]:
     return [*node.inputs, *node.outputs]
 
 
-def describe(struct: Any) -> Iterator[Any]:
+def describe(struct: bpy_struct) -> Iterator[Any]:
     """Its settings. Of a node, those that `copy_numbers` follows are left out."""
     live = _live_settings(struct) if isinstance(struct, bpy.types.Node) else []
     for one in _settings(struct):
@@ -107,7 +108,7 @@ def _plain(value: Any) -> Any:
     return value
 
 
-def _live_settings(node: Any) -> list[str]:
+def _live_settings(node: Node) -> list[str]:
     """Numbers that are not sockets: a Sky Texture's sun, a ramp, a curve."""
     return [
         one.identifier
@@ -117,11 +118,11 @@ def _live_settings(node: Any) -> list[str]:
     ]
 
 
-def _has_value(socket: Any) -> bool:
+def _has_value(socket: NodeSocket) -> bool:
     return hasattr(socket, "default_value") and socket.node.type != "REROUTE"
 
 
-def _copy_value(socket: Any, twin: Any) -> None:
+def _copy_value(socket: NodeSocket, twin: NodeSocket) -> None:
     new, old = _plain(socket.default_value), _plain(twin.default_value)
     if isinstance(new, list) and isinstance(old, list):
         new = (new + old[len(new) :])[: len(old)]  # a colour may have become a vector
@@ -129,12 +130,12 @@ def _copy_value(socket: Any, twin: Any) -> None:
         twin.default_value = new
 
 
-def _settings(struct: Any) -> list[Any]:
+def _settings(struct: bpy_struct) -> list[Property]:
     skipped = _COSMETIC | (_COMMON if isinstance(struct, bpy.types.Node) else set())
     return [one for one in struct.bl_rna.properties if one.identifier not in skipped]
 
 
-def _copy_settings(source: Any, target: Any) -> None:
+def _copy_settings(source: bpy_struct, target: bpy_struct) -> None:
     for one in _settings(source):
         name, value = one.identifier, getattr(source, one.identifier)
         if one.type == "COLLECTION":

@@ -1,9 +1,9 @@
 """Scripted groups, as node groups that hold one compiled Script node."""
 
 from dataclasses import dataclass, field
-from typing import Any
 
 import bpy
+from bpy.types import Node, NodeTree
 
 from ...errors import UserError
 from ...expr import Kind, Light, Scalar, group
@@ -50,7 +50,7 @@ def _running() -> Scalar:
 class ScriptLibrary(Library):
     baked: Named = field(default_factory=dict)
 
-    def write(self, tree: Any, function: Function) -> None:
+    def write(self, tree: NodeTree, function: Function) -> None:
         if not function.scripted:
             return super().write(tree, function)
         source, inputs, outputs = shader(function, self.baked)
@@ -63,7 +63,7 @@ class ScriptLibrary(Library):
         writer.close_group([script.outputs[name] for name in outputs])
 
 
-def _compile(script: Any, title: str, source: str) -> None:
+def _compile(script: Node, title: str, source: str) -> None:
     """The node stores the bytecode, so the file renders with no compiler and no add-on."""
     if hasattr(bpy.utils, "expose_bundled_modules"):
         bpy.utils.expose_bundled_modules()  # the bpy wheel hides the module that reads bytecode

@@ -1,6 +1,6 @@
 """The glow that a lens puts round bright gas: one Glare node, last in the compositor."""
 
-from typing import Any
+from bpy.types import Node, Scene
 
 from ..hole.holes import holes_in
 from . import compositor
@@ -19,15 +19,15 @@ _LOOK = {
 }
 
 
-def bloom_node(scene: Any) -> Any:
+def bloom_node(scene: Scene) -> Node | None:
     return compositor.find(scene, _PART)
 
 
-def has_bloom(scene: Any) -> bool:
+def has_bloom(scene: Scene) -> bool:
     return bloom_node(scene) is not None
 
 
-def add_bloom(scene: Any) -> None:
+def add_bloom(scene: Scene) -> None:
     """Bloom that is already there keeps its settings."""
     if has_bloom(scene):
         return
@@ -40,18 +40,18 @@ def add_bloom(scene: Any) -> None:
     compositor.feed(scene, glare.inputs[0])
 
 
-def remove_bloom(scene: Any) -> None:
+def remove_bloom(scene: Scene) -> None:
     if glare := bloom_node(scene):
         compositor.withdraw(scene, glare, compositor.source_of(glare.inputs[0]))
 
 
-def release(scene: Any) -> None:
+def release(scene: Scene) -> None:
     """After the last hole, of all the scenes that share the compositor."""
     if not any(map(holes_in, compositor.scenes_sharing(scene))):
         remove_bloom(scene)
 
 
-def wish_for(scene: Any, wanted: bool) -> None:
+def wish_for(scene: Scene, wanted: bool) -> None:
     """For presets, which do without it where the compositor is linked."""
     if compositor.can_join(scene):
         (add_bloom if wanted else remove_bloom)(scene)

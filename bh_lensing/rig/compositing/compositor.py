@@ -1,47 +1,47 @@
 """Joins our nodes to a scene's compositor, and takes them out again without a trace."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import bpy
+from bpy.types import Node, NodeLink, NodeSocket, NodeTree, Scene
 
 from ...errors import UserError
+from ..blender import stored
 
-_PART_KEY = "bh_lensing_part"
 _SCAFFOLD = "scaffold"  # a tree, an input or an output that the scene lacked
 _STEP = 260
 
 
-def trees_of(scene: Any) -> list[Any]:
+def trees_of(scene: Scene) -> list[NodeTree]:
     """Blender 5.3 has a stack of effects where 5.2 has one tree."""
     if hasattr(scene, "compositor_effects"):
         return [effect.node_group for effect in scene.compositor_effects if effect.node_group]
     return [scene.compositing_node_group] if scene.compositing_node_group else []
 
 
-def find(scene: Any, part: str) -> Any:
+def find(scene: Scene, part: str) -> Node | None:
     """The node that was added as this part, or None."""
     nodes = (node for tree in trees_of(scene) if tree.is_editable for node in tree.nodes)
-    return next((node for node in nodes if node.get(_PART_KEY) == part), None)
+    return next((node for node in nodes if node.get(stored.PART) == part), None)
 
 
-def scenes_sharing(scene: Any) -> list[Any]:
+def scenes_sharing(scene: Scene) -> list[Scene]:
     """Itself too. A copy of a scene starts with the same tree."""
     trees = set(trees_of(scene))
     return [other for other in bpy.data.scenes if trees & set(trees_of(other))]
 
 
-def can_join(scene: Any) -> bool:
+def can_join(scene: Scene) -> bool:
     one_tree = [] if hasattr(scene, "compositor_effects") else trees_of(scene)
     return scene.is_editable and all(tree.is_editable for tree in one_tree)
 
 
-def check_joinable(scene: Any) -> None:
+def check_joinable(scene: Scene) -> None:
     if not can_join(scene):
         raise UserError("The scene's compositor is linked from another file: make it local")
 
 
-def final_socket(scene: Any) -> Any:
+def final_socket(scene: Scene) -> NodeSocket:
     """The input that takes the finished picture. What the scene lacks for one is made."""
     check_joinable(scene)
     tree = _last_tree(scene) or _new_tree(scene)
@@ -52,7 +52,7 @@ def final_socket(scene: Any) -> Any:
     return output.inputs[0]
 
 
-def feed(scene: Any, socket: Any) -> None:
+def feed(scene: Scene, socket: NodeSocket) -> None:
     """Gives an input that has nothing the picture that the scene would show."""
     if socket.is_linked:
         return
@@ -67,7 +67,7 @@ def feed(scene: Any, socket: Any) -> None:
     tree.links.new(source.outputs[0], socket)
 
 
-def add(tree: Any, idname: str, part: str, before: Any = None) -> Any:
+def add(tree: NodeTree, idname: str, part: str, before: Node | None = None) -> Node:
     """In free space to the left of `before`. The user's nodes are never moved."""
     x, y = before.location_absolute if before else (0, 0)
     x -= _STEP if before else 0
@@ -76,11 +76,11 @@ def add(tree: Any, idname: str, part: str, before: Any = None) -> Any:
         y -= _STEP / 2
     node = tree.nodes.new(idname)
     node.location, node.select = (x, y), False
-    node[_PART_KEY] = part
+    node[stored.PART] = part
     return node
 
 
-def insert(node: Any, targets: list[Any]) -> None:
+def insert(node: Node, targets: list[NodeSocket]) -> None:
     """Between some inputs and the one output that feeds them."""
     links = node.id_data.links
     if source := source_of(targets[0]):
@@ -89,11 +89,11 @@ def insert(node: Any, targets: list[Any]) -> None:
         links.new(node.outputs[0], target)
 
 
-def source_of(socket: Any) -> Any:
+def source_of(socket: NodeSocket) -> NodeSocket | None:
     return socket.links[0].from_socket if socket.is_linked else None
 
 
-def upstream(socket: Any) -> Iterator[Any]:
+def upstream(socket: NodeSocket) -> Iterator[NodeLink]:
     """The links that lead to an input, those of each node's first inputs first."""
     waiting, seen = list(socket.links), set()
     while waiting:
@@ -104,50 +104,50 @@ def upstream(socket: Any) -> Iterator[Any]:
             waiting += [one for side in reversed(link.from_node.inputs[:]) for one in side.links]
 
 
-def is_scaffold(node: Any) -> bool:
-    return node.get(_PART_KEY) == _SCAFFOLD
+def is_scaffold(node: Node) -> bool:
+    return node.get(stored.PART) == _SCAFFOLD
 
 
-def discard(scene: Any, part: str) -> None:
+def discard(scene: Scene, part: str) -> None:
     while node := find(scene, part):
         node.id_data.nodes.remove(node)
 
 
-def withdraw(scene: Any, node: Any, source: Any) -> None:
+def withdraw(scene: Scene, node: Node, source: NodeSocket | None) -> None:
     """Removes a node, and gives its readers `source`. The scaffold goes with our last node."""
     tree = node.id_data
     for target in [link.to_socket for link in node.outputs[0].links] if source else ():
         tree.links.new(source, target)
     tree.nodes.remove(node)
-    parts = [one.get(_PART_KEY) for one in tree.nodes]
-    if tree.get(_PART_KEY) == _SCAFFOLD and set(parts) <= {_SCAFFOLD}:
+    parts = [one.get(stored.PART) for one in tree.nodes]
+    if tree.get(stored.PART) == _SCAFFOLD and set(parts) <= {_SCAFFOLD}:
         _remove_tree(scene, tree)
-    elif tree.get(_PART_KEY) != _SCAFFOLD and set(parts) <= {_SCAFFOLD, None}:
+    elif tree.get(stored.PART) != _SCAFFOLD and set(parts) <= {_SCAFFOLD, None}:
         for one in [one for one in tree.nodes if _is_spare(one)]:
             tree.nodes.remove(one)
 
 
-def _is_spare(node: Any) -> bool:
+def _is_spare(node: Node) -> bool:
     """Scaffold that the user has built nothing on."""
     readers = [link.to_node for socket in node.outputs for link in socket.links]
     sources = [link.from_node for socket in node.inputs for link in socket.links]
     return (
         is_scaffold(node)
         and all(reader.type == "GROUP_OUTPUT" for reader in readers)
-        and all(source.get(_PART_KEY) for source in sources)
+        and all(source.get(stored.PART) for source in sources)
     )
 
 
-def _last_tree(scene: Any) -> Any:
+def _last_tree(scene: Scene) -> NodeTree | None:
     if not hasattr(scene, "compositor_effects"):
         return scene.compositing_node_group
     effects = [one for one in scene.compositor_effects if one.enable_for_render and one.node_group]
     return effects[-1].node_group if effects and effects[-1].node_group.is_editable else None
 
 
-def _new_tree(scene: Any) -> Any:
+def _new_tree(scene: Scene) -> NodeTree:
     tree = bpy.data.node_groups.new("Black Hole Compositing", "CompositorNodeTree")
-    tree[_PART_KEY] = _SCAFFOLD
+    tree[stored.PART] = _SCAFFOLD
     if hasattr(scene, "compositor_effects"):
         scene.compositor_effects.new("Black Hole").node_group = tree
     else:
@@ -155,7 +155,7 @@ def _new_tree(scene: Any) -> Any:
     return tree
 
 
-def _remove_tree(scene: Any, tree: Any) -> None:
+def _remove_tree(scene: Scene, tree: NodeTree) -> None:
     for effect in reversed(list(getattr(scene, "compositor_effects", ()))):
         if effect.node_group == tree:
             scene.compositor_effects.remove(effect)

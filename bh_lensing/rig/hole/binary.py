@@ -5,11 +5,12 @@ from collections.abc import Mapping
 from typing import Any
 
 import bpy
+from bpy.types import Object, Scene
 
+from ..blender import stored
 from ..blender.drivers import Source, drive_by_formula
 from .holes import new_hole, number_of, settings_of, write_settings
 
-_PIVOT_KEY = "bh_lensing_orbit"
 _ROOM = 1.35  # the pair's separation over the sum of their disks' radii
 
 
@@ -18,7 +19,7 @@ def reach(settings: Mapping[str, Any]) -> float:
     return (1 + _ROOM) * settings.get("disk_outer", 18.0)
 
 
-def add_companion(scene: Any, hole: Any, differences: Mapping[str, Any]) -> Any:
+def add_companion(scene: Scene, hole: Object, differences: Mapping[str, Any]) -> Object:
     """Its mass is given as a share of the first hole's. Both become children of a turning empty."""
     ratio = differences.get("mass", 1.0)
     companion = new_hole(scene)
@@ -31,7 +32,7 @@ def add_companion(scene: Any, hole: Any, differences: Mapping[str, Any]) -> Any:
     separation = _ROOM * (hole["disk_outer"] + ratio * companion["disk_outer"])
 
     pivot = bpy.data.objects.new("Binary Orbit", None)
-    pivot[_PIVOT_KEY], pivot.location = True, hole.location
+    pivot[stored.ORBIT], pivot.location = True, hole.location
     for thing in (pivot, companion):
         hole.users_collection[0].objects.link(thing)
     for member, share in ((hole, -ratio), (companion, 1.0)):
@@ -50,12 +51,12 @@ def add_companion(scene: Any, hole: Any, differences: Mapping[str, Any]) -> Any:
     return companion
 
 
-def pivot_of(hole: Any) -> Any:
+def pivot_of(hole: Object) -> Object | None:
     """None for a hole that is in no orbit of ours."""
-    return hole.parent if hole.parent and _PIVOT_KEY in hole.parent else None
+    return hole.parent if hole.parent and stored.ORBIT in hole.parent else None
 
 
-def remove_orbit(hole: Any) -> None:
+def remove_orbit(hole: Object) -> None:
     """Deletes the pivot, if the hole is the last thing on it."""
     pivot = pivot_of(hole)
     if pivot and len(pivot.children) == 1:

@@ -6,13 +6,14 @@ from contextlib import suppress
 from typing import Any
 
 import bpy
+from bpy.types import Collection, Object, Scene
 from mathutils import Vector
 
 from ... import parameters, presets
 from ...errors import UserError
 from ..blender.blocks import building
 from ..compositing import bloom
-from ..world import wrapping as world
+from ..world import wrapping
 from ..world.sky_survey import is_flat
 from . import binary
 from .build import build_scene
@@ -34,11 +35,11 @@ _FRAME_FILLED = 0.8  # by the disk, or by the room that one would take
 
 
 def add_hole(
-    scene: Any,
+    scene: Scene,
     settings: Mapping[str, Any] | None = None,
     location: Sequence[float] = (0.0, 0.0, 0.0),
-    collection: Any = None,
-) -> Any:
+    collection: Collection | None = None,
+) -> Object:
     """Unless the settings say otherwise, it fits the camera, and a flat World gets stars."""
     settings = presets.checked(settings or {})
     paired = presets.COMPANION in settings
@@ -69,7 +70,7 @@ def add_hole(
     return hole
 
 
-def configure(hole: Any, settings: Mapping[str, Any]) -> None:
+def configure(hole: Object, settings: Mapping[str, Any]) -> None:
     """Sets parameters by name, and rebuilds once if a switch changes."""
     settings = presets.checked(settings)
     _check_editable(hole)
@@ -92,7 +93,7 @@ def configure(hole: Any, settings: Mapping[str, Any]) -> None:
             raise
 
 
-def apply_preset(hole: Any, preset: Mapping[str, Any]) -> None:
+def apply_preset(hole: Object, preset: Mapping[str, Any]) -> None:
     """Resets what the preset leaves out, but for what belongs to the shot. It adds no companion."""
     reset = {
         name: value for name, value in parameters.defaults().items() if name not in _OF_THE_SHOT
@@ -100,7 +101,7 @@ def apply_preset(hole: Any, preset: Mapping[str, Any]) -> None:
     configure(hole, reset | dict(preset))
 
 
-def look_of(hole: Any) -> dict[str, Any]:
+def look_of(hole: Object) -> dict[str, Any]:
     """The hole as a preset."""
     look = {name: value for name, value in settings_of(hole).items() if name != "mass"}
     look[presets.BLOOM] = any(map(bloom.has_bloom, scenes_of(hole)))
@@ -109,7 +110,7 @@ def look_of(hole: Any) -> dict[str, Any]:
     return look
 
 
-def remove_hole(hole: Any) -> None:
+def remove_hole(hole: Object) -> None:
     """Deletes it. With the last one, all that we added to the scene goes too."""
     if not is_hole(hole):
         raise UserError("That object is not a Black Hole")
@@ -123,7 +124,7 @@ def remove_hole(hole: Any) -> None:
             build_scene(scene)
 
 
-def _check_editable(hole: Any) -> None:
+def _check_editable(hole: Object) -> None:
     if not is_hole(hole):
         raise UserError("That object is not a Black Hole")
     check_version(hole)
@@ -131,24 +132,24 @@ def _check_editable(hole: Any) -> None:
         raise UserError(f"'{hole.name}' is linked: change it in its own file, or make it local")
 
 
-def _build_as_before(scenes: list[Any]) -> None:
+def _build_as_before(scenes: list[Scene]) -> None:
     """A build that failed late has attached some of its nodes. Its own error is the one to tell."""
     for scene in scenes:
         with suppress(Exception):
             build_scene(scene)
 
 
-def _write(hole: Any, settings: Mapping[str, Any]) -> None:
+def _write(hole: Object, settings: Mapping[str, Any]) -> None:
     write_settings(hole, settings)
     if presets.RAMP in settings:
         set_ramp(hole, settings[presets.RAMP])
 
 
-def _has_no_sky(scene: Any) -> bool:
-    return all(map(is_flat, world.own_surfaces(scene.world)))
+def _has_no_sky(scene: Scene) -> bool:
+    return all(map(is_flat, wrapping.own_surfaces(scene.world)))
 
 
-def _mass_to_fit(scene: Any, location: Sequence[float], reach: float) -> float:
+def _mass_to_fit(scene: Scene, location: Sequence[float], reach: float) -> float:
     camera = scene.camera
     if camera is None or camera.type != "CAMERA":
         return parameters.KEYABLE["mass"].default

@@ -5,75 +5,78 @@ from collections.abc import Mapping
 from typing import Any
 
 import bpy
+from bpy.types import Object, Scene
 
 from ...errors import UserError
 from ...parameters import KEYABLE, SWITCHES, Parameter
-from ..blender.blocks import FORMAT_VERSION, VERSION_KEY, claim, role_of
+from ..blender import stored
+from ..blender.blocks import claim, role_of
 
 MOST_HOLES = 4
-_ORDER_KEY = "bh_lensing_order"
 
 
-def is_hole(thing: Any) -> bool:
-    return thing is not None and VERSION_KEY in thing and not role_of(thing)
+def is_hole(thing: Object | None) -> bool:
+    return thing is not None and stored.VERSION in thing and not role_of(thing)
 
 
-def is_local(hole: Any) -> bool:
+def is_local(hole: Object) -> bool:
     """A linked hole, overridden or not, keeps the switches and the body of its own file."""
     return hole.is_editable and not hole.override_library
 
 
-def holes_in(scene: Any) -> list[Any]:
+def holes_in(scene: Scene) -> list[Object]:
     """Oldest first. The first one's settings say what the sky is like and how the camera moves."""
     holes = filter(is_hole, scene.objects)
-    return sorted(holes, key=lambda hole: (hole.get(_ORDER_KEY, 0), hole.name))
+    return sorted(holes, key=lambda hole: (hole.get(stored.ORDER, 0), hole.name))
 
 
-def scenes_of(hole: Any) -> list[Any]:
+def scenes_of(hole: Object) -> list[Scene]:
     return [scene for scene in hole.users_scene if scene.is_editable]
 
 
-def new_hole(scene: Any) -> Any:
+def new_hole(scene: Scene) -> Object:
     """With default settings, and in no collection yet."""
     mesh = claim(bpy.data.meshes.new("Black Hole"), "mesh", "Black Hole")
     hole = bpy.data.objects.new("Black Hole", mesh)
-    hole[VERSION_KEY] = FORMAT_VERSION
-    hole[_ORDER_KEY] = 1 + max((other.get(_ORDER_KEY, 0) for other in holes_in(scene)), default=0)
+    hole[stored.VERSION] = stored.FORMAT_VERSION
+    hole[stored.ORDER] = 1 + max(
+        (other.get(stored.ORDER, 0) for other in holes_in(scene)), default=0
+    )
     complete(hole)
     return hole
 
 
-def check_version(hole: Any) -> None:
-    if hole[VERSION_KEY] > FORMAT_VERSION:
+def check_version(hole: Object) -> None:
+    if hole[stored.VERSION] > stored.FORMAT_VERSION:
         raise UserError(f"'{hole.name}' was made by a newer bh_lensing: update the add-on")
 
 
-def complete(hole: Any) -> None:
+def complete(hole: Object) -> None:
     """Gives the hole any property that it lacks, and all their ranges and tooltips."""
     check_version(hole)
     if not is_local(hole):
         return
     for name, one in KEYABLE.items():
         kind = type(one.default)
-        stored = hole.get(name, one.default)
-        if not isinstance(stored, int | float) or not math.isfinite(stored):
-            raise UserError(f"{name} of '{hole.name}' is a number, not {stored!r}")
-        _store(hole, name, kind(stored))
+        held = hole.get(name, one.default)
+        if not isinstance(held, int | float) or not math.isfinite(held):
+            raise UserError(f"{name} of '{hole.name}' is a number, not {held!r}")
+        _store(hole, name, kind(held))
         hole.id_properties_ui(name).update(**_slider(one))
         hole.property_overridable_library_set(f'["{name}"]', True)
 
 
-def switches_of(hole: Any) -> dict[str, Any]:
-    stored = {name: getattr(hole.bh_lensing, name) for name in SWITCHES}
-    return {name: _as_typed(value) for name, value in stored.items()}
+def switches_of(hole: Object) -> dict[str, Any]:
+    held = {name: getattr(hole.bh_lensing, name) for name in SWITCHES}
+    return {name: _as_typed(value) for name, value in held.items()}
 
 
-def settings_of(hole: Any) -> dict[str, Any]:
+def settings_of(hole: Object) -> dict[str, Any]:
     """Every parameter, as it stands on this frame."""
     return {name: hole.get(name, one.default) for name, one in KEYABLE.items()} | switches_of(hole)
 
 
-def write_settings(hole: Any, settings: Mapping[str, Any]) -> None:
+def write_settings(hole: Object, settings: Mapping[str, Any]) -> None:
     for name, value in settings.items():
         if name in KEYABLE:
             _store(hole, name, value)
@@ -82,7 +85,7 @@ def write_settings(hole: Any, settings: Mapping[str, Any]) -> None:
     hole.update_tag()
 
 
-def number_of(hole: Any, name: str) -> float:
+def number_of(hole: Object, name: str) -> float:
     """A keyable value as the nodes read it, whatever the user has stored."""
     value, one = hole.get(name), KEYABLE[name]
     if not isinstance(value, int | float) or math.isnan(value):
@@ -90,7 +93,7 @@ def number_of(hole: Any, name: str) -> float:
     return min(max(value, one.limits[0]), one.limits[1])
 
 
-def unit_of(hole: Any) -> float:
+def unit_of(hole: Object) -> float:
     """M in scene units, as `optics.hole.place` has it."""
     mass = hole.get("mass", KEYABLE["mass"].default)
     if not isinstance(mass, int | float) or not 0 < mass < math.inf:
@@ -109,7 +112,7 @@ def _slider(one: Parameter) -> dict[str, Any]:
     return shown | {"default": one.default, "description": one.tooltip}
 
 
-def _store(hole: Any, name: str, value: Any) -> None:
+def _store(hole: Object, name: str, value: Any) -> None:
     """A property keeps the type that it has, so one of another type is made anew."""
     if type(hole.get(name)) is not type(value):
         hole.pop(name, None)

@@ -1,8 +1,7 @@
 """The artist's colour ramp. It lives in a group of its own, which rebuilds leave alone."""
 
-from typing import Any
-
 import bpy
+from bpy.types import Node, NodeTree, Object
 
 from ...expr.nodes import fill_ramp
 from ...expr.textures import Stops
@@ -17,20 +16,20 @@ _EMBERS: Stops = (
 )
 
 
-def ramp_node(hole: Any) -> Any:
+def ramp_node(hole: Object) -> Node | None:
     """None if the hole has no ramp, or the user has deleted it."""
     tree = hole.bh_lensing.disk_ramp
     return next((node for node in tree.nodes if node.type == "VALTORGB"), None) if tree else None
 
 
-def stops_of(hole: Any) -> Stops:
+def stops_of(hole: Object) -> Stops:
     node = ramp_node(hole)
     if node is None:
         return _EMBERS
     return tuple((stop.position, tuple(stop.color[:3])) for stop in node.color_ramp.elements)
 
 
-def set_ramp(hole: Any, stops: Stops) -> None:
+def set_ramp(hole: Object, stops: Stops) -> None:
     tree = new_tree("Disk Ramp", role="ramp")
     tree.interface.new_socket("Heat", in_out="INPUT", socket_type="NodeSocketFloat")
     tree.interface.new_socket("Colour", in_out="OUTPUT", socket_type="NodeSocketColor")
@@ -44,7 +43,7 @@ def set_ramp(hole: Any, stops: Stops) -> None:
     hole.bh_lensing.disk_ramp = tree
 
 
-def own_ramp(hole: Any) -> Any:
+def own_ramp(hole: Object) -> NodeTree:
     """The hole's group: made if it is missing or broken, and copied if a duplicate shares it."""
     tree = hole.bh_lensing.disk_ramp
     if not is_local(hole):

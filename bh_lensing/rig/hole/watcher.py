@@ -10,6 +10,7 @@ from typing import Any
 
 import bpy
 from bpy.app.handlers import persistent
+from bpy.types import Depsgraph, Object, Scene
 
 from ...errors import UserError
 from ..blender.blocks import is_building
@@ -23,18 +24,18 @@ _seen: dict[int, list[int]] = {}
 _failures: dict[int, str] = {}
 
 
-def last_failure(scene: Any) -> str | None:
+def last_failure(scene: Scene) -> str | None:
     """Why the nodes could not follow an edit. There is no operator to report it."""
     return _failures.get(scene.session_uid)
 
 
-def switch_changed(hole: Any) -> None:
+def switch_changed(hole: Object) -> None:
     if is_hole(hole) and not is_building():
         for scene in scenes_of(hole):
             _rebuild(scene)
 
 
-def _rebuild(scene: Any) -> None:
+def _rebuild(scene: Scene) -> None:
     _failures.pop(scene.session_uid, None)
     try:
         build.build_scene(scene)
@@ -58,12 +59,12 @@ def _catch_up() -> float | None:
 
 
 @persistent
-def _after_update(scene: Any, depsgraph: Any) -> None:
+def _after_update(scene: Scene, depsgraph: Depsgraph) -> None:
     if is_building() or depsgraph.mode != "VIEWPORT":
         return
-    if any(map(depsgraph.id_type_updated, ("WORLD", "NODETREE"))):
+    if depsgraph.id_type_updated("WORLD") or depsgraph.id_type_updated("NODETREE"):
         _follow_numbers(scene)
-    if any(map(depsgraph.id_type_updated, ("COLLECTION", "SCENE"))):
+    if depsgraph.id_type_updated("COLLECTION") or depsgraph.id_type_updated("SCENE"):
         _follow_cast(scene)
 
 
@@ -76,12 +77,12 @@ def _after_frames(*_: Any) -> None:
             _follow_cast(scene)
 
 
-def _follow_numbers(scene: Any) -> None:
+def _follow_numbers(scene: Scene) -> None:
     for wrapper in wrappers_in(scene.world):
         follow_world(wrapper)
 
 
-def _follow_cast(scene: Any) -> None:
+def _follow_cast(scene: Scene) -> None:
     cast = [one.session_uid for one in (scene.world, *holes_in(scene)) if one]
     if _seen.get(scene.session_uid) != cast:
         _seen[scene.session_uid] = cast

@@ -1,6 +1,6 @@
 """Whatever would spoil a render or surprise its maker, each with its cure where there is one."""
 
-from typing import Any
+from bpy.types import Object, Scene
 
 from . import of_build, of_hole, of_render
 from .base import Problem
@@ -8,7 +8,7 @@ from .base import Problem
 __all__ = ["Problem", "find_problems"]
 
 
-def find_problems(scene: Any, hole: Any) -> list[Problem]:
+def find_problems(scene: Scene, hole: Object) -> list[Problem]:
     """Those that spoil the render come first. It changes nothing."""
     checks = (*of_build.CHECKS, *of_hole.CHECKS, *of_render.CHECKS)
     found = [problem for check in checks for problem in check(scene, hole)]

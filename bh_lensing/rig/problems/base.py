@@ -4,6 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
+from bpy.types import bpy_struct
+
 
 @dataclass(frozen=True)
 class Problem:
@@ -13,7 +15,7 @@ class Problem:
     mend: Callable[[], object] | None = None
     spoils: bool = True
 
-    def offer(self, remedy: str, owner: Any, **values: Any) -> Self:
+    def offer(self, remedy: str, owner: bpy_struct, **values: Any) -> Self:
         """With a button that sets the owner's properties, unless it belongs to another file."""
 
         def mend() -> None:

@@ -2,20 +2,21 @@
 
 from collections.abc import Iterator
 from functools import partial
-from typing import Any
+
+from bpy.types import Object, Scene
 
 from ...errors import UserError
 from ..blender.scripts import has_osl
 from ..hole import build, watcher
 from ..hole.holes import check_version, holes_in
 from ..hole.inputs import AOVS
-from ..osl import choice as osl
-from ..world import wrapping as world
+from ..osl import choice
+from ..world import wrapping
 from ..world.sky_survey import is_flat, reads_the_window
 from .base import Note, Problem
 
 
-def _nodes(scene: Any, hole: Any) -> Iterator[Problem]:
+def _nodes(scene: Scene, hole: Object) -> Iterator[Problem]:
     try:
         check_version(hole)
     except UserError as error:
@@ -35,8 +36,8 @@ def _nodes(scene: Any, hole: Any) -> Iterator[Problem]:
         yield Problem("stale", message, "Bake", bake)
 
 
-def _sky(scene: Any, hole: Any) -> Iterator[Problem]:
-    surfaces = world.own_surfaces(scene.world)
+def _sky(scene: Scene, hole: Object) -> Iterator[Problem]:
+    surfaces = wrapping.own_surfaces(scene.world)
     switches = next(iter(holes_in(scene)), hole).bh_lensing
     if switches.sky != "STARS":
         if any(map(reads_the_window, surfaces)):
@@ -47,14 +48,14 @@ def _sky(scene: Any, hole: Any) -> Iterator[Problem]:
         yield note.offer("Show the World", switches, sky="WORLD")
 
 
-def _backend(scene: Any, _hole: Any) -> Iterator[Problem]:
+def _backend(scene: Scene, _hole: Object) -> Iterator[Problem]:
     render, cycles = scene.render, scene.cycles
     has_aovs = any(aov.name in AOVS for layer in scene.view_layers for aov in layer.aovs)
     if has_aovs and render.engine == "CYCLES" and cycles.shading_system and has_osl():
         yield Note("osl aovs", "Cycles writes no AOVs while Open Shading Language is on")
-    if not osl.is_asked_for(scene):
+    if not choice.is_asked_for(scene):
         return
-    if reason := osl.obstacle(scene):
+    if reason := choice.obstacle(scene):
         yield _no_osl(reason)
     elif render.engine != "CYCLES":
         yield _no_osl("Only Cycles runs OSL").offer("Use Cycles", render, engine="CYCLES")
@@ -69,11 +70,11 @@ def _no_osl(reason: str) -> Note:
     return Note("osl", f"{reason}: nodes draw the picture")
 
 
-def _company(scene: Any, hole: Any) -> Iterator[Problem]:
+def _company(scene: Scene, hole: Object) -> Iterator[Problem]:
     holes = [one for one in holes_in(scene) if one.bh_lensing.lensing]
     if len(holes) < 2:
         return
-    if osl.is_drawing(scene):
+    if choice.is_drawing(scene):
         yield Note("several", "The holes' bending is added up, which is an approximation")
     else:
         note = Note(
@@ -81,7 +82,7 @@ def _company(scene: Any, hole: Any) -> Iterator[Problem]:
             "With several holes, nodes bend light past one after another, and draw thin disks in"
             " the first hole's colours, no jets, and objects bent by the nearest",
         )
-        can_switch = not osl.is_asked_for(scene) and not osl.obstacle(scene)
+        can_switch = not choice.is_asked_for(scene) and not choice.obstacle(scene)
         yield note.offer("Use OSL", holes[0].bh_lensing, backend="OSL") if can_switch else note
     if hole != holes[0]:
         shared = "The sky, the observer, the light model and the quality"

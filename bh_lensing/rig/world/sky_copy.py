@@ -6,9 +6,9 @@ original: the World holds the copy, so that would be a dependency cycle.
 """
 
 from collections.abc import Callable
-from typing import Any
 
 import bpy
+from bpy.types import Node, NodeSocket, NodeTree, Object
 
 from ...expr import Expr, Kind, Vector, constant, variable
 from ...expr.blender import node
@@ -16,6 +16,7 @@ from ...expr.functions import clamp, mix
 from ...expr.nodes import TreeWriter
 from ...expr.structure import Function
 from ...optics.sky.sun import Sun, sun_disc
+from ..blender import stored
 from ..blender.animation_copy import follow_animation
 from ..blender.blocks import claim, groups_in, new_tree, role_of
 from ..blender.drivers import Channel, Source, drive
@@ -23,8 +24,6 @@ from ..blender.groups import library
 from ..blender.node_copy import carries, copy_nodes, copy_numbers, feeding, twin_of
 
 _ROLE = "sky"
-_ORIGINAL_KEY = "bh_lensing_original"
-_COPY_KEY = "bh_lensing_own_sky"
 _BLACK = (0.0, 0.0, 0.0, 1.0)
 _DIRECTION = "Lensed Direction"
 # What the outputs of these nodes are in a World, as a multiple of the ray's direction.
@@ -55,7 +54,7 @@ _CLOSURES = {
 }
 
 
-def copy_sky(surface: Any) -> Any:
+def copy_sky(surface: NodeSocket) -> NodeTree:
     """A group that gives, for any direction, what feeds the input `surface`."""
     tree = new_tree("Own Sky", role=_ROLE)
     tree.interface.new_socket("Colour", in_out="OUTPUT", socket_type="NodeSocketShader")
@@ -69,29 +68,29 @@ def copy_sky(surface: Any) -> Any:
     return tree
 
 
-def note_copy(group: Any) -> None:
+def note_copy(group: NodeTree) -> None:
     """Spares `follow_world` a search through all the groups of the optics."""
     for tree in groups_in(group):
-        if role_of(tree) == _ROLE and _ORIGINAL_KEY not in tree:
-            group[_COPY_KEY] = tree
+        if role_of(tree) == _ROLE and stored.ORIGINAL not in tree:
+            group[stored.OWN_SKY] = tree
 
 
-def follow_world(wrapper: Any) -> None:
+def follow_world(wrapper: Node) -> None:
     """Brings the numbers, keys and drivers of a wrapper's copy up to date. It adds no node."""
-    for tree in groups_in(wrapper.node_tree and wrapper.node_tree.get(_COPY_KEY)):
+    for tree in groups_in(wrapper.node_tree and wrapper.node_tree.get(stored.OWN_SKY)):
         if role_of(tree) == _ROLE and tree.is_editable:
-            _follow(tree.get(_ORIGINAL_KEY) or wrapper.id_data, tree)
+            _follow(tree.get(stored.ORIGINAL) or wrapper.id_data, tree)
 
 
-def _follow(original: Any, tree: Any) -> None:
-    copies = [copy for copy in tree.nodes if _ORIGINAL_KEY in copy]
+def _follow(original: NodeTree, tree: NodeTree) -> None:
+    copies = [copy for copy in tree.nodes if stored.ORIGINAL in copy]
     for copy in copies:
         if copy.name in original.nodes:
             copy_numbers(original.nodes[copy.name], copy)
     follow_animation(original, tree, copies)
 
 
-def _redirect(tree: Any, groups: dict[Any, Any]) -> None:
+def _redirect(tree: NodeTree, groups: dict[NodeTree, NodeTree]) -> None:
     """Rewrites copied nodes to read a direction input, and to pass colours for closures."""
     copies = list(tree.nodes)
     # Changing a socket's type drops its links.
@@ -124,22 +123,22 @@ def _redirect(tree: Any, groups: dict[Any, Any]) -> None:
             tree.links.new(*ends)
 
     direction = tree.nodes.new("NodeGroupInput").outputs[_DIRECTION]
-    for copy in map(tree.nodes.get, names):
-        copy[_ORIGINAL_KEY] = True
+    for copy in (tree.nodes[name] for name in names):
+        copy[stored.ORIGINAL] = True
         _aim(copy, direction, writer)
 
 
-def _copy_group(group: Any, groups: dict[Any, Any]) -> Any:
+def _copy_group(group: NodeTree, groups: dict[NodeTree, NodeTree]) -> NodeTree:
     if group not in groups:
         groups[group] = tree = claim(group.copy(), _ROLE, f"BH Own {group.name}"[:60])
-        tree.use_fake_user, tree[_ORIGINAL_KEY] = False, group
+        tree.use_fake_user, tree[stored.ORIGINAL] = False, group
         tree.animation_data_clear()  # or to replace a node would delete the user's keys
         _redirect(tree, groups)
         _follow(group, tree)
     return groups[group]
 
 
-def _pass_colours(copy: Any) -> None:
+def _pass_colours(copy: Node) -> None:
     """For zones, bundles and switches, whose sockets are of a type that the user chooses."""
     if getattr(copy, "data_type", "") == "SHADER":
         copy.data_type = "RGBA"
@@ -149,7 +148,7 @@ def _pass_colours(copy: Any) -> None:
                 item.socket_type = "RGBA"
 
 
-def _replace_closure(closure: Any, writer: TreeWriter) -> None:
+def _replace_closure(closure: Node, writer: TreeWriter) -> None:
     # Muted, a Background gives nothing, where a group would pass its colour on.
     dark = closure.mute and _CLOSURES[closure.type] is _GLOW
     tree = writer.library.tree_of(_DARK if dark else _CLOSURES[closure.type])
@@ -160,17 +159,17 @@ def _replace_closure(closure: Any, writer: TreeWriter) -> None:
     colour.name = name
 
 
-def _address(socket: Any) -> tuple[str, bool, int]:
+def _address(socket: NodeSocket) -> tuple[str, bool, int]:
     side = socket.node.outputs if socket.is_output else socket.node.inputs
     return socket.node.name, socket.is_output, list(side).index(socket)
 
 
-def _socket_at(tree: Any, name: str, is_output: bool, index: int) -> Any:
+def _socket_at(tree: NodeTree, name: str, is_output: bool, index: int) -> NodeSocket | None:
     side = tree.nodes[name].outputs if is_output else tree.nodes[name].inputs
     return side[index] if index < len(side) else None
 
 
-def _aim(copy: Any, direction: Any, writer: TreeWriter) -> None:
+def _aim(copy: Node, direction: NodeSocket, writer: TreeWriter) -> None:
     tree, ray = copy.id_data, writer.given(direction, Kind.VECTOR)
     if copy.type == "GROUP" and _DIRECTION in copy.inputs:
         tree.links.new(direction, copy.inputs[_DIRECTION])
@@ -190,7 +189,7 @@ def _aim(copy: Any, direction: Any, writer: TreeWriter) -> None:
                 tree.links.new(direction, socket)
 
 
-def _bearing(copy: Any, output: str, ray: Vector) -> Vector | None:
+def _bearing(copy: Node, output: str, ray: Vector) -> Vector | None:
     if output == "Camera":
         spaces = {"convert_from": "WORLD", "convert_to": "CAMERA"}
         return node("ShaderNodeVectorTransform", {0: ray}, **spaces).vector()
@@ -200,13 +199,13 @@ def _bearing(copy: Any, output: str, ray: Vector) -> Vector | None:
     return None if factor is None else ray * factor
 
 
-def _follow_object(mapping: Any, thing: Any) -> None:
+def _follow_object(mapping: Node, thing: Object) -> None:
     for socket, channel in zip(mapping.inputs[1:], ("LOC", "ROT", "SCALE"), strict=True):
         for index, axis in enumerate("XYZ"):
             drive(socket, "default_value", Channel(thing, f"{channel}_{axis}"), index)
 
 
-def _add_sun(sky: Any, ray: Vector, writer: TreeWriter) -> None:
+def _add_sun(sky: Node, ray: Vector, writer: TreeWriter) -> None:
     """A Sky Texture takes a direction only with its sun off, so we draw that ourselves."""
     sky.sun_disc = False
     readers = [link.to_socket for link in sky.outputs[0].links]

@@ -1,14 +1,15 @@
 """What the user's World is made of, and whether that has changed."""
 
 import zlib
-from typing import Any
+
+from bpy.types import Node, NodeSocket
 
 from ..blender.animation_copy import describe_animation
 from ..blender.blocks import groups_in
 from ..blender.node_copy import carries, describe, feeding, numbers_of
 
 
-def fingerprint(surface: Any, numbers: bool = False) -> str:
+def fingerprint(surface: NodeSocket, numbers: bool = False) -> str:
     """Changes with any edit that the copy does not follow by itself, or with any at all."""
     nodes = nodes_behind(surface)
     trees = {node.id_data for node in nodes}
@@ -22,19 +23,19 @@ def fingerprint(surface: Any, numbers: bool = False) -> str:
     return f"{zlib.crc32(''.join(sorted(parts)).encode()):08x}"
 
 
-def nodes_behind(surface: Any) -> set[Any]:
+def nodes_behind(surface: NodeSocket) -> set[Node]:
     """What feeds an input, inside groups too."""
     nodes = feeding(surface)
     groups = groups_in(*(one.node_tree for one in nodes if one.type == "GROUP"))
     return {*nodes, *(one for tree in groups for one in tree.nodes if one.type != "FRAME")}
 
 
-def is_flat(surface: Any) -> bool:
+def is_flat(surface: NodeSocket) -> bool:
     varying = ("TEX_", "NEW_GEOMETRY", "CAMERA", "SCRIPT")
     return not any(one.type.startswith(varying) for one in nodes_behind(surface))
 
 
-def reads_the_window(surface: Any) -> bool:
+def reads_the_window(surface: NodeSocket) -> bool:
     """Window coordinates and Camera Data are no directions, so what they place cannot be bent."""
     return any(
         one.type == "CAMERA" or (one.type == "TEX_COORD" and one.outputs["Window"].is_linked)
@@ -42,9 +43,9 @@ def reads_the_window(surface: Any) -> bool:
     )
 
 
-def _name(socket: Any) -> str:
+def _name(socket: NodeSocket) -> str:
     return f"{socket.node.name} {socket.identifier}"
 
 
-def _choices(one: Any) -> list[Any]:
+def _choices(one: Node) -> list[str]:
     return [socket.default_value for socket in one.inputs if socket.type in ("MENU", "STRING")]

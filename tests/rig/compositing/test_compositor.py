@@ -8,8 +8,7 @@ import scenes
 
 from bh_lensing import rig
 from bh_lensing.rig.compositing import bloom, compositor
-from bh_lensing.rig.compositing.footage import checks as footage_checks
-from bh_lensing.rig.compositing.footage import wiring as footage_wiring
+from bh_lensing.rig.compositing.footage import checks, wiring
 from bh_lensing.rig.hole import build
 
 PLATE = np.full((18, 32, 3), 0.25)
@@ -28,9 +27,9 @@ def test_the_users_nodes_still_run_and_are_put_back(scene):
     OPS.lens_footage()
     OPS.bloom()
     assert compositing.state(scene)[0] == joined[0]
-    assert compositor.source_of(
-        bloom.bloom_node(scene).inputs[0]
-    ).node == footage_wiring.footage_node(scene)
+    assert compositor.source_of(bloom.bloom_node(scene).inputs[0]).node == wiring.footage_node(
+        scene
+    )
     bloom.bloom_node(scene).mute = True
     picture = scenes.render(scene)[..., 0]
     assert (picture[0, 0], picture[9, 16]) == pytest.approx((0.5, 0))
@@ -74,8 +73,8 @@ def test_a_render_that_is_laid_over_footage_is_not_lensed_again(scene):
     tree.links.new(tree.nodes.new("CompositorNodeRLayers").outputs[0], over.inputs[1])
     scenes.add(scene)
     OPS.lens_footage()
-    assert compositor.source_of(over.inputs[0]).node == footage_wiring.footage_node(scene)
-    assert footage_checks.concerns(scene) == []
+    assert compositor.source_of(over.inputs[0]).node == wiring.footage_node(scene)
+    assert checks.concerns(scene) == []
 
 
 def test_a_render_layer_is_lensed_as_the_world_would_be(scene):
@@ -86,9 +85,9 @@ def test_a_render_layer_is_lensed_as_the_world_would_be(scene):
     hole = scenes.add(scene)
     expected = scenes.render(scene)
     OPS.lens_footage()
-    assert "lensed twice" in footage_checks.concerns(scene)[0]
+    assert "lensed twice" in checks.concerns(scene)[0]
     OPS.unlens_render()
-    assert footage_checks.concerns(scene) == []
+    assert checks.concerns(scene) == []
     on_plate = np.hypot(*(np.indices((48, 64)) - np.array([23.5, 31.5])[:, None, None])) > 8
     assert np.abs(scenes.render(scene) - expected)[on_plate].max() < 0.004
     OPS.remove_footage()
@@ -148,7 +147,7 @@ def test_an_orthographic_camera_is_refused(scene):
     scene.camera.data.type = "ORTHO"
     with pytest.raises(RuntimeError, match="perspective or an equirectangular"):
         OPS.lens_footage()
-    assert footage_wiring.footage_node(scene) is None
+    assert wiring.footage_node(scene) is None
 
 
 def test_a_linked_compositor_is_never_edited(scene, tmp_path):
@@ -197,13 +196,13 @@ def test_a_copy_of_the_scene_with_no_hole_leaves_the_shared_tree_alone(scene):
     copy.collection.objects.unlink(scene.objects["Black Hole"])
     build.build_scene(copy)
     assert compositing.state(scene) == before
-    assert "Another scene" in footage_checks.concerns(copy)[0]
+    assert "Another scene" in checks.concerns(copy)[0]
 
 
 def test_a_deleted_group_is_named_and_mended(scene):
     node = compositing.lens(scene, PLATE)
     bpy.data.node_groups.remove(node.node_tree)
-    assert "refresh" in footage_checks.concerns(scene)[0]
+    assert "refresh" in checks.concerns(scene)[0]
     OPS.lens_footage()
-    assert footage_checks.concerns(scene) == []
+    assert checks.concerns(scene) == []
     assert scenes.render(scene)[0, 0, 0] == pytest.approx(0.25)

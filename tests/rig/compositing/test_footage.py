@@ -12,7 +12,7 @@ import scenes
 from references import angle_between
 
 import bh_lensing
-from bh_lensing.rig.compositing.footage import wiring as footage_wiring
+from bh_lensing.rig.compositing.footage import wiring
 from bh_lensing.solver.models import light_model, model_choices
 
 AHEAD = np.array([0.0, 0.0, -1.0])
@@ -220,7 +220,7 @@ def test_a_movie_clip_plays(scene, tmp_path):
     bpy.ops.render.render(animation=True)
     bpy.ops.bh_lensing.lens_footage(filepath=str(next(tmp_path.iterdir())))
     colour.id_data.nodes.remove(colour)
-    footage_wiring.footage_node(scene).inputs["Distance"].default_value = 30
+    wiring.footage_node(scene).inputs["Distance"].default_value = 30
     for frame in 1, 2:
         scene.frame_set(frame)
         picture = scenes.render(scene)[..., 0]

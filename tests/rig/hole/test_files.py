@@ -13,7 +13,7 @@ from rigs import assert_alike, assert_unlike, built, keys, quick, run_elsewhere,
 
 from bh_lensing import rig
 from bh_lensing.errors import UserError
-from bh_lensing.rig.blender.blocks import FORMAT_VERSION, VERSION_KEY
+from bh_lensing.rig.blender.stored import FORMAT_VERSION, VERSION
 from bh_lensing.rig.hole.holes import holes_in, settings_of
 from bh_lensing.rig.world.wrapping import wrappers_in
 
@@ -83,7 +83,7 @@ def test_a_file_of_each_format_opens_whole_and_renders_the_same(scene, version, 
     scene, nodes = bpy.context.scene, built()
     (hole,) = holes_in(scene)
     saved = {"disk": "THIN", "disk_colour": "RAMP", "lens_objects": True}
-    assert hole[VERSION_KEY] == version
+    assert hole[VERSION] == version
     assert settings_of(hole).items() >= saved.items()
     assert hole["spin"] == pytest.approx(0.4)
     assert set(keys(scene, hole)) <= ({"stale"} if version < FORMAT_VERSION else set())
@@ -114,7 +114,7 @@ def test_the_code_of_an_earlier_format_comes_from_git(tmp_path):
 def test_a_newer_format_renders_and_is_left_alone(scene):
     hole = quick(scene)
     picture, nodes = scenes.render(scene), built()
-    hole[VERSION_KEY] = FORMAT_VERSION + 1
+    hole[VERSION] = FORMAT_VERSION + 1
     assert keys(scene, hole) == ["version"]
     for edit in (rig.bake, lambda hole: rig.configure(hole, {"mass": 2})):
         with pytest.raises(UserError, match="newer bh_lensing"):

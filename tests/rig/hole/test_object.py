@@ -10,9 +10,9 @@ from rigs import assert_alike, assert_unlike, built, contents, keys, quick, sele
 import bh_lensing
 from bh_lensing import rig
 from bh_lensing.errors import UserError
-from bh_lensing.rig.body import modifier as body
+from bh_lensing.rig.body import modifier
 from bh_lensing.rig.hole.holes import holes_in, settings_of
-from bh_lensing.rig.world import wrapping as world
+from bh_lensing.rig.world import wrapping
 
 
 @pytest.fixture
@@ -183,7 +183,7 @@ def test_undo_and_redo(scene):
 
 
 def _wrapper(scene):
-    return world.wrappers_in(scene.world)[0]
+    return wrapping.wrappers_in(scene.world)[0]
 
 
 def _table():
@@ -245,7 +245,12 @@ def test_purging_takes_nothing_that_is_needed(scene):
     assert_alike(scenes.render(scene), picture, 0)
 
 
-STAGES = ("rig.shaders.world_group", "rig.body.body_tree", "rig.body.attach", "rig.osl.settle")
+STAGES = (
+    "rig.shaders.world_group",
+    "rig.body.modifier.body_tree",
+    "rig.body.modifier.attach",
+    "rig.osl.choice.settle",
+)
 
 
 @pytest.mark.parametrize("stage", STAGES)
@@ -270,7 +275,7 @@ def test_a_failure_half_way_leaves_nothing_half_built(scene, stage, monkeypatch)
             edit()
         assert settings_of(hole) == settings
         assert keys(scene, hole) == []
-        assert body.modifier_of(hole).node_group
+        assert modifier.modifier_of(hole).node_group
         assert_alike(scenes.render(scene), picture, 0)
 
 

@@ -1,16 +1,16 @@
 """What would spoil lensed footage."""
 
-from typing import Any
+from bpy.types import Node, Scene
 
 from ....errors import UserError
 from ...blender.blocks import groups_in, is_edited
 from ...hole.holes import holes_in
 from ...hole.inputs import holes_read_by
-from . import sources as footage_sources
+from . import sources
 from .wiring import footage_node, has_sockets
 
 
-def concerns(scene: Any) -> list[str]:
+def concerns(scene: Scene) -> list[str]:
     """What would spoil the lensed footage, in words."""
     node, switches = footage_node(scene), scene.bh_lensing_footage
     if node is None:
@@ -39,27 +39,27 @@ def concerns(scene: Any) -> list[str]:
     return [*messages, fault] if fault else messages
 
 
-def lenses_twice(scene: Any) -> bool:
+def lenses_twice(scene: Scene) -> bool:
     """Whether the footage is the scene's own render, in which a hole already shows."""
     node = footage_node(scene)
-    is_render = has_sockets(node) and footage_sources.origin_of(node.inputs["Image"]) == scene
+    is_render = has_sockets(node) and sources.origin_of(node.inputs["Image"]) == scene
     shown = (hole.bh_lensing.lensing or hole.visible_camera for hole in holes_in(scene))
     return bool(is_render) and any(shown)
 
 
-def follows_another_scene(scene: Any, node: Any) -> bool:
+def follows_another_scene(scene: Scene, node: Node) -> bool:
     followed = holes_read_by(node.node_tree) - set(holes_in(scene))
     return any(hole and hole.users_scene for hole in followed)
 
 
-def check_scene(scene: Any) -> None:
+def check_scene(scene: Scene) -> None:
     if not holes_in(scene):
         raise UserError("The scene has no Black Hole to follow: add one, or place it in the frame")
     if fault := _camera_fault(scene):
         raise UserError(fault)
 
 
-def _camera_fault(scene: Any) -> str:
+def _camera_fault(scene: Scene) -> str:
     if scene.camera is None or scene.camera.type != "CAMERA":
         return "The scene has no camera for the footage to follow"
     lens = scene.camera.data

@@ -3,32 +3,35 @@
 from collections.abc import Mapping
 from typing import Any
 
+from bpy.types import Node, Scene
+
+from ...blender import stored
 from ...blender.blocks import building, is_building
 from ...blender.groups import forget_groups
 from ...hole.holes import holes_in
 from .. import compositor
-from . import sources as footage_sources
-from . import wiring
+from . import sources, wiring
 from .checks import check_scene, follows_another_scene
 from .nodes import footage_group
+from .sources import Footage
 from .wiring import footage_node
-
-_UNLENSED_KEY = "bh_lensing_unlensed"
-_BORROWED_KEY = "bh_lensing_footage_borrowed"
 
 
 def lens_footage(
-    scene: Any, plate: Any = None, fallback: Any = None, choices: Mapping[str, Any] | None = None
-) -> Any:
+    scene: Scene,
+    plate: Footage | None = None,
+    fallback: Footage | None = None,
+    choices: Mapping[str, Any] | None = None,
+) -> Node:
     """Lenses an image or a clip, or else what the compositor shows. Returns the group's node.
 
     Switches that are not among the `choices` are guessed for new footage, and else kept.
     """
     compositor.check_joinable(scene)
     node, switches = footage_node(scene), scene.bh_lensing_footage
-    shown = footage_sources.shown_footage(scene)
+    shown = sources.shown_footage(scene)
     if not (plate or node or shown):
-        plate = footage_sources.camera_background(scene)
+        plate = sources.camera_background(scene)
     wanted = {"outside": "PANORAMA"} if fallback else {}
     wanted |= choices or {}
     if node is None:
@@ -36,7 +39,7 @@ def lens_footage(
     if wanted.get("placement", switches.placement) == "HOLE":
         check_scene(scene)
     if plate or node is None:
-        wanted = footage_sources.guess_projections(scene, plate or shown) | wanted
+        wanted = sources.guess_projections(scene, plate or shown) | wanted
 
     forget_groups()
     before = {name: getattr(switches, name) for name in wanted}
@@ -59,7 +62,7 @@ def lens_footage(
     return node
 
 
-def refresh(scene: Any) -> None:
+def refresh_footage(scene: Scene) -> None:
     """Follows the holes' switches. Footage that follows a hole goes with the last one."""
     node = footage_node(scene)
     if node is None:
@@ -74,33 +77,33 @@ def refresh(scene: Any) -> None:
             _settle(scene, node)
 
 
-def switch_changed(scene: Any) -> None:
+def switch_changed(scene: Scene) -> None:
     if is_building() or footage_node(scene) is None:
         return
     if not holes_in(scene):
         with building():
             scene.bh_lensing_footage.placement = "FRAME"
-    refresh(scene)
+    refresh_footage(scene)
     _draw_disk_on_film(scene)
 
 
-def remove_footage(scene: Any) -> None:
+def remove_footage(scene: Scene) -> None:
     """Puts the compositor and the render settings back as they were."""
     with building():
         if node := footage_node(scene):
             wiring.leave(scene, node)
         _borrow(scene, {})
     for hole in holes_in(scene):
-        if _UNLENSED_KEY in hole:
-            hole.bh_lensing.lensing, hole.visible_camera = map(bool, hole.pop(_UNLENSED_KEY))
+        if stored.UNLENSED in hole:
+            hole.bh_lensing.lensing, hole.visible_camera = map(bool, hole.pop(stored.UNLENSED))
 
 
-def unlens_render(scene: Any) -> None:
+def unlens_render(scene: Scene) -> None:
     """Takes the holes out of the render, until the footage is removed."""
     for hole in holes_in(scene):
         if hole.is_editable:
-            if _UNLENSED_KEY not in hole:
-                hole[_UNLENSED_KEY] = [hole.bh_lensing.lensing, hole.visible_camera]
+            if stored.UNLENSED not in hole:
+                hole[stored.UNLENSED] = [hole.bh_lensing.lensing, hole.visible_camera]
             hole.bh_lensing.lensing = hole.visible_camera = False
 
 
@@ -109,7 +112,7 @@ def _write(switches: Any, values: Mapping[str, Any]) -> None:
         setattr(switches, name, value)
 
 
-def _settle(scene: Any, node: Any) -> None:
+def _settle(scene: Scene, node: Node) -> None:
     has_disk = scene.bh_lensing_footage.disk
     wiring.set_render(scene, node, has_disk)
     # In the half floats that the GPU uses for previews, a table's patches cancel to noise.
@@ -118,22 +121,22 @@ def _settle(scene: Any, node: Any) -> None:
     )
 
 
-def _draw_disk_on_film(scene: Any) -> None:
+def _draw_disk_on_film(scene: Scene) -> None:
     """A disk that the World draws would be dropped with the sky."""
     for hole in holes_in(scene)[:1] if scene.bh_lensing_footage.disk else ():
         if hole.is_editable and not hole.bh_lensing.lens_objects:
             hole.bh_lensing.lens_objects = True
 
 
-def _borrow(scene: Any, needs: Mapping[str, Any]) -> None:
+def _borrow(scene: Scene, needs: Mapping[str, Any]) -> None:
     """Sets some render settings, and gives back those that are no longer needed."""
-    before = dict(scene.get(_BORROWED_KEY, {}))
+    before = dict(scene.get(stored.BORROWED, {}))
     for name in before.keys() - needs.keys():
         setattr(scene.render, name, before.pop(name))
     for name in needs.keys() - before.keys():
         before[name] = getattr(scene.render, name)
         setattr(scene.render, name, needs[name])
     if before:
-        scene[_BORROWED_KEY] = before
-    elif _BORROWED_KEY in scene:
-        del scene[_BORROWED_KEY]
+        scene[stored.BORROWED] = before
+    elif stored.BORROWED in scene:
+        del scene[stored.BORROWED]

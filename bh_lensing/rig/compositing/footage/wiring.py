@@ -1,45 +1,48 @@
 """The Lens Footage node in the scene's compositor, and the nodes that we link to it."""
 
 from pathlib import PurePath
-from typing import Any
+from typing import TypeGuard
+
+from bpy.types import Node, NodeSocket, NodeTree, Scene
 
 from ....errors import UserError
 from .. import bloom, compositor
-from . import sources as footage_sources
+from . import sources
+from .sources import Footage
 
 _PART = "footage"
 _PLATE, _FALLBACK, _RENDER, _ST_MAP = "plate", "fallback", "disk render", "st map"
 
 
-def footage_node(scene: Any) -> Any:
+def footage_node(scene: Scene) -> Node | None:
     return compositor.find(scene, _PART)
 
 
-def st_map_node(scene: Any) -> Any:
+def st_map_node(scene: Scene) -> Node | None:
     return compositor.find(scene, _ST_MAP)
 
 
-def has_sockets(node: Any) -> bool:
+def has_sockets(node: Node | None) -> TypeGuard[Node]:
     """The user may have deleted or edited its group."""
     return node is not None and all(name in node.inputs for name in ("Image", "Fallback", "Disk"))
 
 
-def join(scene: Any, tree: Any) -> Any:
+def join(scene: Scene, tree: NodeTree) -> Node:
     final = _before_bloom(scene)
-    targets = footage_sources.inputs_to_lens(final)
+    targets = sources.inputs_to_lens(final)
     node = compositor.add(final.id_data, "CompositorNodeGroup", _PART, before=targets[0].node)
     node.node_tree, node.label, node.width = tree, "Lens Footage", 200
     compositor.insert(node, targets)
     return node
 
 
-def leave(scene: Any, node: Any) -> None:
+def leave(scene: Scene, node: Node) -> None:
     for part in _PLATE, _FALLBACK, _RENDER, _ST_MAP:
         compositor.discard(scene, part)
-    compositor.withdraw(scene, node, has_sockets(node) and _what_it_displaced(scene, node))
+    compositor.withdraw(scene, node, _what_it_displaced(scene, node) if has_sockets(node) else None)
 
 
-def set_group(scene: Any, node: Any, tree: Any) -> None:
+def set_group(scene: Scene, node: Node, tree: NodeTree) -> None:
     """A node whose group was deleted has lost its links. Those that we made are made again."""
     was_deleted, node.node_tree = node.node_tree is None, tree
     if not was_deleted:
@@ -54,7 +57,7 @@ def set_group(scene: Any, node: Any, tree: Any) -> None:
         links.new(node.outputs[0], final)
 
 
-def set_plate(scene: Any, node: Any, plate: Any) -> None:
+def set_plate(scene: Scene, node: Node, plate: Footage) -> None:
     """What the plate displaces waits on the Disk input, to be laid over it or put back."""
     compositor.discard(scene, _PLATE)
     if displaced := compositor.source_of(node.inputs["Image"]):
@@ -64,15 +67,15 @@ def set_plate(scene: Any, node: Any, plate: Any) -> None:
             node.id_data.nodes.remove(displaced.node)  # or the scene would be rendered for nothing
         elif not node.inputs["Disk"].is_linked:
             node.id_data.links.new(displaced, node.inputs["Disk"])
-    footage_sources.add_reader(scene, plate, _PLATE, node.inputs["Image"])
+    sources.add_reader(scene, plate, _PLATE, node.inputs["Image"])
 
 
-def set_fallback(scene: Any, node: Any, fallback: Any) -> None:
+def set_fallback(scene: Scene, node: Node, fallback: Footage) -> None:
     compositor.discard(scene, _FALLBACK)
-    footage_sources.add_reader(scene, fallback, _FALLBACK, node.inputs["Fallback"])
+    sources.add_reader(scene, fallback, _FALLBACK, node.inputs["Fallback"])
 
 
-def set_render(scene: Any, node: Any, is_wanted: bool) -> None:
+def set_render(scene: Scene, node: Node, is_wanted: bool) -> None:
     """Feeds the Disk input, if nothing of the user's does."""
     if not is_wanted:
         compositor.discard(scene, _RENDER)  # or the scene would be rendered for nothing
@@ -82,7 +85,7 @@ def set_render(scene: Any, node: Any, is_wanted: bool) -> None:
         node.id_data.links.new(layers.outputs[0], node.inputs["Disk"])
 
 
-def save_st_map(scene: Any, filepath: str) -> None:
+def save_st_map(scene: Scene, filepath: str) -> None:
     """Has every rendered frame write its ST map. #### in the name is the frame's number."""
     node = footage_node(scene)
     if not has_sockets(node):
@@ -105,12 +108,12 @@ def save_st_map(scene: Any, filepath: str) -> None:
     node.id_data.links.new(node.outputs["ST Map"], output.inputs[0])
 
 
-def _before_bloom(scene: Any) -> Any:
+def _before_bloom(scene: Scene) -> NodeSocket:
     final, glare = compositor.final_socket(scene), bloom.bloom_node(scene)
     return glare.inputs[0] if glare and compositor.source_of(final) == glare.outputs[0] else final
 
 
-def _what_it_displaced(scene: Any, node: Any) -> Any:
+def _what_it_displaced(scene: Scene, node: Node) -> NodeSocket | None:
     image, disk = node.inputs["Image"], node.inputs["Disk"]
     if not disk.is_linked:
         compositor.feed(scene, image)

@@ -1,0 +1,38 @@
+"""Every custom property that we leave in a .blend, beside the hole's own parameters.
+
+Saved files hold these words, so none may change or take a new meaning within a format version.
+"""
+
+FORMAT_VERSION = 1
+
+# On a hole. An object is a hole if it has a version and no role.
+VERSION = "bh_lensing_version"  # on generated blocks too
+ORDER = "bh_lensing_order"  # counts a scene's holes as they are added
+UNLENSED = "bh_lensing_unlensed"  # its lensing and camera visibility, while footage has them off
+ORBIT = "bh_lensing_orbit"  # on the empty that turns a pair of holes
+
+# On a generated block.
+ROLE = "bh_lensing_role"  # what it is for, such as "table" or "world"
+NAME = "bh_lensing_name"  # the name that we gave it
+SIZE = "bh_lensing_size"  # a tree's nodes and links, counted as it was built
+CHECKSUM = "bh_lensing_checksum"  # of a table's pixels
+
+# On the World's group.
+SWITCHES = "bh_lensing_switches"  # a checksum of those that it was built for
+SKY = "bh_lensing_sky"  # the fingerprint of the sky that it lenses
+OWN_SKY = "bh_lensing_own_sky"  # its copy of that sky
+
+# On a stand-in World, or a copy of a group of the sky: its original, or False if it has none.
+# On a node of the copied sky: True.
+ORIGINAL = "bh_lensing_original"
+AS_MADE = "bh_lensing_as_made"  # on a stand-in: a summary of it, before the user could edit it
+ANIMATION = "bh_lensing_animation"  # on a copy of the sky: a checksum of the animation that it has
+
+# On nodes in the user's own trees.
+WRAPPER = "world"  # ours, before a World Output
+SOURCE = "bh_lensing_source"  # on a World Output: the path of the user's sky, as last wrapped
+PART = "bh_lensing_part"  # in the compositor, and on a tree that we made for it: what it is for
+
+# On a scene: its own settings, while ours stand.
+SHADING_SYSTEM = "bh_lensing_shading_system"
+BORROWED = "bh_lensing_footage_borrowed"
