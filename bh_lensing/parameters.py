@@ -11,7 +11,8 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from .errors import UserError
-from .solver.models import integrator_choices, model_choices
+from .optics.spacetime import MODELS
+from .solver.models import integrator_choices
 from .solver.tables import DEFAULT_SIZE
 
 _TRUTH = {"true": True, "on": True, "yes": True, "1": True}
@@ -35,9 +36,10 @@ class Parameter:
         """The value in this parameter's own type. It may be given as text."""
         text = str(value).strip()
         if self.choices:
-            if text.upper() not in self.choices:
-                raise UserError(f"{self.name} is one of {', '.join(self.choices)}, not '{value}'")
-            return text.upper()
+            for choice in self.choices:
+                if choice.upper() == text.upper():
+                    return choice
+            raise UserError(f"{self.name} is one of {', '.join(self.choices)}, not '{value}'")
         if isinstance(self.default, bool):
             if text.lower() not in _TRUTH:
                 raise UserError(f"{self.name} is true or false, not '{value}'")
@@ -219,10 +221,7 @@ PARAMETERS: dict[str, Parameter] = {
     ),
     **_section(
         "Light Model",
-        _switch("model", "Model", "SCHWARZSCHILD", "The law by which light bends", choices={
-            **model_choices(),
-            "KERR": ("Kerr", "Exact paths round a spinning hole. Setting a spin chooses it"),
-        }),
+        _switch("model", "Model", "SCHWARZSCHILD", "The law by which light bends", choices=MODELS),
         _switch("integrator", "Integrator", "EXACT", "How the model's equation is solved",
                 choices=integrator_choices()),
         _switch("step_size", "Step Size", 0.02, "Angle that one step of the integrator sweeps",

@@ -11,8 +11,8 @@ import bpy
 import numpy as np
 
 from .. import rig
-from ..solver.accuracy import model_error
-from ..solver.models import Schwarzschild, light_model
+from ..optics.spacetime import spacetime_of
+from ..solver.models import Schwarzschild
 from ..solver.tables import bake
 from . import scenes
 from .compare_plots import Cases, contact_sheet, plot_deflection, plot_paths
@@ -58,7 +58,7 @@ def compare(
 def _errors(settings: Mapping[str, Any], distance: float) -> tuple[str, ...]:
     if settings.get("spin"):
         return ("exact",) * 3
-    error = model_error(light_model(settings), distance)
+    error = spacetime_of(settings).error(distance)
     shadow, median, worst = map(math.degrees, (error.shadow, error.median, error.worst))
     return f"{shadow:+z.3f}°", f"{median:.3f}°", f"{worst:.3f}°"
 
@@ -68,7 +68,7 @@ def _bake_time(settings: Mapping[str, Any]) -> str:
         return "no tables"
     bake.cache_clear()
     start = time.process_time()
-    bake(light_model(settings))
+    spacetime_of(settings).tables()
     return f"{time.process_time() - start:.2f}"
 
 
@@ -94,7 +94,7 @@ def _stage(
         scene.camera = bpy.data.objects.new("Camera", bpy.data.cameras.new("Camera"))
         scene.collection.objects.link(scene.camera)
     else:
-        look = _LOOK if light_model(settings).has_paths else _LOOK | {"disk": "NONE"}
+        look = _LOOK if spacetime_of(settings).has_paths else _LOOK | {"disk": "NONE"}
         scenes.place_camera(scene, rig.add_hole(scene, {**look, **settings}, (0, 0, 0)), view)
     return scene
 

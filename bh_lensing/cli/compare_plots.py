@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.image import imread
 from matplotlib.patches import Circle
 
-from ..optics.spacetime.kerr.fan import trace_kerr_fan
+from ..optics.spacetime import spacetime_of
 from ..solver.fan import aim_fan, trace_fan
 from ..solver.models import Schwarzschild, light_model
 from .destination import whole_file
@@ -26,13 +26,13 @@ def plot_paths(cases: Cases, distance: float, path: Path) -> None:
     """One fan of rays in the disk's plane under each model, over the exact one in grey."""
     spread = 2 * math.atan(10 / distance)
     fan = aim_fan(np.array([-distance, 0, 0]), np.array([0, 1, 0]), 14, spread)
-    drawn = {label: one for label, one in cases.items() if light_model(one).has_paths}
+    drawn = {label: one for label, one in cases.items() if spacetime_of(one).has_paths}
     figure = Figure(layout="constrained")
     for label, axes in _panels(figure, drawn, (2.4, 2.6)):
         settings, spin = drawn[label], drawn[label].get("spin", 0)
         for ray in trace_fan(Schwarzschild(), fan):
             axes.plot(*ray.points.T[:2], color=_EXACT, linewidth=0.6)
-        for ray in trace_kerr_fan(spin, fan) if spin else trace_fan(light_model(settings), fan):
+        for ray in spacetime_of(settings).fan(fan, spin):
             axes.plot(*ray.points.T[:2], color=_ESCAPES if ray.escapes else _CAPTURED, linewidth=1)
         axes.add_patch(Circle((0, 0), 1 + math.sqrt(1 - spin**2), color="black", zorder=3))
         axes.set(xlim=(-14, 14), ylim=(-14, 14), aspect="equal")
@@ -47,9 +47,8 @@ def plot_deflection(cases: Cases, path: Path) -> None:
     figure = Figure(figsize=(8, 4.2), layout="constrained")
     axes = figure.subplots()
     for index, (label, settings) in enumerate(cases.items()):
-        model = light_model(settings)
         # Neither a spinning hole nor the polynomial has a bend that depends on b alone.
-        if model.has_paths and not settings.get("spin"):
+        if not settings.get("spin") and (model := light_model(settings)).has_paths:
             b = model.critical_impact + np.geomspace(1e-3, 100, 400)
             # Dashes of different lengths show where one curve lies on another.
             style: dict[str, Any] = {"linestyle": (0, (2 + index, 1 + index % 3))}

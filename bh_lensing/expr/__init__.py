@@ -6,7 +6,7 @@ the emitters.
 """
 
 from .graph import Expr, Kind, Light, Scalar, Value, Vector, constant, variable
-from .structure import group, repeat, when
+from .structure import choose_in_script, group, repeat
 
 __all__ = [
     "Expr",
@@ -15,9 +15,9 @@ __all__ = [
     "Scalar",
     "Value",
     "Vector",
+    "choose_in_script",
     "constant",
     "group",
     "repeat",
     "variable",
-    "when",
 ]

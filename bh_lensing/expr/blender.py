@@ -63,19 +63,19 @@ def both(a: Light, b: Light) -> Light:
     return node("ShaderNodeAddShader", {0: a, 1: b}).light()
 
 
-def branch(condition: Scalar, then: Light, otherwise: Light) -> Light:
-    """The only way to skip work in Cycles: what just one side needs is not run for the other.
+def choose_shader(condition: Scalar, then: Light, otherwise: Light) -> Light:
+    """For each ray. It is the only way to skip work in Cycles: what one side alone needs.
 
     A closure that is used on both sides is run for both, and so is everything behind its weight.
     """
     return node("ShaderNodeMixShader", {0: condition, 1: otherwise, 2: then}).light()
 
 
-def either(condition: Scalar, then: Expr, otherwise: Expr) -> Expr:
+def choose_per_frame(condition: Scalar, then: Expr, otherwise: Expr) -> Expr:
     """For a condition that is 0 or 1 for a whole frame. Only the chosen side is compiled.
 
-    `branch` would drop the other too, but only after Cycles has spent time on it that grows as the
-    square of its size.
+    `choose_shader` would drop the other too, but only after Cycles has spent time on it that grows
+    as the square of its size.
     """
     if condition.op == "constant":
         return then if condition.detail else otherwise
@@ -83,5 +83,5 @@ def either(condition: Scalar, then: Expr, otherwise: Expr) -> Expr:
 
 
 def unrolls_loops() -> Scalar:
-    """For `either`: 1 in Cycles. EEVEE keeps the loop, and a condition that it cannot fold is 0."""
+    """1 in Cycles. EEVEE keeps the loop, and `choose_per_frame` takes what it cannot fold for 0."""
     return repeat(1, constant(0), lambda _, count: count + 1)

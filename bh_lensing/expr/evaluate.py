@@ -86,8 +86,8 @@ def _repeat(loop: Loop, args: list[Any], tables: Tables) -> list[Any]:
         done = False if loop.done is None else _run([loop.done], known, tables)[0] > 0
         if np.all(done):
             break
-        following = _run(loop.following, known, tables)
-        state = [_each(np.where, done, *pair) for pair in zip(state, following, strict=True)]
+        next_state = _run(loop.next_state, known, tables)
+        state = [_each(np.where, done, *pair) for pair in zip(state, next_state, strict=True)]
     return state
 
 

@@ -124,7 +124,7 @@ def rotate_z(a: Value, angle: Value) -> Vector:
     )
 
 
-def following(value: Expr, *earlier: Expr) -> Expr:
+def computed_after(value: Expr, *earlier: Expr) -> Expr:
     """`value`, but Cycles computes `earlier` before it, and frees all that they were made from.
 
     Left to itself, Cycles finishes one result at a time, and what the others still need can fill

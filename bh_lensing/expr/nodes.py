@@ -309,7 +309,7 @@ class TreeWriter:
         if loop.done is not None:
             raise TypeError("A node tree cannot leave a loop early")
         items, first = [(one.detail, one.kind) for one in loop.state], args[: len(loop.state)]
-        if any(node.op == "repeat" for node in everything_behind(loop.following, loop.shared)):
+        if any(node.op == "repeat" for node in everything_behind(loop.next_state, loop.shared)):
             # EEVEE may declare a shared value after an inner loop, out of reach of what follows the
             # outer one. Not so if the zone waits for it. Nothing reads the sum.
             shared = [one for one in loop.shared if one.kind in (Kind.SCALAR, Kind.VECTOR)]
@@ -319,7 +319,7 @@ class TreeWriter:
         for position, value in enumerate(first):
             self._connect_later(value, opening.inputs[position + 1])
         self._values.update(zip((loop.index, *loop.state), opening.outputs, strict=False))
-        for position, value in enumerate(self._plan(loop.following)):
+        for position, value in enumerate(self._plan(loop.next_state)):
             self._connect_later(value, closing.inputs[position])
         return closing.outputs
 

@@ -315,12 +315,12 @@ class _Body:
             self.line(f"if ({_test(loop.done, *self.block([loop.done], known))}) break;")
         # Every new value is worked out from the old state before any of that is overwritten.
         names = {term.text for term in state.values()}
-        following = {}
-        for one, term in zip(loop.state, self.block(loop.following, known), strict=True):
+        next_state = {}
+        for one, term in zip(loop.state, self.block(loop.next_state, known), strict=True):
             if (names - {state[one].text}) & set(re.findall(r"\w+", term.text)):
                 term = self._declare(f"next_{one.detail}", one.kind, term)
-            following[state[one].text] = term.text
-        for name, text in following.items():
+            next_state[state[one].text] = term.text
+        for name, text in next_state.items():
             if name != text:
                 self.line(f"{name} = {text};")
         self._close()

@@ -30,13 +30,13 @@ def refill(nest: Any, values: Iterable[Any]) -> Any:
     values = iter(values)
     if isinstance(nest, Expr):
         return next(values)
+    if next(leaves(nest), None) is None:
+        return nest
     if dataclasses.is_dataclass(nest) and not isinstance(nest, type):
         fields = dataclasses.fields(nest)
         return type(nest)(**{f.name: refill(getattr(nest, f.name), values) for f in fields})
-    if isinstance(nest, tuple):
-        parts = [refill(part, values) for part in nest]
-        return type(nest)(*parts) if hasattr(nest, "_fields") else tuple(parts)
-    return nest
+    parts = [refill(part, values) for part in nest]
+    return type(nest)(*parts) if hasattr(nest, "_fields") else tuple(parts)
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -122,7 +122,7 @@ class Loop:
     count: Expr
     index: Expr
     state: tuple[Expr, ...]
-    following: tuple[Expr, ...]
+    next_state: tuple[Expr, ...]
     shared: tuple[Expr, ...]
     done: Expr | None
 
@@ -140,12 +140,12 @@ def repeat[S](
     start = list(leaves(first, "state"))
     index = variable("index")
     state = tuple(variable(name, value.kind) for name, value in start)
-    following = tuple(constant(value) for _, value in leaves(step(index, refill(first, state))))
-    if [value.kind for value in following] != [value.kind for value in state]:
+    next_state = tuple(constant(value) for _, value in leaves(step(index, refill(first, state))))
+    if [value.kind for value in next_state] != [value.kind for value in state]:
         raise TypeError("A loop's step must return a state of the shape that it was given")
     done = until(refill(first, state)) if until else None
 
-    roots = following if done is None else (*following, done)
+    roots = next_state if done is None else (*next_state, done)
     varying = {index, *state}
     reads = [constant(count), *roots]
     for node in ordered(roots):
@@ -154,7 +154,7 @@ def repeat[S](
             reads.extend(node.args)
     shared = tuple(dict.fromkeys(r for r in reads if r not in varying and r.op != "constant"))
 
-    body = Loop(constant(count), index, state, following, shared, done)
+    body = Loop(constant(count), index, state, next_state, shared, done)
     loop = make("repeat", Kind.OPAQUE, (*(value for _, value in start), *shared), body)
     return refill(first, (item(loop, i, value.kind) for i, value in enumerate(state)))
 
@@ -167,13 +167,13 @@ def everything_behind(roots: Iterable[Expr], known: Container[Expr] = ()) -> Ite
         for node in waiting.pop():
             yield node
             if isinstance(node.detail, Loop):
-                waiting.append(ordered(node.detail.following, node.detail.shared))
+                waiting.append(ordered(node.detail.next_state, node.detail.shared))
             elif isinstance(node.detail, Function) and node.detail not in entered:
                 entered.add(node.detail)
                 waiting.append(ordered(value for _, value in node.detail.results))
 
 
-def when[S](condition: Scalar, then: S, otherwise: S) -> S:
+def choose_in_script[S](condition: Scalar, then: S, otherwise: S) -> S:
     """`then` where the condition is above 0. In OSL, what only `then` needs is run only there.
 
     Node trees cannot do that. The arguments are the condition, then `otherwise`, then `then`.

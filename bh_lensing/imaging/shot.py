@@ -15,9 +15,8 @@ from ..expr.functions import vector
 from ..optics.hole import Style, fixed_hole
 from ..optics.plate import Flat, Panorama, Plate, staged
 from ..optics.sampled.closed_form import follow
+from ..optics.spacetime import spacetime_of
 from ..optics.spacetime.observer import crosses_horizon
-from ..solver.models import light_model
-from ..solver.tables import MAX_U, bake
 from .rays import Follow, RayGrid
 from .srgb import Floats
 
@@ -42,10 +41,11 @@ class Shot:
 
     def __post_init__(self) -> None:
         values = self._values
-        if values["spin"] and values["model"] not in ("SCHWARZSCHILD", "KERR"):
+        hole = fixed_hole(self._style, values)
+        if values["spin"] and not hole.spacetime.spins:
             raise UserError(f"The {values['model']} model has no spin: leave one of the two out")
-        horizon = 1 + math.sqrt(1 - values["spin"] ** 2)
-        nearest = 1 / MAX_U if crosses_horizon(fixed_hole(self._style)) else horizon
+        horizon = float(evaluate(hole.horizon, {}))
+        nearest = (crosses_horizon(hole) and hole.spacetime.deepest_fall) or horizon
         if self.distance <= nearest:
             raise UserError(
                 f"A distance of {self.distance:g} M is inside the horizon: "
@@ -84,8 +84,7 @@ class Shot:
         x, y = variable("x"), variable("y")
         place = position + (vector(x / size[0], y / size[1], 0) - position) / self.zoom
         leg = follow(hole, vector(0, 0, 0), frame.ray(place))
-        values = self._values
-        tables = {} if hole.style.spins else bake(light_model(values), values["table_size"])
+        tables = hole.spacetime.tables()
 
         def follow_pixels(xs: Floats, ys: Floats) -> tuple[Floats, Floats]:
             sky, escapes = evaluate((leg.sky, leg.escapes), {x: xs, y: ys}, tables)
@@ -100,8 +99,7 @@ class Shot:
     @property
     def _style(self) -> Style:
         values = self._values
-        spins = values["model"] == "KERR" or values["spin"] != 0
-        return Style(spins=spins, observer=values["observer"])
+        return Style(spacetime_of(values).at_spin(values["spin"]), observer=values["observer"])
 
     def _projections(self, source: Size) -> tuple[str, str]:
         width, height = source

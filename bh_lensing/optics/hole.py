@@ -1,13 +1,15 @@
 """A hole as the optics sees it: where it is, its keyed values, and its switches."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, make_dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, make_dataclass, replace
 from typing import Any, NamedTuple
 
 from ..expr import Scalar, Vector, constant, group
-from ..expr.functions import clamp, cross, dot, maximum, normalize, sign, sqrt, vector
+from ..expr.functions import clamp, cross, dot, maximum, normalize, sign, vector
 from ..expr.textures import Stops
 from ..parameters import KEYABLE, defaults
+from .spacetime import Spacetime, Spherical
+from .spacetime.orbits import CircularOrbits
 
 Settings: Any = make_dataclass("Settings", [(name, Scalar) for name in KEYABLE], frozen=True)
 """One scalar for each keyable parameter."""
@@ -32,7 +34,7 @@ QUALITIES = {
 class Style:
     """The switches that shape the per-ray program."""
 
-    spins: bool = False
+    spacetime: Spacetime = Spherical()  # noqa: RUF009
     disk: str = "NONE"
     jets: bool = False
     observer: str = "HOVER"
@@ -77,6 +79,32 @@ class Hole:
     settings: Settings
     style: Style
 
+    @property
+    def spacetime(self) -> Spacetime:
+        return self.style.spacetime
+
+    @property
+    def spin(self) -> Scalar:
+        return self.spacetime.own_spin(self.settings.spin)
+
+    # These two read the keyed spin, so that one group serves a hole with spin and without.
+
+    @property
+    def orbits(self) -> CircularOrbits:
+        return self.spacetime.orbits(self.settings.spin)
+
+    @property
+    def horizon(self) -> Scalar:
+        return self.spacetime.horizon(self.settings.spin)
+
+    def restyled(self, **changes: Any) -> "Hole":
+        return replace(self, style=replace(self.style, **changes))
+
+
+def shared_spacetime(holes: Sequence[Hole]) -> Spacetime:
+    """Holes that are drawn together have one: the first that spins, or else the first."""
+    return next((hole for hole in holes if hole.spacetime.spins), holes[0]).spacetime
+
 
 @group("Hole")
 def place(columns: tuple[Vector, ...], raw: Settings, hidden: Scalar) -> tuple[Frame, Settings]:
@@ -104,11 +132,3 @@ def fixed_hole(style: Style, values: Mapping[str, Any] | None = None) -> Hole:
     settings = Settings(**{name: constant(chosen[name]) for name in KEYABLE})
     axes = vector(1, 0, 0), vector(0, 1, 0), vector(0, 0, 1)
     return Hole(Frame(vector(0, 0, 0), *axes, settings.mass, constant(1)), settings, style)
-
-
-def spin_of(hole: Hole) -> Scalar:
-    return hole.settings.spin if hole.style.spins else constant(0)
-
-
-def horizon_radius(spin: Scalar) -> Scalar:
-    return 1 + sqrt(1 - spin**2)

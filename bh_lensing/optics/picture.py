@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 from ..expr import Light, Scalar, Vector, constant
 from ..expr.blender import emission
-from ..expr.functions import distance, dot, following, maximum, mix, normalize, sqrt, vector
+from ..expr.functions import computed_after, distance, dot, maximum, mix, normalize, sqrt, vector
 from .backdrop import Backdrop, Onward
-from .hole import Hole, spin_of
+from .hole import Hole
 from .matter.turbulence import Clock
 from .ray import Backend, Ray, Traced
 from .sampled import closed_form
-from .sampled.disk import first_crossing
+from .sampled.gas import first_crossing
 from .sky.stars import Lens, footprint, neighbours, star_deviation, star_field
 from .spacetime.observer import Shift, sky_tint
 
@@ -57,7 +57,7 @@ def lens_picture(shot: Shot, ray: Ray, exits: Exits) -> Light:
 
 def onward_picture(shot: Shot, ray: Ray, exits: Exits) -> Light:
     """For a ray that leaves a surface. It looks for no other, and keeps the camera's blueshift."""
-    holes = tuple(replace(one, style=replace(one.style, observer="HOVER")) for one in shot.holes)
+    holes = tuple(one.restyled(observer="HOVER") for one in shot.holes)
     shot, frame = replace(shot, holes=holes), holes[0].frame
 
     def lapse(point: Vector) -> Scalar:
@@ -76,7 +76,7 @@ def measurements(shot: Shot, ray: Ray) -> tuple[Vector, Vector, Vector]:
     sky = legs[-1].sky
     for leg in legs:
         sky *= leg.escapes
-    return sky, *first_crossing(legs[0].path, legs[0].photon, spin_of(legs[0].hole))
+    return sky, *first_crossing(legs[0].path, legs[0].photon, legs[0].hole.orbits)
 
 
 def _trace(shot: Shot, ray: Ray, shift: Shift | None = None) -> Traced:
@@ -84,7 +84,7 @@ def _trace(shot: Shot, ray: Ray, shift: Shift | None = None) -> Traced:
         # The stars' other paths go first, so that they are off the stack before the disk is on.
         deviation = star_deviation(shot.lead.settings, shot.pixel_angle)
         skies, _ = neighbours(_lens(shot, ray), ray.view, deviation)
-        ray = ray._replace(view=following(ray.view, *skies))
+        ray = ray._replace(view=computed_after(ray.view, *skies))
     return shot.backend.trace(shot.holes, shot.clock, ray, shift)
 
 
@@ -106,7 +106,7 @@ def _sent_on(shot: Shot, ray: Ray, traced: Traced, exits: Exits) -> Light:
 
 def _lens(shot: Shot, ray: Ray) -> Lens:
     sky_along, hole = partial(shot.backend.sky_direction, shot.holes, ray.origin), shot.holes[0]
-    if len(shot.holes) > 1 or hole.style.spins or hole.style.observer not in ("HOVER", "FALL"):
+    if len(shot.holes) > 1 or hole.spacetime.spins or hole.style.observer not in ("HOVER", "FALL"):
         return Lens(sky_along)
     return Lens(sky_along, axis=normalize(ray.origin - hole.frame.centre))
 

@@ -89,8 +89,8 @@ class Flat:
         """From the centre. A ray far out, or behind, is held at a border on its own side."""
         ahead = -direction.z
         across = direction * self.focal + (self.axis - 0.5) * maximum(ahead, 0) + _NUDGE
-        depth = maximum(ahead, maximum(abs(across.x), abs(across.y)) / self._border)
-        return vector(across.x / depth, across.y / depth, 0)
+        divisor = maximum(ahead, maximum(abs(across.x), abs(across.y)) / self._border)
+        return vector(across.x / divisor, across.y / divisor, 0)
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from ..expr import Expr, Kind, Light, Scalar, Vector, constant, variable
-from ..expr.blender import branch, either, emission, node, transparent
+from ..expr.blender import choose_per_frame, choose_shader, emission, node, transparent
 from ..expr.functions import dot, maximum, mix, modulo
 from ..expr.structure import Function
 from ..expr.textures import white_noise
@@ -52,7 +52,9 @@ def world_group(plan: Plan, surface: Any) -> Any:
     unbent = 1 - _PAST_A_PORTAL if plan.carrier else constant(1)
     lensed = _drawn(plan, IS_SHARP * unbent, lambda shot: world_picture(shot, ray, own_sky), plain)
     present = sum((hole.frame.present for hole in plan.live.values()), constant(0)) > 0
-    function = Function("Black Hole", (own,), (("Surface", either(present, lensed, own)),))
+    function = Function(
+        "Black Hole", (own,), (("Surface", choose_per_frame(present, lensed, own)),)
+    )
     tree = new_tree("World", role=WRAPPER)
     return write_group(tree, function, plan.library, *_aovs(plan, ray, unbent))
 
@@ -106,14 +108,14 @@ def _drawn(plan: Plan, seen: Scalar, draw: Callable[[Shot], Light], otherwise: L
         (_, usual), *others = plan.variants()
         picture = draw(shot(plan, usual))
         for condition, holes in others:
-            picture = either(condition, draw(shot(plan, holes)), picture)
+            picture = choose_per_frame(condition, draw(shot(plan, holes)), picture)
         return picture
 
-    by_nodes = branch(seen, of_variants(_shot), otherwise)
+    by_nodes = choose_shader(seen, of_variants(_shot), otherwise)
     if not plan.scripted:
         return by_nodes
     by_script = lazy_branch(seen, of_variants(_scripted_shot), otherwise)
-    return branch(plan.osl_runs, by_script, by_nodes)
+    return choose_shader(plan.osl_runs, by_script, by_nodes)
 
 
 def _aovs(plan: Plan, ray: Ray, active: Scalar) -> list[Expr]:
@@ -124,10 +126,12 @@ def _aovs(plan: Plan, ray: Ray, active: Scalar) -> list[Expr]:
     values: Any = (nothing,) * len(AOVS)
     for condition, holes in plan.variants():
         measured = measurements(_shot(plan, holes), ray)
-        values = [either(condition, new, old) for old, new in zip(values, measured, strict=True)]
+        values = [
+            choose_per_frame(condition, new, old) for old, new in zip(values, measured, strict=True)
+        ]
     outputs = []
     for name, value in zip(AOVS, values, strict=True):
-        written = either(plan.view.wanted_aovs[name], value * active, nothing)
+        written = choose_per_frame(plan.view.wanted_aovs[name], value * active, nothing)
         outputs.append(node("ShaderNodeOutputAOV", {"Color": written}, aov_name=name).expr)
     return outputs
 

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from ..optics.spacetime import MODELS, spacetime_of
 from ..rig.compositing import bloom
 from ..rig.compositing.footage import checks as footage_checks
 from ..rig.compositing.footage import wiring as footage_wiring
@@ -71,7 +72,7 @@ class _Footage(Panel):
             column.prop(switches, "view")
             column.prop(switches, "model")
             _sockets(column, node, "Position", "Distance", "Field of View")
-            if switches.model == "KERR":
+            if switches.model in MODELS and spacetime_of({"model": switches.model}).spins:
                 _sockets(column, node, "Spin", "Tilt", "Roll")
 
 

@@ -4,11 +4,9 @@ import math
 from typing import Any
 
 from ..parameters import PARAMETERS
-from ..rig.hole.holes import switches_of
 from ..rig.hole.ramp import ramp_node
 from ..rig.hole.readouts import measure
-from ..solver.accuracy import model_error
-from ..solver.models import light_model
+from ..rig.hole.spacetimes import chosen_spacetime, present_spacetime
 from .base import SubPanel, fields, readout
 from .survey import shown_hole
 
@@ -124,15 +122,13 @@ class BH_LENSING_PT_model(_Section):
     bl_order = 9
 
     def is_relevant(self, name: str, switches: Any) -> bool:
-        if switches.model == "KERR":
-            return False
         if name in ("step_size", "step_limit") and switches.integrator == "EXACT":
             return False
-        return name == "table_size" or name in light_model({"model": switches.model}).options
+        return name in chosen_spacetime(switches.id_data).options
 
     def draw_more(self, context: Any, hole: Any) -> None:
         camera = measure(context.scene, hole).camera
-        error = model_error(light_model(switches_of(hole)), float(f"{camera or 20:.2g}"))
+        error = present_spacetime(hole).error(float(f"{camera or 20:.2g}"))
         column = self.layout.column(align=True)
         column.label(text="Error against the exact model:")
         for label, angle in zip(("Shadow", "Sky, Worst", "Sky, Median"), error, strict=True):

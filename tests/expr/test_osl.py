@@ -8,7 +8,7 @@ from programs import OPERATIONS, Step, assert_steps_hold, build, columns, progra
 from scenes import needs_osl
 from shaders import shade
 
-from bh_lensing.expr import constant, group, repeat, variable, when
+from bh_lensing.expr import choose_in_script, constant, group, repeat, variable
 from bh_lensing.expr.functions import floor, sin, tanh, vector
 from bh_lensing.expr.osl import shader
 from bh_lensing.expr.structure import Function
@@ -95,7 +95,9 @@ def test_loops_choices_and_groups_inside_each_other():
     def program(x, y, p, q):
         def step(index, state):
             a, b, point, count = state
-            moved = when(a > b + 0.01, halve(point + q, y), when(x > 0.1, point * 0.5, -point))
+            moved = choose_in_script(
+                a > b + 0.01, halve(point + q, y), choose_in_script(x > 0.1, point * 0.5, -point)
+            )
             return b, a * 0.5 + sin(index), moved, count + 1  # each reads the other's old value
 
         return repeat(7, (x, y, p, constant(0)), step, lambda state: state[3] > x + 3.3)
@@ -127,7 +129,7 @@ def test_noise_is_that_of_blenders_nodes():
 def test_a_choice_holds_what_it_alone_needs():
     x = variable("x")
     shared = sin(x)
-    result = when(x > 0, tanh(shared), constant(0)) + shared
+    result = choose_in_script(x > 0, tanh(shared), constant(0)) + shared
     source = shader(Function("Test", (x,), (("result", result),))).source
     assert source.count("sin(") == 1
     assert source.index("sin(") < source.index("if (") < source.index("tanh(")
@@ -136,4 +138,4 @@ def test_a_choice_holds_what_it_alone_needs():
 def test_the_sides_of_a_choice_must_match():
     x = variable("x")
     with pytest.raises(TypeError, match="one shape"):
-        when(x, x, vector(x, x, x))
+        choose_in_script(x, x, vector(x, x, x))

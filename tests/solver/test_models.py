@@ -142,7 +142,6 @@ def test_captured_rays_end_in_the_hole(name):
 def test_models_are_equal_when_their_own_options_are():
     unrelated = {"influence_radius": 9.0, "step_size": 0.5, "table_size": 24}
     assert len({light_model(defaults()), light_model(defaults() | unrelated), Schwarzschild()}) == 1
-    assert light_model({"model": "KERR", "integrator": "EULER"}) == Schwarzschild()
     assert light_model({"model": "BENT_RAY", "integrator": "EULER"}) == BentRay()
     assert light_model({"model": "TAPERED"} | unrelated) != Tapered()
     assert light_model({"integrator": "RK4"} | unrelated) != light_model({"integrator": "RK4"})

@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 from references import wrapped
 
-from bh_lensing.expr import constant, repeat, when
+from bh_lensing.expr import choose_in_script, constant, repeat
 from bh_lensing.expr.functions import atan2, length, vector
 from bh_lensing.optics.marched import marcher
 from bh_lensing.optics.marched.gas import plane_crossing
 from bh_lensing.optics.matter.turbulence import Clock
-from bh_lensing.optics.sampled.disk import head_start
+from bh_lensing.optics.spacetime.launch import head_start
 from bh_lensing.optics.spacetime.orbits import emitted_shift
 
 CLOCK = Clock(constant(0), constant(24))
@@ -17,21 +17,21 @@ CLOCK = Clock(constant(0), constant(24))
 
 def hits(holes, origin, view):
     """(r, phi, time) at the first hole's first two crossings, and the shift at the first."""
-    spacetime, state, fate, shift = marcher.set_out(holes, origin, view)
+    stepper, state, fate, shift = marcher.set_out(holes, origin, view)
     lead = head_start(length(origin))
 
     def step(_, progress):
         state, fate, count, first, second, redshift = progress
-        arc, state, fate = spacetime.step(state)
+        arc, state, fate = stepper.step(state)
         before, after = (arc.pace(0, share).height for share in (constant(0), arc.end))
         crosses = before * after < 0
         spot = arc.spot(0, plane_crossing(arc, 0, constant(0), arc.end))
-        here = vector(spot.radius, atan2(spot.bearing.y, spot.bearing.x), spot.lag + lead)
+        here = vector(spot.radius, atan2(spot.bearing.y, spot.bearing.x), spot.delay + lead)
         doppler, clock = emitted_shift(holes[0].settings.spin, spot.radius, spot.angular_momentum)
-        first, redshift = when(
+        first, redshift = choose_in_script(
             crosses * (count < 0.5), (here, doppler * clock * shift.gravity), (first, redshift)
         )
-        second = when(crosses * (abs(count - 1) < 0.5), here, second)
+        second = choose_in_script(crosses * (abs(count - 1) < 0.5), here, second)
         return state, fate, count + crosses, first, second, redshift
 
     nothing = vector(0, 0, 0)

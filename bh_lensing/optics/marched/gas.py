@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from functools import reduce
 from typing import NamedTuple
 
-from ...expr import Scalar, Vector, constant, repeat, when
+from ...expr import Scalar, Vector, choose_in_script, constant, repeat
 from ...expr.functions import clamp, exp, maximum, minimum, mix, sqrt
+from ..appearance import Haze
 from ..backdrop import Veil
-from ..matter.gas import TOP, Gas, Photon, haze, sheet
+from ..matter.disk import haze, sheet
+from ..matter.gas import Gas, Photon
 from ..matter.jets import EDGE, jet_light
 from ..spacetime.observer import Shift
 from .arc import Arc, Pace
@@ -64,7 +66,7 @@ def gather(
 def _stride(gas: Gas, pace: Pace) -> Scalar:
     """One cell, or as far as there is surely no gas. Thin disks get cells to keep them in order."""
     settings, style = gas.settings, gas.style
-    cells = style.quality.marched_cells / TOP
+    cells = style.quality.marched_cells / Haze.TOP
     turn, falling = maximum(pace.turn, 1e-9), abs(pace.closing) / pace.radius
 
     def gap(latitude: Scalar, reach: Scalar) -> Scalar:
@@ -77,9 +79,11 @@ def _stride(gas: Gas, pace: Pace) -> Scalar:
         pattern = (_SIDEWAYS * turn + _RADIAL * falling) * maximum(settings.disk_pattern_scale, 1)
         pattern = maximum(abs(pace.climb) / gas.thickness, pattern)
         # Of dense haze only the near side of a cell is seen, which one sample does not stand for.
-        depth = settings.disk_density * settings.disk_haze / gas.thickness
-        cell = 1 / (cells * clamp(depth * pace.speed / pace.radius, pattern, _DENSEST * pattern))
-        strides.append(maximum(cell, gap(abs(pace.height) - TOP * gas.thickness, gas.outer)))
+        optical_depth = settings.disk_density * settings.disk_haze / gas.thickness
+        cell = 1 / (
+            cells * clamp(optical_depth * pace.speed / pace.radius, pattern, _DENSEST * pattern)
+        )
+        strides.append(maximum(cell, gap(abs(pace.height) - Haze.TOP * gas.thickness, gas.outer)))
     if style.jets:
         cell = 1 / (cells * maximum(turn / settings.jet_width, _RADIAL * falling))
         off_axis = sqrt(1 - pace.height**2) - EDGE * settings.jet_width
@@ -88,33 +92,39 @@ def _stride(gas: Gas, pace: Pace) -> Scalar:
 
 
 def _disk(gas: Gas, shift: Shift, arc: Arc, hole: int, cell: _Cell, veil: Veil) -> Veil:
-    source, depth = Veil.clear().light, constant(0)
+    source, optical_depth = Veil.clear().light, constant(0)
     if gas.style.disk == "VOLUME":
         pace, spot = arc.pace(hole, cell.sample), arc.spot(hole, cell.sample)
         matter = haze(
-            gas, Photon(spot.angular_momentum, shift), spot.bearing, spot.radius, spot.lag
+            gas, Photon(spot.angular_momentum, shift), spot.bearing, spot.radius, spot.delay
         )
-        inside = (abs(pace.height) < TOP * gas.thickness) * _between_edges(gas, pace.radius)
-        hazy = matter._replace(depth=matter.depth * pace.speed * (cell.finish - cell.start))
-        source, depth = when(inside, hazy, matter._replace(source=source, depth=depth))
+        inside = (abs(pace.height) < Haze.TOP * gas.thickness) * _between_edges(gas, pace.radius)
+        hazy = matter._replace(
+            optical_depth=matter.optical_depth * pace.speed * (cell.finish - cell.start)
+        )
+        source, optical_depth = choose_in_script(
+            inside, hazy, matter._replace(source=source, optical_depth=optical_depth)
+        )
 
-    def layer(source: Vector, depth: Scalar) -> Veil:
-        return Veil(source * (1 - exp(-depth)), exp(-depth))
+    def layer(source: Vector, optical_depth: Scalar) -> Veil:
+        return Veil(source * (1 - exp(-optical_depth)), exp(-optical_depth))
 
     before, after = (arc.pace(hole, share).height for share in (cell.start, cell.finish))
     crossing = plane_crossing(arc, hole, cell.start, cell.finish)
     pace, spot = arc.pace(hole, crossing), arc.spot(hole, crossing)
     steepness = minimum(abs(pace.climb) * pace.radius / pace.speed, 1)
     photon = Photon(spot.angular_momentum, shift)
-    dense = layer(*sheet(gas, photon, spot.bearing, spot.radius, steepness, spot.lag))
+    dense = layer(*sheet(gas, photon, spot.bearing, spot.radius, steepness, spot.delay))
     # The sheet splits the cell's haze in two.
     nearer = (crossing - cell.start) / (cell.finish - cell.start)
-    split = veil.over(layer(source, depth * nearer)).over(dense)
-    split = split.over(layer(source, depth * (1 - nearer)))
-    unsplit = when(depth > 0, veil.over(layer(source, depth)), veil)
+    split = veil.over(layer(source, optical_depth * nearer)).over(dense)
+    split = split.over(layer(source, optical_depth * (1 - nearer)))
+    unsplit = choose_in_script(optical_depth > 0, veil.over(layer(source, optical_depth)), veil)
     # A camera that lies in the plane is no crossing.
     crosses = (abs(before) > 0) * (1 - (before * after > 0))
-    return when(crosses, when(_between_edges(gas, pace.radius), split, unsplit), unsplit)
+    return choose_in_script(
+        crosses, choose_in_script(_between_edges(gas, pace.radius), split, unsplit), unsplit
+    )
 
 
 def plane_crossing(arc: Arc, hole: int, start: Scalar, finish: Scalar) -> Scalar:
@@ -135,7 +145,7 @@ def _jet(gas: Gas, shift: Shift, arc: Arc, hole: int, cell: _Cell, veil: Veil) -
     pace, spot = arc.pace(hole, cell.sample), arc.spot(hole, cell.sample)
     closing = clamp(pace.closing / pace.speed, -1, 1)
     photon = Photon(spot.angular_momentum, shift)
-    glow = jet_light(gas, photon, spot.bearing, spot.radius, closing, spot.lag)
+    glow = jet_light(gas, photon, spot.bearing, spot.radius, closing, spot.delay)
     lit = veil.over(Veil(glow * (pace.speed * (cell.finish - cell.start)), constant(1)))
     near_axis = 1 - pace.height**2 < (EDGE * gas.settings.jet_width) ** 2
-    return when(near_axis * (pace.radius < gas.settings.jet_length), lit, veil)
+    return choose_in_script(near_axis * (pace.radius < gas.settings.jet_length), lit, veil)

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from ...expr import Scalar, Vector, constant, group, repeat, when
+from ...expr import Scalar, Vector, choose_in_script, constant, group, repeat
 from ...expr.functions import maximum, mix
 from ...expr.textures import detached
 from ..backdrop import Veil
@@ -17,8 +17,10 @@ from ..matter.gas import Gas, gas_of
 from ..matter.turbulence import Clock
 from ..ray import Ray, Traced
 from ..sampled.chords import Surface
+from ..spacetime.launch import Launch
 from ..spacetime.observer import Shift, observe, total_shift
-from .arc import ESCAPED, GOING, STOPPED, Spacetime, launch_from
+from ..spacetime.path import Sight
+from .arc import ESCAPED, GOING, STOPPED, Stepper
 from .gas import OPAQUE, gather
 from .mino import Mino
 from .objects import Search, search_along
@@ -36,7 +38,7 @@ class Marched(NamedTuple):
 
 
 class Start(NamedTuple):
-    spacetime: Spacetime[Any]
+    stepper: Stepper[Any]
     state: Any
     fate: Scalar
     shift: Shift
@@ -58,13 +60,18 @@ def trace(holes: Sequence[Hole], clock: Clock, ray: Ray, shift: Shift | None = N
     return Traced(sky, escapes, shift, surface, lambda backdrop: backdrop.behind(veil))
 
 
+@group("Launch")
+def _launch(hole: Hole, sight: Sight) -> Launch:
+    return hole.spacetime.launch(sight, hole.spin)
+
+
 def set_out(holes: Sequence[Hole], origin: Vector, view: Vector) -> Start:
     first = holes[0]
     sight, doppler = observe(first, origin, view)
-    starts, at_rest = [launch_from(first, sight)], first.frame.scene_direction(sight.view)
+    starts, at_rest = [_launch(first, sight)], first.frame.scene_direction(sight.view)
     for hole in holes[1:]:
-        hovering = replace(hole, style=replace(hole.style, observer="HOVER"))
-        starts.append(launch_from(hole, observe(hovering, origin, at_rest)[0]))
+        hovering = hole.restyled(observer="HOVER")
+        starts.append(_launch(hole, observe(hovering, origin, at_rest)[0]))
 
     blueshifts = [mix(1, s.blueshift, h.frame.present) for h, s in zip(holes, starts, strict=True)]
     shift, possible = total_shift(first, doppler, blueshifts[0]), blueshifts[0] > 0
@@ -81,14 +88,14 @@ def set_out(holes: Sequence[Hole], origin: Vector, view: Vector) -> Start:
 
 @group("March", scripted=True)
 def march(holes: tuple[Hole, ...], clock: Clock, ray: Ray, shift: Shift | None = None) -> Marched:
-    spacetime, state, fate, own_shift = set_out(holes, ray.origin, ray.view)
+    stepper, state, fate, own_shift = set_out(holes, ray.origin, ray.view)
     shift = shift or own_shift
     gases = [_gas(hole, clock) for hole in holes]
     # A step is at most a seventh of a path round one hole, and much less among several.
     chords = holes[0].style.quality.marched_chords // (1 if len(holes) == 1 else 3)
 
     def step(_: Scalar, progress: _Progress) -> _Progress:
-        arc, state, fate = spacetime.step(progress.state)
+        arc, state, fate = stepper.step(progress.state)
         search, stop = progress.search, arc.end
         if search is not None and ray.probe is not None:
             search, stop = search_along(arc, search, ray.origin, ray.probe, max(chords, 1))
@@ -99,24 +106,24 @@ def march(holes: tuple[Hole, ...], clock: Clock, ray: Ray, shift: Shift | None =
     first = _Progress(state, fate, Veil.clear(), ray.probe and Search.begun(ray.probe))
     last = repeat(_MOST_STEPS, first, step, lambda progress: progress.fate)
     surface = last.search and last.search.surface
-    marched = Marched(spacetime.heading(last.state), _escaped(last.fate), shift, last.veil, surface)
+    marched = Marched(stepper.heading(last.state), _escaped(last.fate), shift, last.veil, surface)
     unbent = Marched(
         ray.view, constant(1), shift, first.veil, first.search and first.search.surface
     )
-    marched = when(_any_present(holes), marched, unbent)
+    marched = choose_in_script(_any_present(holes), marched, unbent)
     return marched._replace(sky=detached(marched.sky))
 
 
 @group("Sky Direction", scripted=True)
 def _sky_direction(holes: tuple[Hole, ...], origin: Vector, view: Vector) -> Vector:
-    spacetime, state, fate, _ = set_out(holes, origin, view)
+    stepper, state, fate, _ = set_out(holes, origin, view)
     first = _Progress(state, fate, Veil.clear(), None)
 
     def step(_: Scalar, progress: _Progress) -> _Progress:
-        return _Progress(*spacetime.step(progress.state)[1:], progress.veil, None)
+        return _Progress(*stepper.step(progress.state)[1:], progress.veil, None)
 
     last = repeat(_MOST_STEPS, first, step, lambda progress: progress.fate)
-    return when(_any_present(holes), spacetime.heading(last.state), view)
+    return choose_in_script(_any_present(holes), stepper.heading(last.state), view)
 
 
 def _gas(hole: Hole, clock: Clock) -> Gas:

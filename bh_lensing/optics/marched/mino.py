@@ -2,7 +2,7 @@
 
 There u = 1/r and the bearing are polynomial oscillators, with no trouble at the poles or the
 horizon, and infinity is a few steps away. A step's series also gives every point within it. Frame
-dragging and coordinate time are quadratures. `spin` is the reversed one, as in `kerr`.
+dragging and coordinate time are quadratures. `spin` is the reversed one, as in `launch`.
 """
 
 from __future__ import annotations
@@ -12,7 +12,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ...expr import Expr, Scalar, Value, Vector, constant, group, when
+from ...expr import Expr, Scalar, Value, Vector, choose_in_script, constant, group
 from ...expr.functions import (
     cross,
     dot,
@@ -26,9 +26,8 @@ from ...expr.functions import (
     sqrt,
     vector,
 )
-from ..hole import Frame, Hole, horizon_radius, spin_of
-from ..sampled.disk import head_start
-from ..spacetime.kerr.path import Launch
+from ..hole import Frame, Hole
+from ..spacetime.launch import Launch, RadialPotential, head_start
 from .arc import ESCAPED, FARTHEST, STOPPED, Pace, Spot
 
 _ORDER = 7
@@ -46,18 +45,18 @@ class MinoState(NamedTuple):
     bearing: Vector  # without the drag
     velocity: Vector
     drag: Scalar
-    lag: Scalar
+    delay: Scalar
 
 
 @dataclass(frozen=True)
 class Mino:
-    """One ray's constants: (du/dt)^2 = 1 + c2 u^2 + c3 u^3 + c4 u^4."""
+    """One ray's constants, with those of its `RadialPotential`."""
 
     frame: Frame
     spins: bool
     spin: Scalar
     momentum: Scalar
-    whirl: Scalar  # the bearing's squared speed in the plane z = 0
+    total_momentum_squared: Scalar  # the bearing's squared speed in the plane z = 0
     c2: Scalar
     c3: Scalar
     c4: Scalar
@@ -65,23 +64,25 @@ class Mino:
 
     @staticmethod
     def launched(hole: Hole, start: Launch) -> tuple[Mino, MinoState]:
-        spin = -spin_of(hole)
+        spin = -hole.spin
         momentum = cross(start.bearing, start.velocity).z
-        whirl = dot(start.velocity, start.velocity) - (spin * start.bearing.z) ** 2
+        total_momentum_squared = dot(start.velocity, start.velocity) - (spin * start.bearing.z) ** 2
+        carter = total_momentum_squared + spin * (spin - 2 * momentum)
+        _, c2, c3, c4 = RadialPotential.of(spin, momentum, carter)
         ray = Mino(
             hole.frame,
-            hole.style.spins,
+            hole.spacetime.spins,
             spin,
             momentum,
-            whirl,
-            c2=spin**2 - whirl,
-            c3=2 * (whirl + spin * (spin - 2 * momentum)),
-            c4=spin**2 * (momentum**2 - whirl),
-            horizon=1 / horizon_radius(spin),
+            total_momentum_squared,
+            c2,
+            c3,
+            c4,
+            horizon=1 / hole.spacetime.horizon(spin),
         )
-        lag = -head_start(1 / start.u)
+        delay = -head_start(1 / start.u)
         return ray, MinoState(
-            start.u, start.infall, start.bearing, start.velocity, constant(0), lag
+            start.u, start.infall, start.bearing, start.velocity, constant(0), delay
         )
 
     def step(self, state: MinoState) -> tuple[MinoArc, MinoState, Scalar]:
@@ -91,17 +92,17 @@ class Mino:
         if not self.spins:
             # Deep inside, the infall is so fast that its error would swamp the ray's constants.
             exact = sqrt(1 + u**2 * (self.c2 + u * self.c3)) * arc.sense
-            infall = when(u > self.horizon, exact, infall)
-        following = MinoState(
+            infall = choose_in_script(u > self.horizon, exact, infall)
+        next_state = MinoState(
             u,
             infall,
             _value(arc.bearing, end),
             _slope(arc.bearing, end) * per_time,
             _value(arc.drag, end),
-            arc.lag(end),
+            arc.delay(end),
         )
-        captured = (following.u > self.horizon * 0.997) * (following.infall > 0)
-        return arc, following, mix(captured * STOPPED, ESCAPED, end < 1)
+        captured = (next_state.u > self.horizon * 0.997) * (next_state.infall > 0)
+        return arc, next_state, mix(captured * STOPPED, ESCAPED, end < 1)
 
     def heading(self, state: MinoState) -> Vector:
         return self.frame.scene_direction(normalize(rotate_z(state.bearing, state.drag)))
@@ -154,13 +155,13 @@ class MinoArc:
 
     def spot(self, hole: int, share: Scalar) -> Spot:
         bearing = rotate_z(_value(self.bearing, share), _value(self.drag, share))
-        return Spot(bearing, self._radius(share), self.lag(share), -self.ray.momentum)
+        return Spot(bearing, self._radius(share), self.delay(share), -self.ray.momentum)
 
     def point(self, share: Scalar) -> tuple[Vector, Scalar]:
         spot = self.spot(0, share)
         return self.ray.frame.scene_point(spot.bearing * spot.radius), 1 / spot.radius
 
-    def lag(self, share: Scalar) -> Scalar:
+    def delay(self, share: Scalar) -> Scalar:
         infall = _slope(self.u, share) / self.duration
         steep = self.ray.steep_time(_value(self.u, share), infall, self.sense)
         return _value(self.gentle_time, share) + steep
@@ -174,18 +175,18 @@ def _expand(ray: Mino, state: MinoState) -> MinoArc:
     duration, u, bearing = _series(ray, state)
     sense = 2 * (state.infall > 0) - 1
     places = constant(_GAUSS_PLACES)
-    depths = maximum(_value(u, places), 0)
+    at_places = maximum(_value(u, places), 0)
     speeds = _slope(u, places) * (sense / duration)
     heights = _value([term.z for term in bearing], places)
-    clock = state.lag - ray.steep_time(state.u, state.infall, sense)
+    clock = state.delay - ray.steep_time(state.u, state.infall, sense)
     return MinoArc(
         ray,
         duration,
-        when(_value(u, 1.0) < 0, minimum(_root(u), 1 - 1e-6), constant(1)),
+        choose_in_script(_value(u, 1.0) < 0, minimum(_root(u), 1 - 1e-6), constant(1)),
         u,
         bearing,
         drag=_integral(state.drag, _drag_rates(ray, _value(u, places)) * duration),
-        gentle_time=_integral(clock, ray.gentle_time_rate(depths, speeds, heights) * duration),
+        gentle_time=_integral(clock, ray.gentle_time_rate(at_places, speeds, heights) * duration),
         sense=sense,
     )
 
@@ -213,7 +214,7 @@ def _series(ray: Mino, state: MinoState) -> _Expansion:
         pull = ray.c2 * u[k] + 1.5 * ray.c3 * u_squared[k] + 2 * ray.c4 * _product(u_squared, u, k)
         # A bead on the unit sphere, in the potential -(spin z)^2 / 2.
         poleward = vector(0, 0, heights[k]) - _product(bearing, z_squared, k) * 2
-        swing = poleward * ray.spin**2 - bearing[k] * ray.whirl
+        swing = poleward * ray.spin**2 - bearing[k] * ray.total_momentum_squared
         scale = duration**2 / ((k + 1) * (k + 2))
         u.append(pull * scale)
         bearing.append(swing * scale)
@@ -223,7 +224,7 @@ def _series(ray: Mino, state: MinoState) -> _Expansion:
 def _duration(ray: Mino, state: MinoState) -> Scalar:
     u = state.u
     stiffness = abs(ray.c3) * u + abs(ray.c4) * u**2 * 2
-    rate = sqrt(abs(ray.whirl) + 2 * stiffness + 4) / _PHASE
+    rate = sqrt(abs(ray.total_momentum_squared) + 2 * stiffness + 4) / _PHASE
     if ray.spins:
         gap = maximum(ray.horizon - u, 0.01)
         pull = abs(u * (ray.c2 + u * (1.5 * ray.c3 + u * 2 * ray.c4)))

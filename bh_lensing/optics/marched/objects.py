@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ...expr import Scalar, Vector, constant, repeat, when
+from ...expr import Scalar, Vector, choose_in_script, constant, repeat
 from ...expr.functions import distance, dot, length, minimum, mix, normalize, vector
 from ...expr.textures import raycast
 from ..ray import Probe
@@ -49,10 +49,12 @@ def search_along(
         surface = Surface(constant(1), point - arrival * clearance, arrival)
 
         missed = _Along(Search(corner, along.search.surface), weight, along.stop)
-        cast = when(hit.found, _Along(Search(corner, surface), weight, share), missed)
+        cast = choose_in_script(hit.found, _Along(Search(corner, surface), weight, share), missed)
         # Chords that end inside the lens's shell would find the shell.
-        return when(distance(corner, camera) > distance(probe.start, camera), cast, along)
+        return choose_in_script(
+            distance(corner, camera) > distance(probe.start, camera), cast, along
+        )
 
     first = _Along(search, arc.point(constant(0))[1], arc.end)
     last = repeat(chords, first, cast, lambda along: along.search.surface.found)
-    return when(probe.active, (last.search, last.stop), (search, arc.end))
+    return choose_in_script(probe.active, (last.search, last.stop), (search, arc.end))

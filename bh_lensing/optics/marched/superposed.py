@@ -24,10 +24,9 @@ from ...expr.functions import (
     sqrt,
     vector,
 )
-from ..hole import Frame, Hole, horizon_radius, spin_of
-from ..sampled.disk import head_start
-from ..spacetime.kerr.path import Launch
-from ..spacetime.orbits import photon_orbit
+from ..hole import Frame, Hole
+from ..spacetime.launch import Launch, head_start
+from ..spacetime.orbits import horizon_radius, photon_orbit
 from .arc import ESCAPED, FARTHEST, STOPPED, Pace, Spot
 
 _STRIDE = 0.06  # of the distance to the nearest hole, at 1 M from it. It grows further out
@@ -44,7 +43,7 @@ class Flight(NamedTuple):
 
 class _Centre(NamedTuple):
     frame: Frame  # with the first hole at the origin
-    spin: Scalar  # reversed, as in `kerr`
+    spin: Scalar  # reversed, as in `launch`
     reach: Scalar  # of its gas, in M
     head_start: Scalar
 
@@ -68,7 +67,7 @@ class Superposed:
                 settings.jet_length * hole.style.jets,
             )
             moved = Frame(**vars(frame) | {"centre": frame.centre - origin})
-            centres.append(_Centre(moved, -spin_of(hole), reach, head_start(1 / start.u)))
+            centres.append(_Centre(moved, -hole.spin, reach, head_start(1 / start.u)))
         return Superposed(origin, tuple(centres)), Flight(camera - origin, velocity, constant(0))
 
     def step(self, state: Flight) -> tuple[Curve, Flight, Scalar]:
@@ -88,10 +87,10 @@ class Superposed:
             for start, a, b, c, d in zip(state, first, second, third, fourth, strict=True)
         ]
         curve = Curve(self, stride, *terms)
-        following = curve.at(1.0)
-        following = following._replace(velocity=mix(following.velocity, state.velocity, leaving))
-        captured = reduce(maximum, (_captures(one, following) for one in self.centres))
-        return curve, following, mix(captured * STOPPED, ESCAPED, leaving)
+        next_state = curve.at(1.0)
+        next_state = next_state._replace(velocity=mix(next_state.velocity, state.velocity, leaving))
+        captured = reduce(maximum, (_captures(one, next_state) for one in self.centres))
+        return curve, next_state, mix(captured * STOPPED, ESCAPED, leaving)
 
     def heading(self, state: Flight) -> Vector:
         return normalize(state.velocity)
@@ -101,7 +100,7 @@ class Superposed:
 class Curve:
     """Cubics in the share of the step."""
 
-    spacetime: Superposed
+    stepper: Superposed
     stride: Scalar
     position: tuple[Vector, ...]
     velocity: tuple[Vector, ...]
@@ -115,7 +114,7 @@ class Curve:
         return Flight(*(_cubic(one, share) for one in (self.position, self.velocity, self.delay)))
 
     def pace(self, hole: int, share: Scalar) -> Pace:
-        frame = self.spacetime.centres[hole].frame
+        frame = self.stepper.centres[hole].frame
         _, a, b, c = self.position
         offset = self.at(share).position - frame.centre
         motion = (a + (b * 2 + c * (3 * share)) * share) * (1 / frame.unit)
@@ -127,14 +126,14 @@ class Curve:
         return Pace(height, radius, climb, closing, turn, self.stride / frame.unit)
 
     def spot(self, hole: int, share: Scalar) -> Spot:
-        centre, flight = self.spacetime.centres[hole], self.at(share)
+        centre, flight = self.stepper.centres[hole], self.at(share)
         here = centre.frame.local_point(flight.position)
         momentum = cross(here, centre.frame.local_direction(flight.velocity)).z
-        lag = flight.delay / centre.frame.unit - centre.head_start
-        return Spot(normalize(here), length(here), lag, -momentum)
+        delay = flight.delay / centre.frame.unit - centre.head_start
+        return Spot(normalize(here), length(here), delay, -momentum)
 
     def point(self, share: Scalar) -> tuple[Vector, Scalar]:
-        return self.spacetime.origin + self.at(share).position, constant(1)
+        return self.stepper.origin + self.at(share).position, constant(1)
 
 
 def _cubic(terms: tuple[Expr, ...], share: Value) -> Expr:
@@ -162,18 +161,18 @@ def _pull(centre: _Centre, state: Flight) -> Flight:
     # A mirrored hole spins the other way.
     axis = cross(frame.x_axis, frame.y_axis)
     normal = cross(outward, velocity)
-    height, around, twist = dot(outward, axis), dot(normal, axis), centre.spin * u
-    whirl = dot(normal, normal) - (twist * height) ** 2
-    inward = 3 * u * (whirl + twist * (twist - 2 * around)) + twist**2 * (
-        1 + 2 * (height**2 + around**2 - whirl)
+    height, around, spin_u = dot(outward, axis), dot(normal, axis), centre.spin * u
+    total_momentum_squared = dot(normal, normal) - (spin_u * height) ** 2
+    inward = 3 * u * (total_momentum_squared + spin_u * (spin_u - 2 * around)) + spin_u**2 * (
+        1 + 2 * (height**2 + around**2 - total_momentum_squared)
     )
-    acceleration = axis * (twist**2 * height) - outward * inward
-    held = (2 - centre.spin * around) / maximum(1 - 2 * u + twist**2, 2e-4)
-    drag = twist * u * held
+    acceleration = axis * (spin_u**2 * height) - outward * inward
+    held = (2 - centre.spin * around) / maximum(1 - 2 * u + spin_u**2, 2e-4)
+    drag = spin_u * u * held
     return Flight(
         cross(axis, outward) * drag,
         (acceleration + cross(axis, velocity) * drag) * per_length,
-        2 * u * (1 + u * held) + (twist * height) ** 2,
+        2 * u * (1 + u * held) + (spin_u * height) ** 2,
     )
 
 

@@ -11,7 +11,7 @@ EDGE = 2.0  # widths from the axis at which a jet ends
 
 @group("Jet")
 def jet_light(
-    gas: Gas, photon: Photon, bearing: Vector, radius: Scalar, closing: Scalar, lag: Scalar
+    gas: Gas, photon: Photon, bearing: Vector, radius: Scalar, closing: Scalar, delay: Scalar
 ) -> Vector:
     """Radiance per unit length. `closing` is the cosine between the outflow and the light."""
     settings, flow = gas.settings, gas.flow
@@ -21,7 +21,7 @@ def jet_light(
 
     # Knots ride outwards. Their time runs round a circle, so a looping disk loops its jets too.
     period = flow.generations * flow.lifetime
-    launched = flow.time - lag * settings.light_delay - radius / maximum(settings.jet_speed, 0.05)
+    launched = flow.time - delay * settings.light_delay - radius / maximum(settings.jet_speed, 0.05)
     phase = launched / period * 6.283185307
     ring = vector(sin(phase), sin(phase + 1.570796327), 0) * minimum(period / 90, 60)
     strands = rotate_z(across, 2.5 * log(radius)) * 1.1

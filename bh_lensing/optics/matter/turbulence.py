@@ -12,15 +12,9 @@ from dataclasses import dataclass
 from ...expr import Scalar, Vector, constant, repeat
 from ...expr.functions import exp, floor, log, maximum, minimum, mix, modulo, rotate_z, sin, vector
 from ...expr.textures import noise
+from ..appearance import Pattern
 from ..hole import Settings
-from ..spacetime.orbits import orbital_rate
-
-_GENERATIONS = 61  # before the pattern recurs, which keeps the noise's coordinates small
-_AROUND = 0.75  # noise cells per radian
-_OUTWARD = 7.0  # noise cells per e-fold of radius
-_UPWARD = 0.3  # e-folds of the noise's girth per scale height
-_LEAN = 0.03  # e-folds of radius per scale height
-_SPIRAL = 1.3  # radians by which eddies trail per e-fold of radius
+from ..spacetime.orbits import CircularOrbits
 
 
 @dataclass(frozen=True)
@@ -31,7 +25,7 @@ class Clock:
 
 @dataclass(frozen=True)
 class Flow:
-    spin: Scalar
+    orbits: CircularOrbits
     time: Scalar
     lifetime: Scalar
     generations: Scalar
@@ -39,35 +33,40 @@ class Flow:
     cells: Vector
 
     @staticmethod
-    def of(settings: Settings, spin: Scalar, inner: Scalar, clock: Clock) -> "Flow":
-        natural = 2 * math.pi / orbital_rate(spin, maximum(inner, 5))
+    def of(settings: Settings, orbits: CircularOrbits, inner: Scalar, clock: Clock) -> "Flow":
+        natural = 2 * math.pi / orbits.rate(maximum(inner, 5))
         loop_time = abs(settings.disk_speed) * settings.disk_loop / clock.frame_rate
         loops = loop_time > 0
-        generations = mix(_GENERATIONS, maximum(floor(loop_time / natural + 0.5), 1), loops)
+        generations = mix(Pattern.GENERATIONS, maximum(floor(loop_time / natural + 0.5), 1), loops)
         lifetime = mix(natural, loop_time / generations, loops)
         time = settings.disk_time + settings.disk_speed * clock.seconds
         seed = modulo(settings.disk_seed * vector(7.548777, 5.698403, 4.301597), 97.0)
-        around = _AROUND * minimum(settings.disk_pattern_scale, settings.disk_pattern_scale**0.5)
-        cells = vector(around, around, _OUTWARD * settings.disk_pattern_scale)
-        return Flow(spin, modulo(time, generations * lifetime), lifetime, generations, seed, cells)
+        around = Pattern.AROUND * minimum(
+            settings.disk_pattern_scale, settings.disk_pattern_scale**0.5
+        )
+        cells = vector(around, around, Pattern.OUTWARD * settings.disk_pattern_scale)
+        return Flow(
+            orbits, modulo(time, generations * lifetime), lifetime, generations, seed, cells
+        )
 
     def eddies(
-        self, bearing: Vector, radius: Scalar, height: Scalar | float, lag: Scalar
+        self, bearing: Vector, radius: Scalar, height: Scalar | float, delay: Scalar
     ) -> "Eddies":
         """`height` is in scale heights."""
         e_folds = log(radius)
         # Azimuth runs round a cylinder, so there is no seam, and height changes its girth.
-        girth = exp(height * _UPWARD)
+        girth = exp(height * Pattern.UPWARD)
         at_rest = (
-            vector(bearing.x * girth, bearing.y * girth, e_folds - _LEAN * height) * self.cells
+            vector(bearing.x * girth, bearing.y * girth, e_folds - Pattern.LEAN * height)
+            * self.cells
         )
-        lives = (self.time - lag) / self.lifetime + 0.9 * e_folds
-        turn = orbital_rate(self.spin, radius) * self.lifetime
+        lives = (self.time - delay) / self.lifetime + Pattern.STAGGER * e_folds
+        turn = self.orbits.rate(radius) * self.lifetime
 
         def generation(half: Scalar) -> tuple[Vector, Scalar]:
             born = floor(lives + half)
             age = lives + half - born
-            where = rotate_z(at_rest, turn * (0.5 - age) + _SPIRAL * e_folds)
+            where = rotate_z(at_rest, turn * (0.5 - age) + Pattern.SPIRAL * e_folds)
             number = modulo(born, self.generations) + half
             return where + self.seed + vector(2.22, 7.86, 4.14) * number, sin(age * math.pi)
 
@@ -84,7 +83,9 @@ def streaks(eddies: Eddies) -> tuple[Scalar, Scalar]:
     def add(index: Scalar, sums: tuple[Scalar, Scalar]) -> tuple[Scalar, Scalar]:
         where, weight = eddies(index / 2)
         broad = noise(where, 1, 0.6)
-        fine = noise(where * (2.0, 2.0, 3.6) + vector(0, 0, 1.5) * broad, 4, 0.8)
+        fine = noise(
+            where * Pattern.FILAMENT_CELLS + vector(0, 0, Pattern.FILAMENT_WARP) * broad, 4, 0.8
+        )
         return sums[0] + broad * weight, sums[1] + fine * weight
 
     lanes, filaments = repeat(2, (constant(0), constant(0)), add)
@@ -96,6 +97,6 @@ def billows(eddies: Eddies) -> Scalar:
 
     def add(index: Scalar, total: Scalar) -> Scalar:
         where, weight = eddies(index / 2)
-        return total + noise(where * 2.2, 1, 0.75) * weight
+        return total + noise(where * Pattern.WISP_CELLS, 1, 0.75) * weight
 
     return repeat(2, constant(0), add) * 3.2

@@ -6,7 +6,8 @@ from ...expr import Scalar, Vector, constant, group
 from ...expr.functions import cross, dot, length, minimum, mix, normalize, vector
 from ...expr.structure import unfolded
 from ..spacetime.observer import Shift
-from .gas import Gas, Matter, Photon, haze, sheet, smooth_face
+from .disk import Matter, haze, sheet, smooth_face
+from .gas import Gas, Photon
 from .jets import jet_light
 
 HALO_RADIUS = 6.0

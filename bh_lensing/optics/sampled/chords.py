@@ -49,7 +49,7 @@ def find_surface(
         return frame.scene_point(bearing_at(path, angle) * (place.radius + lift))
 
     def cast(_: Scalar, search: _Search) -> _Search:
-        # As in `following`, the last term has Cycles finish each chord before the next.
+        # As in `computed_after`, the last term has Cycles finish each chord before the next.
         angle = search.angle + step * search.searching + search.along * 1e-30
         corner = point_at(angle, lift)
         chord = corner - search.corner

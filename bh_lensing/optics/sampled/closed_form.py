@@ -4,23 +4,21 @@ Several holes bend a ray one after another, in the order given.
 """
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
 from ...expr import Scalar, Vector, constant, group
-from ...expr.functions import cross, dot, following, length, mix, normalize, rotate_z, vector
+from ...expr.functions import computed_after, cross, dot, length, mix, normalize, rotate_z, vector
 from ...expr.structure import unfolded
 from ..hole import Hole
 from ..matter.gas import Photon, gas_of
 from ..matter.turbulence import Clock
 from ..ray import Ray, Traced
-from ..spacetime.kerr.path import kerr_path
+from ..spacetime.launch import head_start
 from ..spacetime.observer import Shift, observe, total_shift
 from ..spacetime.path import Path, Sight
-from ..spacetime.spherical import spherical_path
 from .chords import find_surface
-from .disk import Stretch, disk_veil, draw_disk, head_start
+from .gas import Sightline, disk_veil, draw_disk
 
 
 class Leg(NamedTuple):
@@ -37,7 +35,7 @@ class Leg(NamedTuple):
 def follow(hole: Hole, origin: Vector, view: Vector) -> Leg:
     """One hole's effect on a ray that is given in the scene's frame and units."""
     sight, doppler = observe(hole, origin, view)
-    path: Path = kerr_path(sight, hole.settings.spin) if hole.style.spins else spherical_path(sight)
+    path = hole.spacetime.path(sight, hole.spin)
     photon = Photon(path.angular_momentum, total_shift(hole, doppler, path.blueshift))
     present = hole.frame.present
     sky = mix(view, hole.frame.scene_direction(path.sky), present)
@@ -71,23 +69,23 @@ def trace(holes: Sequence[Hole], clock: Clock, ray: Ray, shift: Shift | None = N
         chords = first.hole.style.quality.chords
         surface, stop = find_surface(first.hole.frame, first.path, *ray.probe, chords)
 
-    def stretch(leg: Leg, stop: Scalar) -> Stretch:
+    def sightline(leg: Leg, stop: Scalar) -> Sightline:
         lead = head_start(length(leg.sight.origin))
         photon = leg.photon._replace(shift=Shift(*map(unfolded, leg.photon.shift)))
-        return Stretch(leg.path, photon, stop * leg.hole.frame.present, ray.jitter, lead)
+        return Sightline(leg.path, photon, stop * leg.hole.frame.present, ray.jitter, lead)
 
     if len(holes) == 1:
-        over = partial(draw_disk, gas_of(first.hole, clock), stretch(first, stop))
+        over = partial(draw_disk, gas_of(first.hole, clock), sightline(first, stop))
         return Traced(first.sky, first.escapes, first.photon.shift, surface, over)
 
     leg, origin, escapes = first, ray.origin, first.escapes
-    veil = disk_veil(gas_of(first.hole, clock), stretch(first, stop))
+    veil = disk_veil(gas_of(first.hole, clock), sightline(first, stop))
     unblocked = constant(1) if surface is None else 1 - surface.found
     for hole in holes[1:]:
         # Two paths and their disks do not fit on Cycles' stack at once.
-        sky = following(leg.sky, veil.light, vector(veil.transmittance, escapes, 0))
+        sky = computed_after(leg.sky, veil.light, vector(veil.transmittance, escapes, 0))
         origin, leg = _next_leg(leg._replace(sky=sky), hole, origin)
-        seen = stretch(leg, leg.path.end * escapes * unblocked)
+        seen = sightline(leg, leg.path.end * escapes * unblocked)
         veil, escapes = veil.over(disk_veil(gas_of(leg.hole, clock), seen)), escapes * leg.escapes
     return Traced(leg.sky, escapes, first.photon.shift, surface, lambda sky: sky.behind(veil))
 
@@ -95,8 +93,8 @@ def trace(holes: Sequence[Hole], clock: Clock, ray: Ray, shift: Shift | None = N
 @group("Next Hole")
 def _next_leg(last: Leg, hole: Hole, origin: Vector) -> tuple[Vector, Leg]:
     origin = mix(origin, _virtual_origin(last), last.hole.frame.present)
-    hovering = replace(hole, style=replace(hole.style, observer="HOVER"))
-    return origin, follow(hovering, origin, following(last.sky, origin))
+    hovering = hole.restyled(observer="HOVER")
+    return origin, follow(hovering, origin, computed_after(last.sky, origin))
 
 
 def _virtual_origin(leg: Leg) -> Vector:

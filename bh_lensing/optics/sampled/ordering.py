@@ -17,7 +17,6 @@ def nearest_first(holes: Sequence[Hole], camera: Vector) -> list[Hole]:
         return list(holes)
     style = replace(
         holes[0].style,
-        spins=any(hole.style.spins for hole in holes),
         disk="THIN" if any(hole.style.disk != "NONE" for hole in holes) else "NONE",
         jets=False,
     )

@@ -26,22 +26,11 @@ from ...expr.functions import (
     tan,
     vector,
 )
-from ...expr.textures import noise, white_noise
+from ...expr.textures import white_noise
+from ..appearance import MilkyWay, Stars
 from ..colour import blackbody
 from ..hole import Settings
-
-_LAYERS = 3
-_COARSEST = 7  # cells along half a cube's edge
-_FINER = 3.86  # so that each layer has about fifteen times the stars of the last
-COUNT_SLOPE = 1.15  # N(> flux) ~ flux^-slope, near that of the naked-eye sky
-_BRIGHTEST_LAYER_FLUX = 1.6e-6  # radiance times steradians, of that layer's faintest star
-_RAREST = 0.01
-_OCCUPIED = 0.45  # of the cells. With a star in each, the eye finds the grid
-_MARGIN = 0.2  # of a cell, which its star keeps clear of
-_GREATEST_MAGNIFICATION = 60.0
-
-_GALACTIC_POLE = (-0.5514, 0.4511, 0.7018)
-_GALACTIC_CENTRE = (0.5496, 0.8293, -0.1012)
+from .milky_way import milky_way
 
 
 class Footprint(NamedTuple):
@@ -87,7 +76,7 @@ def _invert(sky: Vector, right: Vector, up: Vector, deviation: Scalar) -> Footpr
         direction=sky,
         first=cross(up, sky) * scale,
         second=cross(sky, right) * scale,
-        peak=1 / (2 * math.pi * deviation**2 * maximum(area, 1 / _GREATEST_MAGNIFICATION)),
+        peak=1 / (2 * math.pi * deviation**2 * maximum(area, 1 / Stars.GREATEST_MAGNIFICATION)),
         reach=deviation * sqrt(maximum(dot(right, right) + dot(up, up) - area, area)),
     )
 
@@ -105,16 +94,16 @@ def star_field(settings: Settings, seen: Footprint) -> Vector:
     face = floor(abs(on_cube) + 1e-6)
     # Equal angles to a cell keep the stars from crowding at the cube's corners.
     even = atan(on_cube) * (4 / math.pi)
-    band = exp(-((dot(sky, _GALACTIC_POLE) / 0.25) ** 2)) * (settings.milky_way > 0)
+    band = exp(-((dot(sky, MilkyWay.POLE) / Stars.BAND_WIDTH) ** 2)) * (settings.milky_way > 0)
 
     def add_layer(index: Scalar, light: Vector) -> Vector:
-        cells = floor(_COARSEST * constant(_FINER) ** index + 0.5)
-        flux = _BRIGHTEST_LAYER_FLUX * (_COARSEST / cells) ** (2 / COUNT_SLOPE)
-        crowding = 1 + band * (1.2 * index)
+        cells = floor(Stars.COARSEST * constant(Stars.FINER) ** index + 0.5)
+        flux = Stars.FIRST_LAYER_FLUX * (Stars.COARSEST / cells) ** (2 / Stars.COUNT_SLOPE)
+        crowding = 1 + band * (Stars.BAND_CROWDING * index)
         return light + _layer(seen, even, face, seed + index * 0.37, cells) * (flux * crowding)
 
-    light = repeat(_LAYERS, vector(0, 0, 0), add_layer)
-    return light * settings.star_brightness + _milky_way(sky, seed) * settings.milky_way
+    light = repeat(Stars.LAYERS, vector(0, 0, 0), add_layer)
+    return light * settings.star_brightness + milky_way(sky, seed) * settings.milky_way
 
 
 @group("Star Layer")
@@ -122,33 +111,16 @@ def _layer(seen: Footprint, even: Vector, face: Vector, seed: Vector, cells: Sca
     """In units of its faintest star's flux."""
     cell = floor(even * cells + face * 0.5)
     place, traits = white_noise(cell + seed), white_noise(cell + seed + 0.5)
-    within = (place * (1 - 2 * _MARGIN) + _MARGIN) * (1 - face)
+    within = (place * (1 - 2 * Stars.MARGIN) + Stars.MARGIN) * (1 - face)
     offset = normalize(tan((cell + within) * (math.pi / 4 / cells))) - seen.direction
     spot = exp(-0.5 * (dot(offset, seen.first) ** 2 + dot(offset, seen.second) ** 2))
-    flux = mix(_RAREST, 1, traits.x / _OCCUPIED) ** (-1 / COUNT_SLOPE) * (traits.x < _OCCUPIED)
-    # Mostly K to F stars, with a tail of blue ones.
-    colour = blackbody(1 / mix(1 / 3400, 1 / 16000, dot(traits, (0, 0.5, 0.5))))
+    flux = mix(Stars.RAREST, 1, traits.x / Stars.OCCUPIED) ** (-1 / Stars.COUNT_SLOPE) * (
+        traits.x < Stars.OCCUPIED
+    )
+    colour = blackbody(1 / mix(1 / Stars.COOLEST, 1 / Stars.HOTTEST, dot(traits, (0, 0.5, 0.5))))
 
-    rise = 1 - 1 / COUNT_SLOPE
-    mean_flux = _OCCUPIED * (1 - _RAREST**rise) / rise / (1 - _RAREST)
+    rise = 1 - 1 / Stars.COUNT_SLOPE
+    mean_flux = Stars.OCCUPIED * (1 - Stars.RAREST**rise) / rise / (1 - Stars.RAREST)
     mean = cells**2 * (24 / (4 * math.pi) * mean_flux)
-    blurred = smoothstep(0.07, 0.2, seen.reach * cells * (4 / math.pi))
+    blurred = smoothstep(*Stars.BLUR, seen.reach * cells * (4 / math.pi))
     return mix(colour * (spot * flux * seen.peak), mean, blurred)
-
-
-@group("Milky Way")
-def _milky_way(sky: Vector, seed: Vector) -> Vector:
-    latitude, towards_centre = dot(sky, _GALACTIC_POLE), dot(sky, _GALACTIC_CENTRE)
-    flattened = sky + vector(*_GALACTIC_POLE) * (0.9 * latitude) + seed * 0.05
-    dust = noise(flattened * 5, 5, 0.7)
-    bulge = exp(7 * (towards_centre - 1))
-    spread = abs(latitude) / (0.07 + 0.1 * bulge)
-    glow = exp(-0.9 * dust - spread**1.5) * (0.45 + 0.25 * towards_centre + 1.6 * bulge)
-    lane = exp(-(((latitude + 0.03 * dust) / 0.055) ** 2))
-    # Dust takes the blue first.
-    clear = vector(0.5, 0.36, 0.24) ** (
-        smoothstep(-0.3, 0.9, dust + 0.5 * lane - 0.2) * (0.8 + 4 * lane)
-    )
-    return (
-        mix(vector(0.6, 0.85, 1.45), vector(1.25, 0.95, 0.75), sqrt(bulge)) * clear * (glow * 0.016)
-    )

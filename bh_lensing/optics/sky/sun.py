@@ -70,11 +70,11 @@ def _sunlight(sun: Sun, height: Scalar, fit: _Light) -> Vector:
         slant = height + at_horizon * exp(height / (-3 * at_horizon))
         return exp(sun.altitude / -scale_height) / slant
 
-    depth = (
+    optical_depth = (
         vector(*fit.air) * (sun.air_density * layer(8000, 0.027))
         + vector(*fit.aerosol) * (sun.aerosol_density * layer(1000, 0.01))
         + vector(*fit.ozone) * (sun.ozone_density / sqrt(height**2 + 0.0064))
     )
-    left = exp(-depth)
+    left = exp(-optical_depth)
     shares = zip((left.x, left.y, left.z), fit.bands, strict=True)
     return maximum(sum((vector(*band) * share for share, band in shares), constant((0, 0, 0))), 0)

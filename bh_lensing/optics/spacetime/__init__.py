@@ -1,1 +1,41 @@
-"""Where light goes, and who sees it: paths, observers and orbits."""
+"""Where light goes, and who sees it. To add a spacetime, write its module and name it below."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from ...errors import UserError
+from .base import Spacetime
+from .kerr import Kerr
+from .spherical import Spherical
+
+__all__ = ["MODELS", "Kerr", "Spacetime", "Spherical", "spacetime_of"]
+
+SPACETIMES: list[type[Spacetime]] = [Spherical, Kerr]
+
+
+class _Models(Mapping[str, tuple[str, str]]):
+    """The choices of the switch `model`. It is a view, since a script may add a `LightModel`."""
+
+    def __getitem__(self, name: str) -> tuple[str, str]:
+        return self._now()[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._now())
+
+    def __len__(self) -> int:
+        return len(self._now())
+
+    def _now(self) -> dict[str, tuple[str, str]]:
+        return {name: text for kind in SPACETIMES for name, text in kind.choices().items()}
+
+
+MODELS = _Models()
+
+
+def spacetime_of(switches: Mapping[str, Any]) -> Spacetime:
+    """The one that the switches choose. A switch that is left out takes its default."""
+    name = switches.get("model", next(iter(MODELS)))
+    for kind in SPACETIMES:
+        if name in kind.choices():
+            return kind.from_switches(switches)
+    raise UserError(f"model is one of {', '.join(MODELS)}, not '{name}'")

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from ...expr import Scalar, Vector, constant, group
 from ...expr.functions import clamp, cross, dot, length, maximum, minimum, normalize, sqrt, vector
 from ..colour import shifted_white
-from ..hole import Hole, Settings, spin_of
+from ..hole import Hole, Settings
 from .path import Sight
 
 _TOP_SPEED = 0.995
@@ -35,7 +35,7 @@ def observe(hole: Hole, origin: Vector, view: Vector) -> tuple[Sight, Scalar]:
 
 
 def crosses_horizon(hole: Hole) -> bool:
-    return hole.style.observer == "FALL" and not hole.style.spins
+    return hole.style.observer == "FALL" and hole.spacetime.deepest_fall is not None
 
 
 def total_shift(hole: Hole, doppler: Scalar, hovering_blueshift: Scalar) -> Shift:
@@ -52,19 +52,13 @@ def sky_tint(settings: Settings, shift: Shift) -> Vector:
 
 
 def _velocity(hole: Hole, here: Vector) -> Vector:
-    """Past the observer with no angular momentum (Bardeen, Press and Teukolsky 1972)."""
-    settings, spin, radius = hole.settings, spin_of(hole), length(here)
-    delta = maximum(radius**2 - 2 * radius + spin**2, 1e-6)
+    """Past the observer with no angular momentum."""
+    settings, spacetime = hole.settings, hole.spacetime
     if hole.style.observer == "ORBIT":
-        speed = (radius**2 - 2 * spin * sqrt(radius) + spin**2) / (
-            sqrt(delta) * (radius**1.5 + spin)
-        )
+        speed = spacetime.orbiting_speed(here, hole.spin)
         return normalize(cross((0, 0, 1), here)) * clamp(speed, 0, _TOP_SPEED)
     if hole.style.observer == "FALL":
-        ring = radius**2 + spin**2
-        lateral = 1 - normalize(here).z ** 2
-        speed = sqrt(2 * radius * ring / maximum(ring**2 - spin**2 * delta * lateral, 1e-6))
-        return normalize(here) * -minimum(speed, _TOP_SPEED)
+        return normalize(here) * -minimum(spacetime.falling_speed(here, hole.spin), _TOP_SPEED)
     keyed = vector(settings.velocity_x, settings.velocity_y, settings.velocity_z)
     return hole.frame.local_direction(normalize(keyed) * minimum(length(keyed), _TOP_SPEED))
 

@@ -7,6 +7,10 @@ from ...expr import Scalar, Vector
 from ...expr.functions import acos, cos, dot, log, maximum, sqrt, vector
 
 
+def horizon_radius(spin: Scalar) -> Scalar:
+    return 1 + sqrt(1 - spin**2)
+
+
 def innermost_stable_orbit(spin: Scalar) -> Scalar:
     plus, minus = (1 + spin) ** (1 / 3), (1 - spin) ** (1 / 3)
     z1 = 1 + plus * minus * (plus + minus)
@@ -20,16 +24,12 @@ def photon_orbit(spin: Scalar) -> Scalar:
     return 2 + 2 * cos(2 / 3 * acos(-spin))
 
 
-def orbital_rate(spin: Scalar, radius: Scalar) -> Scalar:
-    return 1 / (radius**1.5 + spin)
-
-
 def emitted_shift(spin: Scalar, radius: Scalar, angular_momentum: Scalar) -> tuple[Scalar, Scalar]:
     """Two factors of frequency at infinity over emitted frequency: Doppler's, and the clock's."""
     u = 1 / radius
     kepler = u * sqrt(u)
-    lag = spin * kepler + 1
-    rate, clock = kepler / lag, sqrt(maximum(2 * lag - 1 - 3 * u, 1e-7)) / lag
+    dragged = spin * kepler + 1
+    rate, clock = kepler / dragged, sqrt(maximum(2 * dragged - 1 - 3 * u, 1e-7)) / dragged
     # The floor is reached only by haze off the plane, which moves as the gas beneath it does.
     return 1 / maximum(1 - rate * angular_momentum, 0.02), clock
 
@@ -67,3 +67,28 @@ class PageThorne:
 def hottest_radius(innermost_stable: Scalar) -> Scalar:
     """A fit. The flux there is within 1% of its peak at every spin."""
     return 1.66 * innermost_stable - 0.43
+
+
+@dataclass(frozen=True)
+class CircularOrbits:
+    """What the gas asks of a spacetime."""
+
+    spin: Scalar
+
+    @property
+    def photon(self) -> Scalar:
+        return photon_orbit(self.spin)
+
+    @property
+    def innermost_stable(self) -> Scalar:
+        return innermost_stable_orbit(self.spin)
+
+    @property
+    def profile(self) -> PageThorne:
+        return PageThorne.of(self.spin)
+
+    def rate(self, radius: Scalar) -> Scalar:
+        return 1 / (radius**1.5 + self.spin)
+
+    def emitted_shift(self, radius: Scalar, angular_momentum: Scalar) -> tuple[Scalar, Scalar]:
+        return emitted_shift(self.spin, radius, angular_momentum)

@@ -1,7 +1,11 @@
 """Light paths round a hole with no spin, read from the tables of `solver.tables`."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
 
 from ...expr import Scalar, Vector, constant, group
 from ...expr.functions import (
@@ -10,7 +14,6 @@ from ...expr.functions import (
     clamp,
     cos,
     cross,
-    distance,
     dot,
     length,
     log,
@@ -23,12 +26,73 @@ from ...expr.functions import (
     vector,
 )
 from ...expr.textures import texel
-from ...solver.tables import MAX_U, MAX_WHIRL
+from ...solver.accuracy import ModelError, model_error
+from ...solver.fan import Fan, Polyline, trace_fan
+from ...solver.models import LightModel, Schwarzschild, light_model, model_choices
+from ...solver.tables import DEFAULT_SIZE, MAX_U, MAX_WHIRL, Table, bake
+from .base import Spacetime
+from .kerr import Kerr
+from .launch import Launch, Opening, hovering_blueshift, launch_without_spin, tortoise
 from .path import GreatCircle, Sight
 
 
 @dataclass(frozen=True)
-class Orbit:
+class Spherical(Spacetime):
+    """Any `LightModel`. Gas and observers move as they do round Schwarzschild's hole."""
+
+    model: LightModel = Schwarzschild()  # noqa: RUF009
+    table_size: int = DEFAULT_SIZE
+
+    deepest_fall = 1 / MAX_U
+
+    @classmethod
+    def choices(cls) -> dict[str, tuple[str, str]]:
+        return model_choices()
+
+    @classmethod
+    def from_switches(cls, switches: Mapping[str, Any]) -> "Spherical":
+        return cls(light_model(switches), switches.get("table_size", DEFAULT_SIZE))
+
+    @property
+    def label(self) -> str:
+        return self.model.label
+
+    @property
+    def options(self) -> tuple[str, ...]:
+        return (*self.model.options, "table_size")
+
+    @property
+    def has_paths(self) -> bool:
+        return self.model.has_paths
+
+    @property
+    def can_march(self) -> bool:
+        return self.model == Schwarzschild()
+
+    def with_spin(self) -> Spacetime | None:
+        return Kerr() if self.model.identifier == Schwarzschild.identifier else None
+
+    def tables(self) -> dict[str, Table]:
+        return bake(self.model, self.table_size)
+
+    def path(self, sight: Sight, spin: Scalar) -> "SphericalPath":
+        return spherical_path(sight)
+
+    def launch(self, sight: Sight, spin: Scalar) -> Launch:
+        return launch_without_spin(sight)
+
+    def fan(self, fan: Fan, spin: float) -> list[Polyline]:
+        return trace_fan(self.model, fan)
+
+    def shadow_angle(self, distance: float) -> float:
+        return float(self.model.critical_angle(np.array(1 / distance)))
+
+    def error(self, distance: float) -> ModelError:
+        return model_error(self.model, distance)
+
+
+@dataclass(frozen=True)
+class TableColumn:
     """One column of the orbit tables, and how the ray's own angle maps to progress along it."""
 
     column: Scalar
@@ -53,7 +117,7 @@ class SphericalPath:
     impact: Scalar
     blueshift: Scalar
     camera_radius: Scalar
-    orbit: Orbit
+    orbit: TableColumn
 
     def radius(self, angle: Scalar) -> Scalar:
         return _radius(self.orbit, angle)
@@ -84,11 +148,7 @@ def spherical_path(sight: Sight) -> SphericalPath:
     outward = normalize(sight.origin)
     circle = GreatCircle.through(outward, sight.view)
 
-    # tan(alpha / 2) from two chords is precise at both ends, as acos is not. A radial boost only
-    # scales it, and the faller's factor stays finite through the horizon.
-    half_angle = distance(sight.view, -outward) / maximum(distance(sight.view, outward), 1e-7)
-    boost = mix(sqrt(1 - 2 * u), 1 + sqrt(2 * u), sight.infall)
-    opening = maximum(half_angle * boost, 1e-6 * u)
+    opening = maximum(Opening.of(sight, u).value, 1e-6 * u)
 
     row = sqrt(u / (u + 0.5) * ((MAX_U + 0.5) / MAX_U))
     edge, _ = texel("edge", vector(row, 0.5, 0))
@@ -120,15 +180,10 @@ def spherical_path(sight: Sight) -> SphericalPath:
         end=left * (1 - trapped),
         angular_momentum=-impact * cross(outward, circle.across).z,
         impact=impact,
-        blueshift=maximum(lapse_squared, 1e-4) ** -0.5,
+        blueshift=hovering_blueshift(u),
         camera_radius=camera_radius,
         orbit=orbit,
     )
-
-
-def tortoise(radius: Scalar) -> Scalar:
-    """The time that radial light takes to a radius, from r = 2.56. Held just off the horizon."""
-    return radius + 2 * log(maximum(radius / 2 - 1, 1e-3))
 
 
 def _sweep(u: Scalar, row: Scalar, opening: Scalar, whirl: Scalar) -> Scalar:
@@ -138,7 +193,7 @@ def _sweep(u: Scalar, row: Scalar, opening: Scalar, whirl: Scalar) -> Scalar:
 
 def _join_orbit(
     impact: Scalar, critical: Scalar, phase: Scalar, inwards: Scalar, sweep: Scalar
-) -> tuple[Orbit, Scalar]:
+) -> tuple[TableColumn, Scalar]:
     """The orbit, and the angle that is left of it."""
     escapes = impact > critical
     whirl = _whirl(minimum(impact / critical, critical / impact))
@@ -150,18 +205,18 @@ def _join_orbit(
     left = mix(sweep, span - phase, inwards * (1 - escapes))
     span = mix(span, phase + left, inwards)
     rate = (2 * inwards - 1) / span
-    return Orbit(column, whirl, escapes, scale, phase / span, rate, impact * line.z), left
+    return TableColumn(column, whirl, escapes, scale, phase / span, rate, impact * line.z), left
 
 
 @group("Radius")
-def _radius(orbit: Orbit, angle: Scalar) -> Scalar:
+def _radius(orbit: TableColumn, angle: Scalar) -> Scalar:
     progress = clamp(orbit.start + orbit.rate * angle, 1e-7, 1 - 1e-6)
     straight = orbit.scale * sin(progress * ((orbit.escapes + 1) * (math.pi / 2)))
     return 1 / (straight * orbit.read("orbit", progress))
 
 
 @group("Clock")
-def _clock(orbit: Orbit, angle: Scalar, radius: Scalar) -> Scalar:
+def _clock(orbit: TableColumn, angle: Scalar, radius: Scalar) -> Scalar:
     progress = clamp(orbit.start + orbit.rate * angle)
     side = cos(progress * orbit.escapes * math.pi)
     return orbit.read("delay", progress) / orbit.scale - side * tortoise(radius)
@@ -172,5 +227,5 @@ def _whirl(nearness: Scalar) -> Scalar:
 
 
 def _patch(table: str, column: Scalar, row: Scalar, x: Scalar, y: Scalar) -> Scalar:
-    c, twist = texel(table, vector(column, row, 0))
-    return dot(c, vector(1, x, y)) + twist * x * y
+    c, c3 = texel(table, vector(column, row, 0))
+    return dot(c, vector(1, x, y)) + c3 * x * y

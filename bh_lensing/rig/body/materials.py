@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 
 from ...expr import Expr, Light, constant
-from ...expr.blender import branch, emission, node, transparent
+from ...expr.blender import choose_shader, emission, node, transparent
 from ...expr.functions import exp, vector
 from ...expr.nodes import TreeWriter
 from ...expr.osl_library import PASSED_OVER
@@ -35,8 +35,8 @@ def marker(plan: Plan) -> Any:
 def sheet(plan: Plan, hole: Any) -> Any:
     """The disk's mid-plane, with lensing off."""
     matter = unbent.sheet_at(_gas(plan, hole), glance_at(plan.live[hole]))
-    opacity = (1 - exp(-matter.depth)) * IS_SHARP
-    surface = branch(opacity, emission(matter.source), transparent())
+    opacity = (1 - exp(-matter.optical_depth)) * IS_SHARP
+    surface = choose_shader(opacity, emission(matter.source), transparent())
     return _material(plan, "Disk Sheet", _CLEAR, {"ALL": {"Surface": surface}})
 
 

@@ -6,8 +6,9 @@ from ...expr import Scalar
 from ...expr.blender import node
 from ...expr.functions import maximum, mix
 from ...expr.structure import Function
-from ...optics.hole import Hole, horizon_radius
-from ...optics.matter.gas import TOP, disk_radii
+from ...optics.appearance import Haze
+from ...optics.hole import Hole
+from ...optics.matter.gas import disk_radii
 from ...optics.matter.jets import EDGE
 from ..blender.blocks import new_tree, role_of
 from ..blender.groups import library, write_group
@@ -45,10 +46,8 @@ _SHAPING = (
 
 def body_tree(plan: Plan, hole: Any) -> Any:
     live = with_own_style(hole, 0, _TREE, _SHAPING)
-    inner, outer = disk_radii(live.settings, live.settings.spin)
-    parts = [
-        painted(sphere(horizon_radius(live.settings.spin), 4), materials.horizon(plan, hole), True)
-    ]
+    inner, outer = disk_radii(live.settings, live.orbits)
+    parts = [painted(sphere(live.horizon, 4), materials.horizon(plan, hole), True)]
     if live.style.disk != "NONE":
         ring = only_if((outer > 0) * IN_VIEWPORT, _ring(live, inner, outer))
         parts.append(painted(ring, materials.marker(plan), smooth=True))
@@ -105,7 +104,7 @@ def _unlensed_gas(
         reach = outer * (style.disk == "VOLUME")
         jet = settings.jet_length * style.jets
         size = {"Radius": maximum(reach, jet * EDGE * settings.jet_width) * 1.01}
-        size["Depth"] = 2 * maximum(reach * TOP * settings.disk_thickness, jet)
+        size["Depth"] = 2 * maximum(reach * Haze.TOP * settings.disk_thickness, jet)
         bounds = node("GeometryNodeMeshCylinder", size).opaque()
         parts.append(painted(bounds, materials.volume(plan, hole)))
     return parts

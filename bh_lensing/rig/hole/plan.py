@@ -2,31 +2,33 @@
 
 import zlib
 from collections.abc import Collection
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass
+from functools import cached_property, reduce
 from typing import Any
+
+from bpy.types import Object
 
 from ...errors import UserError
 from ...expr import Scalar, constant
 from ...expr.functions import maximum
 from ...expr.nodes import Library
-from ...optics.hole import QUALITIES, Hole, Style
+from ...optics.hole import QUALITIES, Hole, Style, shared_spacetime
 from ...parameters import KEYABLE
-from ...solver.models import light_model
 from ..blender.groups import library
 from ..osl import choice as osl
 from .holes import MOST_HOLES, holes_in, switches_of
 from .inputs import View, live_hole, live_view
 from .ramp import own_ramp
+from .spacetimes import chosen_spacetime, has_known_model, may_spin
 from .tables import table_images
 
 
-def style_of(hole: Any, index: int = 0) -> Style:
+def style_of(hole: Object, index: int = 0) -> Style:
     """Its ramp and image are named as `Plan.library` names them."""
-    switches = hole.bh_lensing
-    has_gas = light_model(switches_of(hole)).has_paths or not switches.lensing
+    switches, spacetime = hole.bh_lensing, chosen_spacetime(hole)
+    has_gas = spacetime.has_paths or not switches.lensing
     return Style(
-        spins=switches.model == "KERR",
+        spacetime=spacetime,
         disk=switches.disk if has_gas else "NONE",
         jets=switches.jets and has_gas,
         observer=switches.observer,
@@ -34,11 +36,6 @@ def style_of(hole: Any, index: int = 0) -> Style:
         ramp=f"ramp {index}" if switches.disk_colour == "RAMP" else None,
         image=f"image {index}" if switches.disk_image else None,
     )
-
-
-def may_spin(hole: Any) -> bool:
-    """Whether its spin counts. With any spin, the exact model is Kerr's."""
-    return hole.bh_lensing.model in ("SCHWARZSCHILD", "KERR")
 
 
 def with_own_style(
@@ -51,7 +48,7 @@ def with_own_style(
 
 def lenses_objects(hole: Any) -> bool:
     switches = hole.bh_lensing
-    return switches.lensing and switches.lens_objects and light_model(switches_of(hole)).has_paths
+    return switches.lensing and switches.lens_objects and chosen_spacetime(hole).has_paths
 
 
 def signature(scene: Any) -> str:
@@ -70,6 +67,9 @@ class Plan:
         self.objects = holes_in(self.scene)
         if len(self.objects) > MOST_HOLES:
             raise UserError(f"A scene holds at most {MOST_HOLES} black holes: delete one")
+        for hole in self.objects:
+            if not has_known_model(hole):
+                raise UserError(f"'{hole.name}' has a light model that no script has registered")
         self.lead = self.objects[0]
         self.lenses = [hole for hole in self.objects if hole.bh_lensing.lensing]
         self.carrier = next(filter(lenses_objects, self.objects), None)
@@ -89,7 +89,9 @@ class Plan:
 
     @cached_property
     def library(self) -> Library:
-        named = table_images(switches_of((self.lenses or self.objects)[0]))
+        named = table_images(
+            shared_spacetime([self.live[one] for one in self.lenses or self.objects])
+        )
         for index, hole in enumerate(self.objects):
             named[f"image {index}"] = hole.bh_lensing.disk_image
             if hole.bh_lensing.disk_colour == "RAMP":
@@ -104,14 +106,11 @@ class Plan:
         condition is the same for a whole frame, so Blender compiles only one of them.
         """
         holes = [self.live[one] for one in self.lenses]
-        if not holes or any(hole.style.spins for hole in holes) or not may_spin(self.lenses[0]):
-            spins = any(hole.style.spins for hole in holes)
-            return [(constant(1), _with_spin(holes) if spins else holes)]
-        spin = constant(0)
-        for hole in holes:
-            spin = maximum(spin, abs(hole.settings.spin))
-        return [(constant(1), holes), (spin > 0, _with_spin(holes))]
-
-
-def _with_spin(holes: list[Hole]) -> list[Hole]:
-    return [replace(hole, style=replace(hole.style, spins=True)) for hole in holes]
+        if not holes:
+            return [(constant(1), holes)]
+        usual = shared_spacetime(holes)
+        variants = [(constant(1), usual)]
+        if (spinning := usual.with_spin()) and spinning != usual:
+            spin = reduce(maximum, (abs(hole.settings.spin) for hole in holes))
+            variants.append((spin > 0, spinning))
+        return [(when, [hole.restyled(spacetime=one) for hole in holes]) for when, one in variants]

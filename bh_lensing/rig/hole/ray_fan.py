@@ -7,12 +7,9 @@ import numpy as np
 from mathutils import Matrix, Vector
 
 from ...errors import UserError
-from ...optics.spacetime.kerr.fan import trace_kerr_fan
-from ...parameters import KEYABLE
-from ...solver.fan import Polyline, aim_fan, trace_fan
-from ...solver.models import light_model
-from .holes import switches_of, unit_of
-from .plan import may_spin
+from ...solver.fan import Polyline, aim_fan
+from .holes import number_of, unit_of
+from .spacetimes import present_spacetime
 
 _COLOURS = {"Escaping Ray": (1.0, 0.45, 0.08, 1.0), "Captured Ray": (0.1, 0.35, 1.0, 1.0)}
 
@@ -35,13 +32,10 @@ def add_ray_fan(
     origin = to_hole @ source.translation
     side = Matrix.Rotation(tilt, 3, origin) @ _sideways(to_hole @ source, origin)
     fan = aim_fan(np.array(origin), np.array(side), count, spread)
-    if may_spin(hole) and hole.get("spin"):
-        label, rays = "Kerr", trace_kerr_fan(np.clip(hole["spin"], *KEYABLE["spin"].limits), fan)
-    else:
-        model = light_model(switches_of(hole))
-        label, rays = model.label, trace_fan(model, fan)
+    spacetime = present_spacetime(hole)
+    rays = spacetime.fan(fan, number_of(hole, "spin"))
 
-    curve = _curve(f"{label} Rays", rays, thickness)
+    curve = _curve(f"{spacetime.label} Rays", rays, thickness)
     drawing = bpy.data.objects.new(curve.name, curve)
     drawing.parent = hole
     drawing.matrix_parent_inverse = hole.matrix_world.inverted() @ frame

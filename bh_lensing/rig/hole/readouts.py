@@ -2,16 +2,12 @@
 
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from ...expr import constant
 from ...expr.evaluate import evaluate
-from ...optics.hole import Style, fixed_hole, horizon_radius
+from ...optics.hole import Style, fixed_hole
 from ...optics.matter.gas import disk_radii
-from ...optics.spacetime.orbits import innermost_stable_orbit, photon_orbit
-from ...solver.models import light_model
-from .holes import number_of, switches_of, unit_of
-from .plan import may_spin
+from .holes import number_of, unit_of
+from .spacetimes import present_spacetime
 
 _METRES_PER_SUN = 1476.625  # GM/c^2
 
@@ -32,16 +28,18 @@ class Sizes(NamedTuple):
 
 def measure(scene: Any, hole: Any) -> Sizes:
     values = {name: number_of(hole, name) for name in ("spin", "disk_inner", "disk_outer")}
-    spin = constant(values["spin"] * may_spin(hole))
-    inner, _ = disk_radii(fixed_hole(Style(), values).settings, spin)
-    radii = (spin, horizon_radius(spin), photon_orbit(spin), innermost_stable_orbit(spin), inner)
+    spacetime = present_spacetime(hole)
+    spin = spacetime.own_spin(constant(values["spin"]))
+    orbits = spacetime.orbits(spin)
+    inner, _ = disk_radii(fixed_hole(Style(), values).settings, orbits)
+    radii = (spin, spacetime.horizon(spin), orbits.photon, orbits.innermost_stable, inner)
     unit = unit_of(hole)
     camera = shadow = None
     if scene.camera and unit > 0:
         offset = scene.camera.matrix_world.translation - hole.matrix_world.translation
         camera = offset.length / unit
         if camera > 2.01:
-            shadow = 2 * float(light_model(switches_of(hole)).critical_angle(np.array(1 / camera)))
+            shadow = 2 * spacetime.shadow_angle(camera)
     suns = unit * scene.unit_settings.scale_length / _METRES_PER_SUN
     spin_now, horizon, photons, stable, edge = map(float, evaluate(radii, {}))
     return Sizes(unit, suns, spin_now, horizon, photons, stable, edge, camera, shadow)

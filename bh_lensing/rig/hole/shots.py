@@ -12,8 +12,10 @@ from .binary import pivot_of
 from .editing import configure
 from .holes import is_hole, number_of, unit_of
 from .readouts import measure
+from .spacetimes import present_spacetime
 
 _MOST_KEYS = 500
+_INSIDE = 1.2  # M: where a fall through the horizon ends
 
 
 class Pose(NamedTuple):
@@ -27,7 +29,7 @@ class Pose(NamedTuple):
 class Move(NamedTuple):
     label: str
     tooltip: str
-    pose: Callable[[float, float, float], Pose]  # of progress, the disk's radius and the horizon's
+    pose: Callable[[float, float, float], Pose]  # of progress, the disk's radius, and a fall's last
     lens: float
     settings: Mapping[str, Any] = {}
     loops: bool = False
@@ -39,20 +41,19 @@ def _polar(radius: float, azimuth: float, elevation: float) -> Vector:
     return turned.to_matrix() @ Vector((0, -radius, 0))
 
 
-def _orbit(progress: float, reach: float, _horizon: float) -> Pose:
+def _orbit(progress: float, reach: float, _end: float) -> Pose:
     elevation = 9 - 4 * math.cos(2 * math.pi * progress)
     return Pose(_polar(2.3 * reach, progress, elevation), Vector(), -8)
 
 
-def _fly_by(progress: float, reach: float, _horizon: float) -> Pose:
+def _fly_by(progress: float, reach: float, _end: float) -> Pose:
     along = 2 * progress - 1
     position = Vector((2.4 * along, -0.95, 0.09 + 0.3 * along**2)) * reach
     return Pose(position, Vector((-0.1 * along * reach, 0, 0)), -14 * along)
 
 
-def _plunge(progress: float, reach: float, horizon: float) -> Pose:
-    last = 1.2 if horizon == 2 else 1.25 * horizon + 0.3
-    radius = 2.6 * reach * (last / (2.6 * reach)) ** progress
+def _plunge(progress: float, reach: float, end: float) -> Pose:
+    radius = 2.6 * reach * (end / (2.6 * reach)) ** progress
     position = _polar(radius, 0.12 * progress, 7 + 13 * progress)
     # The shadow comes to fill the view ahead, so the camera turns to watch its edge.
     sideways = position.cross(Vector((0, 0, 1))).normalized()
@@ -85,8 +86,8 @@ def add_shot(scene: Any, hole: Any, name: str) -> Any:
     if move.settings:
         configure(hole, move.settings)
     sizes = measure(scene, hole)
-    # Only the tables of a hole with no spin reach inside it.
-    horizon = min(sizes.horizon, 1.999) if hole.bh_lensing.model == "KERR" else sizes.horizon
+    can_cross = present_spacetime(hole).deepest_fall is not None
+    end = _INSIDE if can_cross else 1.25 * sizes.horizon + 0.3
     parent, centre, unit, reach = hole, Vector(), number_of(hole, "mass"), _reach(hole)
     if pivot := pivot_of(hole):  # a child would turn with the pair, and see it stand still
         parent, centre, unit = None, pivot.matrix_world.translation.copy(), sizes.unit
@@ -102,7 +103,7 @@ def add_shot(scene: Any, hole: Any, name: str) -> Any:
     span = max(scene.frame_end - scene.frame_start + move.loops, 1)
     keys = min(span, _MOST_KEYS)
     for key in range(keys + 1):
-        pose = move.pose(key / keys, reach, horizon)
+        pose = move.pose(key / keys, reach, end)
         facing = (pose.target - pose.position).to_track_quat("-Z", "Y").to_matrix()
         facing @= Matrix.Rotation(math.radians(pose.roll), 3, "Z")
         camera.location = centre + pose.position * unit

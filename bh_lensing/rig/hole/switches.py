@@ -1,6 +1,7 @@
 """`hole.bh_lensing`: the choices that change the nodes, and rebuild them when set."""
 
 import zlib
+from functools import cache
 from typing import Any
 
 import bpy
@@ -13,13 +14,27 @@ def _changed(switches: Any, _context: Any) -> None:
     watcher.switch_changed(switches.id_data)
 
 
+def _number(choice: str) -> int:
+    """Files store it, so it must not depend on the order of the choices."""
+    return zlib.crc32(choice.encode()) >> 8
+
+
+@cache  # Blender keeps pointers into these strings
+def _items(*choices: tuple[str, tuple[str, str]]) -> list[tuple[str, str, str, int]]:
+    return [(key, *text, _number(key)) for key, text in choices]
+
+
 def as_property(one: Parameter, update: Any = None, options: Any = ()) -> Any:
     common = {"name": one.label, "description": one.tooltip, "default": one.default}
     common |= {"options": set(options)} | ({"update": update} if update else {})
+    if isinstance(one.choices, dict) and one.choices:
+        return bpy.props.EnumProperty(items=_items(*one.choices.items()), **common)
     if one.choices:
-        # Files store the number, so it must not depend on the order of the choices.
-        items = [(key, *text, zlib.crc32(key.encode()) >> 8) for key, text in one.choices.items()]
-        return bpy.props.EnumProperty(items=items, **common)
+        # A function, since a script may register a light model at any time.
+        common["default"] = _number(one.default)
+        return bpy.props.EnumProperty(
+            items=lambda _self, _context: _items(*one.choices.items()), **common
+        )
     if isinstance(one.default, bool):
         return bpy.props.BoolProperty(**common)
     kind = type(one.default)

@@ -1,24 +1,22 @@
 """A light model's tables, as packed images."""
 
 import zlib
-from collections.abc import Mapping
 from typing import Any
 
 import bpy
 import numpy as np
 
+from ...optics.spacetime import Spacetime
 from ...solver import tables
-from ...solver.models import light_model
 from ..blender.blocks import claim, role_of
 
 _ROLE = "table"
 _CHECKSUM_KEY = "bh_lensing_checksum"
 
 
-def table_images(switches: Mapping[str, Any]) -> dict[str, Any]:
+def table_images(spacetime: Spacetime) -> dict[str, Any]:
     """The images by table name. Those that the file already holds, unharmed, are used again."""
-    baked = tables.bake(light_model(switches), switches["table_size"])
-    return {name: _image(name, table) for name, table in baked.items()}
+    return {name: _image(name, table) for name, table in spacetime.tables().items()}
 
 
 def is_damaged(image: Any) -> bool:

@@ -15,12 +15,12 @@ from ...expr import Scalar
 from ...expr.osl import ImageFile, Named
 from ...expr.osl_library import RAMP_INTERVALS
 from ...expr.textures import Stops
-from ...solver.models import Schwarzschild, light_model
 from ..blender.drivers import Source
 from ..blender.scripts import has_osl, scripts_run
-from ..hole.holes import holes_in, switches_of
+from ..hole.holes import holes_in
 from ..hole.inputs import driven_group
 from ..hole.ramp import ramp_node, stops_of
+from ..hole.spacetimes import chosen_spacetime
 
 _BEFORE_KEY = "bh_lensing_shading_system"  # on a scene: its own setting, while ours stands
 _LINEAR = "Linear Rec.709"
@@ -40,7 +40,7 @@ def unsupported(scene: Any) -> str | None:
     """What the scene asks for that the OSL version does not have."""
     lenses = _lenses(scene)
     for hole in lenses[:1]:
-        if light_model(switches_of(hole)) != Schwarzschild():
+        if not chosen_spacetime(hole).can_march:
             return "OSL has only the exact Schwarzschild and Kerr models"
     for hole in lenses:
         image = _image_of(hole)

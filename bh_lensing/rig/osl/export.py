@@ -17,6 +17,7 @@ from ...optics.ray import Probe, Ray
 from ...parameters import KEYABLE
 from ..hole.holes import holes_in
 from ..hole.plan import lenses_objects, style_of
+from ..hole.spacetimes import present_spacetime
 from . import choice as osl
 
 _HEADER = """\
@@ -62,6 +63,5 @@ def source(scene: Any) -> str:
 def _as_it_stands(thing: Any, index: int) -> Hole:
     columns = tuple(constant(tuple(column[:3])) for column in thing.matrix_world.col)
     raw = {name: constant(one.check(thing.get(name, one.default))) for name, one in KEYABLE.items()}
-    style = style_of(thing, index)
-    style = replace(style, spins=style.spins or bool(thing.get("spin")))
+    style = replace(style_of(thing, index), spacetime=present_spacetime(thing))
     return Hole(*place(columns, Settings(**raw), constant(thing.hide_render)), style)

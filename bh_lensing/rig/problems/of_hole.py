@@ -8,10 +8,9 @@ from typing import Any
 
 from ...errors import UserError
 from ...parameters import KEYABLE
-from ...solver.models import light_model
-from ..hole.holes import number_of, switches_of, write_settings
-from ..hole.plan import may_spin
+from ..hole.holes import number_of, write_settings
 from ..hole.readouts import measure
+from ..hole.spacetimes import chosen_spacetime, has_known_model, may_spin
 from .base import Note, Problem
 
 
@@ -66,7 +65,10 @@ def _visibility(_scene: Any, hole: Any) -> Iterator[Problem]:
 
 
 def _model(_scene: Any, hole: Any) -> Iterator[Problem]:
-    model, switches = light_model(switches_of(hole)), hole.bh_lensing
+    model, switches = chosen_spacetime(hole), hole.bh_lensing
+    if not has_known_model(hole):
+        problem = Problem("model", "Its light model came from a script that has not been run")
+        yield problem.offer("Use Schwarzschild", switches, model="SCHWARZSCHILD")
     if number_of(hole, "spin") and not may_spin(hole):
         problem = Problem("spin", f"The {model.label} model has no spin")
         yield problem.offer("Use Kerr", switches, model="KERR")

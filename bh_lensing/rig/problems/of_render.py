@@ -9,6 +9,7 @@ from ..blender.blocks import role_of
 from ..hole.holes import holes_in
 from ..hole.plan import lenses_objects, style_of
 from ..hole.readouts import measure
+from ..hole.spacetimes import present_spacetime
 from .base import Note, Problem
 
 _TRANSPARENT_BOUNCES = 8  # both shells, their portals, and a cut-out
@@ -31,7 +32,7 @@ def _horizon(scene: Any, hole: Any) -> Iterator[Problem]:
     if sizes.camera is None or sizes.camera > sizes.horizon or not switches.lensing:
         return
     inside = "The camera is inside the horizon"
-    if sizes.spin:
+    if present_spacetime(hole).deepest_fall is None:
         yield Problem("inside", f"{inside}, which a spinning hole leaves black")
     elif switches.observer != "FALL":
         problem = Problem("inside", f"{inside}, where it can only fall")

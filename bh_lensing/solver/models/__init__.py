@@ -30,11 +30,9 @@ def integrator_choices() -> dict[str, tuple[str, str]]:
 def light_model(switches: Mapping[str, Any]) -> LightModel:
     """The model that a hole's switches choose. Equal choices give equal, hashable models.
 
-    A switch that is left out takes its default. Kerr gives its own limit at no spin.
+    A switch that is left out takes its default.
     """
     name = switches.get("model", Schwarzschild.identifier)
-    if name == "KERR":
-        return Schwarzschild()
     if name not in REGISTRY:
-        raise UserError(f"model is one of {', '.join(REGISTRY)}, KERR, not '{name}'")
+        raise UserError(f"model is one of {', '.join(REGISTRY)}, not '{name}'")
     return REGISTRY[name].from_switches(switches)

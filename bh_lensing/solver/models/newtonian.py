@@ -39,7 +39,7 @@ class Newtonian(OrbitEquation):
 
     def phase(self, b: Array, u: Array) -> Array:
         orbit = _Orbit(b)
-        return orbit.phase(orbit.stretch(u))
+        return orbit.phase(orbit.anomaly(u))
 
     def span(self, b: Array) -> Array:
         return _Orbit(b).phase(np.zeros_like(b)) * np.where(b > np.e, 2, 1)
@@ -48,15 +48,15 @@ class Newtonian(OrbitEquation):
         orbit = _Orbit(b)
         inward = orbit.phase(np.zeros_like(b))
         phase = inward - np.abs(inward - phase)
-        stretch = orbit.far * (1 - phase / inward)
+        anomaly = orbit.far * (1 - phase / inward)
         for _ in range(4):  # Newton's method, on a function that is nearly straight
-            step = (orbit.phase(stretch) - phase) / orbit.rate(stretch)
-            stretch = np.clip(stretch + step, 0, orbit.far)
-        return orbit.deepest - orbit.rise(stretch)
+            step = (orbit.phase(anomaly) - phase) / orbit.rate(anomaly)
+            anomaly = np.clip(anomaly + step, 0, orbit.far)
+        return orbit.deepest - orbit.rise(anomaly)
 
 
 class _Orbit:
-    """The inward leg, against a stretch s that is 0 at its deepest point.
+    """The inward leg, against an anomaly s that is 0 at its deepest point.
 
     The phase is the integral of b e^-u / cos(alpha) over u. In s that has no singularity at the
     periapsis and no peak near r = 1, so a few Gauss points give eight digits.
@@ -71,25 +71,25 @@ class _Orbit:
         # sin(alpha) at the deepest point, as a logarithm.
         self.aim = np.minimum(np.log(b) - 1, -1e-14) * ~self.escapes
         self.scale = np.where(self.escapes, 1 - periapsis, np.minimum(np.sqrt(-2 * self.aim), 1))
-        self.far = self.stretch(np.zeros_like(b))
+        self.far = self.anomaly(np.zeros_like(b))
 
-    def rise(self, stretch: Array) -> Array:
+    def rise(self, anomaly: Array) -> Array:
         """How far u is below its greatest."""
-        return self.scale * np.where(self.escapes, 2 * np.sinh(stretch / 2) ** 2, np.sinh(stretch))
+        return self.scale * np.where(self.escapes, 2 * np.sinh(anomaly / 2) ** 2, np.sinh(anomaly))
 
-    def stretch(self, u: Array) -> Array:
+    def anomaly(self, u: Array) -> Array:
         rise = np.maximum(self.deepest - u, 0) / self.scale
         return np.where(self.escapes, 2 * np.arcsinh(np.sqrt(rise / 2)), np.arcsinh(rise))
 
-    def rate(self, stretch: Array) -> Array:
-        """The phase gained as the stretch falls."""
-        stretch = np.maximum(stretch, 1e-7 * self.far)
-        rise = self.rise(stretch)
+    def rate(self, anomaly: Array) -> Array:
+        """The phase gained as the anomaly falls."""
+        anomaly = np.maximum(anomaly, 1e-7 * self.far)
+        rise = self.rise(anomaly)
         growth = np.sqrt(rise**2 + self.scale * np.where(self.escapes, 2 * rise, self.scale))
         log_sine = self.aim + rise + np.log1p(-np.minimum(rise / self.deepest, 1 - 1e-16))
         return self.b * np.exp(rise - self.deepest) * growth / np.sqrt(-np.expm1(2 * log_sine))
 
-    def phase(self, stretch: Array) -> Array:
-        half = (self.far - stretch) / 2
+    def phase(self, anomaly: Array) -> Array:
+        half = (self.far - anomaly) / 2
         points = zip(_NODES, _WEIGHTS, strict=True)
-        return half * sum(weight * self.rate(stretch + half * (1 + x)) for x, weight in points)
+        return half * sum(weight * self.rate(anomaly + half * (1 + x)) for x, weight in points)

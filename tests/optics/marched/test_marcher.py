@@ -13,13 +13,16 @@ from bh_lensing.expr.functions import vector
 from bh_lensing.optics.hole import Style, fixed_hole
 from bh_lensing.optics.marched import marcher
 from bh_lensing.optics.ray import Ray
+from bh_lensing.optics.spacetime import Kerr, Spherical
 
 ORIGIN, VIEW = variable("origin", Kind.VECTOR), variable("view", Kind.VECTOR)
 SPINS = [0.0, 0.5, 0.9, -0.7, 0.998]
 
 
 def hole(spin=0.0, centre=(0, 0, 0), observer="HOVER", **values):
-    made = fixed_hole(Style(spins=spin != 0, observer=observer), {"spin": spin, **values})
+    made = fixed_hole(
+        Style(Kerr() if spin != 0 else Spherical(), observer=observer), {"spin": spin, **values}
+    )
     return replace(made, frame=replace(made.frame, centre=vector(*centre)))
 
 

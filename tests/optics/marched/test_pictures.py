@@ -17,6 +17,7 @@ from bh_lensing.expr import constant, group
 from bh_lensing.optics.hole import QUALITIES, Style, fixed_hole
 from bh_lensing.optics.marched import marcher
 from bh_lensing.optics.ray import Ray
+from bh_lensing.optics.spacetime import Kerr, Spherical
 
 pytestmark = scenes.needs_osl
 
@@ -38,7 +39,7 @@ def difference(a, b):
 
 @pytest.mark.parametrize("spin", [0.0, 0.5, 0.9, -0.7, 0.998])
 def test_every_reference_ray(spin):
-    holes = (fixed_hole(Style(spins=spin != 0), {"spin": spin}),)
+    holes = (fixed_hole(Style(Kerr() if spin != 0 else Spherical()), {"spin": spin}),)
 
     def program(origin, view):
         marched = marcher.march(holes, CLOCK, Ray(origin, view, constant(0.5)))
@@ -133,7 +134,7 @@ def test_extreme_settings_and_cameras_give_finite_light(spins, several):
     def program(origin, view, shape, matter):
         names = ("spin", "disk_outer", "disk_thickness", "disk_density", "disk_inner", "jet_width")
         parts = (shape.x * spins, shape.y, shape.z, matter.x, matter.y, matter.z)
-        style = Style(spins=spins, disk="VOLUME", jets=True, observer="FALL")
+        style = Style(Kerr() if spins else Spherical(), disk="VOLUME", jets=True, observer="FALL")
         holes = [fixed_hole(style, dict(zip(names, parts, strict=True)))]
         if several:
             other = fixed_hole(Style())

@@ -28,7 +28,7 @@ def test_within_holds_all_of_the_path_inside_a_radius_and_little_else(name):
         *rays,
         spin=random.choice([0.998, 0.5, -0.9], count),
         more={LIMIT: limit, SHARE: np.linspace(0.001, 0.999, 60)[:, None]},
-        model=light_model({"model": name}),
+        model=None if name == "KERR" else light_model({"model": name}),
     )
     inside, held = (along < limit) & (angle > 0), (angle > near) & (angle < far)
     assert held[inside].all()

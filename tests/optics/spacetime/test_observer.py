@@ -11,6 +11,7 @@ from sightlines import ORIGIN, SPIN, VIEW, aim, run, shadow_edge
 from bh_lensing.expr import constant
 from bh_lensing.optics.hole import Style, fixed_hole
 from bh_lensing.optics.sampled.closed_form import follow
+from bh_lensing.optics.spacetime import Kerr, Spherical
 from bh_lensing.optics.spacetime.observer import Shift, sky_tint
 
 ANGLES = np.linspace(0.01, np.pi - 0.01, 60)
@@ -18,7 +19,7 @@ BOTH = pytest.mark.parametrize("spins", [False, True], ids=["schwarzschild", "ke
 
 
 def leg(observer, spins=False, **values):
-    style = Style(spins=spins, observer=observer)
+    style = Style(Kerr() if spins else Spherical(), observer=observer)
     return follow(fixed_hole(style, {"mass": 1.0, "spin": SPIN} | values), ORIGIN, VIEW)
 
 

@@ -7,9 +7,9 @@ from scipy.integrate import cumulative_simpson
 
 from bh_lensing.expr import variable
 from bh_lensing.expr.evaluate import evaluate
-from bh_lensing.optics.hole import horizon_radius
 from bh_lensing.optics.spacetime.orbits import (
     PageThorne,
+    horizon_radius,
     hottest_radius,
     innermost_stable_orbit,
     photon_orbit,

@@ -27,9 +27,9 @@ from ....expr.functions import (
 from ..path import GreatCircle
 
 _HARMONICS = constant((2, 4, 6))
-# Above these kappas the pendulum whirls evenly enough for a Fourier series. Below, a ray is nearly
-# radial, and lasts so short a Mino time that one step of Gauss's quadrature spans it.
-_WHIRLS = (1.0, 1.6)
+# Above these kappas the pendulum circulates evenly enough for a Fourier series. Below, a ray is
+# nearly radial, and lasts so short a Mino time that one Gaussian quadrature spans it.
+_CIRCULATES = (1.0, 1.6)
 _LEAST_RATE = 2e-5  # a radial ray must still sweep an angle that float32 can divide up
 _GAUSS = np.polynomial.legendre.leggauss(3)
 _PLACES, _WEIGHTS = (_GAUSS[0] + 1) / 2, _GAUSS[1] / 2
@@ -45,15 +45,15 @@ class Angular:
     true_swing: Scalar  # the rate squared is slowest^2 + swing sin^2(angle past the plane)
     swing: Scalar  # less than the true one for a ray that would all but stop, or swing back
     slowest_squared: Scalar
-    whirls: Scalar
-    pace: Scalar  # mean Mino time per radian, if it whirls
+    circulates: Scalar
+    pace: Scalar  # mean Mino time per radian, if it circulates
     unevenness: Scalar  # (fastest - slowest) / (fastest + slowest)
     ripple: Vector  # harmonics of the mean angle, against the angle past the plane
     lead: Scalar  # their sum at the camera
 
     @property
     def typical_rate(self) -> Scalar:
-        return mix(self.first_rate, 1 / self.pace, self.whirls)
+        return mix(self.first_rate, 1 / self.pace, self.circulates)
 
     def time_at(self, angle: Scalar) -> Scalar:
         """Mino time since the camera."""
@@ -61,15 +61,15 @@ class Angular:
         height = sin(constant(tuple(_PLACES)) * angle + self.node)
         slowness = (height**2 * self.swing + self.slowest_squared) ** -0.5
         brief = dot(slowness, tuple(_WEIGHTS)) * angle
-        return mix(brief, (angle + ripple) * self.pace, self.whirls)
+        return mix(brief, (angle + ripple) * self.pace, self.circulates)
 
     def angle_at(self, time: Scalar) -> Scalar:
         """The inverse of `time_at`."""
-        return mix(self._stepped(time, self.swing), self._whirled(time), self.whirls)
+        return mix(self._stepped(time, self.swing), self._circulated(time), self.circulates)
 
     def true_angle_at(self, time: Scalar) -> Scalar:
         """The same, but free to swing back."""
-        return mix(self._stepped(time, self.true_swing), self._whirled(time), self.whirls)
+        return mix(self._stepped(time, self.true_swing), self._circulated(time), self.circulates)
 
     def precessed(self, time: Scalar, angle: Scalar) -> Scalar:
         """Integrates 1 / (top rate + rate), from the rate's mean and the variance of its trend."""
@@ -77,14 +77,14 @@ class Angular:
         trend = (angle - self.first_rate * time) / total
         return self.precession * time**2 / total * (trend**2 / 3 + 1)
 
-    def delay(self, angle: Scalar) -> Scalar:
+    def polar_time(self, angle: Scalar) -> Scalar:
         """The part of coordinate time that depends on latitude: a^2 z^2, over Mino time."""
         wave = sin(angle) / maximum(angle, 1e-20) * cos(2 * self.node + angle)
         # The ray lingers near the plane, which weights the mean.
-        height = 1 - wave - self.unevenness * self.whirls * (0.5 - wave**2 / 2)
+        height = 1 - wave - self.unevenness * self.circulates * (0.5 - wave**2 / 2)
         return self.true_swing * height / 2 * self.time_at(angle)
 
-    def _whirled(self, time: Scalar) -> Scalar:
+    def _circulated(self, time: Scalar) -> Scalar:
         """Jacobi's amplitude, by its Fourier series."""
         n, mean = self.unevenness, time / self.pace + self.lead
         ripple = ((constant((-3 / 32, 0, -1 / 96)) * n + (0, 1 / 16, 0)) * n + (-0.5, 0, 0)) * n
@@ -138,7 +138,7 @@ def angular_motion(bearing: Vector, velocity: Vector, spin: Scalar) -> tuple[Ang
     # The Fourier series of 1 / |1 - n exp(2i angle)|, integrated.
     n = swing / (fastest + slowest) ** 2
     ripple = ((constant((1 / 16, 0, 5 / 48)) * n + (0, 3 / 16, 0)) * n + (0.5, 0, 0)) * n
-    whirls = smoothstep(*_WHIRLS, top_rate**2 - spin**2)
+    circulates = smoothstep(*_CIRCULATES, top_rate**2 - spin**2)
     pace = (2 + n**2 * (1 / 2 + 9 / 32 * n**2)) / (fastest + slowest)
     angular = Angular(
         circle=circle,
@@ -149,7 +149,7 @@ def angular_motion(bearing: Vector, velocity: Vector, spin: Scalar) -> tuple[Ang
         true_swing=true_swing,
         swing=swing,
         slowest_squared=slowest_squared,
-        whirls=whirls,
+        circulates=circulates,
         pace=pace,
         unevenness=n,
         ripple=ripple,

@@ -17,7 +17,7 @@ _POINTS = 6
 
 
 @dataclass(frozen=True)
-class Orbit:
+class Geodesic:
     radial: Radial
     spin: Scalar
     scale: Scalar  # of u and of Mino time
@@ -32,23 +32,23 @@ class Totals(NamedTuple):
 
 
 @group("Drag and Time")
-def totals(orbit: Orbit, until: Scalar, depth: Scalar, points: int = _POINTS) -> Totals:
-    """On the way in from infinity, until a Mino time and the depth there. Time has any origin."""
-    spin, scale, half_gap = orbit.spin, orbit.scale, orbit.half_gap
-    shift = orbit.radial.offset + orbit.lean / (2 * scale**2)
+def totals(geodesic: Geodesic, until: Scalar, scaled_u: Scalar, points: int = _POINTS) -> Totals:
+    """On the way in from infinity, until a Mino time and u there. Time has any origin."""
+    spin, scale, half_gap = geodesic.spin, geodesic.scale, geodesic.half_gap
+    shift = geodesic.radial.offset + geodesic.lean / (2 * scale**2)
     places, weights = np.polynomial.legendre.leggauss(points)
     plain, by_area = constant(0), constant(0)
     for three in np.split(np.arange(points), points // 3):
-        phase = phase_at(orbit.radial, constant(tuple((places[three] + 1) / 2)) * until)
+        phase = phase_at(geodesic.radial, constant(tuple((places[three] + 1) / 2)) * until)
         # 2 / (r^2 + lean + |r'|), scaled.
         share = tuple(weights[three] / 4) / maximum(phase.y_squared + shift, 1e-9)
         plain += dot(share, (1, 1, 1))
-        by_area += dot(share, 1 / phase.depth**2)
-    duration, plain = until / scale, plain * (orbit.carter / scale**2)
+        by_area += dot(share, 1 / phase.scaled_u**2)
+    duration, plain = until / scale, plain * (geodesic.carter / scale**2)
     drag = (plain - 1) * duration
-    time = (by_area * orbit.carter + plain * spin**2 - orbit.lean) * duration
+    time = (by_area * geodesic.carter + plain * spin**2 - geodesic.lean) * duration
 
-    radius = scale / maximum(depth, 1e-7)
+    radius = scale / maximum(scaled_u, 1e-7)
     outer = maximum(radius - (1 + half_gap), 1e-4)
     winding = log(1 + 2 * half_gap / outer) / (2 * half_gap)
     tortoise = radius + 2 * log(outer) + 2 * (half_gap - 1) * winding

@@ -56,7 +56,7 @@ class Phase(NamedTuple):
     """How far along its orbit a ray is."""
 
     y_squared: Expr
-    depth: Expr  # u
+    scaled_u: Expr
 
 
 @group("Radial Motion")
@@ -77,7 +77,7 @@ def radial_motion(c2: Scalar, c3: Scalar, c4: Scalar) -> Radial:
     return Radial(c2, c3, c4, root, root + c2 / -12, tuple(highs), tuple(lows[:-1]))
 
 
-@group("Time to Depth")
+@group("Time to Radius")
 def time_at(radial: Radial, y: Expr) -> Expr:
     """Mino time since infinity, within the first half period.
 
@@ -92,7 +92,7 @@ def time_at(radial: Radial, y: Expr) -> Expr:
     return (atan2(mean, w) / 2**_MEANS + digits) * (1 / mean)
 
 
-@group("Depth at Time")
+@group("Radius at Time")
 def phase_at(radial: Radial, time: Expr) -> Phase:
     """By Gauss's transformation, which needs no square root until the end (Bulirsch 1965).
 

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -12,15 +11,17 @@ from ....expr.blender import node
 from ....expr.compositing import Image, join, over, places, render_size, size_of
 from ....expr.functions import clamp, dot, maximum, mix, normalize, vector
 from ....expr.structure import Function
-from ....optics.hole import Hole, Style, fixed_hole
+from ....optics.hole import Hole, Style, fixed_hole, shared_spacetime
 from ....optics.plate import Flat, Panorama, Plate, footprint, staged
 from ....optics.sampled.closed_form import chain
+from ....optics.spacetime import Spacetime, spacetime_of
 from ...blender.blocks import new_tree
 from ...blender.drivers import Source, drive_by_any
 from ...blender.groups import library
-from ...hole.holes import holes_in, switches_of
+from ...hole.holes import holes_in
 from ...hole.inputs import driven_group, live_hole
-from ...hole.plan import may_spin, style_of
+from ...hole.plan import style_of
+from ...hole.spacetimes import chosen_spacetime
 from ...hole.tables import table_images
 from .sampling import Beam, beam_of, filtered
 
@@ -72,15 +73,15 @@ def footage_group(scene: Any, switches: Any) -> Any:
     if switches.placement == "HOLE":
         holes = holes_in(scene)
         holes = [hole for hole in holes if hole.bh_lensing.lensing] or holes
-        model, sight = switches_of(holes[0]), _through_camera(holes, place, size)
+        spacetime, sight = chosen_spacetime(holes[0]), _through_camera(holes, place, size)
     else:
-        holes, model = [], parameters.defaults() | {"model": switches.model}
-        sight = _over_frame(given, switches, place, size)
+        holes, spacetime = [], spacetime_of({"model": switches.model})
+        sight = _over_frame(given, switches, spacetime, place, size)
     results = _pictures(given, switches, sight, beam_of(sight.sky, place, size))
 
     function = Function("Lens Footage", tuple(given.values()), tuple(results.items()))
     tree = new_tree(function.title, _TREE_TYPE)
-    library(table_images(model), _TREE_TYPE).write(tree, function)
+    library(table_images(spacetime), _TREE_TYPE).write(tree, function)
     _describe(tree, list(results))
     for switch in (one for one in tree.nodes if one.label == _SPIN_SWITCH):
         drive_by_any(switch.inputs[0], "default_value", [Source(one, '["spin"]') for one in holes])
@@ -94,23 +95,25 @@ def _through_camera(objects: list[Any], place: Vector, size: Vector) -> _Sight:
     position, axes, frame = _camera(size)
     beam = _camera_beam(frame, axes, place, kind > 1.5, vector(shift_x, shift_y, 0))
     holes = tuple(live_hole(one, _bare(style_of(one)), _TREE_TYPE) for one in objects)
-    spins = any(hole.style.spins for hole in holes)
-    sky, lit = _bent(holes, position, beam, spins)
-    if not spins and may_spin(objects[0]):
+    usual = shared_spacetime(holes)
+    sky, lit = _bent(holes, position, beam, usual)
+    if (with_spin := usual.with_spin()) and with_spin != usual:
         # The compositor skips a Switch's other side only if nothing is linked to its condition.
         switch = partial(node, "GeometryNodeSwitch", label=_SPIN_SWITCH)
-        spinning = _bent(holes, position, beam, True)
+        spinning = _bent(holes, position, beam, with_spin)
         sky = switch({1: sky, 2: spinning.sky}, input_type="VECTOR").vector()
         lit = switch({1: lit, 2: spinning.lit}, input_type="FLOAT").scalar()
     return _Sight(frame, _resolved(axes, sky), lit, partial(_as_world, axes))
 
 
-def _over_frame(given: Mapping[str, Expr], switches: Any, place: Vector, size: Vector) -> _Sight:
+def _over_frame(
+    given: Mapping[str, Expr], switches: Any, spacetime: Spacetime, place: Vector, size: Vector
+) -> _Sight:
     frame = Flat.spanning(size, clamp(given["Field of View"], 1e-4, 3.1))
     lens = frame if switches.view == "FLAT" else Panorama(size)
     hole = fixed_hole(Style(), {"spin": clamp(given["Spin"], *_SPIN.limits)})
     hole = _staged(hole, lens, *(given[name] for name in ("Position", "Distance", "Tilt", "Roll")))
-    sky, lit = _bent((hole,), vector(0, 0, 0), _beam(lens, place), switches.model == "KERR")
+    sky, lit = _bent((hole,), vector(0, 0, 0), _beam(lens, place), spacetime)
     return _Sight(frame, sky, lit, lambda direction: direction)
 
 
@@ -169,8 +172,8 @@ def _staged(
 
 
 @group("Bent Rays")
-def _bent(holes: tuple[Hole, ...], origin: Vector, beam: Beam, spins: bool) -> _Bent:
-    holes = tuple(replace(hole, style=replace(hole.style, spins=spins)) for hole in holes)
+def _bent(holes: tuple[Hole, ...], origin: Vector, beam: Beam, spacetime: Spacetime) -> _Bent:
+    holes = tuple(hole.restyled(spacetime=spacetime) for hole in holes)
     view, across, up = beam.sky, beam.right - beam.sky, beam.above - beam.sky
     sky, escapes = _follow(holes, origin, view)
     others = (_follow(holes, origin, normalize(view + across * x + up * y)) for x, y in _EDGE_RAYS)
@@ -210,7 +213,7 @@ def _as_world(axes: tuple[Vector, ...], direction: Vector) -> Vector:
 
 
 def _bare(style: Style) -> Style:
-    return Style(spins=style.spins, observer=style.observer)
+    return Style(spacetime=style.spacetime, observer=style.observer)
 
 
 def _describe(tree: Any, outputs: list[str]) -> None:
