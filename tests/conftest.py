@@ -10,6 +10,31 @@ os.environ.setdefault("GALLIVM_PERF", "nopt")
 import pytest
 
 
+@pytest.hookimpl(tryfirst=True)  # before -m chooses
+def pytest_collection_modifyitems(items):
+    from quick import is_quick
+
+    for item in filter(is_quick, items):
+        item.add_marker("quick")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call(item):
+    if not item.get_closest_marker("quick"):
+        return (yield)
+    import bpy
+
+    renders = []
+    note = bpy.app.handlers.persistent(lambda *_: renders.append(None))
+    bpy.app.handlers.render_init.append(note)
+    try:
+        result = yield
+    finally:
+        bpy.app.handlers.render_init.remove(note)
+    assert not renders, "This test renders, but tests/support/quick.py took it for a quick one"
+    return result
+
+
 @pytest.fixture
 def scene():
     """An empty scene for Cycles, with the add-on registered, a black World and a camera."""

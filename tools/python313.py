@@ -9,7 +9,11 @@ from pathlib import Path
 
 _VERSION = "3.13"
 # Some distributions ship a Python without ensurepip, which cannot make an environment.
-_PROBE = "import ensurepip, sys; assert sys.version_info[:2] == (3, 13); print(sys.executable)"
+_PROBE = (
+    "import ensurepip, sys; print(sys.executable);"
+    "sys.exit(None if sys.version_info[:2] == (3, 13) else 'it is ' + sys.version.split()[0])"
+)
+_failures = []  # of the commands that were tried
 
 
 def python_in(environment: Path) -> Path:
@@ -23,7 +27,8 @@ def find_python(cache: Path) -> str:
             executable = _output(*command, "-c", _PROBE)
             if executable:
                 return executable
-    sys.exit(f"Could not find or fetch Python {_VERSION}: install it, and run this again")
+    advice = f"Could not find or fetch Python {_VERSION}: install it, and run this again"
+    sys.exit("\n".join([*_failures, advice]))
 
 
 def _installed(cache: Path) -> "Iterator[list[str]]":
@@ -43,7 +48,9 @@ def _from_uv(cache: Path) -> "Iterator[list[str]]":
         _output(sys.executable, "-m", "venv", str(cache / "uv"))
         _output(uv[0], "-m", "pip", "install", "uv")
     _output(*uv, "python", "install", "--no-bin", _VERSION)
-    yield [_output(*uv, "python", "find", "--no-project", "--system", _VERSION)]
+    found = _output(*uv, "python", "find", "--no-project", "--system", _VERSION)
+    if found:
+        yield [found]
 
 
 def _from_conda_forge(cache: Path) -> "Iterator[list[str]]":
@@ -59,7 +66,17 @@ def _from_conda_forge(cache: Path) -> "Iterator[list[str]]":
 
 def _output(*command: str) -> str:
     """What the command prints, or nothing if it is missing or fails."""
+    # uv writes UTF-8, and so must Python, which on Windows would use the local code page.
+    variables = dict(os.environ, PYTHONIOENCODING="utf-8:surrogateescape")
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     try:
-        return os.fsdecode(subprocess.check_output(command, stderr=subprocess.DEVNULL)).strip()
-    except (OSError, subprocess.CalledProcessError):
+        done = subprocess.run(
+            command, env=variables, encoding="utf-8", errors="surrogateescape", **pipes
+        )
+    except OSError as error:
+        _failures.append(f"{command[0]}: {error.strerror}")
         return ""
+    if done.returncode:
+        _failures.append(f"{command[0]}: {done.stderr.strip() or f'status {done.returncode}'}")
+        return ""
+    return done.stdout.strip()

@@ -2,6 +2,7 @@
 
   python3 tools/run.py render [...]             or any other bh-lensing command
   python3 tools/run.py test [...]               pytest, in the bpy wheel
+  python3 tools/run.py test -m quick            only the tests that need no render
   python3 tools/run.py test --blender PATH      pytest, in that Blender
   python3 tools/run.py lint                     ruff and mypy
   python3 tools/run.py build [...]              tools/build_extension.py

@@ -1,16 +1,15 @@
 """What the terminal shows: our warnings and progress, in place of Blender's chatter."""
 
-import os
 import re
 import signal
 import sys
-import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 
-_STDOUT = 1
+from ..streams import STDOUT, captured
+
 _BAR = 24
 # A shader that overflows Cycles' stack renders black, and only such a line tells of it.
 _COMPLAINT = re.compile(r"\| (?:ERROR|WARNING) +(.+)")
@@ -23,19 +22,12 @@ def warn(message: str, kind: str = "warning") -> None:
 @contextmanager
 def quiet_blender() -> Iterator[None]:
     """Holds back what Blender prints, then passes on its complaints, once each."""
-    sys.stdout.flush()
-    terminal = os.dup(_STDOUT)
-    with tempfile.TemporaryFile() as log:
-        os.dup2(log.fileno(), _STDOUT)
+    with captured(STDOUT) as printed:
         try:
             yield
         finally:
-            sys.stdout.flush()
-            os.dup2(terminal, _STDOUT)
-            os.close(terminal)
-        log.seek(0)
-        for line in dict.fromkeys(_COMPLAINT.findall(log.read().decode(errors="replace"))):
-            warn(line.strip())
+            for line in dict.fromkeys(_COMPLAINT.findall(printed())):
+                warn(line.strip())
 
 
 @contextmanager

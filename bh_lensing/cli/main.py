@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from importlib import import_module
 from typing import NoReturn
 
-from ..errors import UserError
+from ..errors import UserError, message_of
 
 _COMMANDS = ("render", "lens_image", "compare")
 _REFUSED = 2
@@ -42,7 +42,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         arguments = _parser().parse_args(argv)
         arguments.run(arguments)
     except (UserError, OSError) as error:
-        print("bh-lensing: error:", *str(error).splitlines(), file=sys.stderr)
+        print("bh-lensing: error:", *message_of(error).splitlines(), file=sys.stderr)
         return _REFUSED
     except KeyboardInterrupt:
         return _INTERRUPTED

@@ -2,7 +2,7 @@
 
 import sys
 from argparse import Namespace
-from contextlib import nullcontext, suppress
+from contextlib import nullcontext
 from dataclasses import fields
 from pathlib import Path
 
@@ -42,7 +42,7 @@ def render(arguments: Namespace) -> None:
             encode_video(scene, list(images.values()), destination.path)
             for image in images.values():
                 image.unlink()
-            with suppress(OSError):  # it holds frames of another range
+            if not any(destination.frame_folder.iterdir()):  # it may hold another range
                 destination.frame_folder.rmdir()
     print(*saved, *(video or images.values()), sep="\n")
 

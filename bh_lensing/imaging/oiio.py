@@ -14,7 +14,7 @@ def library() -> Any:
     bpy.utils.expose_bundled_modules()
     try:
         return import_module("OpenImageIO")
-    except ImportError:
+    except ImportError as error:
         raise UserError(
-            "This Blender was built without OpenImageIO's Python module, which reads the pictures"
+            f"This Blender lacks OpenImageIO's Python module, which reads the pictures: {error}"
         ) from None

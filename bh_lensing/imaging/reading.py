@@ -83,8 +83,9 @@ def _opened(path: Path) -> Iterator[Any]:
         check_size(spec.width, spec.height, f"'{path}'")
         check_size(spec.full_width, spec.full_height, f"'{path}'")
         yield file
-    except UnicodeDecodeError:  # the library's own message quoted bytes that are no text
-        raise UserError(f"Cannot read '{path}' as a picture") from None
+    except UnicodeDecodeError as error:  # the library's own message quoted bytes that are no text
+        cause = error.object.decode("ascii", errors="backslashreplace")
+        raise UserError(f"Cannot read '{path}' as a picture: {cause!r}") from None
     finally:
         if file is not None:
             file.close()

@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 from bpy.types import Context, Object
 
-from ..errors import UserError
+from ..errors import UserError, message_of
 from ..rig.hole.holes import holes_in, is_hole
 from ..rig.world.wrapping import wrappers_in
 
@@ -37,7 +37,7 @@ class Operator(bpy.types.Operator):
         try:
             self.run(context)
         except UserError as error:
-            self.report({"ERROR"}, str(error))
+            self.report({"ERROR"}, message_of(error))
             return {"CANCELLED"}
         return {"FINISHED"}
 

@@ -1,5 +1,6 @@
 """Scripted groups, as node groups that hold one compiled Script node."""
 
+import sys
 from dataclasses import dataclass, field
 
 import bpy
@@ -12,6 +13,7 @@ from ...expr.graph import make
 from ...expr.nodes import Library, TreeWriter
 from ...expr.osl import Named, shader
 from ...expr.structure import Function
+from ...streams import STDERR, captured
 from .blocks import claim
 
 
@@ -72,7 +74,15 @@ def _compile(script: Node, title: str, source: str) -> None:
     text = claim(bpy.data.texts.new(title), "script", f"BH {title}.osl")
     text.use_fake_user = False
     text.from_string(source)
-    script.script = text
-    # Cycles has compiled it by now, but only if it is the scene's engine.
-    if not script.bytecode and not update_script_node(script, lambda *_: None):
-        raise UserError("Blender could not compile the OSL: see its console, or choose Nodes")
+    with captured(STDERR) as printed:
+        script.script = text
+        reports: list[str] = []
+        # Cycles has compiled it by now, but only if it is the scene's engine.
+        is_compiled = script.bytecode or update_script_node(
+            script, lambda _kind, message: reports.append(message)
+        )
+        messages = printed()
+    if not is_compiled:
+        cause = "\n".join(dict.fromkeys(messages.splitlines() or reports))
+        raise UserError(f"Blender could not compile the OSL, so choose Nodes:\n{cause}")
+    print(messages, end="", file=sys.stderr)

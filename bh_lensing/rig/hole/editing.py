@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from typing import Any
 
 import bpy
@@ -63,9 +62,9 @@ def add_hole(
             build_scene(scene)
             if settings.get(presets.BLOOM):
                 bloom.wish_for(scene, True)
-        except BaseException:
+        except BaseException as failure:
             bpy.data.batch_remove(set(bpy.data.objects) - before)
-            _build_as_before([scene])
+            _build_as_before([scene], failure)
             raise
     return hole
 
@@ -86,10 +85,10 @@ def configure(hole: Object, settings: Mapping[str, Any]) -> None:
                     build_scene(scene)
                 if presets.BLOOM in settings:
                     bloom.wish_for(scene, settings[presets.BLOOM])
-        except BaseException:
+        except BaseException as failure:
             write_settings(hole, before)
             hole.bh_lensing.disk_ramp = ramp
-            _build_as_before(scenes)
+            _build_as_before(scenes, failure)
             raise
 
 
@@ -132,11 +131,14 @@ def _check_editable(hole: Object) -> None:
         raise UserError(f"'{hole.name}' is linked: change it in its own file, or make it local")
 
 
-def _build_as_before(scenes: list[Scene]) -> None:
+def _build_as_before(scenes: list[Scene], failure: BaseException) -> None:
     """A build that failed late has attached some of its nodes. Its own error is the one to tell."""
     for scene in scenes:
-        with suppress(Exception):
+        try:
             build_scene(scene)
+        except Exception as error:
+            if repr(error) != repr(failure):
+                failure.add_note(f"'{scene.name}' could not be built as it was either: {error!r}")
 
 
 def _write(hole: Object, settings: Mapping[str, Any]) -> None:

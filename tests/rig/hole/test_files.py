@@ -1,10 +1,5 @@
 """Holes in saved, appended, linked and shared data."""
 
-import runpy
-import shutil
-import subprocess
-from pathlib import Path
-
 import bpy
 import pytest
 import scenes
@@ -14,10 +9,9 @@ from rigs import assert_alike, assert_unlike, built, keys, quick, run_elsewhere,
 from bh_lensing import rig
 from bh_lensing.errors import UserError
 from bh_lensing.rig.blender.stored import FORMAT_VERSION, VERSION
-from bh_lensing.rig.hole.holes import holes_in, settings_of
+from bh_lensing.rig.hole.holes import holes_in
 from bh_lensing.rig.world.wrapping import wrappers_in
 
-SAMPLER = Path(__file__).parents[3] / "tools/format_sample.py"
 FARM = """
 import sys
 import bpy
@@ -72,43 +66,6 @@ def test_a_farm_renders_the_same_frames(scene, tmp_path):
     assert "Dependency cycle" not in printed
     for frame, picture in here.items():
         assert_alike(scenes.read(tmp_path / f"{frame}.exr"), picture, 0)
-
-
-@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
-def test_a_file_of_each_format_opens_whole_and_renders_the_same(scene, version, tmp_path):
-    run_elsewhere(SAMPLER, str(version), tmp_path)
-    then = scenes.read(tmp_path / "sample.exr")
-    assert then[..., :3].max() > 1
-    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "sample.blend"))
-    scene, nodes = bpy.context.scene, built()
-    (hole,) = holes_in(scene)
-    saved = {"disk": "THIN", "disk_colour": "RAMP", "lens_objects": True}
-    assert hole[VERSION] == version
-    assert settings_of(hole).items() >= saved.items()
-    assert hole["spin"] == pytest.approx(0.4)
-    assert set(keys(scene, hole)) <= ({"stale"} if version < FORMAT_VERSION else set())
-    assert nodes == built()
-    assert_alike(scenes.render(scene), then)
-    bpy.ops.bh_lensing.bake()
-    assert keys(scene, hole) == []
-    assert_alike(scenes.render(scene), then)
-
-
-@pytest.mark.skipif(not shutil.which("git"), reason="needs git")
-def test_the_code_of_an_earlier_format_comes_from_git(tmp_path):
-    checkout, declared = tmp_path / "checkout", "bh_lensing/rig/blocks.py"
-    (checkout / declared).parent.mkdir(parents=True)
-    git = ["git", "-C", checkout, "-c", "user.name=Test", "-c", "user.email=test@example.org"]
-    for text in ("1  # early", "1", "2", "3"):
-        (checkout / declared).write_text(f"FORMAT_VERSION = {text}\n")
-        for command in (["init"], ["add", "."], ["commit", "--no-gpg-sign", "-m", text]):
-            subprocess.run([*git, *command], check=True, capture_output=True)
-    code_of = runpy.run_path(str(SAMPLER))["code_of"]
-    for version in (1, 2, 3):
-        code = code_of(version, tmp_path / str(version), checkout)
-        assert (code / declared).read_text() == f"FORMAT_VERSION = {version}\n"
-    with pytest.raises(SystemExit, match="no format version 4"):
-        code_of(4, tmp_path, checkout)
 
 
 def test_a_newer_format_renders_and_is_left_alone(scene):

@@ -1,0 +1,74 @@
+"""Files and presets that earlier releases saved open whole, and keep their picture."""
+
+import json
+from pathlib import Path
+
+import bpy
+import pytest
+import scenes
+from rigs import assert_alike, built, keys, run_elsewhere
+
+from bh_lensing import presets, rig
+from bh_lensing.rig.blender.stored import FORMAT_VERSION, VERSION
+from bh_lensing.rig.hole.editing import look_of
+from bh_lensing.rig.hole.holes import holes_in, settings_of
+
+HERE = Path(__file__).parent
+VERSIONS = sorted(int(path.stem) for path in HERE.glob("*.zip"))
+
+
+@pytest.fixture(scope="module", params=VERSIONS)
+def sample(request, tmp_path_factory):
+    folder = tmp_path_factory.mktemp(f"format {request.param}")
+    run_elsewhere(HERE / "save_sample.py", str(request.param), folder)
+    return folder
+
+
+@pytest.fixture
+def scene(sample):
+    scenes.fresh()
+    bpy.ops.wm.open_mainfile(filepath=str(sample / "sample.blend"))
+    return bpy.context.scene
+
+
+def assert_settings_kept(sample):
+    saved = json.loads((sample / "settings.json").read_text())
+    assert len(saved) == 2
+    for name, then in saved.items():
+        now = settings_of(bpy.data.objects[name])
+        assert {key: now[key] for key in then} == pytest.approx(then)
+
+
+def test_every_earlier_format_has_its_code():
+    assert set(range(1, FORMAT_VERSION)) | {1} <= set(VERSIONS)
+
+
+def test_a_file_keeps_its_settings_and_picture(scene, sample):
+    then, nodes = scenes.read(sample / "sample.exr"), built()
+    assert then[..., :3].max() > 1
+    (hole,) = holes_in(scene)
+    assert_settings_kept(sample)
+    assert set(keys(scene, hole)) <= ({"stale"} if hole[VERSION] < FORMAT_VERSION else set())
+    assert_alike(scenes.render(scene), then)
+    assert nodes == built()
+
+    bpy.ops.bh_lensing.bake()
+    assert nodes != built()
+    assert_settings_kept(sample)
+    assert keys(scene, hole) == []
+    assert_alike(scenes.render(scene), then)
+
+
+def test_removing_its_holes_leaves_nothing_of_ours(scene):
+    for one in reversed(bpy.data.scenes):
+        rig.remove_hole(*holes_in(one))
+    (world,) = bpy.data.worlds
+    assert sorted(world.node_tree.nodes.keys()) == ["Background", "Noise Texture", "World Output"]
+    assert not bpy.data.node_groups
+
+
+def test_a_preset_gives_the_look_that_it_was_saved_from(scene, sample):
+    then = json.loads((sample / "preset.json").read_text())["settings"]
+    preset, look = presets.load(str(sample / "preset.json")), look_of(*holes_in(scene))
+    assert json.loads(json.dumps(preset)).items() >= then.items()
+    assert {name: look[name] for name in preset} == preset
