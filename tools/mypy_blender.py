@@ -23,7 +23,14 @@ _OPEN = ("__getattr__", "__setattr__")
 _CALLBACKS = ("poll", "draw", "description", "execute", "invoke")  # never called with None
 # Members that the stubs lack or have wrong. They are left unchecked.
 _UNTYPED = {
-    "bpy_struct": ("__contains__", "id_data", "id_properties_ui", "driver_add", "path_resolve"),
+    "bpy_struct": (
+        "__contains__",
+        "rna_type",
+        "id_data",
+        "id_properties_ui",
+        "driver_add",
+        "path_resolve",
+    ),
     "Object": ("bh_lensing",),
     "Scene": ("bh_lensing_footage", "compositor_effects"),  # the second is of Blender 5.3
     "Operator": (*_CALLBACKS, *_OPEN),  # its properties are annotations

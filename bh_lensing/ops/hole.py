@@ -6,6 +6,7 @@ import bpy
 from bpy.types import Context
 
 from .. import presets, rig
+from ..rig.world.stand_ins import is_stand_in
 from .base import HoleOperator, Operator, active_hole, make_active
 from .presets import describe_preset, preset_property
 
@@ -52,7 +53,11 @@ class BH_LENSING_OT_remove(HoleOperator):
     bl_label = "Remove"
 
     def run(self, context: Context) -> None:
+        scene = context.scene
+        stand_in = scene.world.session_uid if is_stand_in(scene.world) else None
         rig.remove_hole(active_hole(context))
+        if scene.world and scene.world.session_uid == stand_in and not is_stand_in(scene.world):
+            self.report({"INFO"}, f"You have worked on the World '{scene.world.name}', so it stays")
 
 
 CLASSES = (BH_LENSING_OT_add, BH_LENSING_OT_bake, BH_LENSING_OT_remove)

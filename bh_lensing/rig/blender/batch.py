@@ -4,11 +4,12 @@ Blender brings a whole tree up to date after each edit, so building one takes qu
 starts no update while one is running, and the only Python that runs in one is a custom tree's.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 
 import bpy
 
-_waiting: list[Callable[[], None]] = []
+_waiting: list[Callable[[], None]] = []  # the edits stay here while they run
 
 
 class BH_LENSING_NT_batch(bpy.types.NodeTree):
@@ -22,8 +23,8 @@ class BH_LENSING_NT_batch(bpy.types.NodeTree):
         return False
 
     def update(self) -> None:
-        while _waiting:
-            _waiting.pop()()
+        for edits in _waiting:
+            edits()
 
 
 def at_once(edits: Sequence[Callable[[], object]]) -> None:
@@ -37,17 +38,26 @@ def at_once(edits: Sequence[Callable[[], object]]) -> None:
         except BaseException as failure:  # Blender would only print it
             failures.append(failure)
 
-    trigger = bpy.data.node_groups.new("Batch", BH_LENSING_NT_batch.__name__)
-    _waiting.append(all_but_the_last)
-    try:
-        trigger.nodes.new("NodeFrame")
-    finally:
-        _waiting.clear()
-        bpy.data.node_groups.remove(trigger)
+    if not _waiting and len(left) > 1:
+        trigger = bpy.data.node_groups.new("Batch", BH_LENSING_NT_batch.__name__)
+        _waiting.append(all_but_the_last)
+        try:
+            trigger.nodes.new("NodeFrame")
+        finally:
+            _waiting.clear()
+            bpy.data.node_groups.remove(trigger)
     if failures:
         raise failures[0]
     while left:
         left.pop()()
+
+
+def for_each[Item](
+    tree: bpy.types.NodeTree, items: Iterable[Item], edit: Callable[[Item], object]
+) -> None:
+    """As `at_once`, for edits that may change nothing, and so set off no update themselves."""
+    if edits := [partial(edit, item) for item in items]:
+        at_once([*edits, lambda: tree.nodes.remove(tree.nodes.new("NodeFrame"))])
 
 
 def register() -> None:

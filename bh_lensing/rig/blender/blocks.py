@@ -4,6 +4,7 @@ A build makes all its blocks anew and attaches them last. If it fails, nothing u
 sweep leaves the file as it was.
 """
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -12,17 +13,17 @@ from bpy.types import ID, NodeTree
 
 from . import stored
 
+_KINDS = ("node_groups", "materials", "images", "meshes", "texts", "objects", "lights", "actions")
+_NUMBER = re.compile(r"\.\d{3,}$")
+
 _builds: list[None] = []
 
 
 def claim[Block: ID](block: Block, role: str, name: str) -> Block:
     """Marks a block as generated, and so ours to delete once nothing uses it."""
-    block.name = name
-    block[stored.ROLE], block[stored.NAME], block[stored.VERSION] = (
-        role,
-        name,
-        stored.FORMAT_VERSION,
-    )
+    block[stored.ROLE], block[stored.NAME] = role, name
+    block[stored.VERSION] = stored.FORMAT_VERSION
+    _name(block)
     return block
 
 
@@ -57,33 +58,57 @@ def is_building() -> bool:
 @contextmanager
 def building() -> Iterator[None]:
     """Holds back the rebuilds that edits would set off, and sweeps at the end. It may nest."""
+    in_use = set() if _builds else {block.session_uid for block in _generated() if block.users}
     _builds.append(None)
     try:
         yield
     finally:
         try:
             if len(_builds) == 1:
-                _sweep()
+                _sweep(in_use)
         finally:
             _builds.pop()
 
 
-def _sweep() -> None:
-    for thing in bpy.data.objects:
+def _sweep(were_in_use: set[int]) -> None:
+    """A copy has our marks too, and is told by its name. So is a block that Append has renamed,
+    which is ours if this build is what left it unused.
+    """
+
+    def is_spare(block: ID) -> bool:
+        is_ours = _is_as_named(block) or block.session_uid in were_in_use
+        return is_ours and block.users == 0
+
+    for thing in (one for one in bpy.data.objects if _is_generated(one)):
         # Appending a hole puts its lamps in the scene.
-        for collection in thing.users_collection if role_of(thing) else ():
+        for collection in thing.users_collection:
             if collection.is_editable and not collection.override_library:
                 collection.objects.unlink(thing)
-    while unused := [block for block in _generated() if block.users == 0]:
+    while unused := list(filter(is_spare, _generated())):
         bpy.data.batch_remove(unused)
     for block in _generated():
-        if block.name != block[stored.NAME] and block.name.startswith(block[stored.NAME]):
-            block.name = block[stored.NAME]  # sheds the ".001" that the block it replaced gave it
+        if block.name != block[stored.NAME] and _is_as_named(block):
+            _name(block)  # sheds the ".001" that the block it replaced gave it
         if isinstance(block, bpy.types.NodeTree) and stored.SIZE not in block:
             block[stored.SIZE] = [len(block.nodes), len(block.links)]
 
 
+def _name(block: ID) -> None:
+    block.name = block[stored.NAME]
+    block[stored.KNOWN_AS] = block.name
+
+
+def _is_as_named(block: ID) -> bool:
+    return block.name == block.get(stored.KNOWN_AS, block.name)  # format 1 did not note it
+
+
+def _is_generated(block: ID) -> bool:
+    """One that the user has renamed is theirs."""
+    return bool(role_of(block)) and _NUMBER.sub("", block.name) == _NUMBER.sub(
+        "", block[stored.NAME]
+    )
+
+
 def _generated() -> list[ID]:
-    names = ("node_groups", "materials", "images", "meshes", "texts", "objects", "lights")
-    kinds = [getattr(bpy.data, name) for name in names]
-    return [block for kind in kinds for block in kind if role_of(block) and not block.library]
+    blocks = (block for kind in _KINDS for block in getattr(bpy.data, kind))
+    return [block for block in blocks if _is_generated(block) and not block.library]

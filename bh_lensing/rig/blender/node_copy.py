@@ -1,11 +1,12 @@
 """Copies nodes from one tree to another, which Blender offers only through its editor."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import bpy
-from bpy.types import Node, NodeLink, NodeSocket, NodeTree, Property, bpy_struct
+from bpy.types import Node, NodeLink, NodeSocket, NodeTree, bpy_struct
 
+from .batch import for_each
 from .blocks import role_of
 
 _COMMON = {one.identifier for one in bpy.types.Node.bl_rna.properties} - {"mute"}
@@ -15,46 +16,64 @@ _COSMETIC |= {"enum_definition"}  # a Menu Switch's name for itself
 _COSMETIC |= {"frame_current", "is_valid"}  # Blender itself changes these
 
 
+class _Setting(NamedTuple):
+    identifier: str
+    type: str
+    is_readonly: bool
+
+
+_settings_by_kind: dict[str, list[_Setting]] = {}
+
+
 def carries(link: NodeLink) -> bool:
     return link.is_valid and not link.is_muted and not link.to_socket.is_unavailable
 
 
 def feeding(socket: NodeSocket) -> list[Node]:
     """Every node that an input depends on."""
-    sources: dict[Any, list[Any]] = {}
+    sources: dict[Node, list[Node]] = {}
     for link in filter(carries, socket.id_data.links):
         sources.setdefault(link.to_node, []).append(link.from_node)
     for node in socket.id_data.nodes:
         if getattr(node, "paired_output", None):
             sources.setdefault(node.paired_output, []).append(node)
-    found: list[Any] = []
+    found: dict[Node, None] = {}
     waiting = [link.from_node for link in filter(carries, socket.links)]
     while waiting:
         node = waiting.pop()
         if node not in found:
-            found.append(node)
+            found[node] = None
             waiting += sources.get(node, [])
-    return found
+    return list(found)
 
 
 def copy_nodes(nodes: list[Node], tree: NodeTree) -> dict[Node, Node]:
     """The copy of each node, with the links among them."""
-    copies = {}
-    for node in nodes:
-        copies[node] = tree.nodes.new(node.bl_idname)
-        copies[node].name = node.name
-    for node, copy in copies.items():
-        copy.location, copy.label = node.location_absolute, node.label
-        _copy_settings(node, copy)
+    copies: dict[Node, Node] = {}
+    twins: dict[NodeSocket, NodeSocket] = {}
+
+    def place(node: Node) -> None:
+        copy = copies[node] = tree.nodes.new(node.bl_idname)
+        copy.name, copy.location, copy.label = node.name, node.location_absolute, node.label
+
+    def set_up(node: Node) -> None:
+        _copy_settings(node, copies[node])
         if getattr(node, "paired_output", None):
-            copy.pair_with_output(copies[node.paired_output])
-    for node, copy in copies.items():
-        for socket, twin in zip(sockets_of(node), sockets_of(copy), strict=True):
-            if _has_value(socket) and socket.default_value != "":
+            copies[node].pair_with_output(copies[node.paired_output])
+
+    def fill(node: Node) -> None:
+        for socket, twin in zip(sockets_of(node), sockets_of(copies[node]), strict=True):
+            twins[socket] = twin
+            if _has_value(node, socket) and socket.default_value != "":
                 twin.default_value = socket.default_value
-    for link in nodes[0].id_data.links if nodes else ():
+
+    def join(link: NodeLink) -> None:
         if link.to_node in copies and link.from_node in copies and carries(link):
-            tree.links.new(twin_of(link.from_socket, copies), twin_of(link.to_socket, copies))
+            tree.links.new(twins[link.from_socket], twins[link.to_socket])
+
+    for step in (place, set_up, fill):
+        for_each(tree, nodes, step)
+    for_each(tree, nodes[0].id_data.links if nodes else (), join)
     return copies
 
 
@@ -70,14 +89,8 @@ def copy_numbers(node: Node, copy: Node) -> None:
             copy.id_data.update_tag()
     for side, twins in ((node.inputs, copy.inputs), (node.outputs, copy.outputs)):
         for socket, twin in zip(side, twins, strict=False):
-            if socket.type in _NUMERIC and twin.type in _NUMERIC and _has_value(socket):
+            if socket.type in _NUMERIC and twin.type in _NUMERIC and _has_value(node, socket):
                 _copy_value(socket, twin)
-
-
-def numbers_of(node: Node) -> list[Any]:
-    """All that `copy_numbers` follows."""
-    values = [getattr(socket, "default_value", 0) for socket in sockets_of(node)]
-    return [_plain(one) for one in values + [getattr(node, name) for name in _live_settings(node)]]
 
 
 def twin_of(socket: NodeSocket, copies: dict[Node, Node]) -> NodeSocket:
@@ -118,8 +131,8 @@ def _live_settings(node: Node) -> list[str]:
     ]
 
 
-def _has_value(socket: NodeSocket) -> bool:
-    return hasattr(socket, "default_value") and socket.node.type != "REROUTE"
+def _has_value(node: Node, socket: NodeSocket) -> bool:
+    return hasattr(socket, "default_value") and node.type != "REROUTE"
 
 
 def _copy_value(socket: NodeSocket, twin: NodeSocket) -> None:
@@ -130,9 +143,15 @@ def _copy_value(socket: NodeSocket, twin: NodeSocket) -> None:
         twin.default_value = new
 
 
-def _settings(struct: bpy_struct) -> list[Property]:
-    skipped = _COSMETIC | (_COMMON if isinstance(struct, bpy.types.Node) else set())
-    return [one for one in struct.bl_rna.properties if one.identifier not in skipped]
+def _settings(struct: bpy_struct) -> list[_Setting]:
+    if (kind := struct.rna_type.identifier) not in _settings_by_kind:
+        skipped = _COSMETIC | (_COMMON if isinstance(struct, bpy.types.Node) else set())
+        _settings_by_kind[kind] = [
+            _Setting(one.identifier, one.type, one.is_readonly)
+            for one in struct.bl_rna.properties
+            if one.identifier not in skipped
+        ]
+    return _settings_by_kind[kind]
 
 
 def _copy_settings(source: bpy_struct, target: bpy_struct) -> None:

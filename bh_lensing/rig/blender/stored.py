@@ -13,7 +13,8 @@ ORBIT = "bh_lensing_orbit"  # on the empty that turns a pair of holes
 
 # On a generated block.
 ROLE = "bh_lensing_role"  # what it is for, such as "table" or "world"
-NAME = "bh_lensing_name"  # the name that we gave it
+NAME = "bh_lensing_name"  # the name that we want for it
+KNOWN_AS = "bh_lensing_known_as"  # the name that it got, which a copy lacks. On stand-ins too
 SIZE = "bh_lensing_size"  # a tree's nodes and links, counted as it was built
 CHECKSUM = "bh_lensing_checksum"  # of a table's pixels
 
@@ -27,6 +28,7 @@ OWN_SKY = "bh_lensing_own_sky"  # its copy of that sky
 ORIGINAL = "bh_lensing_original"
 AS_MADE = "bh_lensing_as_made"  # on a stand-in: a summary of it, before the user could edit it
 ANIMATION = "bh_lensing_animation"  # on a copy of the sky: a checksum of the animation that it has
+SUN_OF = "bh_lensing_sun_of"  # on a node of that copy: the Sky Texture whose settings it gives
 
 # On nodes in the user's own trees.
 WRAPPER = "world"  # ours, before a World Output
@@ -36,3 +38,7 @@ PART = "bh_lensing_part"  # in the compositor, and on a tree that we made for it
 # On a scene: its own settings, while ours stand.
 SHADING_SYSTEM = "bh_lensing_shading_system"
 BORROWED = "bh_lensing_footage_borrowed"
+DEVICE = "bh_lensing_compositor_borrowed"
+
+# On a World: the same.
+PROBE = "bh_lensing_probe_borrowed"

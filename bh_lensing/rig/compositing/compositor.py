@@ -7,9 +7,12 @@ from bpy.types import Node, NodeLink, NodeSocket, NodeTree, Scene
 
 from ...errors import UserError
 from ..blender import stored
+from ..blender.borrowing import borrow
 
 _SCAFFOLD = "scaffold"  # a tree, an input or an output that the scene lacked
 _STEP = 260
+_TREE_NAME = "Black Hole Compositing"
+_DEVICE = {"compositor_device": "CPU"}
 
 
 def trees_of(scene: Scene) -> list[NodeTree]:
@@ -47,9 +50,22 @@ def final_socket(scene: Scene) -> NodeSocket:
     tree = _last_tree(scene) or _new_tree(scene)
     outputs = [node for node in tree.nodes if node.type == "GROUP_OUTPUT" and node.is_active_output]
     output = outputs[0] if outputs else add(tree, "NodeGroupOutput", _SCAFFOLD)
+    settle_device(scene)
     if len(output.inputs) < 2:  # the last is the blank one
         tree.interface.new_socket("Image", in_out="OUTPUT", socket_type="NodeSocketColor")
     return output.inputs[0]
+
+
+def settle_device(scene: Scene) -> None:
+    """A compositor that runs only for our sake runs on the CPU.
+
+    Blender's default is the GPU, and it crashes on a machine that has no graphics driver.
+    """
+    nodes = [node for tree in trees_of(scene) for node in tree.nodes]
+    outputs = [node for node in nodes if node.type == "GROUP_OUTPUT"]
+    needed = {"compositor_device": bool(outputs) and all(map(is_scaffold, outputs))}
+    if scene.is_editable:
+        borrow(scene.render, stored.DEVICE, _DEVICE, needed)
 
 
 def feed(scene: Scene, socket: NodeSocket) -> None:
@@ -115,16 +131,20 @@ def discard(scene: Scene, part: str) -> None:
 
 def withdraw(scene: Scene, node: Node, source: NodeSocket | None) -> None:
     """Removes a node, and gives its readers `source`. The scaffold goes with our last node."""
-    tree = node.id_data
+    tree, scenes = node.id_data, scenes_sharing(scene)
     for target in [link.to_socket for link in node.outputs[0].links] if source else ():
         tree.links.new(source, target)
     tree.nodes.remove(node)
     parts = [one.get(stored.PART) for one in tree.nodes]
     if tree.get(stored.PART) == _SCAFFOLD and set(parts) <= {_SCAFFOLD}:
-        _remove_tree(scene, tree)
+        if tree.name.startswith(_TREE_NAME) and not tree.use_fake_user:
+            _remove_tree(scene, tree)
     elif tree.get(stored.PART) != _SCAFFOLD and set(parts) <= {_SCAFFOLD, None}:
         for one in [one for one in tree.nodes if _is_spare(one)]:
             tree.nodes.remove(one)
+    if set(parts) <= {_SCAFFOLD, None}:
+        for one in filter(lambda one: one.is_editable, scenes):
+            borrow(one.render, stored.DEVICE, _DEVICE, {})
 
 
 def _is_spare(node: Node) -> bool:
@@ -146,7 +166,7 @@ def _last_tree(scene: Scene) -> NodeTree | None:
 
 
 def _new_tree(scene: Scene) -> NodeTree:
-    tree = bpy.data.node_groups.new("Black Hole Compositing", "CompositorNodeTree")
+    tree = bpy.data.node_groups.new(_TREE_NAME, "CompositorNodeTree")
     tree[stored.PART] = _SCAFFOLD
     if hasattr(scene, "compositor_effects"):
         scene.compositor_effects.new("Black Hole").node_group = tree

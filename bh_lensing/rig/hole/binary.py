@@ -11,6 +11,7 @@ from ..blender import stored
 from ..blender.drivers import Source, drive_by_formula
 from .holes import new_hole, number_of, settings_of, write_settings
 
+_PIVOT_NAME = "Binary Orbit"
 _ROOM = 1.35  # the pair's separation over the sum of their disks' radii
 
 
@@ -31,7 +32,7 @@ def add_companion(scene: Scene, hole: Object, differences: Mapping[str, Any]) ->
     companion.bh_lensing.disk_ramp = hole.bh_lensing.disk_ramp
     separation = _ROOM * (hole["disk_outer"] + ratio * companion["disk_outer"])
 
-    pivot = bpy.data.objects.new("Binary Orbit", None)
+    pivot = bpy.data.objects.new(_PIVOT_NAME, None)
     pivot[stored.ORBIT], pivot.location = True, hole.location
     for thing in (pivot, companion):
         hole.users_collection[0].objects.link(thing)
@@ -57,7 +58,10 @@ def pivot_of(hole: Object) -> Object | None:
 
 
 def remove_orbit(hole: Object) -> None:
-    """Deletes the pivot, if the hole is the last thing on it."""
+    """Deletes the pivot, if the hole is the last thing on it and the user has not rigged it."""
     pivot = pivot_of(hole)
-    if pivot and len(pivot.children) == 1:
+    if pivot is None or len(pivot.children) > 1 or not pivot.name.startswith(_PIVOT_NAME):
+        return
+    is_keyed = pivot.animation_data and pivot.animation_data.action
+    if not (is_keyed or pivot.constraints or set(pivot.keys()) - {stored.ORBIT}):
         bpy.data.objects.remove(pivot)

@@ -1,7 +1,6 @@
 """Builds everything that draws a scene's holes, from their switches and the scene's World."""
 
-import bpy
-from bpy.types import Node, NodeTree, Object, Scene
+from bpy.types import Node, NodeSocket, NodeTree, Object, Scene
 
 from ...errors import UserError
 from .. import shaders
@@ -9,13 +8,13 @@ from ..blender import stored
 from ..blender.blocks import building, groups_in, is_edited
 from ..blender.groups import forget_groups
 from ..body import modifier
-from ..compositing import bloom
+from ..compositing import bloom, compositor
 from ..compositing.footage.editing import refresh_footage
 from ..osl import choice
-from ..world import wrapping
-from ..world.sky_copy import note_copy
-from ..world.sky_survey import fingerprint
-from .holes import complete, holes_in, is_hole, is_local, scenes_of
+from ..world import probe, stand_ins, wrapping
+from ..world.sky_copy import note_copy, renew_copy
+from ..world.sky_survey import fingerprint, is_flat
+from .holes import check_version, complete, holes_in, is_hole, is_local, scenes_of
 from .inputs import holes_read_by
 from .plan import Plan, signature
 from .tables import is_damaged
@@ -50,13 +49,38 @@ def build_scene(scene: Scene) -> None:
             }
         except BaseException:
             if wrapped != scene.world:
-                bpy.data.worlds.remove(wrapped)
+                stand_ins.discard(wrapped)
             raise
+        is_new = not wrapping.wrappers_in(wrapped)
         wrapping.wrap(scene, wrapped, groups)
+        if is_new or probe.has_settled(wrapped):  # an older file keeps its picture
+            _settle_probe(scene)
         for hole, tree in bodies.items():
             modifier.attach(plan, hole, tree)
         choice.settle(scene)
         refresh_footage(scene)
+        if bloom.has_bloom(scene):
+            compositor.settle_device(scene)  # format 1 left it on the GPU
+
+
+def follow_sky(scene: Scene) -> None:
+    """Lenses the World's nodes and links as they now are. A wrapper that is off is left so."""
+    world, holes = scene.world, holes_in(scene)
+    if not holes or world is None or not world.is_editable:
+        return
+    if wrapping.is_misplaced(world):
+        return build_scene(scene)
+    for output in wrapping.outputs_of(world):
+        wrapper, surface = wrapping.wrapper_of(output), wrapping.own_surface(output)
+        group = wrapper.node_tree if wrapper else None
+        if group and group.is_editable and group.get(stored.OWN_SKY) and _is_behind(group, surface):
+            for hole in holes:
+                check_version(hole)
+            with building():
+                renew_copy(group, surface)
+                group[stored.SKY] = fingerprint(surface)
+                if probe.has_settled(world):
+                    _settle_probe(scene)
 
 
 def holes_changed(scene: Scene) -> bool:
@@ -72,10 +96,9 @@ def world_changed(scene: Scene) -> bool:
         wrapper = wrapping.wrapper_of(output)
         if wrapper is None or wrapper.node_tree is None or wrapper.mute:
             return True
-        lensed = wrapper.node_tree.get(stored.SKY)  # None where the stars stand in for it
-        if lensed and lensed != fingerprint(wrapping.own_surface(output)):
+        if _is_behind(wrapper.node_tree, wrapping.own_surface(output)):
             return True
-    return not outputs
+    return not outputs or wrapping.is_misplaced(scene.world)
 
 
 def is_stale(scene: Scene) -> bool:
@@ -94,6 +117,17 @@ def is_stale(scene: Scene) -> bool:
         or any(node.node_tree is None for node in nodes if node.type == "GROUP")
         or any(is_damaged(node.image) for node in nodes if node.label == "Table")
     )
+
+
+def _is_behind(group: NodeTree, surface: NodeSocket) -> bool:
+    lensed = group.get(stored.SKY)  # None where the stars stand in for it
+    return bool(lensed) and lensed != fingerprint(surface)
+
+
+def _settle_probe(scene: Scene) -> None:
+    is_shown = holes_in(scene)[0].bh_lensing.sky != "STARS"
+    is_varied = not all(map(is_flat, wrapping.own_surfaces(scene.world)))
+    probe.settle(scene.world, has_own_sun=is_shown and is_varied)
 
 
 def _world_group(plan: Plan, output: Node) -> NodeTree:

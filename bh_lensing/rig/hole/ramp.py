@@ -5,7 +5,7 @@ from bpy.types import Node, NodeTree, Object
 
 from ...expr.nodes import fill_ramp
 from ...expr.textures import Stops
-from ..blender.blocks import new_tree
+from ..blender.blocks import claim, new_tree
 from .holes import is_hole, is_local
 
 _EMBERS: Stops = (
@@ -54,5 +54,5 @@ def own_ramp(hole: Object) -> NodeTree:
         is_hole(other) and other.name < hole.name and other.bh_lensing.disk_ramp == tree
         for other in bpy.data.objects
     ):
-        hole.bh_lensing.disk_ramp = tree.copy()
+        hole.bh_lensing.disk_ramp = claim(tree.copy(), "ramp", "BH Disk Ramp")
     return hole.bh_lensing.disk_ramp

@@ -1,26 +1,31 @@
 """Keeps the nodes in step with edits that no operator of ours makes.
 
-It answers switches, the World's numbers, a World that is swapped, and holes that are duplicated,
+It answers switches, edits to the World, a World that is swapped, and holes that are duplicated,
 appended or deleted. It never runs during a render, and a scene that it has not seen renders as it
 was last built.
 """
 
 import threading
+from collections.abc import Callable
 from typing import Any
 
 import bpy
 from bpy.app.handlers import persistent
 from bpy.types import Depsgraph, Object, Scene
 
-from ...errors import UserError
+from ...errors import UserError, message_of
 from ..blender.blocks import is_building
 from ..world.sky_copy import follow_world
 from ..world.wrapping import wrappers_in
 from . import build
 from .holes import holes_in, is_hole, scenes_of
 
-# By scene. Neither is stored: both are found again after loading or undoing.
+# Operators that hold objects, nodes or links while they run.
+_HOLDING = ("TRANSFORM", "OBJECT_OT_duplicate", "NODE_OT")
+
+# By scene. None is stored: all are found again after loading or undoing.
 _seen: dict[int, list[int]] = {}
+_recast: set[int] = set()
 _failures: dict[int, str] = {}
 
 
@@ -37,35 +42,49 @@ def switch_changed(hole: Object) -> None:
 
 def _rebuild(scene: Scene) -> None:
     _failures.pop(scene.session_uid, None)
+    _attempt(build.build_scene, scene)
+
+
+def _attempt(work: Callable[[Scene], None], scene: Scene) -> None:
     try:
-        build.build_scene(scene)
+        work(scene)
     except UserError as error:
-        _failures[scene.session_uid] = str(error)
+        _failures[scene.session_uid] = message_of(error)
 
 
 def _catch_up() -> float | None:
     windows = bpy.context.window_manager.windows
-    moving = any(
-        op.bl_idname.startswith(("TRANSFORM", "OBJECT_OT_duplicate"))
-        for window in windows
-        for op in window.modal_operators
-    )
-    if moving or bpy.app.is_job_running("RENDER"):
+    in_hand = (op.bl_idname for window in windows for op in window.modal_operators)
+    if any(name.startswith(_HOLDING) for name in in_hand) or bpy.app.is_job_running("RENDER"):
         return 0.25
+    is_recast = bool(_recast)
+    _recast.clear()
     for scene in bpy.data.scenes:
-        if scene.is_editable and build.holes_changed(scene):
+        if is_recast and scene.is_editable and build.holes_changed(scene):
             _rebuild(scene)
+        else:
+            _attempt(build.follow_sky, scene)
     return None
+
+
+def _catch_up_soon() -> None:
+    if bpy.app.background:  # where timers never fire
+        _catch_up()
+    elif not bpy.app.timers.is_registered(_catch_up):
+        bpy.app.timers.register(_catch_up, first_interval=0.05)
 
 
 @persistent
 def _after_update(scene: Scene, depsgraph: Depsgraph) -> None:
     if is_building() or depsgraph.mode != "VIEWPORT":
         return
-    if depsgraph.id_type_updated("WORLD") or depsgraph.id_type_updated("NODETREE"):
+    updated = depsgraph.id_type_updated
+    if (updated("COLLECTION") or updated("SCENE")) and _cast_changed(scene):
+        _catch_up_soon()
+    if updated("WORLD") or updated("NODETREE") or updated("ACTION"):
         _follow_numbers(scene)
-    if depsgraph.id_type_updated("COLLECTION") or depsgraph.id_type_updated("SCENE"):
-        _follow_cast(scene)
+        if wrappers_in(scene.world) and build.world_changed(scene):
+            _catch_up_soon()
 
 
 @persistent
@@ -73,8 +92,10 @@ def _after_frames(*_: Any) -> None:
     """A change of frame takes in pending edits, and no update then reports them."""
     if not is_building() and threading.current_thread() is threading.main_thread():
         for scene in bpy.data.scenes:
+            if _cast_changed(scene):
+                _catch_up_soon()
+            _attempt(build.follow_sky, scene)
             _follow_numbers(scene)
-            _follow_cast(scene)
 
 
 def _follow_numbers(scene: Scene) -> None:
@@ -82,14 +103,13 @@ def _follow_numbers(scene: Scene) -> None:
         follow_world(wrapper)
 
 
-def _follow_cast(scene: Scene) -> None:
+def _cast_changed(scene: Scene) -> bool:
+    """Since this was last asked."""
     cast = [one.session_uid for one in (scene.world, *holes_in(scene)) if one]
-    if _seen.get(scene.session_uid) != cast:
-        _seen[scene.session_uid] = cast
-        if bpy.app.background:  # where timers never fire
-            _catch_up()
-        elif not bpy.app.timers.is_registered(_catch_up):
-            bpy.app.timers.register(_catch_up, first_interval=0.05)
+    before, _seen[scene.session_uid] = _seen.get(scene.session_uid), cast
+    if before != cast:
+        _recast.add(scene.session_uid)
+    return before != cast
 
 
 @persistent

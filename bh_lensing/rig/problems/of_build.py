@@ -48,6 +48,14 @@ def _sky(scene: Scene, hole: Object) -> Iterator[Problem]:
         yield note.offer("Show the World", switches, sky="WORLD")
 
 
+def _sun(scene: Scene, hole: Object) -> Iterator[Problem]:
+    world, switches = scene.world, hole.bh_lensing
+    has_gas = switches.lensing and (switches.disk != "NONE" or switches.jets)
+    if has_gas and scene.render.engine == "BLENDER_EEVEE" and world and world.sun_threshold > 0:
+        note = Note("sun", "EEVEE takes gas above the World's Sun Threshold for a sun")
+        yield note.offer("Do Without the Sun", world, sun_threshold=0.0)
+
+
 def _backend(scene: Scene, _hole: Object) -> Iterator[Problem]:
     render, cycles = scene.render, scene.cycles
     has_aovs = any(aov.name in AOVS for layer in scene.view_layers for aov in layer.aovs)
@@ -89,4 +97,4 @@ def _company(scene: Scene, hole: Object) -> Iterator[Problem]:
         yield Note("lead", f"{shared} are those of '{holes[0].name}'")
 
 
-CHECKS = (_nodes, _sky, _backend, _company)
+CHECKS = (_nodes, _sky, _sun, _backend, _company)

@@ -5,7 +5,8 @@ names, so the original's action and drivers animate it too. Drivers could not si
 original: the World holds the copy, so that would be a dependency cycle.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
 
 import bpy
 from bpy.types import Node, NodeSocket, NodeTree, Object
@@ -18,10 +19,12 @@ from ...expr.structure import Function
 from ...optics.sky.sun import Sun, sun_disc
 from ..blender import stored
 from ..blender.animation_copy import follow_animation
+from ..blender.batch import for_each
 from ..blender.blocks import claim, groups_in, new_tree, role_of
-from ..blender.drivers import Channel, Source, drive
+from ..blender.drivers import Channel, drive
 from ..blender.groups import library
 from ..blender.node_copy import carries, copy_nodes, copy_numbers, feeding, twin_of
+from .sun_values import follow_sun, new_sun_values
 
 _ROLE = "sky"
 _BLACK = (0.0, 0.0, 0.0, 1.0)
@@ -31,6 +34,14 @@ _BEARINGS = {
     "TEX_COORD": {"Generated": 1, "Object": 1, "Reflection": -1, "Normal": -1},
     "NEW_GEOMETRY": {"Position": 1, "Normal": -1, "True Normal": -1, "Incoming": -1},
 }
+
+
+class _Address(NamedTuple):
+    """Finds a socket again once its node has been replaced."""
+
+    node: str
+    is_output: bool
+    place: int
 
 
 def _formula(title: str, formula: Callable[..., Expr], **kinds: Kind) -> Function:
@@ -75,6 +86,11 @@ def note_copy(group: NodeTree) -> None:
             group[stored.OWN_SKY] = tree
 
 
+def renew_copy(group: NodeTree, surface: NodeSocket) -> None:
+    """Gives all that read the group's copy of the sky a new one."""
+    group[stored.OWN_SKY].user_remap(copy_sky(surface))
+
+
 def follow_world(wrapper: Node) -> None:
     """Brings the numbers, keys and drivers of a wrapper's copy up to date. It adds no node."""
     for tree in groups_in(wrapper.node_tree and wrapper.node_tree.get(stored.OWN_SKY)):
@@ -88,44 +104,85 @@ def _follow(original: NodeTree, tree: NodeTree) -> None:
         if copy.name in original.nodes:
             copy_numbers(original.nodes[copy.name], copy)
     follow_animation(original, tree, copies)
+    for sun in tree.nodes:
+        sky = original.nodes.get(sun[stored.SUN_OF]) if stored.SUN_OF in sun else None
+        if sky and sky.type == "TEX_SKY" and sun.node_tree:
+            follow_sun(sky, sun.node_tree)
 
 
 def _redirect(tree: NodeTree, groups: dict[NodeTree, NodeTree]) -> None:
     """Rewrites copied nodes to read a direction input, and to pass colours for closures."""
     copies = list(tree.nodes)
+    names = [copy.name for copy in copies]
     # Changing a socket's type drops its links.
     links = [
-        (_address(link.from_socket), _address(link.to_socket))
+        (_address(link.from_node, link.from_socket), _address(link.to_node, link.to_socket))
         for link in filter(carries, tree.links)
     ]
     tree.links.clear()
-    closures = [_address(one) for copy in copies for one in copy.inputs if one.type == "SHADER"]
+    closures = [
+        _address(copy, one) for copy in copies for one in copy.inputs if one.type == "SHADER"
+    ]
     for item in list(tree.interface.items_tree):
         if getattr(item, "socket_type", "") == "NodeSocketShader":
             item.socket_type = "NodeSocketColor"
             tree.interface.items_tree[item.index].default_value = _BLACK
     tree.interface.new_socket(_DIRECTION, in_out="INPUT", socket_type="NodeSocketVector")
     writer = TreeWriter(tree, library({}))
-    names = [copy.name for copy in copies]
-    for copy in copies:
-        if copy.type == "GROUP" and copy.node_tree:
-            copy.node_tree = _copy_group(copy.node_tree, groups)
-        elif copy.type in _CLOSURES:
-            _replace_closure(copy, writer)
-        else:
-            _pass_colours(copy)
-    for socket in filter(None, (_socket_at(tree, *address) for address in closures)):
-        if socket.type == "RGBA" and socket.node.type != "REROUTE":
+    # Other trees cannot be built in the middle of a batch.
+    inner = {copy: _group_for(copy, writer, groups) for copy in copies}
+    for_each(tree, copies, lambda copy: _convert(copy, inner[copy], writer))
+    nodes = dict(tree.nodes.items())
+
+    def blacken(address: _Address) -> None:
+        socket = _socket_at(nodes, address)
+        if socket and socket.type == "RGBA" and nodes[address.node].type != "REROUTE":
             socket.default_value = _BLACK
-    for source, target in links:
-        ends = _socket_at(tree, *source), _socket_at(tree, *target)
-        if all(ends):
-            tree.links.new(*ends)
+
+    def join(addresses: tuple[_Address, _Address]) -> None:
+        source, target = (_socket_at(nodes, address) for address in addresses)
+        if source and target:
+            tree.links.new(source, target)
+
+    for_each(tree, closures, blacken)
+    for_each(tree, links, join)
 
     direction = tree.nodes.new("NodeGroupInput").outputs[_DIRECTION]
-    for copy in (tree.nodes[name] for name in names):
+    copies = [nodes[name] for name in names]
+    for copy in copies:
         copy[stored.ORIGINAL] = True
-        _aim(copy, direction, writer)
+        if copy.type == "TEX_SKY" and copy.sun_disc and "SCATTERING" in copy.sky_type:
+            _add_sun(copy, writer.given(direction, Kind.VECTOR), writer)
+    readers: dict[NodeSocket, list[NodeSocket]] = {}
+    for link in tree.links:
+        readers.setdefault(link.from_socket, []).append(link.to_socket)
+    for_each(tree, copies, lambda copy: _aim(copy, direction, readers, writer))
+
+
+def _group_for(copy: Node, writer: TreeWriter, groups: dict[NodeTree, NodeTree]) -> NodeTree | None:
+    """What stands for a group of the user's, or for a closure."""
+    if copy.type == "GROUP" and copy.node_tree:
+        return _copy_group(copy.node_tree, groups)
+    if copy.type in _CLOSURES:
+        return writer.library.tree_of(_DARK if _is_dark(copy) else _CLOSURES[copy.type])
+    return None
+
+
+def _is_dark(closure: Node) -> bool:
+    """Muted, a Background gives nothing, where a group would pass its colour on."""
+    return closure.mute and _CLOSURES[closure.type] is _GLOW
+
+
+def _convert(copy: Node, group: NodeTree | None, writer: TreeWriter) -> None:
+    if group is None:
+        _pass_colours(copy)
+    elif copy.type == "GROUP":
+        copy.node_tree = group
+    else:
+        colour = writer.add("ShaderNodeGroup", node_tree=group, location=copy.location_absolute)
+        colour.mute, name = copy.mute and not _is_dark(copy), copy.name
+        writer.tree.nodes.remove(copy)
+        colour.name = name
 
 
 def _copy_group(group: NodeTree, groups: dict[NodeTree, NodeTree]) -> NodeTree:
@@ -148,42 +205,34 @@ def _pass_colours(copy: Node) -> None:
                 item.socket_type = "RGBA"
 
 
-def _replace_closure(closure: Node, writer: TreeWriter) -> None:
-    # Muted, a Background gives nothing, where a group would pass its colour on.
-    dark = closure.mute and _CLOSURES[closure.type] is _GLOW
-    tree = writer.library.tree_of(_DARK if dark else _CLOSURES[closure.type])
-    colour = writer.add("ShaderNodeGroup", node_tree=tree, location=closure.location_absolute)
-    colour.mute = closure.mute and not dark
-    name = closure.name
-    writer.tree.nodes.remove(closure)
-    colour.name = name
+def _address(owner: Node, socket: NodeSocket) -> _Address:
+    side = owner.outputs if socket.is_output else owner.inputs
+    return _Address(owner.name, socket.is_output, list(side).index(socket))
 
 
-def _address(socket: NodeSocket) -> tuple[str, bool, int]:
-    side = socket.node.outputs if socket.is_output else socket.node.inputs
-    return socket.node.name, socket.is_output, list(side).index(socket)
+def _socket_at(nodes: Mapping[str, Node], address: _Address) -> NodeSocket | None:
+    side = nodes[address.node].outputs if address.is_output else nodes[address.node].inputs
+    return side[address.place] if address.place < len(side) else None
 
 
-def _socket_at(tree: NodeTree, name: str, is_output: bool, index: int) -> NodeSocket | None:
-    side = tree.nodes[name].outputs if is_output else tree.nodes[name].inputs
-    return side[index] if index < len(side) else None
-
-
-def _aim(copy: Node, direction: NodeSocket, writer: TreeWriter) -> None:
+def _aim(
+    copy: Node,
+    direction: NodeSocket,
+    readers: Mapping[NodeSocket, list[NodeSocket]],
+    writer: TreeWriter,
+) -> None:
     tree, ray = copy.id_data, writer.given(direction, Kind.VECTOR)
     if copy.type == "GROUP" and _DIRECTION in copy.inputs:
         tree.links.new(direction, copy.inputs[_DIRECTION])
     elif copy.type in _BEARINGS:
-        for socket in copy.outputs:
-            if socket.is_linked and (bearing := _bearing(copy, socket.name, ray)) is not None:
+        for socket in filter(readers.get, copy.outputs):
+            if (bearing := _bearing(copy, socket.name, ray)) is not None:
                 (replacement,) = writer.write([bearing])
                 if socket.name == "Object" and copy.object:
                     _follow_object(replacement.node, copy.object)
-                for reader in [link.to_socket for link in socket.links]:
+                for reader in readers[socket]:
                     tree.links.new(replacement, reader)
     elif copy.type.startswith("TEX_") and copy.type not in ("TEX_IMAGE", "TEX_WHITE_NOISE"):
-        if copy.type == "TEX_SKY" and copy.sun_disc and "SCATTERING" in copy.sky_type:
-            _add_sun(copy, ray, writer)
         for socket in copy.inputs:
             if socket.name == "Vector" and not socket.is_linked:
                 tree.links.new(direction, socket)
@@ -209,11 +258,9 @@ def _add_sun(sky: Node, ray: Vector, writer: TreeWriter) -> None:
     """A Sky Texture takes a direction only with its sun off, so we draw that ourselves."""
     sky.sun_disc = False
     readers = [link.to_socket for link in sky.outputs[0].links]
-    values = []
-    for name in Sun._fields:
-        socket = writer.add("ShaderNodeValue", label=name).outputs[0]
-        drive(socket, "default_value", Source(writer.tree, sky.path_from_id(name)))
-        values.append(writer.given(socket, Kind.SCALAR))
+    settings = writer.add("ShaderNodeGroup", node_tree=new_sun_values(), label="Sun")
+    settings[stored.SUN_OF] = sky.name
+    values = [writer.given(socket, Kind.SCALAR) for socket in settings.outputs]
     sun = sun_disc(Sun(*values), ray, sky.sky_type)
     if bpy.app.version < (5, 3):
         # There EEVEE draws no sun. Only in Cycles is a ray that reaches the World endless.

@@ -4,22 +4,18 @@ import zlib
 
 from bpy.types import Node, NodeSocket
 
-from ..blender.animation_copy import describe_animation
 from ..blender.blocks import groups_in
-from ..blender.node_copy import carries, describe, feeding, numbers_of
+from ..blender.node_copy import carries, describe, feeding
 
 
-def fingerprint(surface: NodeSocket, numbers: bool = False) -> str:
-    """Changes with any edit that the copy does not follow by itself, or with any at all."""
+def fingerprint(surface: NodeSocket) -> str:
+    """Changes with any edit that the copy does not follow by itself."""
     nodes = nodes_behind(surface)
     trees = {node.id_data for node in nodes}
     links = [link for tree in trees for link in tree.links if link.to_node in nodes]
     parts = [repr((one.name, one.bl_idname, *describe(one), *_choices(one))) for one in nodes]
     parts += [f"{_name(one.from_socket)} {_name(one.to_socket)}" for one in filter(carries, links)]
     parts += [_name(link.from_socket) for link in filter(carries, surface.links)]
-    if numbers:
-        parts += [repr((one.name, numbers_of(one))) for one in nodes]
-        parts += map(describe_animation, trees)
     return f"{zlib.crc32(''.join(sorted(parts)).encode()):08x}"
 
 

@@ -10,7 +10,7 @@ from ...expr.nodes import GROUP_NODES
 from ..blender import stored
 from ..blender.blocks import role_of
 from ..hole.holes import holes_in
-from .sky_survey import fingerprint
+from . import probe, stand_ins
 
 WRAPPER = "world"
 _ROOM = 220
@@ -42,16 +42,27 @@ def own_surfaces(world: World | None) -> list[NodeSocket]:
     return [own_surface(output) for output in outputs_of(world)] if world else []
 
 
+def is_misplaced(world: World | None) -> bool:
+    """Whether the user has linked round our node, or linked on from it."""
+    if world is None or not _all_wrappers(world):
+        return False
+    surfaces = [output.inputs["Surface"] for output in outputs_of(world)]
+    return any(one.is_linked and not wrapper_of(one.node) for one in surfaces) or any(
+        _stray_readers(node) for node in _all_wrappers(world)
+    )
+
+
 def world_to_wrap(scene: Scene) -> World:
     """The scene's World, or a stand-in if it has none or may not change its own."""
     world = scene.world
     if world is None:
-        world = bpy.data.worlds.new("Space")
-        world.node_tree.nodes["Background"].inputs["Color"].default_value = (0, 0, 0, 1)
-        world[stored.ORIGINAL], world[stored.AS_MADE] = False, _summary(world)
+        world = stand_ins.new_space()
     elif not world.is_editable or world.override_library or _is_shared(scene):
         world = _stand_in(world)
+    elif stand_ins.is_stand_in(world):
+        stand_ins.own_actions(world)  # those of format 1 share them
     _reconnect(world)
+    _untangle(world)
     if not outputs_of(world):
         world.node_tree.nodes.new("ShaderNodeOutputWorld")
     return world
@@ -59,13 +70,15 @@ def world_to_wrap(scene: Scene) -> World:
 
 def wrap(scene: Scene, world: World, groups: Mapping[Node, NodeTree]) -> None:
     """Puts each group before its World Output."""
-    _dissolve(world)
     tree = world.node_tree
+    # The nodes are used again, since a script or a tool may still hold them.
+    spare = [node for node in wrappers_in(world) if node.node_tree]
+    _unlink_wrappers(world)
     for output, group in groups.items():
         surface = output.inputs["Surface"]
-        node = tree.nodes.new(GROUP_NODES[tree.bl_idname])
+        node = spare.pop(0) if spare else tree.nodes.new(GROUP_NODES[tree.bl_idname])
         node.name = node.label = "Black Hole"
-        node.node_tree, node.select = group, False
+        node.node_tree, node.select, node.mute, node.parent = group, False, False, None
         node[stored.WRAPPER] = True  # so that it is known even if its group is deleted
         node.location = output.location_absolute
         output.location.x += _ROOM
@@ -73,6 +86,8 @@ def wrap(scene: Scene, world: World, groups: Mapping[Node, NodeTree]) -> None:
         for link in surface.links:
             output[stored.SOURCE] = link.from_socket.path_from_id()
         tree.links.new(node.outputs[0], surface)
+    for node in spare:
+        tree.nodes.remove(node)
     scene.world = world
     _release_unused()
 
@@ -82,34 +97,37 @@ def release(scene: Scene) -> None:
     world = scene.world
     if world and (wrappers_in(world) or any(stored.SOURCE in one for one in outputs_of(world))):
         if not world.is_editable:
-            world = scene.world = world.copy()
+            world = scene.world = stand_ins.local_copy(world)
         elif lensed := [one for one in bpy.data.scenes if one.world == world and holes_in(one)]:
             stand_in = _stand_in(world)
             for other in (one for one in lensed if one.is_editable):
                 other.world = stand_in
         _dissolve(world)
-        original, as_made = world.pop(stored.ORIGINAL, None), world.pop(stored.AS_MADE, None)
-        if as_made and as_made == _summary(world):
-            if original:
-                world.user_remap(original)
-            bpy.data.worlds.remove(world)
+        stand_ins.retire(world, _unwrapped_summary)
     _release_unused()
 
 
 def _stand_in(original: World) -> World:
-    world = original.copy()
-    world.use_fake_user = False
-    if stored.ORIGINAL not in world:
-        world.name = f"{original.name} (lensed)"
-        world[stored.ORIGINAL], world[stored.AS_MADE] = original, _summary(world)
+    world = stand_ins.stand_in_for(original)
+    if stored.AS_MADE not in world:
+        world[stored.AS_MADE] = _unwrapped_summary(world)
     return world
+
+
+def _unwrapped_summary(world: World) -> str:
+    bare = world.copy()
+    _dissolve(bare)
+    summary = stand_ins.summary(bare)
+    bpy.data.worlds.remove(bare)
+    return summary
 
 
 def _reconnect(world: World) -> None:
     """To delete the wrapper or its group also cuts the user's sky off."""
     for node in wrappers_in(world):
         if node.node_tree is None:  # it may keep its links until the next update
-            _bypass(node)
+            _bypass(node, _readers(node))
+            world.node_tree.nodes.remove(node)
     for output in outputs_of(world):
         surface = output.inputs["Surface"]
         if stored.SOURCE in output and not surface.is_linked:
@@ -117,6 +135,26 @@ def _reconnect(world: World) -> None:
                 world.node_tree.links.new(
                     world.node_tree.path_resolve(output[stored.SOURCE]), surface
                 )
+
+
+def _untangle(world: World) -> None:
+    """Leaves no wrapper among what feeds a sky, where it would be copied and bend light twice."""
+    for node in _all_wrappers(world):
+        _bypass(node, _stray_readers(node))
+        if node.id_data != world.node_tree:
+            node.id_data.nodes.remove(node)
+
+
+def _all_wrappers(world: World) -> list[Node]:
+    """Those that the user has put in groups of their own too."""
+    found, trees = [], [world.node_tree]
+    for tree in trees:
+        for node in (one for one in tree.nodes if one.type == "GROUP"):
+            if _is_wrapper(node):
+                found.append(node)
+            elif node.node_tree and node.node_tree.is_editable and node.node_tree not in trees:
+                trees.append(node.node_tree)
+    return found
 
 
 def _is_wrapper(node: Node) -> bool:
@@ -129,9 +167,16 @@ def _is_shared(scene: Scene) -> bool:
     return any(holes_in(one) != holes_in(scene) for one in others)
 
 
-def _summary(world: World) -> str:
-    sockets = own_surfaces(world) + [output.inputs["Volume"] for output in outputs_of(world)]
-    return " ".join(fingerprint(socket, numbers=True) for socket in sockets)
+def _readers(wrapper: Node) -> list[NodeSocket]:
+    return [link.to_socket for link in wrapper.id_data.links if link.from_node == wrapper]
+
+
+def _stray_readers(wrapper: Node) -> list[NodeSocket]:
+    return [one for one in _readers(wrapper) if not _is_surface(one)]
+
+
+def _is_surface(socket: NodeSocket) -> bool:
+    return socket.node.type == "OUTPUT_WORLD" and socket.name == "Surface"
 
 
 def _relink(old: NodeSocket, new: NodeSocket) -> None:
@@ -139,22 +184,33 @@ def _relink(old: NodeSocket, new: NodeSocket) -> None:
         new.id_data.links.new(source, new).is_muted = muted
 
 
-def _dissolve(world: World) -> None:
-    tree = world.node_tree
-    _reconnect(world)
-    for node in tree.nodes:
-        node.pop(stored.SOURCE, None)
-    for node in wrappers_in(world):
-        _bypass(node)
-
-
-def _bypass(wrapper: Node) -> None:
-    tree = wrapper.id_data
-    for reader in [link.to_socket for link in tree.links if link.from_node == wrapper]:
-        reader.node.location.x -= _ROOM
+def _bypass(wrapper: Node, readers: list[NodeSocket]) -> None:
+    for reader in readers:
+        for link in reader.links:
+            wrapper.id_data.links.remove(link)
         for socket in wrapper.inputs[:1]:
             _relink(socket, reader)
-    tree.nodes.remove(wrapper)
+
+
+def _unlink_wrappers(world: World) -> None:
+    _reconnect(world)
+    _untangle(world)
+    for node in world.node_tree.nodes:
+        if node.pop(stored.SOURCE, None) is not None or (
+            node.type == "OUTPUT_WORLD" and wrapper_of(node)
+        ):
+            node.location.x -= _ROOM
+    for node in wrappers_in(world):
+        _bypass(node, _readers(node))
+    for link in [one for one in world.node_tree.links if _is_wrapper(one.to_node)]:
+        world.node_tree.links.remove(link)
+
+
+def _dissolve(world: World) -> None:
+    _unlink_wrappers(world)
+    for node in wrappers_in(world):
+        world.node_tree.nodes.remove(node)
+    probe.give_back(world)
 
 
 def _release_unused() -> None:

@@ -206,3 +206,16 @@ def test_a_deleted_group_is_named_and_mended(scene):
     OPS.lens_footage()
     assert checks.concerns(scene) == []
     assert scenes.render(scene)[0, 0, 0] == pytest.approx(0.25)
+
+
+@pytest.mark.parametrize("has_own", [False, True])
+def test_bloom_alone_does_not_need_a_gpu(scene, has_own):
+    scene.render.compositor_device = "GPU"
+    if has_own:
+        scene.compositing_node_group = bpy.data.node_groups.new("Mine", "CompositorNodeTree")
+        scene.compositing_node_group.nodes.new("NodeGroupOutput")
+    bpy.ops.bh_lensing.bloom(enable=True)
+    assert scene.render.compositor_device == ("GPU" if has_own else "CPU")
+    bpy.ops.bh_lensing.bloom(enable=False)
+    assert scene.render.compositor_device == "GPU"
+    assert not [key for key in dict(scene) if key.startswith("bh_lensing_compositor")]

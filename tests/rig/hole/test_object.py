@@ -306,3 +306,15 @@ def test_operators_say_why_they_cannot_run(scene):
         with pytest.raises(UserError, match="not a Black Hole"):
             function(scene.camera)
     assert not holes_in(scene)
+
+
+def test_a_rebuild_leaves_the_users_copies_of_our_blocks(scene):
+    hole = quick(scene)
+    horizon, group = bpy.data.materials["BH Horizon"], _path()
+    copies = [horizon.copy(), horizon.copy(), horizon.copy(), group.copy()]
+    copies[0].name, copies[1].name = "Mine", "BH Horizon, but red"
+    names = [(copy.rna_type.identifier, copy.name) for copy in copies]
+    rig.bake(hole)
+    rig.remove_hole(hole)
+    assert [(copy.rna_type.identifier, copy.name) for copy in copies] == names
+    assert "BH Horizon" not in bpy.data.materials

@@ -12,7 +12,11 @@ from mathutils import Vector
 from worlds import out, place
 
 from bh_lensing import rig
+from bh_lensing.rig.blender.animation_copy import keyed_curves
+from bh_lensing.rig.blender.blocks import groups_in
 from bh_lensing.rig.problems import find_problems
+from bh_lensing.rig.world.sky_copy import copy_sky
+from bh_lensing.rig.world.wrapping import wrappers_in
 
 
 @pytest.fixture
@@ -44,6 +48,11 @@ def assert_same(actual, expected, tolerance=2e-3):
     np.testing.assert_allclose(actual, expected, atol=tolerance * expected.max())
 
 
+def assert_no_traces(capfd):
+    printed = "".join(capfd.readouterr()).lower()
+    assert "cycle" not in printed and "failed to add relation" not in printed
+
+
 def keys(scene, hole):
     return [problem.key for problem in find_problems(scene, hole)]
 
@@ -68,7 +77,7 @@ def test_a_sky_is_bent_and_is_otherwise_itself(scene, sky, capfd):
         along = scenes.render(scene)[5, 8]
         assert np.abs(along - plain[8, 13]).max() > 0.01
         np.testing.assert_allclose(lensed, along, atol=5e-3)
-    assert "cycle" not in "".join(capfd.readouterr()).lower()
+    assert_no_traces(capfd)
 
 
 def test_each_engine_gets_its_own_output(scene):
@@ -206,7 +215,7 @@ def test_keyed_numbers_reach_the_lens(scene, when, capfd):
         scene.frame_set(8)
         assert_same(scenes.render(scene), later, 0.01)
     assert_same(assert_follows(scene, hole, first), later, 0.01)
-    assert "cycle" not in "".join(capfd.readouterr()).lower()
+    assert_no_traces(capfd)
 
 
 @pytest.mark.parametrize("when", ["before", "after"])
@@ -226,20 +235,120 @@ def test_driven_numbers_reach_the_lens(scene, when, capfd):
         scene.frame_set(8)
         later = scenes.render(scene)
     assert_same(later, assert_follows(scene, hole, first))
-    assert "cycle" not in "".join(capfd.readouterr()).lower()
+    assert_no_traces(capfd)
 
 
-def test_new_nodes_are_named_and_lensed_by_the_button(scene):
+def _add_after_ours(tree):
+    total = out(tree, "AddShader", tree.nodes["Black Hole"].outputs[0], worlds.glow(tree))
+    tree.links.new(total, tree.nodes["World Output"].inputs[0])
+
+
+def _hide_ours_in_a_group(tree):
+    def ours(group):
+        wrapped = tree.nodes["Black Hole"].node_tree
+        return out(group, "Group", worlds.hdri(group), node_tree=wrapped)
+
+    group = out(tree, "Group", node_tree=worlds.shader_group("Mine", ours))
+    tree.links.new(group, tree.nodes["Black Hole"].inputs[0])
+
+
+REWIRINGS = (
+    lambda tree: tree.links.new(worlds.hdri(tree), tree.nodes["Black Hole"].inputs[0]),
+    lambda tree: setattr(tree.nodes["Environment Texture"], "projection", "MIRROR_BALL"),
+    lambda tree: tree.links.new(worlds.stripes(tree), tree.nodes["World Output"].inputs[0]),
+    _add_after_ours,
+    _hide_ours_in_a_group,
+    lambda _: bpy.data.node_groups["Mine"].nodes.remove(
+        bpy.data.node_groups["Mine"].nodes["Mapping"]
+    ),
+)
+
+
+def test_new_nodes_and_links_reach_the_lens_with_no_bake(scene):
     tree = worlds.show(scene, worlds.glow)
     hole = add_faint(scene)
-    picture = scenes.render(scene)
-    for socket in (tree.nodes["Black Hole"].inputs[0], tree.nodes["World Output"].inputs[0]):
-        sky = worlds.hdri if socket.node.type == "GROUP" else worlds.stripes
-        tree.links.new(sky(tree), socket)
+    picture, ours = scenes.render(scene), tree.nodes["Black Hole"]
+    location = ours.location.copy()
+    for rewire in REWIRINGS:
+        rewire(tree)
         assert keys(scene, hole) == ["world"]
-        bpy.ops.bh_lensing.mend(problem="world")
         picture = assert_follows(scene, hole, picture)
-    assert [node.label for node in tree.nodes].count("Black Hole") == 1
+        (copy,) = [one for one in bpy.data.node_groups if one.name.startswith("BH Own Sky")]
+        assert not [one for one in groups_in(copy) if "World" in one.name]
+        assert wrappers_in(scene.world) == [ours] and ours.location == location
+
+
+def test_one_bake_lenses_what_was_put_after_our_node(scene):
+    tree = worlds.show(scene, worlds.stripes)
+    hole = add(scene, 1.0)
+    _add_after_ours(tree)
+    rig.bake(hole)
+    assert keys(scene, hole) == []
+    with scenes.without_the_add_on():
+        once = scenes.render(scene)
+    rig.remove_hole(hole)
+    add(scene, 1.0)
+    np.testing.assert_array_equal(once, scenes.render(scene))
+
+
+def test_a_larger_sky_takes_no_more_updates_to_copy(scene):
+    """An update takes time in proportion to the tree, so one for each edit would be quadratic."""
+    updates, counts = [], []
+
+    class Counter(bpy.types.ShaderNodeCustomGroup):
+        bl_idname, bl_label = "ShaderNodeCounter", "Counter"
+
+        def update(self):
+            updates.append(None)
+
+    bpy.utils.register_class(Counter)
+    tree, empty = scene.world.node_tree, worlds.shader_group("Empty", lambda _: None)
+    total = out(tree, "Counter", node_tree=empty)
+    for layers in (2, 8):
+        for _ in range(layers):
+            total = out(tree, "AddShader", total, worlds.hdri(tree))
+        surface = tree.links.new(total, tree.nodes["World Output"].inputs[0]).to_socket
+        updates.clear()
+        copy_sky(surface)
+        counts.append(len(updates))
+    scenes.fresh()
+    bpy.utils.unregister_class(Counter)
+    assert counts[0] == counts[1] > 0
+
+
+def test_the_lensed_sun_follows_a_driver_and_a_moved_key(scene, capfd):
+    tree = worlds.show(scene, _layered)
+    sky = tree.nodes["Sky Texture"]
+    sky.keyframe_insert("sun_rotation", frame=1)
+    hole = add_faint(scene)
+    picture = scenes.render(scene)
+    (curve,) = keyed_curves(tree)
+    curve.keyframe_points[0].co.y = 0.0
+    sky.driver_add("sun_elevation").driver.expression = "0.45"
+    assert_follows(scene, hole, picture)
+    assert_no_traces(capfd)
+    rig.remove_hole(hole)
+    assert len(bpy.data.actions) == 1
+
+
+def test_eevees_probe_is_borrowed_while_the_sky_has_no_sun(scene):
+    def probe():
+        bpy.context.view_layer.update()
+        return scene.world.probe_resolution, scene.world.sun_threshold
+
+    tree, scene.world.probe_resolution = scene.world.node_tree, "1024"
+    hole = add(scene)
+    assert probe() == ("512", 0)
+    tree.links.new(worlds.hdri(tree), tree.nodes["Black Hole"].inputs[0])
+    assert probe() == ("512", 10)
+    rig.remove_hole(hole)
+    assert probe() == ("1024", 10)
+    hole = add(scene)
+    scene.world.probe_resolution = "2048"
+    rig.bake(hole)
+    rig.remove_hole(hole)
+    assert probe() == ("2048", 10)
+    assert not scene.world.keys()
 
 
 def test_a_swapped_world_is_lensed_and_the_old_one_freed(scene):

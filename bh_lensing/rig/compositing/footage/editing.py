@@ -7,6 +7,7 @@ from bpy.types import Node, Scene
 
 from ...blender import stored
 from ...blender.blocks import building, is_building
+from ...blender.borrowing import borrow
 from ...blender.groups import forget_groups
 from ...hole.holes import holes_in
 from .. import compositor
@@ -66,7 +67,7 @@ def refresh_footage(scene: Scene) -> None:
     """Follows the holes' switches. Footage that follows a hole goes with the last one."""
     node = footage_node(scene)
     if node is None:
-        _borrow(scene, {})
+        _borrow(scene)
     elif follows_another_scene(scene, node):
         return
     elif scene.bh_lensing_footage.placement == "HOLE" and not holes_in(scene):
@@ -92,7 +93,7 @@ def remove_footage(scene: Scene) -> None:
     with building():
         if node := footage_node(scene):
             wiring.leave(scene, node)
-        _borrow(scene, {})
+        _borrow(scene)
     for hole in holes_in(scene):
         if stored.UNLENSED in hole:
             hole.bh_lensing.lensing, hole.visible_camera = map(bool, hole.pop(stored.UNLENSED))
@@ -115,10 +116,7 @@ def _write(switches: Any, values: Mapping[str, Any]) -> None:
 def _settle(scene: Scene, node: Node) -> None:
     has_disk = scene.bh_lensing_footage.disk
     wiring.set_render(scene, node, has_disk)
-    # In the half floats that the GPU uses for previews, a table's patches cancel to noise.
-    _borrow(
-        scene, {"compositor_precision": "FULL"} | ({"film_transparent": True} if has_disk else {})
-    )
+    _borrow(scene, has_footage=True, has_disk=has_disk)
 
 
 def _draw_disk_on_film(scene: Scene) -> None:
@@ -128,15 +126,8 @@ def _draw_disk_on_film(scene: Scene) -> None:
             hole.bh_lensing.lens_objects = True
 
 
-def _borrow(scene: Scene, needs: Mapping[str, Any]) -> None:
-    """Sets some render settings, and gives back those that are no longer needed."""
-    before = dict(scene.get(stored.BORROWED, {}))
-    for name in before.keys() - needs.keys():
-        setattr(scene.render, name, before.pop(name))
-    for name in needs.keys() - before.keys():
-        before[name] = getattr(scene.render, name)
-        setattr(scene.render, name, needs[name])
-    if before:
-        scene[stored.BORROWED] = before
-    elif stored.BORROWED in scene:
-        del scene[stored.BORROWED]
+def _borrow(scene: Scene, has_footage: bool = False, has_disk: bool = False) -> None:
+    # In the half floats that the GPU uses for previews, a table's patches cancel to noise.
+    ours = {"compositor_precision": "FULL", "film_transparent": True}
+    needed = {"compositor_precision": has_footage, "film_transparent": has_disk}
+    borrow(scene.render, stored.BORROWED, ours, needed)

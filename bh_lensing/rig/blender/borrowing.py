@@ -1,0 +1,29 @@
+"""Changes settings of the user's for a while, and gives them back."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from bpy.types import bpy_struct
+
+
+def borrow(
+    owner: bpy_struct, key: str, ours: Mapping[str, Any], needed: Mapping[str, bool]
+) -> None:
+    """Sets those of `ours` that are newly needed, and gives back those that no longer are.
+
+    Their own values wait under `key` on the owner's block. What the user sets meanwhile stands.
+    """
+    block = owner.id_data
+    held = dict(block.get(key, {}))
+    for name, value in ours.items():
+        if needed.get(name) and name not in held:
+            held[name] = getattr(owner, name)
+            setattr(owner, name, value)
+        elif not needed.get(name) and name in held:
+            own = held.pop(name)
+            if getattr(owner, name) == value:
+                setattr(owner, name, own)
+    if held:
+        block[key] = held
+    elif key in block:
+        del block[key]
