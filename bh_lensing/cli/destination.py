@@ -2,12 +2,12 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 from ..errors import UserError
+from ..files import whole_file as whole_file
 
 # Blender's name for each format, and the bits in a channel.
 IMAGE_FORMATS = {
@@ -72,11 +72,15 @@ def is_finished(image: Path) -> bool:
 def check_writable(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
     """Refuses now what would otherwise fail, or do harm, after hours of rendering."""
     protected = {_identity(path) for path in inputs if path.exists()}
+    folders = set()
     for path in outputs:
         if path.is_dir():
             raise UserError(f"Cannot write '{path}': it is a folder")
         if path.exists() and _identity(path) in protected:
             raise UserError(f"'{path}' is an input, and is never overwritten")
+        if path.parent in folders:
+            continue
+        folders.add(path.parent)
         folder = next(parent for parent in path.absolute().parents if parent.exists())
         if not folder.is_dir() or not os.access(folder, os.W_OK):
             raise UserError(f"Cannot write '{path}': '{folder}' is no folder that you can write in")
@@ -85,17 +89,3 @@ def check_writable(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
 def _identity(path: Path) -> tuple[int, int]:
     status = path.stat()
     return status.st_dev, status.st_ino
-
-
-@contextmanager
-def whole_file(path: Path) -> Iterator[Path]:
-    """A hidden name to write to. The file gets its own name only once it is complete."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.absolute().with_name(f".{path.name}.part")
-    try:
-        yield partial
-        with partial.open("rb+") as written:
-            os.fsync(written.fileno())
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)

@@ -10,10 +10,13 @@ from pathlib import Path
 import bpy
 
 from ..errors import UserError
+from ..files import whole_file
+from ..streams import STDOUT, captured
 from .console import Progress
-from .destination import IMAGE_FORMATS, VIDEO_FORMATS, whole_file
+from .destination import IMAGE_FORMATS, VIDEO_FORMATS
 
 _SAMPLES = re.compile(r"(?:(\d+)/(\d+) Tiles, )?(?:Sample|Rendering) (\d+) ?/ ?(\d+)")
+_FULL_STACK = re.compile(r'out of SVM stack space, shader "(.*)" too big', re.IGNORECASE)
 
 
 @contextmanager
@@ -51,13 +54,35 @@ def render_frames(scene: bpy.types.Scene, images: Mapping[int, Path]) -> None:
 
 def render_still(scene: bpy.types.Scene, path: Path) -> None:
     _choose_format(scene.render, path.suffix.lower())
-    with blender_errors(f"render frame {scene.frame_current}"):
+    with blender_errors(f"render frame {scene.frame_current}"), _heeding_cycles():
         if bpy.ops.render.render(scene=scene.name) != {"FINISHED"}:
             raise RuntimeError("Blender cancelled it")
     result = next(image for image in bpy.data.images if image.type == "RENDER_RESULT")
     # Unlike the scene's output path, this one is not searched for # and {templates}.
     with whole_file(path) as partial, blender_errors(f"write '{path}'"):
         result.save_render(str(partial), scene=scene)
+
+
+@contextmanager
+def _heeding_cycles() -> Iterator[None]:
+    """Cycles draws what it cannot compile in black, and tells of it only in its log."""
+    with captured(STDOUT, echo=True) as printed:
+        log: list[str] = []
+
+        def read(*_: object) -> None:
+            log.append(printed())
+
+        bpy.app.handlers.render_stats.append(read)  # so that --verbose keeps pace
+        try:
+            yield
+        finally:
+            bpy.app.handlers.render_stats.remove(read)
+            read()
+    if match := _FULL_STACK.search("".join(log)):
+        raise RuntimeError(
+            f"the shader '{match[1]}' overflows Cycles' stack, and would be black."
+            " Simplify it, or bake it to an image"
+        )
 
 
 def _choose_format(render: bpy.types.RenderSettings, suffix: str) -> None:
@@ -79,14 +104,6 @@ def frame_size(scene: bpy.types.Scene) -> tuple[int, int]:
         width = int(render.border_max_x * width) - int(render.border_min_x * width)
         height = int(render.border_max_y * height) - int(render.border_min_y * height)
     return width, height
-
-
-def check_video(scene: bpy.types.Scene) -> None:
-    if not bpy.app.build_options.codec_ffmpeg:
-        raise UserError("This Blender was built without FFmpeg: render to images instead")
-    width, height = frame_size(scene)
-    if width % 2 or height % 2:
-        raise UserError(f"A video needs an even width and height, not {width}x{height}")
 
 
 def encode_video(source: bpy.types.Scene, images: Sequence[Path], path: Path) -> None:
@@ -112,6 +129,6 @@ def encode_video(source: bpy.types.Scene, images: Sequence[Path], path: Path) ->
             render.filepath = str(Path(folder, f"video{path.suffix}"))
             bpy.ops.render.render(animation=True, scene=scene.name)
             with whole_file(path) as partial:
-                shutil.move(render.filepath, partial)
+                shutil.copyfile(render.filepath, partial)  # moved, it would stay private
     finally:
         bpy.data.scenes.remove(scene)

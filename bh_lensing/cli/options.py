@@ -5,8 +5,12 @@ import re
 from argparse import ArgumentTypeError
 from collections.abc import Callable
 
+from ..errors import UserError
+
 _MAX_SIDE = 65536  # Blender's own limits
 _MAX_FRAME = 1048574
+_LARGEST_SQUARE = 16384  # its picture alone takes 4 GB, and Blender holds several
+MOST_FRAMES = 100_000
 
 
 def number(low: float = -math.inf, high: float = math.inf) -> Callable[[str], float]:
@@ -39,7 +43,15 @@ def size(text: str) -> tuple[int, int]:
     if not cross:
         raise ArgumentTypeError(f"give WIDTHxHEIGHT, as in 1920x1080, not '{text}'")
     side = whole_number(4, _MAX_SIDE)
-    return side(width), side(height)
+    pixels = side(width), side(height)
+    check_pixels(*pixels)
+    return pixels
+
+
+def check_pixels(width: int, height: int) -> None:
+    if width * height > _LARGEST_SQUARE**2:
+        limit = f"{_LARGEST_SQUARE}x{_LARGEST_SQUARE}"
+        raise UserError(f"A frame has at most as many pixels as {limit}, not {width}x{height}")
 
 
 def frames(text: str) -> range:
@@ -49,7 +61,10 @@ def frames(text: str) -> range:
     first, last = map(whole_number(0, _MAX_FRAME), (match[1], match[2] or match[1]))
     if last < first:
         raise ArgumentTypeError(f"{text} ends before it starts")
-    return range(first, last + 1, whole_number(1, _MAX_FRAME)(match[3] or "1"))
+    chosen = range(first, last + 1, whole_number(1, _MAX_FRAME)(match[3] or "1"))
+    if len(chosen) > MOST_FRAMES:
+        raise ArgumentTypeError(f"one command renders at most {MOST_FRAMES} frames, not {text}")
+    return chosen
 
 
 def assignment(text: str) -> tuple[str, str]:

@@ -42,6 +42,12 @@ def add_arguments(parser: ArgumentParser) -> None:
     quality.add_argument("--samples", type=options.whole_number(1, 2**24), help="a pixel (8)")
     quality.add_argument("--engine", type=str.lower, choices=("cycles", "eevee"), help="(cycles)")
     quality.add_argument(
+        "--device",
+        type=str.upper,
+        choices=("CPU", "CUDA", "OPTIX", "HIP", "METAL", "ONEAPI"),
+        help="Cycles renders on every device of this kind (CPU)",
+    )
+    quality.add_argument(
         "--length", type=options.whole_number(1, 10**6), help="of the scene and a shot (120 frames)"
     )
     quality.add_argument("--fps", type=options.whole_number(1, 1000), help="frames a second (24)")

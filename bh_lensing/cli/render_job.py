@@ -12,11 +12,11 @@ from .. import presets, rig
 from ..errors import UserError
 from ..rig.hole.holes import holes_in
 from ..rig.hole.shots import add_shot
-from ..rig.problems import find_problems
-from . import scenes
+from . import preflight, scenes
 from .console import interruptible, quiet_blender, warn
 from .destination import Destination, check_writable, is_finished
-from .frames import check_video, encode_video, render_frames
+from .devices import use_device
+from .frames import encode_video, render_frames
 from .view import View
 
 
@@ -30,13 +30,16 @@ def render(arguments: Namespace) -> None:
         video = [destination.path] if images and destination.is_video else []
         inputs = [arguments.blend] if arguments.blend else []
         check_writable([*saved, *images.values(), *video], [*inputs, *scenes.files_in_use()])
+        preflight.check_scene(scene, images.keys() or [scene.frame_current])
         missing = _missing(images, destination, arguments)
 
-        _report_problems(scene)
         if saved:
             scenes.save_scene(arguments.save_blend)
         if missing:
             scenes.drop_missing_denoiser(scene)
+            if scene.render.engine == "CYCLES":
+                # On the GPU, it crashes a machine that has no graphics driver.
+                scene.render.compositor_device = "CPU"
             render_frames(scene, missing)
         if video:
             encode_video(scene, list(images.values()), destination.path)
@@ -68,6 +71,8 @@ def _scene(arguments: Namespace) -> bpy.types.Scene:
 
     scene = scenes.open_scene(arguments.blend) if arguments.blend else scenes.empty_scene()
     scenes.set_quality(scene, arguments.engine, arguments.size, arguments.samples)
+    if arguments.device:
+        use_device(scene, arguments.device)
     if arguments.fps:
         scene.render.fps, scene.render.fps_base = arguments.fps, 1
     if arguments.length:
@@ -99,22 +104,15 @@ def _scene(arguments: Namespace) -> bpy.types.Scene:
     return scene
 
 
-def _report_problems(scene: bpy.types.Scene) -> None:
-    found = (problem for hole in holes_in(scene) for problem in find_problems(scene, hole))
-    for message, spoils in {problem.message: problem.spoils for problem in found}.items():
-        warn(message, "warning" if spoils else "note")
-
-
 def _images(
     scene: bpy.types.Scene, destination: Destination, arguments: Namespace
 ) -> dict[int, Path]:
-    if destination.is_video:
-        check_video(scene)
     if destination.is_animation:
         default = range(scene.frame_start, scene.frame_end + 1, scene.frame_step)
     else:
         default = range(scene.frame_current, scene.frame_current + 1)
     frames = arguments.frames or default
+    preflight.check_frames(scene, frames, destination)
     scene.frame_set(frames[0])
     if scene.camera is None and holes_in(scene):
         raise UserError("The scene has no camera: place one with --distance or --shot")

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -37,9 +38,14 @@ def lens_files(
     is_cut_out = isinstance(plates[0], Flat) and shot.outside == "TRANSPARENT"
     colours = max(header.colours for header in headers.values())
     has_alpha = is_cut_out or any(header.has_alpha for header in headers.values())
+    common: dict[str, Any] = {
+        "width": size[0],
+        "height": size[1],
+        "colours": colours,
+        "has_alpha": has_alpha,
+    }
     encodings = [
-        Encoding.of(target, Header(*size, colours, has_alpha, *headers[source][-2:]))
-        for source, target in frames
+        Encoding.of(target, headers[source]._replace(**common)) for source, target in frames
     ]
     if is_cut_out and not encodings[0].header.has_alpha:
         raise UserError(f"'{targets[0]}' cannot be transparent: write a PNG, TIFF or EXR")
@@ -64,7 +70,8 @@ def lens_files(
         yield target
     if st_map:
         pixels = remap.assemble(batches, remap.st_map, np.array([0, 0, 1, 0], np.float32), size)
-        Encoding.of(st_map, Header(*size, 3, True, pixels.dtype, None)).write(st_map, pixels)
+        header = Header(*size, 3, True, pixels.dtype, None, {"colorInteropID": "data"})
+        Encoding.of(st_map, header).write(st_map, pixels)
         yield st_map
 
 

@@ -1,7 +1,7 @@
 """Reads a picture file into linear light."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
@@ -16,6 +16,7 @@ from .srgb import Floats
 
 PIXEL_LIMIT = 200_000_000
 TYPE_NAMES = {"uint8": "uint8", "uint16": "uint16", "float16": "half", "float32": "float"}
+PRIMARIES = {"colorInteropID": "string", "chromaticities": "float[8]"}
 _ROWS_AT_ONCE = 16
 
 
@@ -26,6 +27,7 @@ class Header(NamedTuple):
     has_alpha: bool
     kind: np.dtype[Any]  # integers hold sRGB, and floats linear light
     profile: Any  # an ICC profile, which passes through unapplied
+    primaries: Mapping[str, Any]  # an EXR's word on its colour space, which does too
 
 
 def check_size(width: int, height: int, what: str) -> None:
@@ -101,7 +103,9 @@ def _header(spec: Any) -> Header:
     has_alpha = spec.alpha_channel == after or following.rpartition(".")[2] == "A"
     kinds = {"uint8": "uint8", "half": "float16", "float": "float32", "double": "float32"}
     kind = np.dtype(kinds.get(str(spec.format), "uint16"))
-    return Header(width, height, colours, has_alpha, kind, spec.getattribute("ICCProfile"))
+    primaries = {name: value for name in PRIMARIES if (value := spec.getattribute(name))}
+    profile = spec.getattribute("ICCProfile")
+    return Header(width, height, colours, has_alpha, kind, profile, primaries)
 
 
 def _first_channel(spec: Any) -> int:

@@ -1,7 +1,6 @@
 """Writes linear light to a picture file."""
 
 import os
-import tempfile
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,8 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import UserError
+from ..files import whole_file
 from . import oiio, srgb
-from .reading import TYPE_NAMES, Header
+from .reading import PRIMARIES, TYPE_NAMES, Header
 from .srgb import Floats
 
 
@@ -62,6 +62,7 @@ class Encoding:
             has_alpha=wanted.has_alpha and form.holds_alpha,
             kind=np.dtype(kind),
             profile=wanted.profile if fits else None,
+            primaries=wanted.primaries if form.name == "openexr" else {},
         )
         return Encoding(form, header)
 
@@ -85,12 +86,10 @@ class Encoding:
     def write(self, path: Path, pixels: NDArray[Any]) -> None:
         """(rows, columns, channels), top row first. The file appears whole or not at all."""
         file = oiio.library().ImageOutput.create(self.format.name)
-        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".bh-lensing-") as folder:
-            draft = Path(folder, "draft" + path.suffix)
+        with whole_file(path) as draft:
             written = file.open(os.fsencode(draft), self._spec()) and file.write_image(pixels)
             if not (file.close() and written):
                 raise UserError(f"Cannot write '{path}': {file.geterror()}")
-            draft.replace(path)
 
     def _spec(self) -> Any:
         library, header = oiio.library(), self.header
@@ -105,4 +104,6 @@ class Encoding:
         if header.profile is not None:
             profile_type = library.TypeDesc(f"uint8[{len(header.profile)}]")
             spec.attribute("ICCProfile", profile_type, header.profile)
+        for name, value in header.primaries.items():
+            spec.attribute(name, library.TypeDesc(PRIMARIES[name]), value)
         return spec

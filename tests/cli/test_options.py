@@ -7,8 +7,9 @@ import pytest
 
 from bh_lensing.cli import options
 from bh_lensing.cli.console import Progress, quiet_blender
-from bh_lensing.cli.destination import Destination, check_writable, whole_file
+from bh_lensing.cli.destination import Destination, check_writable
 from bh_lensing.errors import UserError
+from bh_lensing.files import whole_file
 
 
 @pytest.mark.parametrize(

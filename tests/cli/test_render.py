@@ -1,6 +1,8 @@
 """`bh-lensing render`, called as a user would call it."""
 
 import math
+import os
+import re
 import signal
 import subprocess
 import sys
@@ -9,6 +11,8 @@ from pathlib import Path
 import bpy
 import numpy as np
 import pytest
+import worlds
+from scenes import ball
 
 from bh_lensing import presets, rig
 from bh_lensing.cli import scenes
@@ -183,6 +187,104 @@ def test_a_missing_denoiser_is_a_warning(shot, capfd, monkeypatch):
     assert shadow_area("black_hole.png") == expected_area(1.5)
 
 
+@pytest.fixture
+def gpus(monkeypatch):
+    """What Cycles is told that the machine has, beside its processor."""
+    import _cycles
+
+    cpu, found = _cycles.available_devices("NONE")[0], []
+
+    def available(kind):
+        return [cpu, *((name, kind, name, *cpu[3:]) for name, its in found if its == kind)]
+
+    monkeypatch.setattr(_cycles, "available_devices", available)
+    monkeypatch.setattr(_cycles, "get_device_types", lambda: (True, True) + (False,) * 4)
+    preferences = bpy.context.preferences.addons["cycles"].preferences
+    yield found
+    preferences.compute_device_type = "NONE"
+    preferences.devices.clear()
+
+
+def test_a_device_is_enabled_or_refused_with_those_that_there_are(shot, gpus, capfd):
+    gpus += [("First", "CUDA"), ("Second", "CUDA")]
+    for kind, cause in (("optix", "finds no OPTIX device"), ("METAL", "built for no METAL")):
+        assert render(shot, "--device", kind) == 2
+        said = capfd.readouterr().err
+        assert cause in said and "CPU (" in said and "CUDA (First), CUDA (Second)" in said
+    assert render(shot, "--device", "CUDA", "--no-render", "--save-blend", "gpu.blend") == 0
+    preferences = bpy.context.preferences.addons["cycles"].preferences
+    assert (bpy.context.scene.cycles.device, preferences.get_num_gpu_devices()) == ("GPU", 2)
+    assert not preferences.has_multi_device()
+    assert render("gpu.blend", "--device", "CPU", "--frames", 3) == 0
+    assert bpy.context.scene.cycles.device == "CPU"
+    assert shadow_area("black_hole.png") == expected_area(1.5)
+
+
+def _sequence(image, node):
+    image.source, node.image_user.frame_duration = "SEQUENCE", 3
+
+
+@pytest.mark.parametrize(
+    ("spoil", "cause"),
+    [
+        (lambda *_: Path("sky_01.png").unlink(), "'Sky' is missing"),
+        (lambda *_: Path("sky_01.png").write_text("junk"), "'Sky' cannot be read"),
+        (lambda _, node: setattr(node, "image", None), "no image"),
+        (_sequence, "sky_03.png"),
+    ],
+)
+def test_a_lost_sky_is_refused_before_any_frame_is_touched(shot, capfd, spoil, cause):
+    node = scenes.open_scene(shot).world.node_tree.nodes["Environment Texture"]
+    for name in ("sky_01.png", "sky_02.png"):
+        bpy.data.images.new(name, 4, 4).save(filepath=str(Path(name).absolute()))
+    node.image = scenes.load_image(Path("sky_01.png"))
+    node.image.name = "Sky"
+    spoil(node.image, node)
+    scenes.save_scene(Path("lost.blend"))
+    Path("1.png").write_text("done")
+    assert render("lost.blend", "-o", "#.png", "--overwrite") == 2
+    assert cause in capfd.readouterr().err
+    assert Path("1.png").read_text() == "done"
+    if spoil is _sequence:
+        assert render("lost.blend", "--frames", 2) == 0
+        assert not re.search("warning|error", capfd.readouterr().err)
+
+
+def test_a_lost_texture_is_a_warning_before_the_first_frame(shot, capfd):
+    scenes.open_scene(shot)
+    tree = ball((0, 0, 0), 1, bpy.data.materials.new("Hull")).active_material.node_tree
+    image = bpy.data.images.new("Paint", 1, 1)
+    image.source, image.filepath = "FILE", "//paint.png"
+    texture = worlds.out(tree, "TexImage", image=image)
+    tree.links.new(texture, tree.nodes["Material Output"].inputs[0])
+    scenes.save_scene(Path("ship.blend"))
+    assert render("ship.blend", "--no-render") == 0
+    assert "warning: The material Hull's image 'Paint' is missing" in capfd.readouterr().err
+
+
+@pytest.mark.parametrize("verbose", [(), ("--verbose",)])
+def test_a_shader_that_overflows_fails_the_render(shot, capfd, verbose):
+    scenes.open_scene(shot)
+    tree = ball((0, 0, 0), 5, bpy.data.materials.new("Vast")).active_material.node_tree
+    tree.links.new(worlds.greedy(tree, 90), tree.nodes["Material Output"].inputs[0])
+    scenes.save_scene(Path("vast.blend"))
+    assert render("vast.blend", *verbose) == 2
+    out, err = capfd.readouterr()
+    assert "'Vast' overflows Cycles' stack" in err
+    assert ("SVM stack" in out) == bool(verbose)
+    assert listing() == ["vast.blend"]
+
+
+def test_a_video_is_made_in_its_own_folder(shot):
+    """A file that is moved in keeps the access that it was made with: on Linux, its group."""
+    if os.name == "nt" or os.geteuid():
+        pytest.skip("needs the right to give a folder to another group")
+    os.chown(".", -1, 4242)
+    Path().chmod(0o2775)
+    assert render(shot, "--frames", 1, "-o", "a.mp4") == 0
+    assert Path("a.mp4").stat().st_gid == 4242
+
+
 def test_a_problem_is_a_warning(shot, capfd):
     assert render(shot, "--distance", 1, "--no-render") == 0
     assert "horizon" in capfd.readouterr().err.partition("warning:")[2]
@@ -217,6 +319,13 @@ def test_one_of_several_holes_must_be_named(shot, capfd):
         ("--set mass", "NAME=VALUE"),
         ("--size 100", "WIDTHxHEIGHT"),
         ("--size 0x0", "must be from 4"),
+        ("--size 65536x65536", "at most as many pixels as 16384x16384"),
+        ("--frames 1-1000000", "at most 100000 frames"),
+        ("--device tpu", "invalid choice: 'TPU'"),
+        ("SHOT --device cpu --engine eevee", "add --engine cycles"),
+        ("SHOT --length 1000000 -o #.png", "choose some with --frames"),
+        ("SHOT --size 20000x4 -o a.webp", "at most 16383 pixels a side"),
+        ("SHOT --size 20000x4 -o a.mp4", "at most 16384 pixels a side"),
         ("--samples 1.5", "whole number"),
         ("--distance nan", "give a number"),
         ("--frames 9-3", "ends before it starts"),

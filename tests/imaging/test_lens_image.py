@@ -68,6 +68,17 @@ def refusal(capsys, *words):
     return capsys.readouterr().err
 
 
+def test_an_exr_keeps_its_colour_space_and_an_st_map_is_data(monkeypatch):
+    moves, replace = [], os.replace
+    monkeypatch.setattr(os, "replace", lambda *ends: (moves.append(ends), replace(*ends)))
+    write("in.exr", blobs(), colorInteropID="lin_ap1_scene")
+    assert run("in.exr", "out.exr", "--st-map", "st.exr") == 0
+    specs = [oiio.library().ImageInput.open(name).spec() for name in ("out.exr", "st.exr")]
+    assert [spec.getattribute("colorInteropID") for spec in specs] == ["lin_ap1_scene", "data"]
+    # On Windows, a file that is moved out of a temporary folder stays private.
+    assert [Path(draft).parent for draft, _ in moves] == [Path.cwd()] * 2
+
+
 def blobs(width=37, height=23, channels=3):
     x, y = pictures.centres(width, height)
     return np.stack([0.2 + 0.6 * x, 0.2 + 0.6 * y, 0.8 - 0.5 * x * y, 0.3 + 0.6 * y], -1)[

@@ -166,6 +166,16 @@ def menu_and_bundle(tree):
     return menu.outputs[0]
 
 
+def greedy(tree, count):
+    """It reads some colours twice, in opposite orders, so Cycles has to hold them all at once."""
+    colours = [place(tree, "TexNoise", None, None, 1 + n).outputs[1] for n in range(count)]
+    total = colours[0]
+    for operation, order in (("MINIMUM", colours), ("MAXIMUM", colours[::-1])):
+        for colour in order:
+            total = out(tree, "VectorMath", total, colour, operation=operation)
+    return out(tree, "Emission", total)
+
+
 ALL = (
     *(hdri, daylight, procedural, ramps, nested, muted, rerouted, light_path, coordinates),
     *(repeat_zone, closure_zone, menu_and_bundle),

@@ -7,7 +7,7 @@ import bpy
 from bpy.types import Node, NodeLink, NodeSocket, NodeTree, bpy_struct
 
 from .batch import for_each
-from .blocks import role_of
+from .blocks import groups_in, role_of
 
 _COMMON = {one.identifier for one in bpy.types.Node.bl_rna.properties} - {"mute"}
 _NUMERIC = ("VALUE", "INT", "BOOLEAN", "VECTOR", "RGBA")
@@ -45,6 +45,13 @@ def feeding(socket: NodeSocket) -> list[Node]:
             found[node] = None
             waiting += sources.get(node, [])
     return list(found)
+
+
+def nodes_behind(surface: NodeSocket) -> set[Node]:
+    """What feeds an input, inside groups too."""
+    nodes = feeding(surface)
+    groups = groups_in(*(one.node_tree for one in nodes if one.type == "GROUP"))
+    return {*nodes, *(one for tree in groups for one in tree.nodes if one.type != "FRAME")}
 
 
 def copy_nodes(nodes: list[Node], tree: NodeTree) -> dict[Node, Node]:

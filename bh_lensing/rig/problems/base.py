@@ -30,3 +30,7 @@ class Note(Problem):
     """One that is only worth knowing."""
 
     spoils: bool = False
+
+
+class Fault(Problem):
+    """One that leaves no picture worth having. The command line refuses to render it."""

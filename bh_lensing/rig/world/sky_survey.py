@@ -4,8 +4,7 @@ import zlib
 
 from bpy.types import Node, NodeSocket
 
-from ..blender.blocks import groups_in
-from ..blender.node_copy import carries, describe, feeding
+from ..blender.node_copy import carries, describe, nodes_behind
 
 
 def fingerprint(surface: NodeSocket) -> str:
@@ -17,13 +16,6 @@ def fingerprint(surface: NodeSocket) -> str:
     parts += [f"{_name(one.from_socket)} {_name(one.to_socket)}" for one in filter(carries, links)]
     parts += [_name(link.from_socket) for link in filter(carries, surface.links)]
     return f"{zlib.crc32(''.join(sorted(parts)).encode()):08x}"
-
-
-def nodes_behind(surface: NodeSocket) -> set[Node]:
-    """What feeds an input, inside groups too."""
-    nodes = feeding(surface)
-    groups = groups_in(*(one.node_tree for one in nodes if one.type == "GROUP"))
-    return {*nodes, *(one for tree in groups for one in tree.nodes if one.type != "FRAME")}
 
 
 def is_flat(surface: NodeSocket) -> bool:

@@ -104,6 +104,7 @@ def save_st_map(scene: Scene, filepath: str) -> None:
     output.directory, output.file_name = (
         text.replace("{", "{{").replace("}", "}}") for text in (folder, stem)
     )
+    # Blender tags only a vector as data, and would name its channels X, Y, Z and W.
     output.file_output_items.new("RGBA", "")
     node.id_data.links.new(node.outputs["ST Map"], output.inputs[0])
 
