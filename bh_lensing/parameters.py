@@ -183,7 +183,7 @@ PARAMETERS: dict[str, Parameter] = {
                 choices={
             "HOVER": ("Hover", "Held in place, with no angular momentum"),
             "ORBIT": ("Orbit", "On a circular orbit, the way the disk turns"),
-            "FALL": ("Fall", "Falling freely from far away, through the horizon too"),
+            "FALL": ("Fall", "Falling freely from far away, through the horizon to the inner one"),
             "VELOCITY": ("Velocity", "At a velocity that you key"),
         }),
         *(Parameter(f"velocity_{axis}", f"Velocity {axis.upper()}", 0.0,

@@ -44,12 +44,13 @@ class Shot:
         hole = fixed_hole(self._style, values)
         if values["spin"] and not hole.spacetime.spins:
             raise UserError(f"The {values['model']} model has no spin: leave one of the two out")
-        horizon = float(evaluate(hole.horizon, {}))
-        nearest = (crosses_horizon(hole) and hole.spacetime.deepest_fall) or horizon
+        nearest, where = float(evaluate(hole.horizon, {})), "inside the horizon"
+        if crosses_horizon(hole):
+            nearest = float(evaluate(hole.spacetime.end_of_fall(hole.spin), {}))
+            where = "deeper inside the horizon than a fall is followed"
         if self.distance <= nearest:
             raise UserError(
-                f"A distance of {self.distance:g} M is inside the horizon: "
-                f"it must be more than {nearest:.4g}"
+                f"A distance of {self.distance:g} M is {where}: it must be more than {nearest:.4g}"
             )
 
     def output_size(self, source: Size) -> Size:

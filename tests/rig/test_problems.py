@@ -94,6 +94,20 @@ def test_a_problem_is_named_and_its_button_mends_it(scene, key, spoil):
     assert not any(problem.spoils for problem in find_problems(scene, hole))
 
 
+def test_the_panel_says_where_a_fall_ends(scene):
+    hole = scenes.add(scene, model="KERR", spin=0.998, observer="FALL")
+    scenes.frame_hole(scene, distance=0.95)
+    assert keys(scene, hole) == []
+    scenes.frame_hole(scene, distance=0.9)
+    (note,) = find_problems(scene, hole)
+    assert "inner horizon, 0.937 M" in note.message
+    store(hole, spin=0.0)
+    assert keys(scene, hole) == []
+    scenes.frame_hole(scene, distance=0.4)
+    (note,) = find_problems(scene, hole)
+    assert "ends 0.5 M" in note.message
+
+
 def test_problems_of_the_disk_and_of_lensed_objects(scene):
     hole = scenes.add(scene, disk="THIN", model="NEWTONIAN", quality="DRAFT", disk_inner=30)
     assert np.isfinite(scenes.render(scene)).all()

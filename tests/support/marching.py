@@ -28,9 +28,8 @@ def hits(holes, origin, view):
         spot = arc.spot(0, plane_crossing(arc, 0, constant(0), arc.end))
         here = vector(spot.radius, atan2(spot.bearing.y, spot.bearing.x), spot.delay + lead)
         doppler, clock = emitted_shift(holes[0].settings.spin, spot.radius, spot.angular_momentum)
-        first, redshift = choose_in_script(
-            crosses * (count < 0.5), (here, doppler * clock * shift.gravity), (first, redshift)
-        )
+        seen = doppler * clock * shift.gravity * shift.motion
+        first, redshift = choose_in_script(crosses * (count < 0.5), (here, seen), (first, redshift))
         second = choose_in_script(crosses * (abs(count - 1) < 0.5), here, second)
         return state, fate, count + crosses, first, second, redshift
 

@@ -67,7 +67,7 @@ def _launch(hole: Hole, sight: Sight) -> Launch:
 
 def set_out(holes: Sequence[Hole], origin: Vector, view: Vector) -> Start:
     first = holes[0]
-    sight, doppler = observe(first, origin, view)
+    sight, doppler = observe(first, origin, view, stepped=True)
     starts, at_rest = [_launch(first, sight)], first.frame.scene_direction(sight.view)
     for hole in holes[1:]:
         hovering = hole.restyled(observer="HOVER")
@@ -80,9 +80,9 @@ def set_out(holes: Sequence[Hole], origin: Vector, view: Vector) -> Start:
         gravity, possible = gravity * blueshift, possible * (blueshift > 0)
     shift = Shift(shift.motion, maximum(gravity, 1e-3))
 
-    fate = mix(STOPPED, GOING, possible)
     if len(holes) == 1:
-        return Start(*Mino.launched(first, starts[0]), fate, shift)
+        return Start(*Mino.launched(first, sight, starts[0]), mix(STOPPED, GOING, possible), shift)
+    fate = mix(STOPPED, GOING, possible * (starts[0].energy > 0))
     return Start(*Superposed.launched(holes, starts, origin, at_rest), fate, shift)
 
 

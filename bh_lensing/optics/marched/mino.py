@@ -2,14 +2,15 @@
 
 There u = 1/r and the bearing are polynomial oscillators, with no trouble at the poles or the
 horizon, and infinity is a few steps away. A step's series also gives every point within it. Frame
-dragging and coordinate time are quadratures. `spin` is the reversed one, as in `launch`.
+dragging and coordinate time are quadratures, but for what diverges, which is integrated by hand.
+`spin` is the reversed one, as in `launch`.
 """
 
 from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from ...expr import Expr, Scalar, Value, Vector, choose_in_script, constant, group
@@ -27,12 +28,16 @@ from ...expr.functions import (
     vector,
 )
 from ..hole import Frame, Hole
-from ..spacetime.launch import Launch, RadialPotential, head_start
+from ..spacetime.kerr.crossing import cameras_lead, cameras_logarithms, held_logarithms
+from ..spacetime.kerr.drag import Totals, half_gap_of
+from ..spacetime.launch import TORTOISE_HOLD, Launch, RadialPotential, head_start
+from ..spacetime.path import Sight
 from .arc import ESCAPED, FARTHEST, STOPPED, Pace, Spot
 
 _ORDER = 7
 _PHASE = 0.45  # of the fastest oscillation, in one step
-_APPROACH = 0.4  # of the way to the horizon, in one step, where dragging diverges there
+_FAST = 0.15  # an infall that is far enough from a turning point to be found from u
+_EASING = 0.35  # e-folds of `Mino.ease`, in one step
 _GAUSS_OFFSET = math.sqrt(0.15)
 _GAUSS_PLACES = (0.5 - _GAUSS_OFFSET, 0.5, 0.5 + _GAUSS_OFFSET)
 
@@ -55,50 +60,56 @@ class Mino:
     frame: Frame
     spins: bool
     spin: Scalar
+    energy: Scalar
     momentum: Scalar
     total_momentum_squared: Scalar  # the bearing's squared speed in the plane z = 0
+    lean: Scalar
     c2: Scalar
     c3: Scalar
     c4: Scalar
     horizon: Scalar  # its u
+    half_gap: Scalar  # between the two horizons
 
     @staticmethod
-    def launched(hole: Hole, start: Launch) -> tuple[Mino, MinoState]:
-        spin = -hole.spin
+    def launched(hole: Hole, sight: Sight, start: Launch) -> tuple[Mino, MinoState]:
+        spin, energy, radius = -hole.spin, start.energy, 1 / start.u
         momentum = cross(start.bearing, start.velocity).z
         total_momentum_squared = dot(start.velocity, start.velocity) - (spin * start.bearing.z) ** 2
-        carter = total_momentum_squared + spin * (spin - 2 * momentum)
-        _, c2, c3, c4 = RadialPotential.of(spin, momentum, carter)
+        carter = total_momentum_squared + spin * (spin - 2 * momentum * energy)
         ray = Mino(
             hole.frame,
             hole.spacetime.spins,
             spin,
+            energy,
             momentum,
             total_momentum_squared,
-            c2,
-            c3,
-            c4,
+            *RadialPotential.of(spin, momentum, carter, energy),
             horizon=1 / hole.spacetime.horizon(spin),
+            half_gap=half_gap_of(spin),
         )
-        delay = -head_start(1 / start.u)
-        return ray, MinoState(
-            start.u, start.infall, start.bearing, start.velocity, constant(0), delay
-        )
+        drag, delay = constant(0), -head_start(radius)
+        if ray.spins:
+            # The steps hold the logarithms further from the horizon than the camera may.
+            own = cameras_logarithms(ray.half_gap, radius, sight.infall)
+            held = held_logarithms(ray.half_gap, radius)
+            sense, lead = _sense(start.infall), cameras_lead(spin, radius, sight.infall)
+            drag = lead.drag + (held[0] - own[0]) * spin * sense
+            delay += lead.time + (own[1] - held[1]) * sense
+        return ray, MinoState(start.u, start.infall, start.bearing, start.velocity, drag, delay)
 
     def step(self, state: MinoState) -> tuple[MinoArc, MinoState, Scalar]:
         arc = _expand(self, state)
         end, per_time = arc.end, 1 / arc.duration
         u, infall = _value(arc.u, end), _slope(arc.u, end) * per_time
-        if not self.spins:
-            # Deep inside, the infall is so fast that its error would swamp the ray's constants.
-            exact = sqrt(1 + u**2 * (self.c2 + u * self.c3)) * arc.sense
-            infall = choose_in_script(u > self.horizon, exact, infall)
+        # Where the infall is fast, as it is deep inside, its error would swamp the ray's constants.
+        exact = sqrt(1 + u**2 * (self.c2 + u * (self.c3 + u * self.c4))) * _sense(infall)
+        infall = choose_in_script(abs(infall) > _FAST, exact, infall)
         next_state = MinoState(
             u,
             infall,
             _value(arc.bearing, end),
             _slope(arc.bearing, end) * per_time,
-            _value(arc.drag, end),
+            arc.drag(end),
             arc.delay(end),
         )
         captured = (next_state.u > self.horizon * 0.997) * (next_state.infall > 0)
@@ -107,25 +118,31 @@ class Mino:
     def heading(self, state: MinoState) -> Vector:
         return self.frame.scene_direction(normalize(rotate_z(state.bearing, state.drag)))
 
-    def held(self, u: Expr) -> Expr:
-        """The factor in dragging and time that diverges at the horizon."""
-        return (2 - u * (self.spin * self.momentum)) / maximum(1 + u * (u * self.spin**2 - 2), 1e-5)
+    def ease(self, u: Expr, speed: Expr) -> Expr:
+        """What divides the rates in Kerr's ingoing or outgoing coordinates, in place of Delta.
 
-    def steep_time(self, u: Scalar, infall: Scalar, sense: Scalar) -> Scalar:
-        """The part of coordinate time that diverges, integrated by hand."""
+        `speed` is the infall, with the sense that it had at the step's start.
+        """
+        return maximum(u**2 * self.lean + speed + self.energy, 1e-5)
+
+    def steep(self, u: Scalar, infall: Scalar, sense: Scalar) -> Totals:
+        """The parts of the drag and of coordinate time that diverge."""
         u = maximum(u, 1 / FARTHEST)
-        ratio = u / (1 + sense * infall)
-        if not self.spins:
-            # Held just off the horizon as `tortoise` is, so that a faller sees no jump.
-            ratio /= maximum(1 - 2 * u, 2e-3 * u)
-        return 2 * sense * log(ratio) - infall / u
+        if self.spins:
+            winding, tortoise = held_logarithms(self.half_gap, 1 / u)
+            return Totals(winding * self.spin * sense, -tortoise * sense)
+        # Held just off the horizon as `tortoise` is, so that a faller sees no jump.
+        ratio = u / (1 + sense * infall) / maximum(1 - 2 * u, TORTOISE_HOLD * u)
+        return Totals(constant(0), 2 * sense * log(ratio) - infall / u)
 
-    def gentle_time_rate(self, u: Expr, speed: Expr, height: Expr) -> Expr:
-        """The rest of it. `speed` is the infall, with the sense that it had at the step's start."""
-        curve, far = u * (self.c3 / 2 + u * self.c4), 2 * u / (1 + speed)
+    def gentle_rates(self, u: Expr, speed: Expr, height: Expr) -> Totals:
+        """Of the rest of them."""
         if not self.spins:
-            return curve * (1 + 3 * far)
-        return curve * (1 + far) + 2 * self.held(u) + (height * self.spin) ** 2
+            return Totals(vector(0, 0, 0), u * (self.c3 / 2) * (1 + 6 * u / (1 + speed)))
+        share = self.c3 / 2 / self.ease(u, speed)
+        drag = (share * u**2 - self.energy) * self.spin
+        polar = (height * self.spin) ** 2 * self.energy
+        return Totals(drag, share * (1 + (u * self.spin) ** 2) + polar - self.lean)
 
 
 @dataclass(frozen=True)
@@ -137,8 +154,9 @@ class MinoArc:
     end: Scalar
     u: _Series
     bearing: _Series
-    drag: _Series
+    gentle_drag: _Series
     gentle_time: _Series
+    dragging: Scalar  # over the whole step
     sense: Scalar
 
     def pace(self, hole: int, share: Scalar) -> Pace:
@@ -149,22 +167,28 @@ class MinoArc:
             radius=radius,
             climb=_slope(heights, share),
             closing=_slope(self.u, share) * radius**2,
-            turn=length(self.bearing[1]) + abs(_slope(self.drag, share)),
+            turn=length(self.bearing[1]) + self.dragging,
             speed=self.duration * radius**2,
         )
 
     def spot(self, hole: int, share: Scalar) -> Spot:
-        bearing = rotate_z(_value(self.bearing, share), _value(self.drag, share))
-        return Spot(bearing, self._radius(share), self.delay(share), -self.ray.momentum)
+        bearing = rotate_z(_value(self.bearing, share), self.drag(share))
+        momentum = -self.ray.momentum * self.ray.energy
+        return Spot(bearing, self._radius(share), self.delay(share), momentum)
 
     def point(self, share: Scalar) -> tuple[Vector, Scalar]:
         spot = self.spot(0, share)
         return self.ray.frame.scene_point(spot.bearing * spot.radius), 1 / spot.radius
 
+    def drag(self, share: Scalar) -> Scalar:
+        return _value(self.gentle_drag, share) + self._steep(share).drag
+
     def delay(self, share: Scalar) -> Scalar:
+        return _value(self.gentle_time, share) + self._steep(share).time
+
+    def _steep(self, share: Scalar) -> Totals:
         infall = _slope(self.u, share) / self.duration
-        steep = self.ray.steep_time(_value(self.u, share), infall, self.sense)
-        return _value(self.gentle_time, share) + steep
+        return self.ray.steep(_value(self.u, share), infall, self.sense)
 
     def _radius(self, share: Scalar) -> Scalar:
         return 1 / maximum(_value(self.u, share), 1 / FARTHEST)
@@ -173,26 +197,29 @@ class MinoArc:
 @group("Step")
 def _expand(ray: Mino, state: MinoState) -> MinoArc:
     duration, u, bearing = _series(ray, state)
-    sense = 2 * (state.infall > 0) - 1
+    sense = _sense(state.infall)
     places = constant(_GAUSS_PLACES)
     at_places = maximum(_value(u, places), 0)
     speeds = _slope(u, places) * (sense / duration)
     heights = _value([term.z for term in bearing], places)
-    clock = state.delay - ray.steep_time(state.u, state.infall, sense)
-    return MinoArc(
+    steep = ray.steep(state.u, state.infall, sense)
+    rates = ray.gentle_rates(at_places, speeds, heights)
+    arc = MinoArc(
         ray,
         duration,
         choose_in_script(_value(u, 1.0) < 0, minimum(_root(u), 1 - 1e-6), constant(1)),
         u,
         bearing,
-        drag=_integral(state.drag, _drag_rates(ray, _value(u, places)) * duration),
-        gentle_time=_integral(clock, ray.gentle_time_rate(at_places, speeds, heights) * duration),
+        gentle_drag=_integral(state.drag - steep.drag, rates.drag * duration),
+        gentle_time=_integral(state.delay - steep.time, rates.time * duration),
+        dragging=constant(0),
         sense=sense,
     )
+    return replace(arc, dragging=abs(arc.drag(arc.end) - state.drag)) if ray.spins else arc
 
 
-def _drag_rates(ray: Mino, u: Vector) -> Vector:
-    return u * ray.held(u) * ray.spin
+def _sense(infall: Scalar) -> Scalar:
+    return 2 * (infall > 0) - 1
 
 
 class _Expansion(NamedTuple):
@@ -224,11 +251,14 @@ def _series(ray: Mino, state: MinoState) -> _Expansion:
 def _duration(ray: Mino, state: MinoState) -> Scalar:
     u = state.u
     stiffness = abs(ray.c3) * u + abs(ray.c4) * u**2 * 2
+    if ray.spins:  # near the horizon, a small error in u is a large one in the drag
+        stiffness *= 1 + 6 * minimum(u, 1) ** 2
     rate = sqrt(abs(ray.total_momentum_squared) + 2 * stiffness + 4) / _PHASE
     if ray.spins:
-        gap = maximum(ray.horizon - u, 0.01)
-        pull = abs(u * (ray.c2 + u * (1.5 * ray.c3 + u * 2 * ray.c4)))
-        rate = maximum(rate, (abs(state.infall) + sqrt(pull * gap * _APPROACH)) / (gap * _APPROACH))
+        speed, pull = abs(state.infall), u * (ray.c2 + u * (1.5 * ray.c3 + u * 2 * ray.c4))
+        change = abs(2 * ray.lean * u * state.infall) + abs(pull)
+        rate = maximum(rate, minimum(change / ray.ease(u, speed) / _EASING, rate * 30))
+        rate = maximum(rate, state.infall / maximum(ray.horizon - u, 0.01))  # not far past it
     return 1 / rate
 
 

@@ -7,13 +7,13 @@ from typing import Any, ClassVar
 import numpy as np
 
 from ...expr import Scalar, Vector, constant
-from ...expr.functions import length, maximum, normalize, sqrt
+from ...expr.functions import length, maximum, sqrt
 from ...solver.accuracy import ModelError
 from ...solver.fan import Fan, Polyline
 from ...solver.models import Schwarzschild
 from ...solver.tables import Table
-from .launch import Launch
-from .orbits import CircularOrbits, horizon_radius
+from .launch import LEAST_ENERGY, Launch, Metric
+from .orbits import CircularOrbits, horizon_radius, inner_horizon_radius
 from .path import Path, Sight
 
 
@@ -24,7 +24,7 @@ class Spacetime(ABC):
     """
 
     spins: ClassVar[bool] = False
-    deepest_fall: ClassVar[float | None] = None  # the radius, if a camera can cross the horizon
+    deepest_fall: ClassVar[float]  # the least radius from which `path` follows a ray
 
     @classmethod
     @abstractmethod
@@ -93,6 +93,10 @@ class Spacetime(ABC):
     def horizon(self, spin: Scalar) -> Scalar:
         return horizon_radius(spin)
 
+    def end_of_fall(self, spin: Scalar) -> Scalar:
+        """The radius at which a falling camera is stopped: the inner horizon, if that is met."""
+        return maximum(inner_horizon_radius(spin), self.deepest_fall)
+
     def orbits(self, spin: Scalar) -> CircularOrbits:
         return CircularOrbits(spin)
 
@@ -103,11 +107,11 @@ class Spacetime(ABC):
         ahead = radius**2 - 2 * spin * sqrt(radius) + spin**2
         return ahead / (sqrt(_delta(radius, spin)) * (radius**1.5 + spin))
 
-    def falling_speed(self, here: Vector, spin: Scalar) -> Scalar:
-        radius, lateral = length(here), 1 - normalize(here).z ** 2
-        ring = radius**2 + spin**2
-        area = ring**2 - spin**2 * _delta(radius, spin) * lateral
-        return sqrt(2 * radius * ring / maximum(area, 1e-6))
+    def falling_shift(self, here: Vector, view: Vector, spin: Scalar) -> Scalar:
+        """Frequency for an observer who has fallen from far away, over that at infinity."""
+        if self.spins:
+            return 1 / maximum(abs(Metric.at(here, -spin).falling_energy(view)), LEAST_ENERGY)
+        return 1 / maximum(Metric.at(here, constant(0)).falling_energy(view), 1e-2)
 
 
 def _delta(radius: Scalar, spin: Scalar) -> Scalar:

@@ -6,9 +6,14 @@ so `spin` here is the reversed one.
 
 from typing import NamedTuple
 
-from ...expr import Scalar, Vector
+from ...expr import Scalar, Value, Vector, constant
 from ...expr.functions import cross, distance, dot, length, log, maximum, mix, normalize, sqrt
+from ...expr.graph import is_constant
+from .orbits import horizon_radius
 from .path import Sight
+
+LEAST_ENERGY = 1e-5  # of a photon, over the frequency at which the camera sees it
+TORTOISE_HOLD = 2e-3  # M from the horizon
 
 
 class Launch(NamedTuple):
@@ -18,24 +23,26 @@ class Launch(NamedTuple):
     bearing: Vector
     infall: Scalar  # du / d(time)
     velocity: Vector  # of the bearing, without frame dragging
-    blueshift: Scalar  # 0 if the energy is negative, which only a captured photon's can be
+    blueshift: Scalar  # 0 if the ray is not to be followed
+    energy: Scalar = constant(1)  # -1 for some photons that never leave the ergosphere
 
 
 class RadialPotential(NamedTuple):
     """In Mino time, r'^2 = (r^2 + lean)^2 - K (r^2 - 2r + a^2), with Carter's constant K.
 
-    So u'^2 = 1 + c2 u^2 + c3 u^3 + c4 u^4.
+    So u'^2 = 1 + c2 u^2 + c3 u^3 + c4 u^4. If the energy is -1, so is the sign of that r^2.
     """
 
-    lean: Scalar  # a^2 - a L_z
+    lean: Scalar  # a^2 E - a L_z
     c2: Scalar
     c3: Scalar
     c4: Scalar
 
     @staticmethod
-    def of(spin: Scalar, momentum: Scalar, carter: Scalar) -> "RadialPotential":
-        lean = spin * (spin - momentum)
-        return RadialPotential(lean, 2 * lean - carter, 2 * carter, lean**2 - carter * spin**2)
+    def of(spin: Scalar, momentum: Scalar, carter: Scalar, energy: Value = 1) -> "RadialPotential":
+        lean = spin * (spin * energy - momentum)
+        c2 = 2 * lean * energy - carter
+        return RadialPotential(lean, c2, 2 * carter, lean**2 - carter * spin**2)
 
 
 class Opening(NamedTuple):
@@ -64,7 +71,7 @@ def hovering_blueshift(u: Scalar) -> Scalar:
 
 def tortoise(radius: Scalar) -> Scalar:
     """The time that radial light takes to a radius, from r = 2.56. Held just off the horizon."""
-    return radius + 2 * log(maximum(radius / 2 - 1, 1e-3))
+    return radius + 2 * log(maximum(radius / 2 - 1, TORTOISE_HOLD / 2))
 
 
 def head_start(camera_radius: Scalar) -> Scalar:
@@ -89,20 +96,83 @@ def launch_without_spin(sight: Sight) -> Launch:
     )
 
 
+class Metric(NamedTuple):
+    """Kerr's, at a point: Sigma, Delta and A of Bardeen, Press and Teukolsky, over powers of r."""
+
+    spin: Scalar
+    u: Scalar
+    radius: Scalar
+    bearing: Vector
+    sigma: Scalar
+    delta: Scalar
+    bulge: Scalar
+    area: Scalar  # the root of A
+
+    @staticmethod
+    def at(point: Vector, spin: Scalar) -> "Metric":
+        radius, bearing = maximum(length(point), 1e-3), normalize(point)
+        u = 1 / radius
+        flat = (spin * u) ** 2
+        sigma = 1 + flat * bearing.z**2
+        bulge = flat * (sigma + 2 * u)
+        area = sqrt(sigma**2 + bulge * (1 - bearing.z**2))
+        return Metric(spin, u, radius, bearing, sigma, 1 - 2 * u + flat, bulge, area)
+
+    @property
+    def falling_speed(self) -> Scalar:
+        """From rest far away, past the observer with no angular momentum. 1 on the horizon."""
+        return sqrt(2 * self.u * (1 + (self.spin * self.u) ** 2)) / self.area
+
+    def dragged_energy(self, view: Vector) -> Scalar:
+        """What the turning of space adds to the energy of a photon of unit frequency."""
+        around = cross(self.bearing, view).z
+        return 2 * self.spin * self.u**2 * around / (self.area * sqrt(self.sigma))
+
+    def falling_energy(self, view: Vector) -> Scalar:
+        """At infinity, of a photon that the falling observer sees at unit frequency."""
+        return 1 + self.falling_speed * dot(self.bearing, view) + self.dragged_energy(view)
+
+    def launch(self, view: Vector, infall: Scalar, per_energy: Scalar) -> Launch:
+        """A radial boost leaves the part of the view that lies across the radius as it is."""
+        bearing, sigma, normal = self.bearing, self.sigma, cross(self.bearing, view)
+        sideways = cross(normal, bearing) * sigma + cross((0, 0, 1), bearing) * (
+            normal.z * self.bulge / (self.area + sigma)
+        )
+        velocity = sideways * (self.radius * per_energy / sqrt(sigma))
+        return Launch(self.u, bearing, infall * per_energy, velocity, per_energy)
+
+
+def hovers(sight: Sight) -> bool:
+    """Whether it is known, as the nodes are built, that the camera is held in place."""
+    return is_constant(sight.infall, 0)
+
+
 def launch_with_spin(sight: Sight, spin: Scalar) -> Launch:
-    """From the frame of the observer with no angular momentum."""
-    radius, bearing = maximum(length(sight.origin), 1e-3), normalize(sight.origin)
-    u = 1 / radius
-    flat = (spin * u) ** 2
-    # Sigma, Delta and A of Bardeen, Press and Teukolsky (1972), over their powers of r.
-    sigma, delta = 1 + flat * bearing.z**2, maximum(1 - 2 * u + flat, 1e-6)
-    bulge = flat * (sigma + 2 * u)
-    area = sqrt(sigma**2 + bulge * (1 - bearing.z**2))
-    normal = cross(bearing, sight.view)
-    energy = (sigma * sqrt(delta) + 2 * spin * u**2 * normal.z) / (area * sqrt(sigma))
+    """From the frame of the observer with no angular momentum, who may be falling."""
+    metric = Metric.at(sight.origin, spin)
+    return _hovering(metric, sight.view) if hovers(sight) else _falling(metric, sight)
+
+
+def _hovering(metric: Metric, view: Vector) -> Launch:
+    spin, u, _, bearing, sigma, delta, _, area = metric
+    delta = maximum(delta, 1e-6)
+    energy = (sigma * sqrt(delta) + 2 * spin * u**2 * cross(bearing, view).z) / (area * sqrt(sigma))
     blueshift = (energy > 1e-3) / maximum(energy, 1e-3)
-    sideways = cross(normal, bearing) * sigma + cross((0, 0, 1), bearing) * (
-        normal.z * bulge / (area + sigma)
-    )
-    infall = -sqrt(sigma * delta) * dot(bearing, sight.view) * blueshift
-    return Launch(u, bearing, infall, sideways * (radius * blueshift / sqrt(sigma)), blueshift)
+    return metric.launch(view, -sqrt(sigma * delta) * dot(bearing, view), blueshift)
+
+
+def _falling(metric: Metric, sight: Sight) -> Launch:
+    """The boost of `Opening`, in which nothing divides by Delta."""
+    lapse_squared = metric.sigma * metric.delta / metric.area**2
+    boost = maximum(mix(sqrt(lapse_squared), 1 + metric.falling_speed, sight.infall), 1e-3)
+    outwards = dot(metric.bearing, sight.view) / 2
+    ahead, aside = lapse_squared / boost * (0.5 - outwards), boost * (0.5 + outwards)
+    energy = ahead + aside + metric.dragged_energy(sight.view)
+    per_energy = 1 / maximum(abs(energy), LEAST_ENERGY)
+    start = metric.launch(sight.view, (ahead - aside) * metric.area, per_energy)
+
+    # Inside, light that has not come in through the horizon has come from no part of our universe.
+    sense, horizon = 2 * (energy > 0) - 1, horizon_radius(metric.spin)
+    entered = 2 * horizon * sense > metric.spin * cross(start.bearing, start.velocity).z
+    possible = mix(entered * (start.infall < 0), 1, metric.radius > horizon)
+    return start._replace(blueshift=per_energy * possible, energy=sense)

@@ -6,6 +6,7 @@ from ...expr import Scalar, Vector, constant, group
 from ...expr.functions import clamp, cross, dot, length, maximum, minimum, normalize, sqrt, vector
 from ..colour import shifted_white
 from ..hole import Hole, Settings
+from .orbits import inner_horizon_radius
 from .path import Sight
 
 _TOP_SPEED = 0.995
@@ -19,23 +20,29 @@ class Shift(NamedTuple):
 
 
 @group("Observer")
-def observe(hole: Hole, origin: Vector, view: Vector) -> tuple[Sight, Scalar]:
-    """A scene ray in the hole's frame, and the Doppler factor of the camera's motion."""
+def observe(
+    hole: Hole, origin: Vector, view: Vector, stepped: bool = False
+) -> tuple[Sight, Scalar]:
+    """A scene ray in the hole's frame, and the Doppler factor of the camera's motion.
+
+    A fall is held where it ends. For a ray that is `stepped`, only the inner horizon ends it.
+    """
     here, view = hole.frame.local_point(origin), hole.frame.local_direction(view)
     dial = hole.settings.aberration
     if hole.style.observer == "HOVER":
         return Sight(here, view, constant(0)), constant(1)
     if crosses_horizon(hole):
+        end = inner_horizon_radius(hole.spin) if stepped else hole.spacetime.end_of_fall(hole.spin)
+        here = normalize(here) * maximum(length(here), end)
         # No one hovers inside, so this factor is against infinity, and takes gravity in.
-        approach = -sqrt(2 / maximum(length(here), 1e-3)) * dot(view, normalize(here))
-        return Sight(here, view, dial), 1 / maximum(1 - approach, 1e-2)
+        return Sight(here, view, dial), hole.spacetime.falling_shift(here, view, hole.spin)
     velocity = _velocity(hole, here)
     doppler = sqrt(1 - dot(velocity, velocity)) / (1 - dot(velocity, view))
     return Sight(here, _seen_at_rest(view, velocity * dial), constant(0)), doppler
 
 
 def crosses_horizon(hole: Hole) -> bool:
-    return hole.style.observer == "FALL" and hole.spacetime.deepest_fall is not None
+    return hole.style.observer == "FALL"
 
 
 def total_shift(hole: Hole, doppler: Scalar, hovering_blueshift: Scalar) -> Shift:
@@ -57,8 +64,6 @@ def _velocity(hole: Hole, here: Vector) -> Vector:
     if hole.style.observer == "ORBIT":
         speed = spacetime.orbiting_speed(here, hole.spin)
         return normalize(cross((0, 0, 1), here)) * clamp(speed, 0, _TOP_SPEED)
-    if hole.style.observer == "FALL":
-        return normalize(here) * -minimum(spacetime.falling_speed(here, hole.spin), _TOP_SPEED)
     keyed = vector(settings.velocity_x, settings.velocity_y, settings.velocity_z)
     return hole.frame.local_direction(normalize(keyed) * minimum(length(keyed), _TOP_SPEED))
 

@@ -11,6 +11,10 @@ def horizon_radius(spin: Scalar) -> Scalar:
     return 1 + sqrt(1 - spin**2)
 
 
+def inner_horizon_radius(spin: Scalar) -> Scalar:
+    return 1 - sqrt(1 - spin**2)
+
+
 def innermost_stable_orbit(spin: Scalar) -> Scalar:
     plus, minus = (1 + spin) ** (1 / 3), (1 - spin) ** (1 / 3)
     z1 = 1 + plus * minus * (plus + minus)
@@ -26,12 +30,12 @@ def photon_orbit(spin: Scalar) -> Scalar:
 
 def emitted_shift(spin: Scalar, radius: Scalar, angular_momentum: Scalar) -> tuple[Scalar, Scalar]:
     """Two factors of frequency at infinity over emitted frequency: Doppler's, and the clock's."""
-    u = 1 / radius
-    kepler = u * sqrt(u)
+    kepler = radius**-1.5
     dragged = spin * kepler + 1
-    rate, clock = kepler / dragged, sqrt(maximum(2 * dragged - 1 - 3 * u, 1e-7)) / dragged
-    # The floor is reached only by haze off the plane, which moves as the gas beneath it does.
-    return 1 / maximum(1 - rate * angular_momentum, 0.02), clock
+    rate, clock = kepler / dragged, sqrt(maximum(2 * dragged - 1 - 3 / radius, 1e-7)) / dragged
+    # The floor is reached only by haze off the plane, which moves as the gas beneath it does. The
+    # sign is that of the photon's energy, which the camera's own shift leaves out too.
+    return 1 / maximum(abs(1 - rate * angular_momentum), 0.02), clock
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from ...expr import constant
 from ...expr.evaluate import evaluate
 from ...optics.hole import Style, fixed_hole
 from ...optics.matter.gas import disk_radii
+from ...optics.spacetime.orbits import inner_horizon_radius
 from .holes import number_of, unit_of
 from .spacetimes import present_spacetime
 
@@ -24,6 +25,8 @@ class Sizes(NamedTuple):
     disk_inner: float
     camera: float | None
     shadow: float | None  # angular diameter, leaving spin out
+    inner_horizon: float
+    end_of_fall: float
 
 
 def measure(scene: Any, hole: Any) -> Sizes:
@@ -32,7 +35,8 @@ def measure(scene: Any, hole: Any) -> Sizes:
     spin = spacetime.own_spin(constant(values["spin"]))
     orbits = spacetime.orbits(spin)
     inner, _ = disk_radii(fixed_hole(Style(), values).settings, orbits)
-    radii = (spin, spacetime.horizon(spin), orbits.photon, orbits.innermost_stable, inner)
+    outer_radii = (spin, spacetime.horizon(spin), orbits.photon, orbits.innermost_stable, inner)
+    inner_radii = (inner_horizon_radius(spin), spacetime.end_of_fall(spin))
     unit = unit_of(hole)
     camera = shadow = None
     if scene.camera and unit > 0:
@@ -41,5 +45,5 @@ def measure(scene: Any, hole: Any) -> Sizes:
         if camera > 2.01:
             shadow = 2 * spacetime.shadow_angle(camera)
     suns = unit * scene.unit_settings.scale_length / _METRES_PER_SUN
-    spin_now, horizon, photons, stable, edge = map(float, evaluate(radii, {}))
-    return Sizes(unit, suns, spin_now, horizon, photons, stable, edge, camera, shadow)
+    outside, inside = (map(float, part) for part in evaluate((outer_radii, inner_radii), {}))
+    return Sizes._make((unit, suns, *outside, camera, shadow, *inside))

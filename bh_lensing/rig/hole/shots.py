@@ -12,10 +12,9 @@ from .binary import pivot_of
 from .editing import configure
 from .holes import is_hole, number_of, unit_of
 from .readouts import measure
-from .spacetimes import present_spacetime
 
 _MOST_KEYS = 500
-_INSIDE = 1.2  # M: where a fall through the horizon ends
+_INSIDE = 0.2  # where a fall ends: 0 is midway between the two horizons, and 1 the outer one
 
 
 class Pose(NamedTuple):
@@ -65,7 +64,7 @@ SHOTS = {
     "FLY_BY": Move("Fly-By", "A straight pass, low over the disk's edge", _fly_by, 24),
     "PLUNGE": Move(
         "Plunge",
-        "A free fall to the horizon, and through it if there is no spin",
+        "A free fall through the horizon",
         _plunge,
         20,
         {"observer": "FALL"},
@@ -86,8 +85,7 @@ def add_shot(scene: Any, hole: Any, name: str) -> Any:
     if move.settings:
         configure(hole, move.settings)
     sizes = measure(scene, hole)
-    can_cross = present_spacetime(hole).deepest_fall is not None
-    end = _INSIDE if can_cross else 1.25 * sizes.horizon + 0.3
+    end = 1 + _INSIDE * (sizes.horizon - 1)
     parent, centre, unit, reach = hole, Vector(), number_of(hole, "mass"), _reach(hole)
     if pivot := pivot_of(hole):  # a child would turn with the pair, and see it stand still
         parent, centre, unit = None, pivot.matrix_world.translation.copy(), sizes.unit

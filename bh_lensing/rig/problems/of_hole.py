@@ -77,4 +77,14 @@ def _model(_scene: Any, hole: Any) -> Iterator[Problem]:
         yield Note("paths", f"The {model.label} model {reach}")
 
 
-CHECKS = (_values, _radii, _scale, _visibility, _model)
+def _end_of_fall(scene: Any, hole: Any) -> Iterator[Problem]:
+    sizes, switches = measure(scene, hole), hole.bh_lensing
+    if switches.observer != "FALL" or not switches.lensing or sizes.camera is None:
+        return
+    if sizes.camera < sizes.end_of_fall:
+        where = "at the inner horizon, " if sizes.end_of_fall == sizes.inner_horizon else ""
+        message = f"A fall ends {where}{sizes.end_of_fall:.3g} M from the centre"
+        yield Note("end of fall", f"{message}. The camera is deeper, and sees the view from there")
+
+
+CHECKS = (_values, _radii, _scale, _visibility, _model, _end_of_fall)

@@ -130,7 +130,8 @@ def test_shots_follow_the_hole(scene, capfd):
 
     hole["spin"] = 0.9
     bpy.ops.bh_lensing.add_shot(shot="PLUNGE")
-    assert _film(scene, hole)[0].min() > 1.44
+    assert 0.57 < _film(scene, hole)[0].min() < 1.43, "between the two horizons"
+    assert keys(scene, hole) == []
     assert "Dependency cycle" not in "".join(capfd.readouterr())
 
     before = contents()

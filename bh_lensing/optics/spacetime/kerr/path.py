@@ -8,11 +8,11 @@ from dataclasses import dataclass
 
 from ....expr import Scalar, Vector, group
 from ....expr.functions import cross, maximum, minimum, mix, rotate_z, sqrt
-from ..launch import RadialPotential, launch_with_spin
+from ..launch import launch_with_spin
 from ..path import GreatCircle, Sight
 from .bearing import Angular, angular_motion
 from .drag import Geodesic, Totals, totals
-from .radius import phase_at, radial_motion, time_at
+from .radius import phase_at, time_at
 
 _SLACK = 0.01  # of a bound on the path, for the error of `Angular.angle_at`
 
@@ -70,9 +70,12 @@ class KerrPath:
     def _scaled_u(self, angle: Scalar) -> Scalar:
         return maximum(phase_at(self.geodesic.radial, self._folded(angle)[0]).scaled_u, 1e-7)
 
+    def _totals(self, time: Scalar, scaled_u: Scalar) -> Totals:
+        return totals(self.geodesic, time, scaled_u)
+
     def _totals_to(self, angle: Scalar) -> Totals:
         time, past = self._folded(angle)
-        there = totals(self.geodesic, time, self._scaled_u(angle))
+        there = self._totals(time, self._scaled_u(angle))
         drag, clock = (
             (mix(here, 2 * turn - here, past) - start) * self.sense
             for here, turn, start in zip(there, self.at_turn, self.at_start, strict=True)
@@ -83,10 +86,10 @@ class KerrPath:
 @group("Light Path")
 def kerr_path(sight: Sight, true_spin: Scalar) -> KerrPath:
     spin = -true_spin
-    u, bearing, infall, velocity, blueshift = launch_with_spin(sight, spin)
+    u, bearing, infall, velocity, blueshift, _ = launch_with_spin(sight, spin)
     angular, carter = angular_motion(bearing, velocity, spin)
     momentum = cross(bearing, velocity).z
-    geodesic = _geodesic(spin, momentum, carter)
+    geodesic = Geodesic.of(spin, momentum, carter)
     radial, scale = geodesic.radial, geodesic.scale
 
     scaled_u, horizon = u * scale, 1 / (1 + geodesic.half_gap)
@@ -119,11 +122,3 @@ def kerr_path(sight: Sight, true_spin: Scalar) -> KerrPath:
         at_start=at_start,
         at_turn=at_turn,
     )
-
-
-def _geodesic(spin: Scalar, momentum: Scalar, carter: Scalar) -> Geodesic:
-    lean, c2, c3, c4 = RadialPotential.of(spin, momentum, carter)
-    square = abs(c2) + 4
-    scale = sqrt(square)
-    radial = radial_motion(c2 / square, c3 / (square * scale), c4 / square**2)
-    return Geodesic(radial, spin, scale, lean, carter, sqrt(maximum(1 - spin**2, 1e-6)))

@@ -1,0 +1,46 @@
+"""The azimuth and the clock of a camera that falls through a spinning hole's horizon.
+
+Boyer and Lindquist's diverge there. Its azimuth is read as Doran's (2000), which stays the same all
+through a fall from rest far away, and nears theirs as r^-1.5. `spin` is the reversed one.
+"""
+
+import math
+
+from ....expr import Scalar, constant, group
+from ....expr.functions import dot, mix, sqrt
+from ..launch import TORTOISE_HOLD, tortoise
+from .drag import Totals, gauss_points, half_gap_of, logarithms
+
+_HOLD = 0.15  # of the half gap between the horizons. At no spin is a photon orbit so near
+
+
+def held_logarithms(half_gap: Scalar, radius: Scalar) -> tuple[Scalar, Scalar]:
+    """Exact wherever gas can orbit. Further in, a path is told in Kerr's ingoing coordinates."""
+    return logarithms(half_gap, radius, _HOLD * half_gap, TORTOISE_HOLD)
+
+
+def cameras_logarithms(half_gap: Scalar, radius: Scalar, infall: Scalar) -> tuple[Scalar, Scalar]:
+    """A camera that does not fall keeps Boyer and Lindquist's azimuth right up to the horizon."""
+    return logarithms(half_gap, radius, mix(1e-4, _HOLD * half_gap, infall), TORTOISE_HOLD)
+
+
+@group("Crossing")
+def cameras_lead(spin: Scalar, radius: Scalar, infall: Scalar) -> Totals:
+    """The twist and the travel time with which its rays start.
+
+    The time swaps the camera's tortoise coordinate for that in `head_start`, so that what is left
+    of a delay is smooth through the horizon.
+    """
+    winding, own_tortoise = cameras_logarithms(half_gap_of(spin), radius, infall)
+    twist = (_ingoing_azimuth(spin, radius) - winding) * spin
+    return Totals(twist * infall, (own_tortoise - 2 * math.log(2) - tortoise(radius)) * infall)
+
+
+def _ingoing_azimuth(spin: Scalar, radius: Scalar) -> Scalar:
+    """Its gain in a fall, over the spin: the integral of 1 / (w + sqrt(2rw)), w = r^2 + a^2."""
+    reach, total = radius**-0.5, constant(0)
+    for places, weights in gauss_points():
+        x = places * reach
+        ring = (x**2 * spin) ** 2 + 1
+        total += dot(x / (ring + x * sqrt(ring * 2)), weights)
+    return 2 * total * reach
