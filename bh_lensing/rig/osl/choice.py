@@ -7,14 +7,15 @@ so a saved file needs no add-on to fall back.
 import zlib
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import bpy
+from bpy.types import Image, Object, Scene
 
 from ...expr import Scalar
 from ...expr.osl import ImageFile, Named
 from ...expr.osl_library import RAMP_INTERVALS
 from ...expr.textures import Stops
+from ..blender import stored
 from ..blender.drivers import Source
 from ..blender.scripts import has_osl, scripts_run
 from ..hole.holes import holes_in
@@ -22,21 +23,20 @@ from ..hole.inputs import driven_group
 from ..hole.ramp import ramp_node, stops_of
 from ..hole.spacetimes import chosen_spacetime
 
-_BEFORE_KEY = "bh_lensing_shading_system"  # on a scene: its own setting, while ours stands
 _LINEAR = "Linear Rec.709"
 
 
-def is_asked_for(scene: Any) -> bool:
+def is_asked_for(scene: Scene) -> bool:
     """One hole's choice serves all, since they are drawn together."""
     return any(hole.bh_lensing.backend == "OSL" for hole in _lenses(scene))
 
 
-def obstacle(scene: Any) -> str | None:
+def obstacle(scene: Scene) -> str | None:
     """Why the OSL version cannot be built, if it cannot."""
     return unsupported(scene) if has_osl() else "This build of Blender has no OSL"
 
 
-def unsupported(scene: Any) -> str | None:
+def unsupported(scene: Scene) -> str | None:
     """What the scene asks for that the OSL version does not have."""
     lenses = _lenses(scene)
     for hole in lenses[:1]:
@@ -49,14 +49,27 @@ def unsupported(scene: Any) -> str | None:
     return None
 
 
-def is_built(scene: Any) -> bool:
+def is_built(scene: Scene) -> bool:
     return is_asked_for(scene) and obstacle(scene) is None
 
 
-def is_drawing(scene: Any) -> bool:
+def is_drawing(scene: Scene) -> bool:
     cycles = scene.cycles
     in_use = scene.render.engine == "CYCLES" and cycles.shading_system and cycles.device == "CPU"
     return in_use and is_built(scene)
+
+
+def is_on_for_a_gpu(scene: Scene) -> bool:
+    """Only OptiX heeds that, and then no ray that a shader casts finds anything."""
+    cycles = scene.cycles
+    is_on = scene.render.engine == "CYCLES" and cycles.shading_system and has_osl()
+    return is_on and cycles.device == "GPU"
+
+
+def gpu_is_optix() -> bool:
+    """On this machine. A farm's may be another."""
+    preferences = bpy.context.preferences.addons["cycles"].preferences
+    return getattr(preferences, "compute_device_type", None) == "OPTIX"
 
 
 def can_run() -> Scalar:
@@ -65,7 +78,7 @@ def can_run() -> Scalar:
     return scripts_run() * (1 - on_gpu)
 
 
-def baked(holes: Sequence[Any]) -> Named:
+def baked(holes: Sequence[Object]) -> Named:
     """The ramps and images that go into the source, under the names that `plan.style_of` gives."""
     named: dict[str, Stops | ImageFile] = {}
     for index, hole in enumerate(holes):
@@ -77,30 +90,33 @@ def baked(holes: Sequence[Any]) -> Named:
     return named
 
 
-def signature(scene: Any) -> int | None:
+def signature(scene: Scene) -> int | None:
     """Changes with whatever the source holds a copy of."""
     return zlib.crc32(repr(baked(holes_in(scene))).encode()) if is_built(scene) else None
 
 
-def settle(scene: Any) -> None:
-    """Switches Cycles' OSL on as the back end is chosen, and back as it is left."""
-    if is_built(scene):
-        if _BEFORE_KEY not in scene:
-            scene[_BEFORE_KEY] = scene.cycles.shading_system
+def settle(scene: Scene) -> None:
+    """Switches Cycles' OSL on while the back end is chosen on the CPU, and else back.
+
+    On a GPU nodes draw, and with OSL on, OptiX would run even their Raycast as `trace()`.
+    """
+    if is_built(scene) and scene.cycles.device == "CPU":
+        if stored.SHADING_SYSTEM not in scene:
+            scene[stored.SHADING_SYSTEM] = scene.cycles.shading_system
             scene.cycles.shading_system = True
-    elif not scene.pop(_BEFORE_KEY, True):
+    elif not scene.pop(stored.SHADING_SYSTEM, True):
         scene.cycles.shading_system = False
 
 
-def _lenses(scene: Any) -> list[Any]:
+def _lenses(scene: Scene) -> list[Object]:
     return [hole for hole in holes_in(scene) if hole.bh_lensing.lensing]
 
 
-def _image_of(hole: Any) -> Any:
+def _image_of(hole: Object) -> Image | None:
     return hole.bh_lensing.disk_image if hole.bh_lensing.disk != "NONE" else None
 
 
-def _unreadable(image: Any) -> str | None:
+def _unreadable(image: Image) -> str | None:
     if image.packed_file or image.is_dirty or image.source != "FILE":
         return "it is packed, unsaved or not a still"
     # The source holds the path as text, which would not follow a .blend that is moved.
@@ -117,7 +133,7 @@ def _unreadable(image: Any) -> str | None:
     return None
 
 
-def _sampled_ramp(hole: Any) -> Stops:
+def _sampled_ramp(hole: Object) -> Stops:
     """Sampling keeps whatever interpolation the artist has chosen."""
     node = ramp_node(hole)
     if node is None:

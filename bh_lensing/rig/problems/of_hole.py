@@ -4,17 +4,20 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
-from typing import Any
+
+from bpy.types import Object, Scene
 
 from ...errors import UserError
 from ...parameters import KEYABLE
 from ..hole.holes import number_of, write_settings
+from ..hole.plan import lenses_objects
 from ..hole.readouts import measure
 from ..hole.spacetimes import chosen_spacetime, has_known_model, may_spin
-from .base import Note, Problem
+from ..osl import choice
+from .base import Fault, Note, Problem
 
 
-def _values(_scene: Any, hole: Any) -> Iterator[Problem]:
+def _values(_scene: Scene, hole: Object) -> Iterator[Problem]:
     for name, one in KEYABLE.items():
         try:
             if not isinstance(hole.get(name), int | float):
@@ -25,7 +28,7 @@ def _values(_scene: Any, hole: Any) -> Iterator[Problem]:
             yield _offer_value(problem, "Reset", hole, name, one.default)
 
 
-def _radii(scene: Any, hole: Any) -> Iterator[Problem]:
+def _radii(scene: Scene, hole: Object) -> Iterator[Problem]:
     inner = measure(scene, hole).disk_inner
     if hole.bh_lensing.disk != "NONE" and inner >= number_of(hole, "disk_outer"):
         message = f"The disk's inner radius ({inner:.3g} M) is beyond its outer, so there is no gas"
@@ -36,12 +39,12 @@ def _radii(scene: Any, hole: Any) -> Iterator[Problem]:
             yield _offer_value(Problem("radii", message), "Reset", hole, "disk_inner", 0.0)
 
 
-def _offer_value(problem: Problem, remedy: str, hole: Any, name: str, value: Any) -> Problem:
+def _offer_value(problem: Problem, remedy: str, hole: Object, name: str, value: float) -> Problem:
     mend = partial(write_settings, hole, {name: value})
     return replace(problem, remedy=remedy, mend=mend) if hole.is_editable else problem
 
 
-def _scale(_scene: Any, hole: Any) -> Iterator[Problem]:
+def _scale(_scene: Scene, hole: Object) -> Iterator[Problem]:
     scale = [abs(part) for part in hole.matrix_world.to_scale()]
     if min(scale) == 0:
         problem = Problem("flat", "The hole's scale is 0, so it has no mass")
@@ -53,7 +56,7 @@ def _scale(_scene: Any, hole: Any) -> Iterator[Problem]:
         yield problem.offer("Even It", hole, scale=even)
 
 
-def _visibility(_scene: Any, hole: Any) -> Iterator[Problem]:
+def _visibility(_scene: Scene, hole: Object) -> Iterator[Problem]:
     if not hole.is_editable:
         yield Note("linked", "This hole is linked: its settings belong to another file")
     if hole.hide_render:
@@ -64,7 +67,7 @@ def _visibility(_scene: Any, hole: Any) -> Iterator[Problem]:
         yield note.offer("Disable the Hole", hole, hide_render=True)
 
 
-def _model(_scene: Any, hole: Any) -> Iterator[Problem]:
+def _model(_scene: Scene, hole: Object) -> Iterator[Problem]:
     model, switches = chosen_spacetime(hole), hole.bh_lensing
     if not has_known_model(hole):
         problem = Problem("model", "Its light model came from a script that has not been run")
@@ -77,7 +80,7 @@ def _model(_scene: Any, hole: Any) -> Iterator[Problem]:
         yield Note("paths", f"The {model.label} model {reach}")
 
 
-def _end_of_fall(scene: Any, hole: Any) -> Iterator[Problem]:
+def _end_of_fall(scene: Scene, hole: Object) -> Iterator[Problem]:
     sizes, switches = measure(scene, hole), hole.bh_lensing
     if switches.observer != "FALL" or not switches.lensing or sizes.camera is None:
         return
@@ -87,4 +90,11 @@ def _end_of_fall(scene: Any, hole: Any) -> Iterator[Problem]:
         yield Note("end of fall", f"{message}. The camera is deeper, and sees the view from there")
 
 
-CHECKS = (_values, _radii, _scale, _visibility, _model, _end_of_fall)
+def _optix(scene: Scene, hole: Object) -> Iterator[Problem]:
+    if lenses_objects(hole) and choice.is_on_for_a_gpu(scene):
+        message = "OptiX finds no lensed objects while Open Shading Language is on"
+        problem = (Fault if choice.gpu_is_optix() else Note)("optix", message)
+        yield problem.offer("Turn It Off", scene.cycles, shading_system=False)
+
+
+CHECKS = (_values, _radii, _scale, _visibility, _model, _end_of_fall, _optix)

@@ -7,6 +7,7 @@ import scenes
 
 import bh_lensing
 from bh_lensing import rig
+from bh_lensing.cli.preflight import check_scene
 from bh_lensing.errors import UserError
 from bh_lensing.expr.osl import shader
 from bh_lensing.rig.blender import scripts
@@ -74,6 +75,33 @@ def test_nodes_stand_in_where_it_cannot_run(scene, owner, name, value, words):
     assert words in line.message
     line.mend()
     assert drawn_by(scene) == "OSL"
+
+
+@needs_osl
+def test_it_is_left_off_for_a_gpu(scene):
+    scene.cycles.device = "GPU"
+    hole = telltale(scene)
+    assert not scene.cycles.shading_system
+    for device in ("CPU", "GPU"):
+        scene.cycles.device = device
+        osl.settle(scene)
+        assert scene.cycles.shading_system == (device == "CPU")
+    assert problem(scene, hole, "stale") is None
+
+
+@needs_osl
+def test_objects_that_optix_would_lose_are_a_fault(scene, monkeypatch):
+    """The user's own scripts may have asked for OSL."""
+    hole = scenes.add(scene, lens_objects=True, model="NEWTONIAN", table_size=48)
+    scene.cycles.shading_system = True
+    assert problem(scene, hole, "optix") is None
+    scene.cycles.device = "GPU"
+    assert not osl.gpu_is_optix() and not problem(scene, hole, "optix").spoils
+    monkeypatch.setattr(osl, "gpu_is_optix", lambda: True)
+    with pytest.raises(UserError, match="OptiX finds no lensed objects"):
+        check_scene(scene, [1])
+    problem(scene, hole, "optix").mend()
+    assert not scene.cycles.shading_system and problem(scene, hole, "optix") is None
 
 
 def test_a_build_without_osl_gets_nodes_and_a_line(scene, monkeypatch):
