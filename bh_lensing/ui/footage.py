@@ -1,6 +1,6 @@
 """Lensed footage and bloom, in the 3D view's sidebar and the compositor's."""
 
-from typing import Any
+from bpy.types import Context, Node, Scene, UILayout
 
 from ..optics.spacetime import MODELS, spacetime_of
 from ..rig.compositing import bloom
@@ -14,14 +14,14 @@ class BH_LENSING_PT_bloom(SubPanel):
     bl_label = "Bloom"
     bl_order = 10
 
-    def draw_header(self, context: Any) -> None:
+    def draw_header(self, context: Context) -> None:  # type: ignore[override]
         is_on = bloom.has_bloom(context.scene)
         icon = "CHECKBOX_HLT" if is_on else "CHECKBOX_DEHLT"
         self.layout.operator(
             "bh_lensing.bloom", text="", icon=icon, emboss=False
         ).enable = not is_on
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         glare = bloom.bloom_node(context.scene)
         if glare is None:
             self.layout.operator("bh_lensing.bloom", text="Add Bloom", icon="ADD")
@@ -35,7 +35,7 @@ class _Footage(Panel):
     bl_label = "Footage"
     bl_order = 1
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         layout, scene = self.layout, context.scene
         node = footage_wiring.footage_node(scene)
         row = layout.row(align=True)
@@ -55,7 +55,7 @@ class _Footage(Panel):
             layout.prop(output, "directory", text="")
             layout.prop(output, "file_name", text="")
 
-    def _draw_settings(self, scene: Any, node: Any) -> None:
+    def _draw_settings(self, scene: Scene, node: Node) -> None:
         switches, column = scene.bh_lensing_footage, self.layout.column()
         column.use_property_split = True
         column.prop(switches, "plate")
@@ -84,14 +84,14 @@ class BH_LENSING_PT_compositor_footage(_Footage):
     bl_space_type = "NODE_EDITOR"
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         return context.space_data.tree_type == "CompositorNodeTree"
 
 
-def _sockets(layout: Any, node: Any, *names: str) -> None:
+def _sockets(layout: UILayout, node: Node, *names: str) -> None:
     column = layout.column()
     column.use_property_split = True
-    for socket in filter(None, map(node.inputs.get, names)):
+    for socket in (node.inputs[name] for name in names if name in node.inputs):
         row = column.column()
         row.active = not socket.is_linked
         row.prop(socket, "default_value", text=socket.name)

@@ -1,6 +1,8 @@
 """A hole's sizes, from the same formulae that draw it."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
+
+from bpy.types import Object, Scene
 
 from ...expr import constant
 from ...expr.evaluate import evaluate
@@ -29,7 +31,7 @@ class Sizes(NamedTuple):
     end_of_fall: float
 
 
-def measure(scene: Any, hole: Any) -> Sizes:
+def measure(scene: Scene, hole: Object) -> Sizes:
     values = {name: number_of(hole, name) for name in ("spin", "disk_inner", "disk_outer")}
     spacetime = present_spacetime(hole)
     spin = spacetime.own_spin(constant(values["spin"]))

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 import bpy
+from bpy.types import Object, Scene
 from mathutils import Euler, Matrix, Vector
 
 from ...errors import UserError
@@ -72,7 +73,7 @@ SHOTS = {
 }
 
 
-def add_shot(scene: Any, hole: Any, name: str) -> Any:
+def add_shot(scene: Scene, hole: Object, name: str) -> Object:
     """Makes the new camera the scene's, and returns it."""
     move = SHOTS.get(name.upper().replace("-", "_"))
     if move is None:
@@ -86,7 +87,8 @@ def add_shot(scene: Any, hole: Any, name: str) -> Any:
         configure(hole, move.settings)
     sizes = measure(scene, hole)
     end = 1 + _INSIDE * (sizes.horizon - 1)
-    parent, centre, unit, reach = hole, Vector(), number_of(hole, "mass"), _reach(hole)
+    parent: Object | None = hole
+    centre, unit, reach = Vector(), number_of(hole, "mass"), _reach(hole)
     if pivot := pivot_of(hole):  # a child would turn with the pair, and see it stand still
         parent, centre, unit = None, pivot.matrix_world.translation.copy(), sizes.unit
         reach = max(
@@ -113,5 +115,5 @@ def add_shot(scene: Any, hole: Any, name: str) -> Any:
     return camera
 
 
-def _reach(hole: Any) -> float:
+def _reach(hole: Object) -> float:
     return max(number_of(hole, "disk_outer") * (hole.bh_lensing.disk != "NONE"), 14.0)

@@ -2,7 +2,8 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+
+from bpy.types import Object, Scene
 
 from ...errors import UserError
 from ...expr import constant, variable
@@ -29,7 +30,7 @@ _HEADER = """\
 """
 
 
-def export(scene: Any, path: Path) -> None:
+def export(scene: Scene, path: Path) -> None:
     text = source(scene)
     try:
         path.write_text(text, encoding="utf-8")
@@ -37,7 +38,7 @@ def export(scene: Any, path: Path) -> None:
         raise UserError(f"Cannot save the OSL: {error}") from None
 
 
-def source(scene: Any) -> str:
+def source(scene: Scene) -> str:
     objects = holes_in(scene)
     lenses = {index: one for index, one in enumerate(objects) if one.bh_lensing.lensing}
     if not lenses:
@@ -60,7 +61,7 @@ def source(scene: Any) -> str:
     return _HEADER + shader(call.detail, osl.baked(objects), defaults).source
 
 
-def _as_it_stands(thing: Any, index: int) -> Hole:
+def _as_it_stands(thing: Object, index: int) -> Hole:
     columns = tuple(constant(tuple(column[:3])) for column in thing.matrix_world.col)
     raw = {name: constant(one.check(thing.get(name, one.default))) for name, one in KEYABLE.items()}
     style = replace(style_of(thing, index), spacetime=present_spacetime(thing))

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from bpy.types import Node, Scene
+from bpy.types import Node, PropertyGroup, Scene
 
 from ...blender import stored
 from ...blender.blocks import building, is_building
@@ -108,7 +108,7 @@ def unlens_render(scene: Scene) -> None:
             hole.bh_lensing.lensing = hole.visible_camera = False
 
 
-def _write(switches: Any, values: Mapping[str, Any]) -> None:
+def _write(switches: PropertyGroup, values: Mapping[str, Any]) -> None:
     for name, value in values.items():
         setattr(switches, name, value)
 

@@ -3,7 +3,9 @@
 import math
 from collections.abc import Callable, Mapping
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
+
+from bpy.types import NodeTree, Object, Scene
 
 from .... import parameters
 from ....expr import Expr, Kind, Scalar, Vector, constant, group, variable
@@ -53,6 +55,17 @@ _INPUTS: dict[str, tuple[Kind, str, dict[str, Any]]] = {
 # fmt: on
 
 
+class Switches(Protocol):
+    """`scene.bh_lensing_footage`."""
+
+    placement: str
+    plate: str
+    view: str
+    outside: str
+    model: str
+    disk: bool
+
+
 class _Bent(NamedTuple):
     sky: Vector
     lit: Scalar  # the share of the pixel that is outside the shadow
@@ -65,7 +78,7 @@ class _Sight(NamedTuple):
     as_world: Callable[[Vector], Vector]  # into the frame of a panorama that lies as a World does
 
 
-def footage_group(scene: Any, switches: Any) -> Any:
+def footage_group(scene: Scene, switches: Switches) -> NodeTree:
     """Call it inside `blocks.building`."""
     given = {name: variable(name, kind) for name, (kind, _, _) in _INPUTS.items()}
     size = render_size()
@@ -88,7 +101,7 @@ def footage_group(scene: Any, switches: Any) -> Any:
     return tree
 
 
-def _through_camera(objects: list[Any], place: Vector, size: Vector) -> _Sight:
+def _through_camera(objects: list[Object], place: Vector, size: Vector) -> _Sight:
     names = "type", "shift_x", "shift_y"
     sources = {name: Source(None, f"camera.data.{name}") for name in names}
     kind, shift_x, shift_y = driven_group("Camera Data", {**sources}, _TREE_TYPE).values()
@@ -107,7 +120,11 @@ def _through_camera(objects: list[Any], place: Vector, size: Vector) -> _Sight:
 
 
 def _over_frame(
-    given: Mapping[str, Expr], switches: Any, spacetime: Spacetime, place: Vector, size: Vector
+    given: Mapping[str, Expr],
+    switches: Switches,
+    spacetime: Spacetime,
+    place: Vector,
+    size: Vector,
 ) -> _Sight:
     frame = Flat.spanning(size, clamp(given["Field of View"], 1e-4, 3.1))
     lens = frame if switches.view == "FLAT" else Panorama(size)
@@ -118,7 +135,7 @@ def _over_frame(
 
 
 def _pictures(
-    given: Mapping[str, Expr], switches: Any, sight: _Sight, beam: Beam
+    given: Mapping[str, Expr], switches: Switches, sight: _Sight, beam: Beam
 ) -> dict[str, Image]:
     in_world = Beam(*map(sight.as_world, beam))
     plate: Plate = Panorama(size_of(given["Image"]))
@@ -216,7 +233,7 @@ def _bare(style: Style) -> Style:
     return Style(spacetime=style.spacetime, observer=style.observer)
 
 
-def _describe(tree: Any, outputs: list[str]) -> None:
+def _describe(tree: NodeTree, outputs: list[str]) -> None:
     sockets = list(tree.interface.items_tree)  # the outputs come first
     for index, name in enumerate([*outputs, *_INPUTS]):
         sockets[index].name = name

@@ -1,8 +1,7 @@
 """`scene.bh_lensing_footage`: the choices that change the footage's nodes, and rebuild them."""
 
-from typing import Any
-
 import bpy
+from bpy.types import Context, PropertyGroup
 
 from ....optics.plate import OUTSIDE
 from ....parameters import SWITCHES, Parameter
@@ -33,7 +32,7 @@ FOOTAGE_SWITCHES = {one.name: one for one in (
 # fmt: on
 
 
-def _changed(switches: Any, _context: Any) -> None:
+def _changed(switches: PropertyGroup, _context: Context) -> None:
     footage.switch_changed(switches.id_data)
 
 
