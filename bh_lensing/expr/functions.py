@@ -124,10 +124,16 @@ def rotate_z(a: Value, angle: Value) -> Vector:
     )
 
 
+def rotate(a: Value, axis: Value, angle: Value) -> Vector:
+    """Turns counter-clockwise seen from the tip of a unit axis. Nodes only."""
+    return make("rotate", Kind.VECTOR, (a, axis, angle))
+
+
 def computed_after(value: Expr, *earlier: Expr) -> Expr:
     """`value`, but Cycles computes `earlier` before it, and frees all that they were made from.
 
     Left to itself, Cycles finishes one result at a time, and what the others still need can fill
     its stack. The factor is too small to matter, yet is not folded away as 0 would be.
     """
-    return value + dot(sum(earlier[1:], earlier[0]), (1e-30,) * 3)
+    total = sum(earlier[1:], earlier[0])
+    return value + (dot(total, (1e-30,) * 3) if total.kind is Kind.VECTOR else total * 1e-30)

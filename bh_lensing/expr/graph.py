@@ -15,7 +15,8 @@ from .primitives import PRIMITIVES
 class Kind(Enum):
     SCALAR = "scalar"
     VECTOR = "vector"  # colours too
-    LIGHT = "light"  # a closure
+    LIGHT = "light"  # a shader
+    FUNCTION = "function"  # see `structure.Closure`
     OPAQUE = "opaque"  # several results, or a socket that only Blender understands
 
 

@@ -17,6 +17,7 @@ _SOCKET_TYPES = {
     Kind.SCALAR: "NodeSocketFloat",
     Kind.VECTOR: "NodeSocketVector",
     Kind.LIGHT: "NodeSocketShader",
+    Kind.FUNCTION: "NodeSocketClosure",
     Kind.OPAQUE: "NodeSocketGeometry",
 }
 _ZONE_TYPES = {Kind.SCALAR: "FLOAT", Kind.VECTOR: "VECTOR", Kind.LIGHT: "SHADER"}
@@ -225,6 +226,9 @@ class TreeWriter:
                 return self._place(
                     "ShaderNodeMapRange", inputs, interpolation_type="SMOOTHSTEP"
                 ).outputs[0]
+            case "rotate":
+                inputs = {0: args[0], 2: args[1], 3: args[2]}
+                return self._place("ShaderNodeVectorRotate", inputs).outputs[0]
             case "rotate_z":
                 inputs = {0: args[0], 3: args[1]}
                 return self._place(
@@ -242,7 +246,7 @@ class TreeWriter:
                 fill_ramp(ramp.color_ramp, node.detail)
                 return ramp.outputs[0]
             case "noise":
-                named = dict(zip(("Vector", "Detail", "Roughness"), args, strict=True), Scale=1.0)
+                named = dict(zip(("Vector", "Detail", "Roughness", "Scale"), args, strict=True))
                 return self._place("ShaderNodeTexNoise", named, normalize=False).outputs[0]
             case "white_noise":
                 return self._place("ShaderNodeTexWhiteNoise", numbered).outputs["Color"]
@@ -261,6 +265,12 @@ class TreeWriter:
                 ).outputs
             case "either":
                 return self._either(node.kind, *args)
+            case "closure":
+                return self._closure(node.detail)
+            case "evaluate":
+                return self._evaluate(node.detail, *args)
+            case "sample":
+                return self._sample(node.detail, numbered)
             case "repeat":
                 return self._repeat(node.detail, args)
         raise TypeError(f"No node computes {node!r} ({node.detail})")
@@ -277,6 +287,31 @@ class TreeWriter:
         return hit | {
             "Is Hit": self._math("SUBTRACT", Kind.SCALAR, [hit["Is Hit"], hit["Self Hit"]])
         }
+
+    def _sample(self, names: Sequence[str], inputs: Mapping[int, Any]) -> Any:
+        cast = self._place("ShaderNodeRaycast", {}, only_local=True)
+        for name in names:
+            cast.sample_attribute_items.new("VECTOR", name)
+            cast.inputs[name].default_value = name
+        for key, value in inputs.items():
+            self._connect_later(value, cast.inputs[key])
+        return cast.outputs
+
+    def _closure(self, body: Function) -> Any:
+        opening, closing = self.add("NodeClosureInput"), self.add("NodeClosureOutput")
+        opening.pair_with_output(closing)
+        _give_signature(closing, [name for name, _ in body.results])
+        self._values[body.parameters[0]] = opening.outputs[0]
+        for position, value in enumerate(self._plan([value for _, value in body.results])):
+            self._connect_later(value, closing.inputs[position])
+        return closing.outputs[0]
+
+    def _evaluate(self, names: Sequence[str], closure: Any, argument: Any) -> Any:
+        placed = self.add("NodeEvaluateClosure")
+        _give_signature(placed, names)
+        self._connect_later(closure, placed.inputs[0])
+        self._connect_later(argument, placed.inputs[1])
+        return placed.outputs
 
     def _image(self, name: str, where: Any, filtered: bool) -> Any:
         return self._place(
@@ -322,6 +357,12 @@ class TreeWriter:
         for position, value in enumerate(self._plan(loop.next_state)):
             self._connect_later(value, closing.inputs[position])
         return closing.outputs
+
+
+def _give_signature(node: Any, results: Sequence[str]) -> None:
+    node.input_items.new("FLOAT", "At")
+    for name in results:
+        node.output_items.new("FLOAT", name.replace("_", " ").title())
 
 
 def _made(value: Any) -> Any:

@@ -46,10 +46,10 @@ vector rotate_z(vector a, float angle)
 }""",
     "fractal_noise": """\
 // Blender's Noise Texture: 3D fBm, not normalised.
-float fractal_noise(vector where, float detail, float roughness)
+float fractal_noise(vector where, float detail, float roughness, float first_scale)
 {
     float octaves = clamp(detail, 0.0, 15.0) + 1;
-    float sum = 0, scale = 1, weight = 1;
+    float sum = 0, scale = first_scale, weight = 1;
     for (float octave = 0; octave < octaves; octave += 1) {
         float layer = noise("snoise", point(where * scale));
         sum += layer * weight * min(octaves - octave, 1.0);

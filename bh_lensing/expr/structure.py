@@ -6,7 +6,7 @@ import dataclasses
 import functools
 import inspect
 from collections import Counter
-from collections.abc import Callable, Container, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from typing import Any
 from weakref import WeakValueDictionary
 
@@ -146,17 +146,45 @@ def repeat[S](
     done = until(refill(first, state)) if until else None
 
     roots = next_state if done is None else (*next_state, done)
-    varying = {index, *state}
-    reads = [constant(count), *roots]
+    shared = _shared((constant(count), *roots), (index, *state))
+    body = Loop(constant(count), index, state, next_state, shared, done)
+    loop = make("repeat", Kind.OPAQUE, (*(value for _, value in start), *shared), body)
+    return refill(first, (item(loop, i, value.kind) for i, value in enumerate(state)))
+
+
+def _shared(roots: Sequence[Expr], own: Iterable[Expr]) -> tuple[Expr, ...]:
+    """What a body reads from outside, which is all that does not depend on its own variables."""
+    varying, reads = set(own), list(roots)
     for node in ordered(roots):
         if any(arg in varying for arg in node.args):
             varying.add(node)
             reads.extend(node.args)
-    shared = tuple(dict.fromkeys(r for r in reads if r not in varying and r.op != "constant"))
+    return tuple(dict.fromkeys(r for r in reads if r not in varying and r.op != "constant"))
 
-    body = Loop(constant(count), index, state, next_state, shared, done)
-    loop = make("repeat", Kind.OPAQUE, (*(value for _, value in start), *shared), body)
-    return refill(first, (item(loop, i, value.kind) for i, value in enumerate(state)))
+
+@dataclasses.dataclass(frozen=True)
+class Closure[R]:
+    """A function of one scalar, as a value. A group that takes one is built once for all of them.
+
+    Blender inlines it, so it costs a ray nothing. Node trees only.
+    """
+
+    value: Expr
+    shape: type[R]  # a named tuple of scalars
+
+    @staticmethod
+    def of[T](function: Callable[[Scalar], T]) -> Closure[T]:
+        argument = variable("argument")
+        result = function(argument)
+        results = tuple(leaves(result))
+        shared = _shared([value for _, value in results], [argument])
+        body = Function("Closure", (argument, *shared), results)
+        return Closure(make("closure", Kind.FUNCTION, shared, body), type(result))
+
+    def __call__(self, argument: Value) -> R:
+        names = self.shape._fields  # type: ignore[attr-defined]
+        placed = make("evaluate", Kind.OPAQUE, (self.value, argument), names)
+        return self.shape(*(item(placed, index, Kind.SCALAR) for index in range(len(names))))
 
 
 def everything_behind(roots: Iterable[Expr], known: Container[Expr] = ()) -> Iterator[Expr]:

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from .functions import length, normalize
 from .graph import Kind, Scalar, Value, Vector, item, make
 
 type Stops = tuple[tuple[float, tuple[float, ...]], ...]
@@ -27,9 +28,9 @@ def ramp(stops: Stops | str, position: Value) -> Vector:
     return make("ramp", Kind.VECTOR, (position,), stops)
 
 
-def noise(where: Vector, detail: Value = 0.0, roughness: Value = 0.5) -> Scalar:
+def noise(where: Vector, detail: Value = 0.0, roughness: Value = 0.5, scale: Value = 1.0) -> Scalar:
     """Blender's 3D Perlin fBm, not normalised, so about 0: `detail` + 1 octaves. Not in NumPy."""
-    return make("noise", Kind.SCALAR, (where, detail, roughness))
+    return make("noise", Kind.SCALAR, (where, detail, roughness, scale))
 
 
 def white_noise(where: Vector) -> Vector:
@@ -59,3 +60,9 @@ def raycast(start: Vector, direction: Vector, reach: Value) -> Hit:
         item(cast, "Hit Distance", Kind.SCALAR),
         item(cast, "Hit Normal", Kind.VECTOR),
     )
+
+
+def own_attributes(names: tuple[str, ...], start: Vector, reach: Vector) -> list[Vector]:
+    """Where a segment crosses the object that is being shaded. Cycles only."""
+    cast = make("sample", Kind.OPAQUE, (start, normalize(reach), length(reach)), names)
+    return [item(cast, name, Kind.VECTOR) for name in names]

@@ -14,7 +14,7 @@ from ..expr.evaluate import evaluate
 from ..expr.functions import vector
 from ..optics.hole import Style, fixed_hole
 from ..optics.plate import Flat, Panorama, Plate, staged
-from ..optics.sampled.closed_form import follow
+from ..optics.sampled.leg import follow
 from ..optics.spacetime import spacetime_of
 from ..optics.spacetime.observer import crosses_horizon
 from .rays import Follow, RayGrid

@@ -8,6 +8,7 @@ from ..expr.blender import both, emission, portal
 from ..expr.functions import dot, maximum, vector
 
 _PASSES_THROUGH = 0.51
+SINKWARDS = (0.36, 0.48, 0.8)  # the direction in which rays are sent into the sink
 
 
 class Veil(NamedTuple):
@@ -17,6 +18,10 @@ class Veil(NamedTuple):
     @staticmethod
     def clear() -> "Veil":
         return Veil(vector(0, 0, 0), constant(1))
+
+    def scaled(self, cover: Scalar) -> "Veil":
+        """As if it covered only a share of the pixel."""
+        return Veil(self.light * cover, maximum(1 - (1 - self.transmittance) * cover, 0))
 
     def over(self, further: "Veil") -> "Veil":
         return Veil(
@@ -39,6 +44,10 @@ class Backdrop:
     colour: Vector
     onward: Onward | None = None
 
+    @property
+    def per_ray(self) -> tuple[Vector, ...]:
+        return (self.colour, *(self.onward or ())[:3])
+
     def behind(self, veil: Veil) -> Light:
         seen = emission(veil.light + self.colour * veil.transmittance)
         if self.onward is None:
@@ -48,5 +57,5 @@ class Backdrop:
         # Cycles writes Depth and the like at the first surface that passes on less than half. What
         # is missing goes to the sink, so that those passes show the hole there and not the shell.
         missing = maximum(_PASSES_THROUGH - dot(weight, (1 / 3, 1 / 3, 1 / 3)), 0)
-        portals = both(portal(weight, start, direction), portal(missing, sink, direction))
+        portals = both(portal(weight, start, direction), portal(missing, sink, constant(SINKWARDS)))
         return both(seen, portals)

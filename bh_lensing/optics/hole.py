@@ -24,9 +24,9 @@ class Quality(NamedTuple):
 
 
 QUALITIES = {
-    "DRAFT": Quality((2, 1, 1), 3, 12, 2, 2),
-    "PREVIEW": Quality((3, 2, 1), 5, 14, 4, 3),
-    "FINAL": Quality((12, 8, 2), 10, 36, 12, 7),
+    "DRAFT": Quality((2, 1, 1), 3, 9, 2, 2),
+    "PREVIEW": Quality((3, 2, 1), 5, 10, 4, 3),
+    "FINAL": Quality((12, 8, 2), 10, 28, 12, 7),
 }
 
 

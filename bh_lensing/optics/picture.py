@@ -6,16 +6,19 @@ from functools import partial
 from typing import NamedTuple
 
 from ..expr import Light, Scalar, Vector, constant
-from ..expr.blender import emission
-from ..expr.functions import computed_after, distance, dot, maximum, mix, normalize, sqrt, vector
-from .backdrop import Backdrop, Onward
+from ..expr.blender import choose_shader, emission
+from ..expr.functions import computed_after, distance, dot, maximum, mix, normalize, sqrt
+from ..expr.structure import unfolded
+from .backdrop import SINKWARDS, Backdrop, Onward
 from .hole import Hole
 from .matter.turbulence import Clock
 from .ray import Backend, Ray, Traced
 from .sampled import closed_form
 from .sampled.gas import first_crossing
-from .sky.stars import Lens, footprint, neighbours, star_deviation, star_field
+from .sampled.several import chain
+from .sky.stars import Lens, footprint, neighbours, slopes_of, star_deviation, star_field
 from .spacetime.observer import Shift, sky_tint
+from .spacetime.path import square_to
 
 
 @dataclass(frozen=True)
@@ -40,10 +43,10 @@ class Exits(NamedTuple):
 
 def world_picture(shot: Shot, ray: Ray, own_sky: Callable[[Vector], Vector] | None) -> Light:
     if not shot.holes:
-        stars = _stars(shot, Lens(lambda view: view), ray.view, ray.view)
+        stars = _stars(shot, ray.view, square_to(ray.view))
         return emission(stars if own_sky is None else stars + own_sky(ray.view))
     traced = _trace(shot, ray)
-    sky = _lensed_stars(shot, ray, traced)
+    sky = _stars(shot, traced.sky, traced.slopes)
     if own_sky is not None:
         sky += own_sky(traced.sky)
     tint = sky_tint(shot.lead.settings, traced.shift) * traced.escapes
@@ -52,7 +55,7 @@ def world_picture(shot: Shot, ray: Ray, own_sky: Callable[[Vector], Vector] | No
 
 def lens_picture(shot: Shot, ray: Ray, exits: Exits) -> Light:
     """Sends the ray on to the surface that it meets, or past everything to the World."""
-    return _sent_on(shot, ray, _trace(shot, ray), exits)
+    return _sent_on(shot, _trace(shot, ray), exits)
 
 
 def onward_picture(shot: Shot, ray: Ray, exits: Exits) -> Light:
@@ -67,12 +70,12 @@ def onward_picture(shot: Shot, ray: Ray, exits: Exits) -> Light:
     outward = normalize(ray.origin - frame.centre)
     view = normalize(ray.view + outward * (dot(ray.view, outward) * (1 / lapse(ray.origin) - 1)))
     ray, shift = ray._replace(view=view), Shift(constant(1), 1 / lapse(exits.camera))
-    return _sent_on(shot, ray, _trace(shot, ray, shift), exits)
+    return _sent_on(shot, _trace(shot, ray, shift), exits)
 
 
 def measurements(shot: Shot, ray: Ray) -> tuple[Vector, Vector, Vector]:
     """For AOVs: the sky's direction, then `disk.first_crossing` of the nearest hole."""
-    legs = closed_form.chain(shot.holes, ray.origin, ray.view)
+    legs = chain(shot.holes, ray.origin, ray.view)
     sky = legs[-1].sky
     for leg in legs:
         sky *= leg.escapes
@@ -80,28 +83,42 @@ def measurements(shot: Shot, ray: Ray) -> tuple[Vector, Vector, Vector]:
 
 
 def _trace(shot: Shot, ray: Ray, shift: Shift | None = None) -> Traced:
-    if shot.stars and shot.backend is closed_form:
+    traced = shot.backend.trace(shot.holes, shot.clock, ray, shift)
+    if not shot.stars or traced.slopes is not None:
+        return traced
+    deviation = star_deviation(shot.lead.settings, shot.pixel_angle)
+    lens = _lens(shot, ray)
+    if shot.backend is closed_form:
         # The stars' other paths go first, so that they are off the stack before the disk is on.
-        deviation = star_deviation(shot.lead.settings, shot.pixel_angle)
-        skies, _ = neighbours(_lens(shot, ray), ray.view, deviation)
-        ray = ray._replace(view=computed_after(ray.view, *skies))
-    return shot.backend.trace(shot.holes, shot.clock, ray, shift)
+        skies, _ = neighbours(lens, ray.view, deviation)
+        later = ray._replace(view=computed_after(ray.view, *skies))
+        traced = shot.backend.trace(shot.holes, shot.clock, later, shift)
+    return traced._replace(slopes=slopes_of(lens, ray.view, traced.sky, deviation))
 
 
-def _sent_on(shot: Shot, ray: Ray, traced: Traced, exits: Exits) -> Light:
-    found, start, direction = traced.surface or (constant(0), ray.origin, ray.view)
+def _sent_on(shot: Shot, traced: Traced, exits: Exits) -> Light:
+    def onward(tint: Vector, start: Vector, direction: Vector) -> Onward:
+        # Starting on the centre itself, the ray would meet a plane that passes through it.
+        return Onward(tint, start, direction, exits.sink + exits.sink_radius / 2 * SINKWARDS)
+
     # Cycles takes a transparent film's alpha from what reaches the World, so that stays untinted.
     tint = mix(sky_tint(shot.lead.settings, traced.shift), 1, exits.clear_film) * traced.escapes
-    direction = mix(traced.sky, direction, found)
-    onward = Onward(
-        tint=mix(tint, 1, found),
-        start=mix(exits.camera + traced.sky * exits.beyond, start, found),
-        direction=direction,
-        # Starting on the centre itself, the ray would meet a plane that passes through it.
-        sink=exits.sink + direction * (exits.sink_radius / 2),
+    stars = _stars(shot, traced.sky, traced.slopes) * (tint * (1 - exits.clear_film))
+    beyond = exits.camera + traced.sky * exits.beyond
+    if traced.surface is None:
+        return traced.over(Backdrop(stars, onward(tint, beyond, traced.sky)))
+    found, start, direction = traced.surface
+    if traced.over_surface is None:
+        either = onward(
+            mix(tint, 1, found), mix(beyond, start, found), mix(traced.sky, direction, found)
+        )
+        return traced.over(Backdrop(stars * (1 - found), either))
+    black, white = (unfolded((level,) * 3) for level in (0, 1))
+    return choose_shader(
+        found,
+        traced.over_surface(Backdrop(black, onward(white, start, direction))),
+        traced.over(Backdrop(stars, onward(tint, beyond, traced.sky))),
     )
-    stars = _lensed_stars(shot, ray, traced) * tint * ((1 - found) * (1 - exits.clear_film))
-    return traced.over(Backdrop(stars, onward))
 
 
 def _lens(shot: Shot, ray: Ray) -> Lens:
@@ -111,12 +128,8 @@ def _lens(shot: Shot, ray: Ray) -> Lens:
     return Lens(sky_along, axis=normalize(ray.origin - hole.frame.centre))
 
 
-def _lensed_stars(shot: Shot, ray: Ray, traced: Traced) -> Vector:
-    return _stars(shot, _lens(shot, ray), ray.view, traced.sky)
-
-
-def _stars(shot: Shot, lens: Lens, view: Vector, sky: Vector) -> Vector:
-    if not shot.stars:
-        return vector(0, 0, 0)
+def _stars(shot: Shot, sky: Vector, slopes: tuple[Vector, Vector] | None) -> Vector:
+    if not shot.stars or slopes is None:
+        return unfolded((0, 0, 0))
     deviation = star_deviation(shot.lead.settings, shot.pixel_angle)
-    return star_field(shot.lead.settings, footprint(lens, view, sky, deviation))
+    return star_field(shot.lead.settings, footprint(sky, *slopes, deviation))

@@ -23,6 +23,7 @@ class Ray(NamedTuple):
     view: Vector
     jitter: Scalar  # in [0, 1), another for each sample
     probe: Probe | None = None
+    pixel: Scalar | None = None  # radians. Thinner images may be spread over it
 
 
 class Traced(NamedTuple):
@@ -31,6 +32,8 @@ class Traced(NamedTuple):
     shift: Shift
     surface: Surface | None
     over: Callable[[Backdrop], Light]  # lays the gas in front of the surface or sky over them
+    over_surface: Callable[[Backdrop], Light] | None = None  # if given, `over` is the sky's alone
+    slopes: tuple[Vector, Vector] | None = None  # as `Pencil` has them, where they come cheaply
 
 
 class Backend(Protocol):

@@ -47,7 +47,7 @@ def world_group(plan: Plan, surface: Any) -> Any:
             return node("ShaderNodeGroup", {0: direction}, node_tree=copy, label="Sky").vector()
 
     view = node("ShaderNodeTexCoord").vector("Generated")
-    ray = Ray(camera_position(), view, _jitter(plan, view))
+    ray = Ray(camera_position(), view, _jitter(plan, view), pixel=plan.view.filter_angle)
     # What comes through the lens's portal has been bent already.
     unbent = 1 - _PAST_A_PORTAL if plan.carrier else constant(1)
     lensed = _drawn(plan, IS_SHARP * unbent, lambda shot: world_picture(shot, ray, own_sky), plain)
@@ -66,7 +66,13 @@ def lens_surface(plan: Plan, beyond: Scalar) -> tuple[Light, list[Expr]]:
     # This follows the ray's own start, under depth of field and motion blur too.
     origin = point - view * dot(offset, view)
     first = _FROM_CAMERA * (1 - _PAST_A_PORTAL)
-    ray = Ray(origin, view, _jitter(plan, view), Probe(point + offset * 0.01, constant(1)))
+    ray = Ray(
+        origin,
+        view,
+        _jitter(plan, view),
+        Probe(point + offset * 0.01, constant(1)),
+        plan.view.filter_angle,
+    )
     draw = partial(lens_picture, ray=ray, exits=_exits(plan, beyond))
     return _drawn(plan, first, draw, transparent()), _aovs(plan, ray, first)
 

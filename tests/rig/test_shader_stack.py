@@ -1,15 +1,39 @@
-"""The largest Kerr shaders fit Cycles' stack. One that does not is rendered black."""
+"""Each host leaves room on Cycles' stack for the user's World. A full stack renders black."""
 
 import pytest
 import scenes
+import stack
 
-KERR = {"model": "KERR", "spin": 0.9, "sky": "STARS", "disk": "VOLUME"}
+ROOM = 66  # floats: the first multiple of 3 from 64
+FULLEST = {"disk": "VOLUME", "jets": True, "sky": "BOTH", "observer": "ORBIT", "lens_objects": True}
 
 
-@pytest.mark.parametrize(("holes", "lens_objects"), [(1, True), (2, False)])
-def test_spin_stars_and_gas_fit_together(scene, holes, lens_objects):
-    scene.render.resolution_x, scene.render.resolution_y = 16, 9
-    for index in range(holes):
+@pytest.fixture
+def scene(scene):
+    scene.render.resolution_x, scene.render.resolution_y = 4, 4
+    scenes.compass_sky(scene)
+    return scene
+
+
+@pytest.mark.parametrize("observer", ["ORBIT", "FALL"])
+@pytest.mark.parametrize("spin", [0, 0.9])
+def test_the_largest_shaders_leave_room(scene, spin, observer):
+    scenes.add(scene, spin=spin, **FULLEST | {"observer": observer})
+    assert len(stack.hosts(scene)) >= 3
+    assert not stack.overflows(scene, ROOM)
+
+
+def test_two_spinning_holes_leave_room(scene):
+    for index in range(2):
         scene.cursor.location = (9 * index, 9 * index, 0)
-        scenes.add(scene, lens_objects=lens_objects, **KERR)
-    assert scenes.render(scene)[..., :3].max() > 0.1
+        scenes.add(scene, spin=0.9, sky="STARS", disk="VOLUME")
+    assert not stack.overflows(scene, ROOM)
+
+
+def test_the_ballast_fills_the_stack_of_each_host(scene):
+    scenes.add(scene, lens_objects=True, disk="THIN")
+    assert len(stack.overflows(scene, 225)) == len(stack.hosts(scene))
+
+
+def test_the_ballast_takes_what_it_is_said_to(scene):
+    assert stack.FLOATS - 21 <= stack.free_floats(scene, scene.world.node_tree) < stack.FLOATS

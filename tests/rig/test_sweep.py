@@ -9,13 +9,14 @@ import math
 import os
 import random
 
-import bpy
 import numpy as np
 import pytest
 import scenes
+import stack
 
 from bh_lensing import rig
 from bh_lensing.parameters import KEYABLE, SWITCHES
+from bh_lensing.rig.hole import build
 
 GLOW = 1e-3
 _VARIED = ("disk", "disk_colour", "jets", "sky", "observer", "lensing", "lens_objects", "quality")
@@ -24,9 +25,14 @@ CHOICES["model"] = ["SCHWARZSCHILD", "KERR", "NEWTONIAN"]
 FULLEST = {"disk": "VOLUME", "jets": True, "sky": "BOTH", "observer": "ORBIT", "lens_objects": True}
 
 
+@pytest.fixture(autouse=True)
+def unwatched(monkeypatch):
+    """Or the add-on would take the glow for a part of the sky, and build the shaders anew."""
+    monkeypatch.setattr(build, "follow_sky", lambda scene: None)
+
+
 def add_glow(scene):
-    lenses = [one for one in bpy.data.materials if one.name.startswith("BH Lens")]
-    for tree in (scene.world.node_tree, *(lens.node_tree for lens in lenses)):
+    for tree in stack.hosts(scene).values():
         surface = tree.get_output_node("CYCLES").inputs["Surface"]
         total, glow = tree.nodes.new("ShaderNodeAddShader"), tree.nodes.new("ShaderNodeEmission")
         glow.inputs["Strength"].default_value = GLOW
@@ -126,12 +132,13 @@ def test_switches_render(scene, switches):
     scenes.compass_sky(scene)
     scene.render.resolution_x, scene.render.resolution_y = 16, 9
     scene.cycles.volume_biased = True  # as the panel advises with lensing off
-    scenes.add(scene, spin=0.9 * (switches["model"] == "KERR"), **switches)
+    scenes.add(scene, spin=0.9 * (switches["model"] == "KERR"), jet_brightness=1e-3, **switches)
     add_glow(scene)
-    picture = scenes.render(scene)
+    picture, overflows = stack.render(scene)
+    assert not overflows
     # With lensing off, the horizon and the gas are ordinary objects, in front of the glow.
     assert is_sound(picture if switches.get("lensing", True) else picture[:2, :4])
-    assert (picture[..., :3].max() > 1.2) == (switches["disk"] != "NONE") or switches["jets"]
+    assert (picture[..., :3].max() > 1.2) == (switches["disk"] != "NONE")
 
 
 @pytest.mark.parametrize("model", ["SCHWARZSCHILD", "KERR"])

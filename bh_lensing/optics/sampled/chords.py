@@ -1,13 +1,31 @@
 """Finds the first of the scene's surfaces along a bent path, by casting rays along its chords."""
 
+import math
 from typing import NamedTuple
 
 from ...expr import Scalar, Vector, constant, group, repeat
-from ...expr.functions import clamp, distance, dot, length, maximum, minimum, mix, normalize
-from ...expr.graph import is_constant
+from ...expr.functions import (
+    clamp,
+    cos,
+    cross,
+    distance,
+    dot,
+    length,
+    maximum,
+    minimum,
+    mix,
+    normalize,
+    rotate,
+    sin,
+    smoothstep,
+)
+from ...expr.structure import unfolded
 from ...expr.textures import raycast
 from ..hole import Frame
-from ..spacetime.path import GreatCircle, Path, bearing_at, place_at
+from .track import Track
+
+_LONGER_AT_ENDS = 0.3
+_FAR_PASS = (2.0, 2.8)  # sweeps between which both ends of a path come to point at the hole
 
 
 class Surface(NamedTuple):
@@ -18,70 +36,97 @@ class Surface(NamedTuple):
     direction: Vector
 
 
-class _Search(NamedTuple):
+class Search(NamedTuple):
     """It stands still once a chord has hit."""
 
-    angle: Scalar  # at the end of the last chord
+    share: Scalar  # of the chords, at the end of the last
     corner: Vector
     searching: Scalar
     along: Scalar  # from the start of the chord that hit
 
 
-@group("Objects")
-def find_surface(
-    frame: Frame, path: Path, start: Vector, active: Scalar, chords: int
+class _Chords(NamedTuple):
+    track: Track
+    centre: Vector
+    start: Vector  # the circle's axes, in the scene and one M long
+    across: Vector
+    pole: Vector  # about which spin twists it
+    number: Scalar
+    unevenness: Scalar
+
+    @staticmethod
+    def along(track: Track, frame: Frame, count: Scalar) -> "_Chords":
+        axes = (track.circle.start, track.circle.across)
+        start, across = (frame.scene_direction(axis) * frame.unit for axis in axes)
+        pole = cross(frame.x_axis, frame.y_axis)
+        passes_by = track.escapes * smoothstep(_FAR_PASS[0], _FAR_PASS[1], track.end)
+        return _Chords(track, frame.centre, start, across, pole, count, passes_by * _LONGER_AT_ENDS)
+
+    def angle(self, share: Scalar) -> Scalar:
+        """A chord that runs towards the hole strays less from the path, and so can be longer."""
+        return self.track.end * (share + self.unevenness * (sin(share * math.tau) / math.tau))
+
+    def corner(self, share: Scalar, after: Scalar | float = 0) -> Vector:
+        # A chord sags by 3/8 step^2 at most. Moving its ends out by the mean centres it.
+        step = self.track.end / self.number * (1 + self.unevenness * cos(share * math.tau))
+        # As in `computed_after`, Cycles then finishes each chord before it starts the next.
+        return _point(self, self.angle(share) + after * 1e-30, step * (step / 4))
+
+
+@group("Point on Path")
+def _point(chords: _Chords, angle: Scalar, lift: Scalar) -> Vector:
+    place = chords.track.place(angle)
+    level = chords.start * cos(angle) + chords.across * sin(angle)
+    return chords.centre + rotate(level, chords.pole, place.twist) * (place.radius + lift)
+
+
+@group("Find Objects")
+def search(frame: Frame, track: Track, start: Vector, count: Scalar) -> Search:
+    """`searching` is left at 1 for a ray that meets nothing."""
+    chords = _Chords.along(track, frame, count)
+
+    def cast(index: Scalar, last: Search) -> Search:
+        corner = chords.corner((index + 1) / count, last.along + last.share)
+        chord = corner - last.corner
+        hit = raycast(last.corner, normalize(chord), length(chord) * last.searching)
+        along = last.along + hit.distance * hit.found
+        return Search(last.share + last.searching, corner, last.searching - hit.found, along)
+
+    found = repeat(count, Search(constant(0), start, constant(1), constant(0)), cast)
+    return found._replace(share=found.share / count)
+
+
+@group("Surface")
+def surface_of(
+    frame: Frame, track: Track, start: Vector, count: Scalar, found: Search
 ) -> tuple[Surface, Scalar]:
-    """The surface, and the path's angle there or at its end. No rays are cast unless `active`."""
-    step = path.end / chords
-    # A chord of any orbit sags by 3/8 step^2 at most. Moving its ends out by the mean centres it.
-    lift = step**2 / 4
-
-    in_scene = GreatCircle(
-        *(frame.scene_direction(axis) for axis in (path.circle.start, path.circle.across))
-    )
-
-    def point_at(angle: Scalar, lift: Scalar) -> Vector:
-        place = place_at(path, angle)
-        if is_constant(place.twist, 0):  # which spares each chord a change of frame
-            return frame.centre + in_scene.at(angle) * (
-                place.radius * frame.unit + lift * frame.unit
-            )
-        return frame.scene_point(bearing_at(path, angle) * (place.radius + lift))
-
-    def cast(_: Scalar, search: _Search) -> _Search:
-        # As in `computed_after`, the last term has Cycles finish each chord before the next.
-        angle = search.angle + step * search.searching + search.along * 1e-30
-        corner = point_at(angle, lift)
-        chord = corner - search.corner
-        hit = raycast(search.corner, normalize(chord), length(chord) * search.searching)
-        along = search.along + hit.distance * hit.found
-        return _Search(angle, corner, search.searching - hit.found, along)
-
-    search = repeat(chords, _Search(constant(0), start, active, constant(0)), cast)
-    found, along = active - search.searching, search.along
-    first = mix(point_at(search.angle - step, lift), start, search.angle < 1.5 * step)
-    heading = normalize(search.corner - first)
-    met = (first + heading * along) * found
+    """What a search has met, and the path's angle there."""
+    chords, along = _Chords.along(track, frame, count), found.along
+    earlier, last = found.share - 1 / count, chords.corner(found.share)
+    first = mix(chords.corner(earlier), start, earlier < 0.5 / count)
+    heading = normalize(last - first)
+    met = first + heading * (along * (1 - found.searching))
     # From the share of the chord's length to the share of its angle.
-    ahead = along * distance(search.corner, frame.centre)
-    behind = (distance(search.corner, first) - along) * distance(first, frame.centre)
-    angle = mix(path.end, search.angle - step * (behind / maximum(ahead + behind, 1e-30)), found)
+    ahead = along * distance(last, frame.centre)
+    behind = (distance(last, first) - along) * distance(first, frame.centre)
+    angles = chords.angle(earlier), chords.angle(found.share)
+    angle = mix(*angles, ahead / maximum(ahead + behind, 1e-30))
 
     # The chord says whether there is a hit. The path's own tangent there says better where, above
     # all on a surface that it grazes; but it may miss what is smaller than the chord's sag.
     radius = distance(met, frame.centre)
-    nudge = minimum(step / 8, path.impact * frame.unit / maximum(radius, 1e-20) / 16)
-    before = point_at(maximum(angle - nudge, 0), constant(0))
-    after = point_at(minimum(angle + nudge, path.end), constant(0))
+    nudge = track.impact * frame.unit / maximum(radius, 1e-20) / 16
+    nudge = minimum((angles[1] - angles[0]) / 8, nudge)
+    before = _point(chords, maximum(angle - nudge, 0), unfolded(0))
+    after = _point(chords, minimum(angle + nudge, track.end), unfolded(0))
     tangent = normalize(after - before)
     beside = before + tangent * dot(met - before, tangent)
     margin = minimum(
         clamp(distance(beside, met) * 40, radius * 1e-3, radius * 0.3),
         distance(met, start),
     )
-    better = raycast(beside - tangent * margin, tangent, 2 * margin * found)
-    refined = better.found * found
-    point = mix(met, beside + tangent * (better.distance * refined - margin), refined)
-    direction = mix(heading, tangent, refined)
+    better = raycast(beside - tangent * margin, tangent, 2 * margin)
+    point = mix(met, beside + tangent * (better.distance * better.found - margin), better.found)
+    direction = mix(heading, tangent, better.found)
     clearance = 1e-4 * radius + 1e-5 * (length(point) + distance(point, start))
-    return Surface(found, point - direction * clearance, direction), angle
+    return Surface(1 - found.searching, point - direction * clearance, direction), angle

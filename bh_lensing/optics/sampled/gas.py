@@ -7,6 +7,7 @@ and no disk is too thin to be found.
 
 import math
 from dataclasses import dataclass, replace
+from functools import reduce
 from typing import NamedTuple
 
 from ...expr import Light, Scalar, Vector, constant, group, repeat
@@ -16,6 +17,8 @@ from ...expr.functions import (
     asin,
     atan2,
     clamp,
+    computed_after,
+    dot,
     exp,
     floor,
     maximum,
@@ -26,29 +29,39 @@ from ...expr.functions import (
     sqrt,
     vector,
 )
-from ...expr.structure import unfolded
 from ..appearance import Haze
 from ..backdrop import Backdrop, Veil
-from ..hole import Style
+from ..hole import QUALITIES, Style
 from ..matter.disk import haze, sheet
 from ..matter.gas import Gas, Photon
 from ..matter.jets import EDGE, jet_light
 from ..spacetime.orbits import CircularOrbits
-from ..spacetime.path import Path, bearing_at, place_at
+from ..spacetime.path import Path, Place, bearing_at, place_at
+from .track import Span, Track
+
+_THIN_HAZE = 0.25  # optical depth straight through, up to which a quality's own samples serve
 
 
 @dataclass(frozen=True)
 class Sightline:
     """The part of a path that is seen, and how to sample it."""
 
-    path: Path
+    track: Track
     photon: Photon
     stop: Scalar  # the angle at which something opaque ends it
     jitter: Scalar
-    head_start: Scalar  # time that is common to the whole picture, and so is no delay
+    head_start: Scalar
 
-    def delay(self, angle: Scalar) -> Scalar:
-        return place_at(self.path, angle).travel_time - self.head_start
+    def delay(self, place: Place) -> Scalar:
+        return place.travel_time - self.head_start
+
+
+class StandIn(NamedTuple):
+    """The ray that draws one of the later passages, where `ring` spreads it."""
+
+    in_band: Scalar
+    weight: Scalar
+    sightline: Sightline
 
 
 class Window(NamedTuple):
@@ -83,25 +96,56 @@ class _Glow(NamedTuple):
     light: Vector
 
 
-@group("Disk")
-def draw_disk(gas: Gas, sightline: Sightline, backdrop: Backdrop) -> Light:
+def crossings(gas: Gas, sightline: Sightline) -> list[Scalar]:
+    """The angle at which each passage that is drawn crosses z = 0."""
+    first = _disk_windows(gas, sightline).first_centre
+    return [first + index * math.pi for index in range(len(_samples(gas)))]
+
+
+def after_first_place(gas: Gas, sightline: Sightline, value: Vector) -> Vector:
+    """A path's first place finishes sums that all the others share, and whose terms are many."""
+    if not _samples(gas):
+        return value
+    track = sightline.track
+    first = track.place(minimum(crossings(gas, sightline)[0], track.end))
+    return computed_after(value, first.radius + first.twist + first.travel_time)
+
+
+def draw_disk(
+    gas: Gas, sightline: Sightline, stand_ins: tuple[StandIn, ...], backdrop: Backdrop
+) -> Light:
     """The disk over a backdrop. Each passage is skipped, with all later ones, by rays that miss."""
-    samples = _samples(gas)
-    windows = [_disk_windows(gas, sightline).nth(index) for index in range(len(samples))]
-
-    def onwards(index: int, veil: Veil, glows: tuple[_Glow, ...]) -> Light:
-        so_far = backdrop.behind(_with_glows(veil, glows))
-        if index == len(windows):
-            return so_far
-        layer = _passage(gas, sightline, windows[index], samples[index])
-        later = onwards(index + 1, veil.over(layer), _dimmed(glows, windows[index], layer))
-        return choose_shader(windows[index].met, later, so_far)
-
-    skipping = onwards(0, Veil.clear(), _jets(gas, sightline))
-    if backdrop.onward is not None or not samples:
+    skipping = _draw_disk(gas, sightline, stand_ins, backdrop)
+    if backdrop.onward is not None or not _samples(gas):
         return skipping
     # EEVEE skips nothing, and compiles one passage in a loop several times faster than three.
     return choose_per_frame(unrolls_loops(), skipping, backdrop.behind(disk_veil(gas, sightline)))
+
+
+@group("Disk")
+def _draw_disk(
+    gas: Gas, sightline: Sightline, stand_ins: tuple[StandIn, ...], backdrop: Backdrop
+) -> Light:
+    sightline = replace(sightline, stop=computed_after(sightline.stop, *backdrop.per_ray))
+    samples, windows = _samples(gas), _disk_windows(gas, sightline)
+
+    def onwards(index: int, veil: Veil, glows: tuple[_Glow, ...]) -> Light:
+        so_far = backdrop.behind(_with_glows(veil, glows))
+        if index == len(samples):
+            return so_far
+        window = windows.nth(index)
+        if index and stand_ins:
+            _, weight, other = stand_ins[index - 1]
+            near, far = _gas_span(gas, other)
+            moved = windows._replace(near=near, far=far).nth(index)
+            layer = _passage(gas, other, moved, index).scaled(weight)
+            needed = reduce(maximum, (one.in_band for one in stand_ins[index - 1 :]), window.met)
+        else:
+            layer, needed = _passage(gas, sightline, window, index), window.met
+        later = onwards(index + 1, veil.over(layer), _dimmed(glows, window, layer))
+        return choose_shader(needed, later, so_far)
+
+    return onwards(0, Veil.clear(), _jets(gas, sightline))
 
 
 @group("Disk Layer")
@@ -111,7 +155,7 @@ def disk_veil(gas: Gas, sightline: Sightline) -> Veil:
 
     def add(index: Scalar, seen: tuple[Veil, tuple[_Glow, ...]]) -> tuple[Veil, tuple[_Glow, ...]]:
         window = _disk_windows(gas, sightline).nth(index)
-        layer = _passage(gas, sightline, window, samples[0])
+        layer = _passage(gas, sightline, window, 0)
         return seen[0].over(layer), _dimmed(seen[1], window, layer)
 
     return _with_glows(*(repeat(len(samples), seen, add) if samples else seen))
@@ -135,14 +179,17 @@ def _samples(gas: Gas) -> tuple[int, ...]:
     return () if gas.style.disk == "NONE" else gas.style.quality.haze_samples
 
 
+def _gas_span(gas: Gas, sightline: Sightline) -> Span:
+    near, far = sightline.track.within(maximum(gas.outer, 1e-3))
+    return Span(near, minimum(far, sightline.stop) * (gas.outer > 0))
+
+
 @group("Windows")
 def _disk_windows(gas: Gas, sightline: Sightline) -> _Windows:
-    circle = sightline.path.circle
-    near, far = sightline.path.within(maximum(gas.outer, 1e-3))
+    circle = sightline.track.circle
     half_width = asin(minimum(Haze.TOP * gas.thickness / circle.tilt, 1))
     half_width *= gas.style.disk == "VOLUME"
-    far = minimum(far, sightline.stop) * (gas.outer > 0)
-    return _Windows.over(circle.first_crossing, half_width, near, far)
+    return _Windows.over(circle.first_crossing, half_width, *_gas_span(gas, sightline))
 
 
 class _March(NamedTuple):
@@ -151,98 +198,106 @@ class _March(NamedTuple):
     delay: Scalar
 
 
-def _passage(gas: Gas, sightline: Sightline, window: Window, samples: int) -> Veil:
+def _passage(gas: Gas, sightline: Sightline, window: Window, index: int) -> Veil:
     """One group serves every passage and quality, with jets or without, so switches reuse it."""
-    style = Style(disk=gas.style.disk, ramp=gas.style.ramp, image=gas.style.image)
-    return _through_window(replace(gas, style=style), sightline, window, unfolded(samples))
+    style = replace(gas.style, jets=False, quality=Style.quality)
+    # A step that is not thin sees one eddy where the light has come through many, which darkens it.
+    column = gas.settings.disk_density * gas.settings.disk_haze
+    usual, most = _samples(gas)[index], QUALITIES["FINAL"].haze_samples[index]
+    samples = minimum((floor(column / _THIN_HAZE) + 1) * usual, most)
+    return _through_window(replace(gas, style=style), sightline, window, samples)
 
 
 @group("Passage")
 def _through_window(gas: Gas, sightline: Sightline, window: Window, samples: Scalar) -> Veil:
-    path, (start, centre, finish, met) = sightline.path, window
+    track, photon, (start, centre, finish, met) = sightline.track, sightline.photon, window
     has_haze = gas.style.disk == "VOLUME"
     crossing = clamp(centre, start, finish)
-    radius = place_at(path, crossing).radius
-    steepness = minimum(path.circle.tilt * path.impact / radius, 1)
-    floor_ = sheet(
-        gas,
-        sightline.photon,
-        bearing_at(path, crossing),
-        radius,
-        steepness,
-        sightline.delay(crossing),
-    )
+    there = track.place(minimum(centre, track.end))
+    steepness = minimum(track.circle.tilt * track.impact / there.radius, 1)
+    bearing = track.bearing(crossing, there)
+    floor_ = sheet(gas, photon, bearing, there.radius, steepness, sightline.delay(there))
     crossed = (centre > start) * (centre < finish) if has_haze else met
     opacity = (1 - exp(-floor_.optical_depth)) * crossed
     if not has_haze:
         return Veil(floor_.source * opacity, 1 - opacity)
 
-    first, last = place_at(path, start), place_at(path, finish)
+    first = track.place(_after_delay(gas, start, there))
+    last = track.place(_after_delay(gas, finish, first))
     twist_rate = (last.twist - first.twist) / maximum(finish - start, 1e-12)
+    twist_at_camera = first.twist - twist_rate * start
     # No sample is spent inside the gas's inner edge. Along an orbit 1/r bulges above its chord.
     inside = 0.9 * gas.inner / first.radius, 0.9 * gas.inner / last.radius
     edge = mix(start, finish, clamp((1 - inside[0]) / (inside[1] - inside[0])))
     near, far = mix(start, edge, inside[0] > 1), mix(finish, edge, inside[1] > 1)
     step = (far - near) / samples
     steps_to_sheet = maximum(crossing - near, 0) / maximum(step, 1e-12)
+    first_sample, per_area = near + step * sightline.jitter, step / track.impact
+    # As in `computed_after`. What a few samples leave on Cycles' stack is not worth the nodes.
+    one_by_one = (samples > 3) * 1e-30
 
     def sample(index: Scalar, march: _March) -> _March:
-        angle = near + step * (index + sightline.jitter)
-        radius = place_at(path, angle).radius
-        length = minimum(radius, gas.outer) ** 2 * (step / path.impact)
-        bearing = rotate_z(path.circle.at(angle), first.twist + twist_rate * (angle - start))
-        matter = haze(
-            gas, sightline.photon, bearing, radius, march.delay + length * sightline.jitter
-        )
-        before, optical_depth = march.veil.transmittance, matter.optical_depth * length
+        so_far = dot(march.veil.light, (1, 1, 1)) + march.in_front + march.veil.transmittance
+        angle = first_sample + step * index + so_far * one_by_one
+        radius = track.place(angle).radius
+        length = minimum(radius, gas.outer) ** 2 * per_area
+        bearing = rotate_z(track.circle.at(angle), twist_at_camera + twist_rate * angle)
+        matter = haze(gas, photon, bearing, radius, march.delay + length * sightline.jitter)
+        before, loss = march.veil.transmittance, -matter.optical_depth * length
         # The sheet lies inside one of the steps, and splits it.
-        at_sheet = before * exp(-optical_depth * clamp(steps_to_sheet - index))
-        after = before * exp(-optical_depth)
-        weight = before - after - (at_sheet - after) * opacity
+        at_sheet = before * exp(loss * clamp(steps_to_sheet - index))
+        after = before * exp(loss)
+        weight = before - mix(after, at_sheet, opacity)
         veil = Veil(march.veil.light + matter.source * weight, after)
-        return _March(
-            veil, mix(march.in_front, at_sheet, index < steps_to_sheet), march.delay + length
-        )
+        in_front = mix(march.in_front, at_sheet, index < steps_to_sheet)
+        return _March(veil, in_front, march.delay + length)
 
-    veil, in_front, _ = repeat(
-        samples, _March(Veil.clear(), constant(1), first.travel_time - sightline.head_start), sample
-    )
+    unseen = _March(Veil.clear(), constant(1), sightline.delay(first))
+    veil, in_front, _ = repeat(samples, unseen, sample)
     return Veil(
         veil.light + floor_.source * (opacity * in_front), veil.transmittance * (1 - opacity)
     )
 
 
+def _after_delay(gas: Gas, angle: Scalar, earlier: Place) -> Scalar:
+    """A place's twist and time share many terms, which stay on the stack until both are done."""
+    return computed_after(angle, earlier.travel_time * gas.settings.light_delay)
+
+
 def _jets(gas: Gas, sightline: Sightline) -> tuple[_Glow, ...]:
     if not gas.style.jets:
         return ()
-    circle = sightline.path.circle
-    near, far = sightline.path.within(gas.settings.jet_length)
+    circle = sightline.track.circle
+    near, far = sightline.track.within(gas.settings.jet_length)
     edge = sqrt(1 - (EDGE * gas.settings.jet_width) ** 2)
     half_width = acos(minimum(edge / circle.tilt, 1))
     centre = circle.first_crossing - math.pi / 2
     windows = _Windows.over(centre, half_width, near, minimum(far, sightline.stop))
-    return tuple(
-        _Glow(one.centre, _jet_passage(gas, sightline, one)) for one in map(windows.nth, range(2))
-    )
+    first, second = windows.nth(0), windows.nth(1)
+    nearer = _jet_passage(gas, sightline, first)
+    second = second._replace(start=computed_after(second.start, nearer))
+    return _Glow(first.centre, nearer), _Glow(second.centre, _jet_passage(gas, sightline, second))
 
 
 @group("Jet Passage")
 def _jet_passage(gas: Gas, sightline: Sightline, window: Window) -> Vector:
-    path, samples = sightline.path, gas.style.quality.jet_samples
+    track, samples = sightline.track, gas.style.quality.jet_samples
     step = (window.finish - window.start) / samples
     middle = (window.start + window.finish) / 2
-    twist, delay = place_at(path, middle).twist, sightline.delay(middle)
-    middle_radius = place_at(path, middle).radius
-    receding = sign(middle_radius - place_at(path, window.finish).radius)
+    there = track.place(middle)
+    middle_radius, twist, delay = there.radius, there.twist, sightline.delay(there)
+    receding = sign(middle_radius - track.place(window.finish).radius)
+
+    first = computed_after(window.start + step * sightline.jitter, twist + delay + receding)
 
     def sample(index: Scalar, light: Vector) -> Vector:
-        angle = window.start + step * (index + sightline.jitter)
-        radius = minimum(place_at(path, angle).radius, gas.settings.jet_length)
-        closing = receding * sqrt(1 - (path.impact / radius) ** 2 * (1 - 2 / radius))
-        bearing = rotate_z(path.circle.at(angle), twist)
+        angle = computed_after(first + step * index, light)
+        radius = minimum(track.place(angle).radius, gas.settings.jet_length)
+        closing = receding * sqrt(1 - (track.impact / radius) ** 2 * (1 - 2 / radius))
+        bearing = rotate_z(track.circle.at(angle), twist)
         later = delay + (middle_radius - radius) * receding
         glow = jet_light(gas, sightline.photon, bearing, radius, closing, later)
-        return light + glow * (radius**2 * (step / path.impact))
+        return light + glow * (radius**2 * (step / track.impact))
 
     return repeat(samples, vector(0, 0, 0), sample)
 

@@ -30,6 +30,7 @@ from ...expr.textures import white_noise
 from ..appearance import MilkyWay, Stars
 from ..colour import blackbody
 from ..hole import Settings
+from ..spacetime.path import square_to
 from .milky_way import milky_way
 
 
@@ -48,28 +49,26 @@ class Lens(NamedTuple):
     axis: Vector | None = None  # of symmetry, if it has one
 
 
-def footprint(lens: Lens, view: Vector, sky: Vector, deviation: Scalar) -> Footprint:
-    """By finite differences, which serve every light model, observer and number of holes alike."""
+def slopes_of(lens: Lens, view: Vector, sky: Vector, deviation: Scalar) -> tuple[Vector, Vector]:
+    """By finite differences, which serve every spacetime, observer and number of holes alike."""
     skies, step = neighbours(lens, view, deviation)
     slopes = [(one - sky) * (1 / step) for one in skies]
     if lens.axis is not None:  # round it, the sky turns as the view does
         off_axis = maximum(length(cross(view, lens.axis)), 1e-9)
         slopes.insert(0, cross(sky, lens.axis) * (1 / off_axis))
-    return _invert(sky, slopes[0], slopes[1], deviation)
+    return slopes[0], slopes[1]
 
 
 def neighbours(lens: Lens, view: Vector, deviation: Scalar) -> tuple[list[Vector], Scalar]:
     """The sky along rays beside this one, and the angle to each. Symmetry spares the first."""
     step = maximum(deviation, 1e-4)
-    pole = (0.1104, 0.2208, 0.9691) if lens.axis is None else lens.axis
-    right = normalize(cross(view, pole) + vector(1e-9, 0, 0))
-    up = cross(view, right)
-    sides = (right, up) if lens.axis is None else (up,)
+    sides = square_to(view) if lens.axis is None else square_to(view, lens.axis)[1:]
     return [lens.sky_along(normalize(view + side * step)) for side in sides], step
 
 
 @group("Footprint")
-def _invert(sky: Vector, right: Vector, up: Vector, deviation: Scalar) -> Footprint:
+def footprint(sky: Vector, right: Vector, up: Vector, deviation: Scalar) -> Footprint:
+    """From the sky's slopes against the view."""
     area = abs(dot(cross(right, up), sky))
     scale = 1 / (maximum(area, 1e-6) * deviation)
     return Footprint(

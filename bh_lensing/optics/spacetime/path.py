@@ -2,13 +2,14 @@
 
 import math
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, runtime_checkable
 
 from ...expr import Scalar, Value, Vector, group
 from ...expr.functions import (
     atan2,
     cos,
     cross,
+    distance,
     maximum,
     modulo,
     normalize,
@@ -25,6 +26,18 @@ class Sight(NamedTuple):
     origin: Vector
     view: Vector  # unit, as the hovering observer there measures it
     infall: Scalar  # 1 if `view` is instead that of an observer falling from far away
+
+
+def square_to(view: Vector, pole: Value = (0.1104, 0.2208, 0.9691)) -> tuple[Vector, Vector]:
+    """Two unit vectors across a direction: round the pole, and away from it."""
+    right = normalize(cross(view, pole) + vector(1e-9, 0, 0))
+    return right, cross(view, right)
+
+
+def half_tangent(sight: Sight) -> Scalar:
+    """tan(alpha / 2), with alpha the view's angle from the hole."""
+    outward = normalize(sight.origin)
+    return distance(sight.view, -outward) / maximum(distance(sight.view, outward), 1e-7)
 
 
 @dataclass(frozen=True)
@@ -95,6 +108,28 @@ class Path(Protocol):
 
     def travel_time(self, angle: Scalar) -> Scalar:
         """Coordinate time that light takes from there to the camera."""
+
+
+class Ring(NamedTuple):
+    """Where a ray lies against the shadow's edge, round which ever thinner images crowd."""
+
+    offset: Scalar  # the logarithm of its tan(alpha / 2) over the edge's
+    edge: Scalar  # the edge's tan(alpha / 2)
+    sweep: Scalar  # just outside the edge, a ray sweeps this angle less `winding` log(offset)
+    winding: Scalar
+
+
+@runtime_checkable
+class Pencil(Path, Protocol):
+    """A path that knows its neighbours, at little cost."""
+
+    def slopes(self) -> tuple[Vector, Vector]:
+        """Of `sky`, per radian of the view, along two directions that are square to each other."""
+
+    def ring(self) -> Ring: ...
+
+    def outwards(self, step: Scalar) -> Path:
+        """The one whose `Ring.offset` is greater by a step."""
 
 
 class Place(NamedTuple):

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from ...expr.functions import (
     cos,
     cross,
     dot,
+    exp,
     length,
     log,
     maximum,
@@ -25,6 +26,7 @@ from ...expr.functions import (
     sqrt,
     vector,
 )
+from ...expr.structure import unfolded
 from ...expr.textures import texel
 from ...solver.accuracy import ModelError, model_error
 from ...solver.fan import Fan, Polyline, trace_fan
@@ -33,7 +35,9 @@ from ...solver.tables import DEFAULT_SIZE, MAX_U, MAX_WHIRL, Table, bake
 from .base import Spacetime
 from .kerr import Kerr
 from .launch import Launch, Opening, hovering_blueshift, launch_without_spin, tortoise
-from .path import GreatCircle, Sight
+from .path import GreatCircle, Ring, Sight, half_tangent
+
+_NEAR_EDGE = 5.0  # a whirl at which the sweep has come to grow as it does
 
 
 @dataclass(frozen=True)
@@ -107,6 +111,15 @@ class TableColumn:
         return _patch(table, self.column, progress, self.whirl, progress)
 
 
+class _Aim(NamedTuple):
+    """A ray's place in the table of sweeps."""
+
+    u: Scalar
+    row: Scalar
+    opening: Scalar
+    nearness: Scalar
+
+
 @dataclass(frozen=True)
 class SphericalPath:
     sky: Vector
@@ -118,6 +131,17 @@ class SphericalPath:
     blueshift: Scalar
     camera_radius: Scalar
     orbit: TableColumn
+    sight: Sight
+    aim: _Aim
+
+    def slopes(self) -> tuple[Vector, Vector]:
+        return _slopes(self.aim, self.circle, self.sky, self.sight.view)
+
+    def ring(self) -> Ring:
+        return _ring(self.aim, self.sight)
+
+    def outwards(self, step: Scalar) -> "SphericalPath":
+        return _path(self.sight, exp(step))
 
     def radius(self, angle: Scalar) -> Scalar:
         return _radius(self.orbit, angle)
@@ -141,14 +165,18 @@ class SphericalPath:
         return abs(there - _clock(self.orbit, constant(0), self.camera_radius))
 
 
-@group("Light Path")
 def spherical_path(sight: Sight) -> SphericalPath:
+    return _path(sight, unfolded(1))
+
+
+@group("Light Path")
+def _path(sight: Sight, widening: Scalar) -> SphericalPath:
     camera_radius = clamp(length(sight.origin), 1 / MAX_U, 1e9)
     u = 1 / camera_radius
     outward = normalize(sight.origin)
     circle = GreatCircle.through(outward, sight.view)
 
-    opening = maximum(Opening.of(sight, u).value, 1e-6 * u)
+    opening = maximum(Opening.of(sight, u).value * widening, 1e-6 * u)
 
     row = sqrt(u / (u + 0.5) * ((MAX_U + 0.5) / MAX_U))
     edge, _ = texel("edge", vector(row, 0.5, 0))
@@ -183,7 +211,29 @@ def spherical_path(sight: Sight) -> SphericalPath:
         blueshift=hovering_blueshift(u),
         camera_radius=camera_radius,
         orbit=orbit,
+        sight=sight,
+        aim=_Aim(u, row, opening, nearness),
     )
+
+
+@group("Slopes")
+def _slopes(aim: _Aim, circle: GreatCircle, sky: Vector, view: Vector) -> tuple[Vector, Vector]:
+    """Round the hole, the sky turns as the view does. Outwards, `_sweep` is differentiated."""
+    u, row, opening, nearness = aim
+    whirl, flat = _whirl(nearness), opening * u + opening
+    c, c3 = texel("sweep", vector(sqrt(whirl / MAX_WHIRL), row, 0))
+    per_e_fold = 2 / (flat + 1 / flat) + (c.y + c3 * u) * nearness / maximum(1 - nearness, 1e-7)
+    normal = cross(circle.start, circle.across)
+    off_axis = maximum(dot(view, circle.across), 1e-9)
+    around = normal * (dot(sky, circle.across) / off_axis)
+    return around, cross(normal, sky) * (per_e_fold / off_axis)
+
+
+@group("Ring")
+def _ring(aim: _Aim, sight: Sight) -> Ring:
+    u, row, opening, nearness = aim
+    sweep = _sweep(u, row, opening * nearness, constant(_NEAR_EDGE)) - _NEAR_EDGE
+    return Ring(-log(nearness), half_tangent(sight) * nearness, sweep, constant(1))
 
 
 def _sweep(u: Scalar, row: Scalar, opening: Scalar, whirl: Scalar) -> Scalar:

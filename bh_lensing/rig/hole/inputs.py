@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from ...expr import Expr, Scalar, Vector, constant
 from ...expr.blender import node
-from ...expr.functions import maximum, mix
+from ...expr.functions import maximum, minimum, mix
 from ...expr.nodes import GROUP_NODES
 from ...optics.hole import Hole, Settings, Style, place
 from ...optics.matter.turbulence import Clock
@@ -26,6 +26,7 @@ class View(NamedTuple):
     clock: Clock
     width: Scalar  # pixels
     pixel_angle: Scalar  # radians, in the middle of the frame
+    filter_angle: Scalar  # the same, or less if Cycles' pixel filter has been narrowed
     clear_film: Scalar
     wanted_aovs: Mapping[str, Scalar]
 
@@ -84,6 +85,7 @@ def live_view() -> View:
         "Width": ("render.resolution_x", 1920),
         "Height": ("render.resolution_y", 1080),
         "Percentage": ("render.resolution_percentage", 100),
+        "Filter": ("cycles.filter_width", 1.5),
         "Clear Film": ("render.film_transparent", 0),
         "Camera Type": ("camera.data.type", 0),
         "Lens": ("camera.data.lens", 50),
@@ -95,11 +97,13 @@ def live_view() -> View:
     scale = live["Percentage"] / 100
     panorama = live["Camera Type"] > 1.5
     across = mix(live["Sensor"] / live["Lens"], 6.2831853, panorama)
+    pixel_angle = across / (maximum(live["Width"], live["Height"]) * scale)
     seconds = node("GeometryNodeInputSceneTime").scalar("Seconds")
     return View(
         clock=Clock(seconds, live["Frames"] / live["Per Seconds"]),
         width=live["Width"] * scale,
-        pixel_angle=across / (maximum(live["Width"], live["Height"]) * scale),
+        pixel_angle=pixel_angle,
+        filter_angle=pixel_angle * minimum(live["Filter"], 1),
         clear_film=live["Clear Film"],
         wanted_aovs={name: live[name] for name in AOVS},
     )

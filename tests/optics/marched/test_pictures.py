@@ -90,14 +90,23 @@ def test_both_draw_the_same_thin_disk_with_its_light_delay(scene):
 
 def test_both_draw_the_same_volume_and_jets(scene):
     scenes.frame_hole(scene, elevation=12)
-    # The nodes' few samples darken strongly stirred haze by some percent.
-    gas = {"disk_haze": 0.3, "disk_turbulence": 0.4, "jets": True, "jet_brightness": 5.0}
+    gas = {"disk_haze": 0.3, "jets": True, "jet_brightness": 5.0}
     scenes.add(scene, backend="OSL", disk="VOLUME", **gas)
     scene.cycles.samples = 32
     scripted, nodes = by_both(scene)
     assert difference(scripted, nodes) < 0.05
     assert nodes[-3:].mean() > 0, "only a jet reaches so high"
     assert difference(scripted[-3:], nodes[-3:]) < 0.1
+
+
+@pytest.mark.parametrize("haze", [0.1, 1.0])
+def test_both_draw_stirred_haze_equally_bright(scene, haze):
+    scenes.frame_hole(scene, elevation=12)
+    gas = {"disk_haze": haze, "disk_density": 10.0, "disk_dust": 0.65, "disk_turbulence": 1.0}
+    scenes.add(scene, backend="OSL", disk="VOLUME", **gas)
+    scene.cycles.samples = 16
+    scripted, nodes = by_both(scene)
+    assert nodes.mean() == pytest.approx(scripted.mean(), rel=0.03)
 
 
 def test_haze_round_the_camera_is_as_bright_at_every_quality():

@@ -192,8 +192,10 @@ def test_jets_lie_along_the_axis_and_the_nearer_is_brighter(scene):
     assert light[22:, 16].sum() > 3 * light[:11, 16].sum() > 0
 
 
-def test_qualities_agree_and_sixteen_samples_are_clean(scene):
-    hole = scenes.add(scene, "gargantua", sky="WORLD", lens_objects=False, bloom=False)
+@pytest.mark.parametrize("haze", [0.015, 0.05, 1.0])
+def test_qualities_agree_and_sixteen_samples_are_clean(scene, haze):
+    plain = {"sky": "WORLD", "lens_objects": False, "bloom": False}
+    hole = scenes.add(scene, "gargantua", disk_haze=haze, **plain)
     scene.render.resolution_x, scene.render.resolution_y, scene.cycles.samples = 64, 36, 16
     # One pixel of this frame is as fine as one of a 1080p frame of the whole disk.
     scenes.aim(scene.camera, scene.camera.location, (-6, 0, 0.5))

@@ -10,7 +10,7 @@ from sightlines import ORIGIN, SPIN, VIEW, aim, run, shadow_edge
 
 from bh_lensing.expr import constant
 from bh_lensing.optics.hole import Style, fixed_hole
-from bh_lensing.optics.sampled.closed_form import follow
+from bh_lensing.optics.sampled.leg import follow
 from bh_lensing.optics.spacetime import Kerr, Spherical
 from bh_lensing.optics.spacetime.observer import Shift, sky_tint
 

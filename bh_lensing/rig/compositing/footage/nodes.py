@@ -15,7 +15,7 @@ from ....expr.functions import clamp, dot, maximum, mix, normalize, vector
 from ....expr.structure import Function
 from ....optics.hole import Hole, Style, fixed_hole, shared_spacetime
 from ....optics.plate import Flat, Panorama, Plate, footprint, staged
-from ....optics.sampled.closed_form import chain
+from ....optics.sampled.several import chain
 from ....optics.spacetime import Spacetime, spacetime_of
 from ...blender.blocks import new_tree
 from ...blender.drivers import Source, drive_by_any
