@@ -22,6 +22,7 @@ _FILM = {
     "disk_dust": 0.65,
     "doppler_beaming": 0.25,
     "doppler_colour": 0.25,
+    "doppler_opacity": 0.0,
     "gravitational_redshift": 0.15,
     "sky_blueshift": 0.0,
     "observer_beaming": 0.3,
@@ -36,7 +37,7 @@ BUILT_IN = {
     ),
     "physical": Look(
         "Physically Accurate",
-        "A thin Page-Thorne disk round a fast spin, with all of its beaming and redshift",
+        "A thin Page-Thorne disk round a fast spin, as the eye would see it",
         {
             "model": "KERR",
             "spin": 0.9,
@@ -45,6 +46,7 @@ BUILT_IN = {
             "disk_haze": 0.01,
             "disk_brightness": 5.0,
             "disk_temperature": 4400.0,
+            "radiometry": "VISIBLE",
             "disk_turbulence": 0.8,
             "disk_dust": 0.2,
             "lens_objects": True,

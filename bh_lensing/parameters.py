@@ -31,6 +31,12 @@ class Parameter:
     unit: str = ""
     choices: Mapping[str, tuple[str, str]] = field(default_factory=dict)
     keyable: bool = True
+    formerly: Any = None  # if it came after 1.0: the value that keeps an older picture
+
+    @property
+    def if_absent(self) -> Any:
+        """For a hole or a saved preset that lacks it."""
+        return self.default if self.formerly is None else self.formerly
 
     def check(self, value: Any) -> Any:
         """The value in this parameter's own type. It may be given as text."""
@@ -98,6 +104,9 @@ PARAMETERS: dict[str, Parameter] = {
                   limits=(0.0, 1e3), slider=(0.0, 20.0)),
         Parameter("disk_haze", "Haze", 0.04,
                   "Share of the gas that floats above and below the dense mid-plane"),
+        Parameter("disk_clouds", "Clouds", 0.0,
+                  "At 0 the gas is a sheet under haze. At 1 it is billows and gaps in depth",
+                  formerly=0.0),
     ),
     **_section(
         "Light",
@@ -124,6 +133,14 @@ PARAMETERS: dict[str, Parameter] = {
                   "How much bluer approaching gas is: 1 is physical"),
         Parameter("gravitational_redshift", "Redshift", 1.0,
                   "How much dimmer and redder deep gas is: 1 is physical"),
+        Parameter("doppler_opacity", "Doppler Opacity", 1.0,
+                  "How much more opaque receding and deep gas is: 1 is physical", formerly=0.0),
+        _switch("radiometry", "Radiometry", "BOLOMETRIC",
+                "Which light sets the brightness of hot or shifted gas, and of the shifted sky",
+                formerly="BOLOMETRIC", choices={
+            "BOLOMETRIC": ("Bolometric", "All wavelengths: gentle, and alike at any temperature"),
+            "VISIBLE": ("Visible", "What an eye or a camera sees: cool gas is far darker"),
+        }),
         Parameter("disk_lighting", "Light on Scene", 1.0,
                   "How strongly the disk lights other objects: 1 matches what the camera sees",
                   limits=(0.0, 1e4), slider=(0.0, 10.0)),
@@ -176,6 +193,9 @@ PARAMETERS: dict[str, Parameter] = {
         Parameter("milky_way", "Milky Way", 1.0, "Brightness of the galaxy's band",
                   limits=(0.0, 1e6), slider=(0.0, 10.0)),
         Parameter("star_seed", "Seed", 0, "Chooses another field of stars", limits=(0, 100000)),
+        Parameter("sky_foreground", "Foreground", 0.0,
+                  "Share of the World that lies in front of the hole, unbent, as air does",
+                  formerly=0.0),
     ),
     **_section(
         "Observer",
@@ -208,6 +228,9 @@ PARAMETERS: dict[str, Parameter] = {
         _switch("lens_viewport", "In Viewport", False,
                 "Lens objects in Rendered shading too, through the camera. "
                 "This puts a clear shell round the camera, which catches clicks"),
+        Parameter("object_redshift", "Object Redshift", 1.0,
+                  "How much dimmer and redder an object deep in the field is: 1 is physical",
+                  formerly=0.0),
         _switch("quality", "Quality", "PREVIEW", "Samples along each ray. The look stays the same",
                 choices={
             "DRAFT": ("Draft", "For blocking out"),

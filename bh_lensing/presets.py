@@ -13,11 +13,12 @@ from .looks import BUILT_IN
 
 DEFAULT = "gargantua"
 FORMAT_VERSION = 1
+_ONLY_IN_A_WHOLE_LOOK = {"step_limit", "velocity_z", "jet_temperature"}
 # What some system cannot have in a file's name, or hides.
 _UNFIT_NAME = re.compile(r'[/\\:*?"<>|\x00-\x1f]|^\.|\.json$|^(con|prn|aux|nul|(com|lpt)\d)$', re.I)
 
 # Beside parameters, a preset may hold these.
-RAMP = "ramp"  # [[position, [r, g, b]], ...]
+RAMP = "ramp"  # [[position, [r, g, b]], ...], in linear Rec. 709
 BLOOM = "bloom"  # true adds bloom in the compositor
 COMPANION = "companion"  # the parameters of a second hole, which orbits the first
 
@@ -122,7 +123,10 @@ def _settings_in(stored: Any) -> dict[str, Any]:
     version = parameters.Parameter("version", "", 1, "", limits=(1, 1e6))
     if version.check(stored.get("version", FORMAT_VERSION)) > FORMAT_VERSION:
         raise UserError("it was saved by a newer bh_lensing, so update the add-on")
-    return stored["settings"]
+    # Save Preset writes every parameter, so what such a file lacks is newer than it.
+    is_whole = stored["settings"].keys() >= _ONLY_IN_A_WHOLE_LOOK
+    newer = (one for one in parameters.PARAMETERS.values() if one.formerly is not None)
+    return {one.name: one.formerly for one in newer if is_whole} | stored["settings"]
 
 
 def _checked_ramp(stops: Any) -> tuple[tuple[float, tuple[float, ...]], ...]:

@@ -1,17 +1,71 @@
 """Colour from temperature, and what a shift in frequency does to it."""
 
+import math
+from dataclasses import dataclass
+
 from ..expr import Scalar, Value, Vector, constant
+from ..expr.functions import dot, maximum, minimum, vector
 from ..expr.textures import ramp
-from ..solver.colour import RAMP_MIDPOINT, blackbody_stops
+from ..solver.colour import (
+    LUMINANCE,
+    RAMP_MIDPOINT,
+    REC709,
+    Matrix,
+    blackbody_stops,
+    inverse,
+    luminance_rule,
+)
 
 _DAYLIGHT = 6500.0
+_DARKEST = 200.0  # K. Colder than this, float32 holds no visible light
 
 
-def blackbody(temperature: Value) -> Vector:
-    """With a luminance of 1."""
-    return ramp(blackbody_stops(), constant(temperature) / (constant(temperature) + RAMP_MIDPOINT))
+@dataclass(frozen=True)
+class Palette:
+    """How light becomes the numbers of a picture."""
+
+    radiometry: str = "BOLOMETRIC"
+    from_rec709: Matrix = REC709  # to the working space, in which all colours here are
+
+    def converted(self, rec709: Vector) -> Vector:
+        return _transformed(self.from_rec709, rec709)
+
+    def blackbody(self, temperature: Value) -> Vector:
+        """With a luminance of 1."""
+        kelvin = constant(temperature)
+        return ramp(blackbody_stops(self.from_rec709), kelvin / (kelvin + RAMP_MIDPOINT))
+
+    def gain(self, temperature: Value, warming: Scalar) -> Scalar:
+        """How much brighter a black body is at `warming` times its temperature."""
+        if self.radiometry == "BOLOMETRIC":
+            return warming**4
+        return _luminance(temperature * warming) / _luminance(constant(temperature))
+
+    def shifted_white(self, colour_shift: Scalar, beaming: Scalar) -> Vector:
+        """What white light of unknown spectrum becomes, taking it for a 6500 K black body."""
+        hue = self.blackbody(_DAYLIGHT * colour_shift) / self.blackbody(_DAYLIGHT)
+        return hue * self.gain(_DAYLIGHT, beaming)
+
+    def deepened(self, colour: Vector, strength: Scalar) -> tuple[Vector, Scalar]:
+        """The colour, and the factor that gives it back its luminance.
+
+        A power, unlike a blend with grey, deepens a colour without turning amber to salmon. It is
+        taken in Rec. 709, so that a look is the same in every working space.
+        """
+        plain = _transformed(inverse(self.from_rec709), colour)
+        deep = maximum(plain, 1e-6) ** strength
+        if self.from_rec709 != REC709:  # what lies outside that gamut is kept
+            deep += minimum(plain, 0) * minimum(strength, 1) ** 2
+        return self.converted(deep), dot(plain, LUMINANCE) / dot(deep, LUMINANCE)
 
 
-def shifted_white(colour_shift: Scalar, beaming: Scalar) -> Vector:
-    """What white light of unknown spectrum becomes, taking it for a 6500 K black body."""
-    return blackbody(_DAYLIGHT * colour_shift) / blackbody(_DAYLIGHT) * beaming**4
+def _transformed(matrix: Matrix, colour: Vector) -> Vector:
+    return colour if matrix == REC709 else vector(*(dot(colour, row) for row in matrix))
+
+
+def _luminance(temperature: Scalar) -> Scalar:
+    """Planck's law, integrated against the eye's curve. The unit is arbitrary."""
+    energies, weights = luminance_rule()
+    at_daylight = constant(tuple(math.exp(-energy / _DAYLIGHT) for energy in energies))
+    boltzmann = at_daylight ** (_DAYLIGHT / maximum(temperature, _DARKEST))
+    return dot(boltzmann / (1.0000002 - boltzmann), weights)

@@ -8,6 +8,7 @@ from ..expr import Scalar, Vector, constant, group
 from ..expr.functions import clamp, cross, dot, maximum, normalize, sign, vector
 from ..expr.textures import Stops
 from ..parameters import KEYABLE, defaults
+from .colour import Palette
 from .spacetime import Spacetime, Spherical
 from .spacetime.orbits import CircularOrbits
 
@@ -41,6 +42,7 @@ class Style:
     quality: Quality = QUALITIES["PREVIEW"]
     ramp: Stops | str | None = None  # None is a black body
     image: str | None = None
+    palette: Palette = Palette()  # noqa: RUF009
 
     @property
     def has_volume(self) -> bool:

@@ -17,7 +17,8 @@ from .sampled import closed_form
 from .sampled.gas import first_crossing
 from .sampled.several import chain
 from .sky.stars import Lens, footprint, neighbours, slopes_of, star_deviation, star_field
-from .spacetime.observer import Shift, sky_tint
+from .sky.tint import sky_tint
+from .spacetime.observer import Shift
 from .spacetime.path import square_to
 
 
@@ -49,7 +50,7 @@ def world_picture(shot: Shot, ray: Ray, own_sky: Callable[[Vector], Vector] | No
     sky = _stars(shot, traced.sky, traced.slopes)
     if own_sky is not None:
         sky += own_sky(traced.sky)
-    tint = sky_tint(shot.lead.settings, traced.shift) * traced.escapes
+    tint = sky_tint(shot.lead, traced.shift) * traced.escapes
     return traced.over(Backdrop(sky * tint))
 
 
@@ -102,7 +103,7 @@ def _sent_on(shot: Shot, traced: Traced, exits: Exits) -> Light:
         return Onward(tint, start, direction, exits.sink + exits.sink_radius / 2 * SINKWARDS)
 
     # Cycles takes a transparent film's alpha from what reaches the World, so that stays untinted.
-    tint = mix(sky_tint(shot.lead.settings, traced.shift), 1, exits.clear_film) * traced.escapes
+    tint = mix(sky_tint(shot.lead, traced.shift), 1, exits.clear_film) * traced.escapes
     stars = _stars(shot, traced.sky, traced.slopes) * (tint * (1 - exits.clear_film))
     beyond = exits.camera + traced.sky * exits.beyond
     if traced.surface is None:
@@ -132,4 +133,4 @@ def _stars(shot: Shot, sky: Vector, slopes: tuple[Vector, Vector] | None) -> Vec
     if not shot.stars or slopes is None:
         return unfolded((0, 0, 0))
     deviation = star_deviation(shot.lead.settings, shot.pixel_angle)
-    return star_field(shot.lead.settings, footprint(sky, *slopes, deviation))
+    return star_field(shot.lead, footprint(sky, *slopes, deviation))

@@ -3,6 +3,8 @@
 import math
 from typing import Any
 
+from bpy.types import Context, Object
+
 from ..parameters import PARAMETERS
 from ..rig.hole.ramp import ramp_node
 from ..rig.hole.readouts import measure
@@ -24,7 +26,7 @@ class _Section(SubPanel):
     def is_relevant(self, name: str, switches: Any) -> bool:
         return True
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         hole = shown_hole(context)
         switch, *others = _section(self.bl_label)
         shown = [name for name in others if self.is_relevant(name, hole.bh_lensing)]
@@ -32,13 +34,13 @@ class _Section(SubPanel):
         fields(self.layout, hole, *shown, active=self.is_on(hole.bh_lensing))
         self.draw_more(context, hole)
 
-    def draw_more(self, context: Any, hole: Any) -> None:
+    def draw_more(self, context: Context, hole: Object) -> None:
         pass
 
 
 class _GasSection(_Section):
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         hole = shown_hole(context)
         return hole is not None and (hole.bh_lensing.disk != "NONE" or hole.bh_lensing.jets)
 
@@ -52,7 +54,8 @@ class BH_LENSING_PT_disk(_Section):
         return switches.disk != "NONE"
 
     def is_relevant(self, name: str, switches: Any) -> bool:
-        return switches.disk == "VOLUME" or name not in ("disk_thickness", "disk_haze")
+        has_depth = name in ("disk_thickness", "disk_haze", "disk_clouds")
+        return switches.disk == "VOLUME" or not has_depth
 
 
 class BH_LENSING_PT_light(_GasSection):
@@ -60,9 +63,10 @@ class BH_LENSING_PT_light(_GasSection):
     bl_order = 3
 
     def is_relevant(self, name: str, switches: Any) -> bool:
-        return name != "disk_temperature" or switches.disk_colour == "BLACKBODY"
+        is_heeded = switches.disk_colour == "BLACKBODY" or switches.radiometry == "VISIBLE"
+        return name != "disk_temperature" or is_heeded
 
-    def draw_more(self, context: Any, hole: Any) -> None:
+    def draw_more(self, context: Context, hole: Object) -> None:
         if hole.bh_lensing.disk_colour == "RAMP" and ramp_node(hole):
             self.layout.template_color_ramp(ramp_node(hole), "color_ramp", expand=True)
 
@@ -71,7 +75,7 @@ class BH_LENSING_PT_pattern(_GasSection):
     bl_label = "Pattern"
     bl_order = 4
 
-    def draw_more(self, context: Any, hole: Any) -> None:
+    def draw_more(self, context: Context, hole: Object) -> None:
         self.layout.template_ID(hole.bh_lensing, "disk_image", open="image.open", text="Image")
 
 
@@ -90,6 +94,12 @@ class BH_LENSING_PT_sky(_Section):
     def is_on(self, switches: Any) -> bool:
         return switches.sky != "WORLD"
 
+    def is_relevant(self, name: str, switches: Any) -> bool:
+        return name != "sky_foreground"  # which does not wait on the stars
+
+    def draw_more(self, context: Context, hole: Object) -> None:
+        fields(self.layout, hole, "sky_foreground")
+
 
 class BH_LENSING_PT_observer(_Section):
     bl_label = "Observer"
@@ -100,6 +110,10 @@ class BH_LENSING_PT_observer(_Section):
             return switches.observer == "VELOCITY"
         return switches.observer != "HOVER" or name == "sky_blueshift"
 
+    def draw_more(self, context: Context, hole: Object) -> None:
+        if not BH_LENSING_PT_light.poll(context):  # which has it otherwise
+            fields(self.layout, hole, "radiometry")
+
 
 class BH_LENSING_PT_lensing(_Section):
     bl_label = "Lensing"
@@ -109,9 +123,9 @@ class BH_LENSING_PT_lensing(_Section):
         return switches.lensing
 
     def is_relevant(self, name: str, switches: Any) -> bool:
-        return name != "lens_viewport" or switches.lens_objects
+        return name not in ("lens_viewport", "object_redshift") or switches.lens_objects
 
-    def draw_more(self, context: Any, hole: Any) -> None:
+    def draw_more(self, context: Context, hole: Object) -> None:
         self.layout.operator("bh_lensing.add_aovs", icon="RENDERLAYERS")
         if hole.bh_lensing.backend == "OSL":
             self.layout.operator("bh_lensing.export_osl", icon="EXPORT")
@@ -126,7 +140,7 @@ class BH_LENSING_PT_model(_Section):
             return False
         return name in chosen_spacetime(switches.id_data).options
 
-    def draw_more(self, context: Any, hole: Any) -> None:
+    def draw_more(self, context: Context, hole: Object) -> None:
         camera = measure(context.scene, hole).camera
         error = present_spacetime(hole).error(float(f"{camera or 20:.2g}"))
         column = self.layout.column(align=True)

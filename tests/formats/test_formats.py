@@ -10,11 +10,14 @@ from rigs import assert_alike, built, keys, run_elsewhere
 
 from bh_lensing import presets, rig
 from bh_lensing.rig.blender.stored import FORMAT_VERSION, VERSION
-from bh_lensing.rig.hole.editing import look_of
+from bh_lensing.rig.hole.editing import apply_preset, look_of
 from bh_lensing.rig.hole.holes import holes_in, settings_of
 
 HERE = Path(__file__).parent
 VERSIONS = sorted(int(path.stem) for path in HERE.glob("*.zip"))
+# What format 1 lacks, and the values that keep its picture.
+NEWER = dict.fromkeys(["doppler_opacity", "disk_clouds", "sky_foreground", "object_redshift"], 0)
+NEWER |= {"radiometry": "BOLOMETRIC"}
 
 
 @pytest.fixture(scope="module", params=VERSIONS)
@@ -37,6 +40,7 @@ def assert_settings_kept(sample):
     for name, then in saved.items():
         now = settings_of(bpy.data.objects[name])
         assert {key: now[key] for key in then} == pytest.approx(then)
+        assert now.items() >= NEWER.items()
 
 
 def test_every_earlier_format_has_its_code():
@@ -54,9 +58,18 @@ def test_a_file_keeps_its_settings_and_picture(scene, sample):
 
     bpy.ops.bh_lensing.bake()
     assert nodes != built()
+    assert hole["object_redshift"] == 0
     assert_settings_kept(sample)
     assert keys(scene, hole) == []
     assert_alike(scenes.render(scene), then)
+
+
+def test_a_newer_value_asks_for_newer_nodes(scene):
+    (hole,) = holes_in(scene)
+    hole["object_redshift"] = 0.5
+    assert keys(scene, hole) == ["stale"]
+    rig.configure(hole, {"disk_clouds": 0.0})
+    assert keys(scene, hole) == [] and hole["object_redshift"] == 0.5
 
 
 def test_removing_its_holes_leaves_nothing_of_ours(scene):
@@ -71,4 +84,10 @@ def test_a_preset_gives_the_look_that_it_was_saved_from(scene, sample):
     then = json.loads((sample / "preset.json").read_text())["settings"]
     preset, look = presets.load(str(sample / "preset.json")), look_of(*holes_in(scene))
     assert json.loads(json.dumps(preset)).items() >= then.items()
+    assert preset.items() >= NEWER.items()
     assert {name: look[name] for name in preset} == preset
+
+    added = rig.add_hole(scene, {"model": "POLYNOMIAL"})
+    assert [one["object_redshift"] for one in holes_in(scene)] == [0, 1]
+    apply_preset(added, preset)
+    assert added["object_redshift"] == 0

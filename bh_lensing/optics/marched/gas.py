@@ -112,7 +112,7 @@ def _disk(gas: Gas, shift: Shift, arc: Arc, hole: int, cell: _Cell, veil: Veil) 
     before, after = (arc.pace(hole, share).height for share in (cell.start, cell.finish))
     crossing = plane_crossing(arc, hole, cell.start, cell.finish)
     pace, spot = arc.pace(hole, crossing), arc.spot(hole, crossing)
-    steepness = minimum(abs(pace.climb) * pace.radius / pace.speed, 1)
+    steepness = abs(pace.climb) * pace.radius / pace.speed
     photon = Photon(spot.angular_momentum, shift)
     dense = layer(*sheet(gas, photon, spot.bearing, spot.radius, steepness, spot.delay))
     # The sheet splits the cell's haze in two.

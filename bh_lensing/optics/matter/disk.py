@@ -36,7 +36,9 @@ class Matter(NamedTuple):
 def sheet(
     gas: Gas, photon: Photon, bearing: Vector, radius: Scalar, steepness: Scalar, delay: Scalar
 ) -> Matter:
-    """Where a ray crosses z = 0. `steepness` is the sine of its angle to the plane."""
+    """Where a ray crosses z = 0. `steepness` is its momentum across the plane, over its energy:
+    in flat space, the sine of its angle to the plane.
+    """
     settings = gas.settings
     radius = clamp(radius, gas.inner, maximum(gas.outer, gas.inner))
     lanes, filaments = streaks(gas.flow.eddies(bearing, radius, 0.0, delay * settings.light_delay))
@@ -53,7 +55,8 @@ def sheet(
     clumps = exp(clumping + Sheet.DUST_OPACITY * dust)
     share = 1 - settings.disk_haze if gas.style.disk == "VOLUME" else 1.0
     column = _column(gas, radius, stir * mixed(Sheet.FRAY)) * share * clumps
-    slant = sqrt((steepness**2 + Sheet.SLANT**2) / (1 + Sheet.SLANT**2))
+    sine = minimum(steepness * _shift(gas, photon, radius), 1)
+    slant = sqrt((sine**2 + Sheet.SLANT**2) / (1 + Sheet.SLANT**2))
     return _painted(
         gas, bearing, radius, Matter(radiance(gas, photon, radius, glow), column / slant)
     )
@@ -72,6 +75,7 @@ def haze(gas: Gas, photon: Photon, bearing: Vector, radius: Scalar, delay: Scala
     contrast = Haze.CONTRAST + Haze.CONTRAST_AT_TOP * level
     cover = maximum(1 + wisps * contrast - level * (Haze.THINNING_AT_TOP * minimum(stir, 1)), 0)
     per_length = settings.disk_haze / (gas.thickness * _PROFILE_AREA) / radius
+    per_length /= _shift(gas, photon, radius)
     density = (
         _column(gas, radius, Haze.FRAY * wisps, Haze.RIM) * (1 - level) ** 3 * cover * per_length
     )
@@ -90,6 +94,12 @@ def smooth_face(gas: Gas, photon: Photon, radius: Scalar) -> Vector:
     )
     opacity = 1 - exp(-2 * _column(gas, radius, constant(0)))
     return radiance(gas, photon, radius, 1 - lost_to_dust) * opacity
+
+
+def _shift(gas: Gas, photon: Photon, radius: Scalar) -> Scalar:
+    """g, as it counts for optical depth: in the gas's own frame a path is 1 / g times as long."""
+    doppler, clock = gas.orbits.emitted_shift(radius, photon.angular_momentum)
+    return (doppler * clock) ** gas.settings.doppler_opacity
 
 
 def _outward(gas: Gas, radius: Scalar) -> Scalar:

@@ -18,6 +18,13 @@ from ..spacetime.orbits import (
 from .turbulence import Clock, Flow
 
 
+class Photon(NamedTuple):
+    """What the gas needs to know of the ray that sees it."""
+
+    angular_momentum: Scalar
+    shift: Shift
+
+
 @dataclass(frozen=True)
 class Gas:
     settings: Settings
@@ -31,12 +38,14 @@ class Gas:
     peak_flux: Scalar
     flow: Flow
 
-
-class Photon(NamedTuple):
-    """What the gas needs to know of the ray that sees it."""
-
-    angular_momentum: Scalar
-    shift: Shift
+    def seen_shifts(self, photon: Photon, doppler: Scalar, clock: Scalar) -> tuple[Scalar, Scalar]:
+        """Observed over emitted frequency, as dialled for colour and for brightness."""
+        dials, motion = self.settings, photon.shift.motion
+        gravity = (clock * photon.shift.gravity) ** dials.gravitational_redshift
+        return (
+            gravity * doppler**dials.doppler_colour * motion**dials.observer_colour,
+            gravity * doppler**dials.doppler_beaming * motion**dials.observer_beaming,
+        )
 
 
 @group("Disk Radii")

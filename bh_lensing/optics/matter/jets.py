@@ -3,7 +3,6 @@
 from ...expr import Scalar, Vector, group
 from ...expr.functions import exp, log, maximum, minimum, rotate_z, sin, smoothstep, sqrt, vector
 from ...expr.textures import noise
-from ..colour import blackbody
 from .gas import Gas, Photon
 
 EDGE = 2.0  # widths from the axis at which a jet ends
@@ -27,13 +26,24 @@ def jet_light(
     strands = rotate_z(across, 2.5 * log(radius)) * 1.1
     knots = noise(ring + flow.seed + vector(strands.x, bearing.z, strands.y), 2, 0.6)
 
-    speed = settings.jet_speed
-    doppler = sqrt(1 - speed**2) / (1 - speed * closing)
-    beam = doppler ** (2 * settings.doppler_beaming) * photon.shift.motion ** (
-        4 * settings.observer_beaming
-    )
     spread = settings.jet_width * radius * (1 + radius / 8)
+    colour, beam = _shifted(gas, photon, radius, closing)
     strength = (
         (1 - level) ** 4 * along * exp(2.6 * settings.disk_turbulence * knots) * beam / spread
     )
-    return blackbody(settings.jet_temperature) * (strength * settings.jet_brightness)
+    return colour * (strength * settings.jet_brightness)
+
+
+def _shifted(gas: Gas, photon: Photon, radius: Scalar, closing: Scalar) -> tuple[Vector, Scalar]:
+    """The outflow's colour, and how much brighter it is seen than at rest."""
+    settings, palette = gas.settings, gas.style.palette
+    speed, temperature, motion = settings.jet_speed, settings.jet_temperature, photon.shift.motion
+    doppler = sqrt(1 - speed**2) / (1 - speed * closing)
+    if palette.radiometry == "BOLOMETRIC":
+        beam = doppler ** (2 * settings.doppler_beaming) * motion ** (4 * settings.observer_beaming)
+        return palette.blackbody(temperature), beam
+    # Thin gas with a black body's spectrum: shifted as one is, along a path 1 / g times as long.
+    lapse = sqrt(maximum(1 - 2 / radius, 0.01))
+    hue, beam = gas.seen_shifts(photon, doppler, lapse)
+    path = (doppler * lapse) ** -settings.doppler_opacity
+    return palette.blackbody(temperature * hue), palette.gain(temperature, beam) * path

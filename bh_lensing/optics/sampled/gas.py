@@ -214,7 +214,7 @@ def _through_window(gas: Gas, sightline: Sightline, window: Window, samples: Sca
     has_haze = gas.style.disk == "VOLUME"
     crossing = clamp(centre, start, finish)
     there = track.place(minimum(centre, track.end))
-    steepness = minimum(track.circle.tilt * track.impact / there.radius, 1)
+    steepness = track.circle.tilt * track.impact / there.radius
     bearing = track.bearing(crossing, there)
     floor_ = sheet(gas, photon, bearing, there.radius, steepness, sightline.delay(there))
     crossed = (centre > start) * (centre < finish) if has_haze else met

@@ -8,6 +8,7 @@ from ..appearance import MilkyWay as Look
 
 @group("Milky Way")
 def milky_way(sky: Vector, seed: Vector) -> Vector:
+    """In Rec. 709."""
     latitude, inward = dot(sky, Look.POLE), dot(sky, Look.CENTRE)
     flattened = sky + vector(*Look.POLE) * (Look.DUST_FLATTENING * latitude) + seed * 0.05
     dust = noise(flattened * Look.DUST_CELLS, 5, 0.7)

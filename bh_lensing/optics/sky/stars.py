@@ -28,8 +28,8 @@ from ...expr.functions import (
 )
 from ...expr.textures import white_noise
 from ..appearance import MilkyWay, Stars
-from ..colour import blackbody
-from ..hole import Settings
+from ..colour import Palette
+from ..hole import Hole, Settings
 from ..spacetime.path import square_to
 from .milky_way import milky_way
 
@@ -85,8 +85,8 @@ def star_deviation(settings: Settings, pixel_angle: Scalar) -> Scalar:
 
 
 @group("Stars")
-def star_field(settings: Settings, seen: Footprint) -> Vector:
-    sky = seen.direction
+def star_field(hole: Hole, seen: Footprint) -> Vector:
+    settings, palette, sky = hole.settings, hole.style.palette, seen.direction
     seed = modulo(settings.star_seed * vector(754.8777, 569.8403, 430.1597), 977.0)
     size = abs(sky)
     on_cube = sky / maximum(maximum(size.x, size.y), maximum(size.z, 1e-6))
@@ -99,14 +99,18 @@ def star_field(settings: Settings, seen: Footprint) -> Vector:
         cells = floor(Stars.COARSEST * constant(Stars.FINER) ** index + 0.5)
         flux = Stars.FIRST_LAYER_FLUX * (Stars.COARSEST / cells) ** (2 / Stars.COUNT_SLOPE)
         crowding = 1 + band * (Stars.BAND_CROWDING * index)
-        return light + _layer(seen, even, face, seed + index * 0.37, cells) * (flux * crowding)
+        layer = _layer(palette, seen, even, face, seed + index * 0.37, cells)
+        return light + layer * (flux * crowding)
 
     light = repeat(Stars.LAYERS, vector(0, 0, 0), add_layer)
-    return light * settings.star_brightness + milky_way(sky, seed) * settings.milky_way
+    galaxy = palette.converted(milky_way(sky, seed))
+    return light * settings.star_brightness + galaxy * settings.milky_way
 
 
 @group("Star Layer")
-def _layer(seen: Footprint, even: Vector, face: Vector, seed: Vector, cells: Scalar) -> Vector:
+def _layer(
+    palette: Palette, seen: Footprint, even: Vector, face: Vector, seed: Vector, cells: Scalar
+) -> Vector:
     """In units of its faintest star's flux."""
     cell = floor(even * cells + face * 0.5)
     place, traits = white_noise(cell + seed), white_noise(cell + seed + 0.5)
@@ -116,7 +120,9 @@ def _layer(seen: Footprint, even: Vector, face: Vector, seed: Vector, cells: Sca
     flux = mix(Stars.RAREST, 1, traits.x / Stars.OCCUPIED) ** (-1 / Stars.COUNT_SLOPE) * (
         traits.x < Stars.OCCUPIED
     )
-    colour = blackbody(1 / mix(1 / Stars.COOLEST, 1 / Stars.HOTTEST, dot(traits, (0, 0.5, 0.5))))
+    colour = palette.blackbody(
+        1 / mix(1 / Stars.COOLEST, 1 / Stars.HOTTEST, dot(traits, (0, 0.5, 0.5)))
+    )
 
     rise = 1 - 1 / Stars.COUNT_SLOPE
     mean_flux = Stars.OCCUPIED * (1 - Stars.RAREST**rise) / rise / (1 - Stars.RAREST)

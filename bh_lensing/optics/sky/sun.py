@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from ...expr import Scalar, Vector, constant
 from ...expr.functions import cos, distance, exp, maximum, sin, sqrt, vector
+from ..colour import Palette
 
 type _Triple = tuple[float, float, float]
 
@@ -51,19 +52,19 @@ _FITS = {
 }
 
 
-def sun_disc(sun: Sun, direction: Vector, sky_type: str) -> Vector:
+def sun_disc(sun: Sun, direction: Vector, sky_type: str, palette: Palette) -> Vector:
     level = cos(sun.sun_elevation)
     bearing = (level * sin(sun.sun_rotation), level * cos(sun.sun_rotation))
     centre = vector(*bearing, sin(sun.sun_elevation))
     radius = maximum(sun.sun_size / 2, 1e-5)
     offset = distance(direction, centre) / radius
     limb = (0.4 + 0.6 * sqrt(maximum(1 - offset * offset, 0))) * (offset < 1) * (direction.z > 0)
-    light = _sunlight(sun, maximum(direction.z, 0), _FITS[sky_type])
+    light = maximum(palette.converted(_sunlight(sun, maximum(direction.z, 0), _FITS[sky_type])), 0)
     return light * (limb * sun.sun_intensity / (math.pi * radius**2))
 
 
 def _sunlight(sun: Sun, height: Scalar, fit: _Light) -> Vector:
-    """`height` is the sine of the ray's elevation."""
+    """In Rec. 709. `height` is the sine of the ray's elevation."""
 
     def layer(scale_height: float, at_horizon: float) -> Scalar:
         """Its depth along the ray, in the form of Rozenberg's air mass."""
@@ -77,4 +78,4 @@ def _sunlight(sun: Sun, height: Scalar, fit: _Light) -> Vector:
     )
     left = exp(-optical_depth)
     shares = zip((left.x, left.y, left.z), fit.bands, strict=True)
-    return maximum(sum((vector(*band) * share for share, band in shares), constant((0, 0, 0))), 0)
+    return sum((vector(*band) * share for share, band in shares), constant((0, 0, 0)))

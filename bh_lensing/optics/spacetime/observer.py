@@ -4,8 +4,7 @@ from typing import NamedTuple
 
 from ...expr import Scalar, Vector, constant, group
 from ...expr.functions import clamp, cross, dot, length, maximum, minimum, normalize, sqrt, vector
-from ..colour import shifted_white
-from ..hole import Hole, Settings
+from ..hole import Hole
 from .orbits import inner_horizon_radius
 from .path import Sight
 
@@ -47,15 +46,6 @@ def crosses_horizon(hole: Hole) -> bool:
 
 def total_shift(hole: Hole, doppler: Scalar, hovering_blueshift: Scalar) -> Shift:
     return Shift(doppler, constant(1) if crosses_horizon(hole) else hovering_blueshift)
-
-
-@group("Sky Shift")
-def sky_tint(settings: Settings, shift: Shift) -> Vector:
-    gravity = shift.gravity**settings.sky_blueshift
-    return shifted_white(
-        gravity * shift.motion**settings.observer_colour,
-        gravity * shift.motion**settings.observer_beaming,
-    )
 
 
 def _velocity(hole: Hole, here: Vector) -> Vector:

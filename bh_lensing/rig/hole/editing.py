@@ -11,6 +11,7 @@ from mathutils import Vector
 from ... import parameters, presets
 from ...errors import UserError
 from ..blender.blocks import building
+from ..blender.working_space import stops_from_rec709, stops_to_rec709
 from ..compositing import bloom
 from ..world import wrapping
 from ..world.sky_survey import is_flat
@@ -77,11 +78,12 @@ def configure(hole: Object, settings: Mapping[str, Any]) -> None:
         raise UserError(f"The nodes of '{hole.name}' are linked, so only its numbers can change")
     before, ramp, scenes = settings_of(hole), hole.bh_lensing.disk_ramp, scenes_of(hole)
     switches = switches_of(hole)
+    is_unread = any(name not in hole for name in settings.keys() & parameters.KEYABLE.keys())
     with building():
         try:
             _write(hole, settings)
             for scene in scenes:
-                if presets.RAMP in settings or switches_of(hole) != switches:
+                if is_unread or presets.RAMP in settings or switches_of(hole) != switches:
                     build_scene(scene)
                 if presets.BLOOM in settings:
                     bloom.wish_for(scene, settings[presets.BLOOM])
@@ -105,7 +107,7 @@ def look_of(hole: Object) -> dict[str, Any]:
     look = {name: value for name, value in settings_of(hole).items() if name != "mass"}
     look[presets.BLOOM] = any(map(bloom.has_bloom, scenes_of(hole)))
     if hole.bh_lensing.disk_colour == "RAMP":
-        look[presets.RAMP] = stops_of(hole)
+        look[presets.RAMP] = stops_to_rec709(stops_of(hole))
     return look
 
 
@@ -144,7 +146,7 @@ def _build_as_before(scenes: list[Scene], failure: BaseException) -> None:
 def _write(hole: Object, settings: Mapping[str, Any]) -> None:
     write_settings(hole, settings)
     if presets.RAMP in settings:
-        set_ramp(hole, settings[presets.RAMP])
+        set_ramp(hole, stops_from_rec709(settings[presets.RAMP]))
 
 
 def _has_no_sky(scene: Scene) -> bool:

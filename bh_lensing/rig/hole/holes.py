@@ -42,6 +42,8 @@ def new_hole(scene: Scene) -> Object:
     hole[stored.ORDER] = 1 + max(
         (other.get(stored.ORDER, 0) for other in holes_in(scene)), default=0
     )
+    for name, one in KEYABLE.items():
+        hole[name] = one.default
     complete(hole)
     return hole
 
@@ -58,7 +60,7 @@ def complete(hole: Object) -> None:
         return
     for name, one in KEYABLE.items():
         kind = type(one.default)
-        held = hole.get(name, one.default)
+        held = hole.get(name, one.if_absent)
         if not isinstance(held, int | float) or not math.isfinite(held):
             raise UserError(f"{name} of '{hole.name}' is a number, not {held!r}")
         _store(hole, name, kind(held))
@@ -73,7 +75,8 @@ def switches_of(hole: Object) -> dict[str, Any]:
 
 def settings_of(hole: Object) -> dict[str, Any]:
     """Every parameter, as it stands on this frame."""
-    return {name: hole.get(name, one.default) for name, one in KEYABLE.items()} | switches_of(hole)
+    numbers = {name: hole.get(name, one.if_absent) for name, one in KEYABLE.items()}
+    return numbers | switches_of(hole)
 
 
 def write_settings(hole: Object, settings: Mapping[str, Any]) -> None:
@@ -89,7 +92,7 @@ def number_of(hole: Object, name: str) -> float:
     """A keyable value as the nodes read it, whatever the user has stored."""
     value, one = hole.get(name), KEYABLE[name]
     if not isinstance(value, int | float) or math.isnan(value):
-        return one.default
+        return one.if_absent
     return min(max(value, one.limits[0]), one.limits[1])
 
 

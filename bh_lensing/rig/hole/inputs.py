@@ -65,7 +65,7 @@ def live_hole(
         for column, title in enumerate(_COLUMNS)
     }
     sources["Hidden"] = Source(hole, "hide_render")
-    sources |= {name: Source(hole, f'["{name}"]', KEYABLE[name].default) for name in names}
+    sources |= {name: Source(hole, f'["{name}"]', KEYABLE[name].if_absent) for name in names}
     live = driven_group("Keyed Values", sources, tree_type, _VALUES)
     raw = Settings(**{name: live.get(name, constant(one.default)) for name, one in KEYABLE.items()})
     frame, settings = place(tuple(live[title] for title in _COLUMNS), raw, live["Hidden"])

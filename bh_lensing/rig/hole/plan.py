@@ -6,15 +6,19 @@ from dataclasses import dataclass
 from functools import cached_property, reduce
 from typing import Any
 
-from bpy.types import Object
+import numpy as np
+from bpy.types import Object, Scene
 
 from ...errors import UserError
 from ...expr import Scalar, constant
 from ...expr.functions import maximum
 from ...expr.nodes import Library
+from ...optics.colour import Palette
 from ...optics.hole import QUALITIES, Hole, Style, shared_spacetime
-from ...parameters import KEYABLE
+from ...parameters import KEYABLE, SWITCHES
+from ...solver.colour import REC709
 from ..blender.groups import library
+from ..blender.working_space import from_rec709
 from ..osl import choice as osl
 from .holes import MOST_HOLES, holes_in, switches_of
 from .inputs import View, live_hole, live_view
@@ -35,33 +39,46 @@ def style_of(hole: Object, index: int = 0) -> Style:
         quality=QUALITIES[switches.quality],
         ramp=f"ramp {index}" if switches.disk_colour == "RAMP" else None,
         image=f"image {index}" if switches.disk_image else None,
+        palette=Palette(switches.radiometry, from_rec709()),
     )
 
 
 def with_own_style(
-    hole: Any, index: int = 0, tree_type: str = "ShaderNodeTree", names: Collection[str] = KEYABLE
+    hole: Object,
+    index: int = 0,
+    tree_type: str = "ShaderNodeTree",
+    names: Collection[str] = KEYABLE,
 ) -> Hole:
     """`inputs.live_hole`, as the hole's switches have it."""
     heeded = [name for name in names if name != "spin" or may_spin(hole)]
     return live_hole(hole, style_of(hole, index), tree_type, heeded)
 
 
-def lenses_objects(hole: Any) -> bool:
+def lenses_objects(hole: Object) -> bool:
     switches = hole.bh_lensing
     return switches.lensing and switches.lens_objects and chosen_spacetime(hole).has_paths
 
 
-def signature(scene: Any) -> str:
-    """Changes with any switch that the nodes depend on."""
-    parts = [(switches_of(hole), bool(hole.bh_lensing.disk_image)) for hole in holes_in(scene)]
-    return f"{zlib.crc32(repr([*parts, osl.signature(scene)]).encode()):08x}"
+def signature(scene: Scene) -> str:
+    """Changes with whatever the nodes depend on. What is as 1.0 had it is left out."""
+    parts = [(_telling_switches(one), bool(one.bh_lensing.disk_image)) for one in holes_in(scene)]
+    space = [] if from_rec709() == REC709 else [np.round(from_rec709(), 3).tolist()]
+    return f"{zlib.crc32(repr([*parts, osl.signature(scene), *space]).encode()):08x}"
+
+
+def _telling_switches(hole: Object) -> dict[str, Any]:
+    """With the newer numbers that it has, since older nodes do not read them."""
+    held = switches_of(hole).items()
+    newer = (name for name, one in KEYABLE.items() if one.formerly is not None and name in hole)
+    told = {name: value for name, value in held if value != SWITCHES[name].formerly}
+    return told | dict.fromkeys(newer)
 
 
 @dataclass
 class Plan:
     """Its properties make data-blocks, so it is used inside `blocks.building`."""
 
-    scene: Any
+    scene: Scene
 
     def __post_init__(self) -> None:
         self.objects = holes_in(self.scene)
@@ -76,7 +93,7 @@ class Plan:
         self.scripted = osl.is_built(self.scene)
 
     @cached_property
-    def live(self) -> dict[Any, Hole]:
+    def live(self) -> dict[Object | None, Hole]:
         return {one: with_own_style(one, index) for index, one in enumerate(self.objects)}
 
     @cached_property

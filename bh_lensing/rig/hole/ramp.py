@@ -6,6 +6,7 @@ from bpy.types import Node, NodeTree, Object
 from ...expr.nodes import fill_ramp
 from ...expr.textures import Stops
 from ..blender.blocks import claim, new_tree
+from ..blender.working_space import stops_from_rec709
 from .holes import is_hole, is_local
 
 _EMBERS: Stops = (
@@ -25,7 +26,7 @@ def ramp_node(hole: Object) -> Node | None:
 def stops_of(hole: Object) -> Stops:
     node = ramp_node(hole)
     if node is None:
-        return _EMBERS
+        return stops_from_rec709(_EMBERS)
     return tuple((stop.position, tuple(stop.color[:3])) for stop in node.color_ramp.elements)
 
 

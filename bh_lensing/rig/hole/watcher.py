@@ -1,8 +1,8 @@
 """Keeps the nodes in step with edits that no operator of ours makes.
 
-It answers switches, edits to the World, a World that is swapped, and holes that are duplicated,
-appended or deleted. It never runs during a render, and a scene that it has not seen renders as it
-was last built.
+It answers switches, edits to the World, a World that is swapped, a new working space, and holes
+that are duplicated, appended or deleted. It never runs during a render, and a scene that it has not
+seen renders as it was last built.
 """
 
 import threading
@@ -15,6 +15,7 @@ from bpy.types import Depsgraph, Object, Scene
 
 from ...errors import UserError, message_of
 from ..blender.blocks import is_building
+from ..blender.groups import forget_groups
 from ..world.sky_copy import follow_world
 from ..world.wrapping import wrappers_in
 from . import build
@@ -27,6 +28,7 @@ _HOLDING = ("TRANSFORM", "OBJECT_OT_duplicate", "NODE_OT")
 _seen: dict[int, list[int]] = {}
 _recast: set[int] = set()
 _failures: dict[int, str] = {}
+_working_spaces: list[str] = []  # each that the file has had, since the nodes last followed it
 
 
 def last_failure(scene: Scene) -> str | None:
@@ -59,8 +61,13 @@ def _catch_up() -> float | None:
         return 0.25
     is_recast = bool(_recast)
     _recast.clear()
+    is_recoloured = len(_working_spaces) > 1
+    del _working_spaces[:-1]
+    if is_recoloured:
+        forget_groups()  # Blender may have converted their ramps
     for scene in bpy.data.scenes:
-        if is_recast and scene.is_editable and build.holes_changed(scene):
+        is_behind = is_recast and build.holes_changed(scene)
+        if scene.is_editable and (is_behind or (is_recoloured and holes_in(scene))):
             _rebuild(scene)
         else:
             _attempt(build.follow_sky, scene)
@@ -78,6 +85,8 @@ def _catch_up_soon() -> None:
 def _after_update(scene: Scene, depsgraph: Depsgraph) -> None:
     if is_building() or depsgraph.mode != "VIEWPORT":
         return
+    if _working_space_changed():
+        _catch_up_soon()
     updated = depsgraph.id_type_updated
     if (updated("COLLECTION") or updated("SCENE")) and _cast_changed(scene):
         _catch_up_soon()
@@ -92,7 +101,7 @@ def _after_frames(*_: Any) -> None:
     """A change of frame takes in pending edits, and no update then reports them."""
     if not is_building() and threading.current_thread() is threading.main_thread():
         for scene in bpy.data.scenes:
-            if _cast_changed(scene):
+            if _cast_changed(scene) | _working_space_changed():
                 _catch_up_soon()
             _attempt(build.follow_sky, scene)
             _follow_numbers(scene)
@@ -112,8 +121,20 @@ def _cast_changed(scene: Scene) -> bool:
     return before != cast
 
 
+def _working_space_changed() -> bool:
+    if _working_spaces[-1:] != [bpy.data.colorspace.working_space]:
+        _working_spaces.append(bpy.data.colorspace.working_space)
+    return len(_working_spaces) > 1
+
+
 @persistent
-def _forget(*_: Any) -> None:
+def _start_afresh(*_: Any) -> None:
+    _forget()
+    _working_space_changed()
+
+
+def _forget() -> None:
+    _working_spaces.clear()
     _seen.clear()
     _failures.clear()
 
@@ -125,7 +146,7 @@ def _hooks() -> list[tuple[list[Any], Any]]:
     return [
         (handlers.depsgraph_update_post, _after_update),
         *((one, _after_frames) for one in last_chances),
-        *((one, _forget) for one in resets),
+        *((one, _start_afresh) for one in resets),
     ]
 
 

@@ -16,6 +16,7 @@ from ...expr.blender import node
 from ...expr.functions import clamp, mix
 from ...expr.nodes import TreeWriter
 from ...expr.structure import Function
+from ...optics.colour import Palette
 from ...optics.sky.sun import Sun, sun_disc
 from ..blender import stored
 from ..blender.animation_copy import follow_animation
@@ -24,6 +25,7 @@ from ..blender.blocks import claim, groups_in, new_tree, role_of
 from ..blender.drivers import Channel, drive
 from ..blender.groups import library
 from ..blender.node_copy import carries, copy_nodes, copy_numbers, feeding, twin_of
+from ..blender.working_space import from_rec709
 from .sun_values import follow_sun, new_sun_values
 
 _ROLE = "sky"
@@ -261,7 +263,7 @@ def _add_sun(sky: Node, ray: Vector, writer: TreeWriter) -> None:
     settings = writer.add("ShaderNodeGroup", node_tree=new_sun_values(), label="Sun")
     settings[stored.SUN_OF] = sky.name
     values = [writer.given(socket, Kind.SCALAR) for socket in settings.outputs]
-    sun = sun_disc(Sun(*values), ray, sky.sky_type)
+    sun = sun_disc(Sun(*values), ray, sky.sky_type, Palette(from_rec709=from_rec709()))
     if bpy.app.version < (5, 3):
         # There EEVEE draws no sun. Only in Cycles is a ray that reaches the World endless.
         sun *= node("ShaderNodeLightPath").scalar("Ray Length") > 1e30

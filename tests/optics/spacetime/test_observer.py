@@ -11,8 +11,9 @@ from sightlines import ORIGIN, SPIN, VIEW, aim, run, shadow_edge
 from bh_lensing.expr import constant
 from bh_lensing.optics.hole import Style, fixed_hole
 from bh_lensing.optics.sampled.leg import follow
+from bh_lensing.optics.sky.tint import sky_tint
 from bh_lensing.optics.spacetime import Kerr, Spherical
-from bh_lensing.optics.spacetime.observer import Shift, sky_tint
+from bh_lensing.optics.spacetime.observer import Shift
 
 ANGLES = np.linspace(0.01, np.pi - 0.01, 60)
 BOTH = pytest.mark.parametrize("spins", [False, True], ids=["schwarzschild", "kerr"])
@@ -66,7 +67,7 @@ def test_a_blueshifted_sky_is_bluer_and_brighter_unless_dialled_down():
     def tint(dial, motion, gravity):
         dials = dict.fromkeys(["sky_blueshift", "observer_colour", "observer_beaming"], dial)
         shift = Shift(constant(motion), constant(gravity))
-        return run(sky_tint(fixed_hole(Style(), dials).settings, shift), [1, 0, 0], [1, 0, 0])
+        return run(sky_tint(fixed_hole(Style(), dials), shift), [1, 0, 0], [1, 0, 0])
 
     red, green, blue = tint(1, 1, 1.5)
     assert 1 < red < green < blue
