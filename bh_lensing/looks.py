@@ -58,12 +58,12 @@ BUILT_IN = {
         {
             "model": "KERR",
             "spin": 0.9,
-            "disk_inner": 2.0,
+            "disk_inner": 3.6,  # fitted, for a ring 11 M across: 42 microarcseconds
             "disk_outer": 11.0,
             "disk_thickness": 0.22,
             "disk_density": 0.5,
             "disk_haze": 1.0,
-            "disk_brightness": 90.0,
+            "disk_brightness": 60.0,
             "disk_falloff": 1.35,
             "disk_rim": 1.0,
             "disk_turbulence": 0.55,

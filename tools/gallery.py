@@ -4,14 +4,19 @@ python3 tools/run.py python tools/gallery.py [NAME ...] [--scale 0.5] [--out FOL
 """
 
 import argparse
+import math
 import runpy
 import tempfile
 from pathlib import Path
 from typing import Any
 
+from bpy.types import Object, Scene
+
 from bh_lensing import presets
 from bh_lensing.cli import frames, scenes
 from bh_lensing.cli.view import View
+from bh_lensing.expr.nodes import fill_ramp
+from bh_lensing.rig.compositing import compositor
 from bh_lensing.rig.hole.shots import add_shot
 
 _CHECKOUT = Path(__file__).resolve().parents[1]
@@ -25,13 +30,17 @@ _VIEWS = {
     "binary": View(distance=66, elevation=11, azimuth=62, fov=42),
     "bare": View(distance=30, elevation=-4, azimuth=-32, fov=80),
 }
+# In microarcseconds: GM/c² of 6.5e9 suns at 16.8 Mpc, the beam's full width, and the picture's.
+_M87_MASS, _BEAM, _FIELD = 3.82, 20.0, 200.0
+# Brightness is shown as radio astronomers show it: linearly, in false colour.
+_HEAT = ((0.0, (0, 0, 0)), (0.3, (0.5, 0, 0)), (0.6, (1, 0.5, 0)), (1.0, (1, 1, 0.75)))
 
 
-def _preset_scene(name: str, view: View, **changes: Any) -> tuple[Any, Any]:
+def _preset_scene(name: str, view: View, **changes: Any) -> tuple[Scene, Object]:
     return scenes.preset_scene(presets.load(name) | {"lens_objects": False} | changes, view)
 
 
-def _size(scene: Any, size: tuple[int, int], scale: float, samples: int = _SAMPLES) -> None:
+def _size(scene: Scene, size: tuple[int, int], scale: float, samples: int = _SAMPLES) -> None:
     width, height = (2 * round(side * scale / 2) for side in size)
     scenes.set_quality(scene, size=(width, height), samples=samples)
     scene.render.image_settings.quality = 90
@@ -42,6 +51,25 @@ def still(name: str, scale: float, folder: Path) -> None:
     scene, _ = _preset_scene(name, _VIEWS[name], **stars)
     _size(scene, _STILL, scale)
     frames.render_still(scene, folder / f"preset-{name}.jpg")
+
+
+def m87_beam(scale: float, folder: Path) -> None:
+    """From afar, 17 degrees off the axis, and blurred to the Event Horizon Telescope's beam."""
+    far = 1000.0
+    view = View(far, elevation=73, roll=-80, fov=math.degrees(_FIELD / _M87_MASS / far))
+    scene, _ = _preset_scene("m87", view, bloom=False, star_brightness=0)
+    _size(scene, _STILL, scale, 2)
+    deviation = _BEAM / math.sqrt(8 * math.log(2)) / _FIELD * scene.render.resolution_x
+    final = compositor.final_socket(scene)
+    kinds = ("CompositorNodeBlur", "CompositorNodeNormalize", "ShaderNodeValToRGB")
+    blur, _, ramp = chain = [final.id_data.nodes.new(kind) for kind in kinds]
+    blur.inputs["Size"].default_value = (3 * deviation,) * 2  # where Blender's Gaussian ends
+    fill_ramp(ramp.color_ramp, _HEAT)
+    scene.view_settings.view_transform = "Raw"
+    for one in chain:
+        compositor.insert(one, [final])
+    compositor.feed(scene, blur.inputs[0])
+    frames.render_still(scene, folder / "m87-beam.jpg")
 
 
 def cover(scale: float, folder: Path) -> None:
@@ -69,7 +97,7 @@ def fly_by(scale: float, folder: Path) -> None:
 
 
 def main() -> None:
-    others = {"cover": cover, "planet": planet, "fly-by": fly_by}
+    others = {"cover": cover, "m87-beam": m87_beam, "planet": planet, "fly-by": fly_by}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", choices=[*_VIEWS, *others])
     parser.add_argument("--scale", type=float, default=1.0, help="of each picture's size")
