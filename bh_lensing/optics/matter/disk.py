@@ -39,9 +39,16 @@ def sheet(
     """Where a ray crosses z = 0. `steepness` is its momentum across the plane, over its energy:
     in flat space, the sine of its angle to the plane.
     """
-    settings = gas.settings
     radius = clamp(radius, gas.inner, maximum(gas.outer, gas.inner))
-    lanes, filaments = streaks(gas.flow.eddies(bearing, radius, 0.0, delay * settings.light_delay))
+    pattern = streaks(gas.flow.eddies(bearing, radius, 0.0, delay * gas.settings.light_delay))
+    return _painted(gas, bearing, radius, streaked_sheet(gas, photon, radius, steepness, *pattern))
+
+
+def streaked_sheet(
+    gas: Gas, photon: Photon, radius: Scalar, steepness: Scalar, lanes: Scalar, filaments: Scalar
+) -> Matter:
+    """For given values of the pattern, over which the lamps take a mean."""
+    settings = gas.settings
     stir = settings.disk_turbulence
     outward = _outward(gas, radius)
 
@@ -57,17 +64,20 @@ def sheet(
     column = _column(gas, radius, stir * mixed(Sheet.FRAY)) * share * clumps
     sine = minimum(steepness * _shift(gas, photon, radius), 1)
     slant = sqrt((sine**2 + Sheet.SLANT**2) / (1 + Sheet.SLANT**2))
-    return _painted(
-        gas, bearing, radius, Matter(radiance(gas, photon, radius, glow), column / slant)
-    )
+    return Matter(radiance(gas, photon, radius, glow), column / slant)
 
 
 @group("Haze")
 def haze(gas: Gas, photon: Photon, bearing: Vector, radius: Scalar, delay: Scalar) -> Matter:
-    settings = gas.settings
     radius = clamp(radius, gas.inner, maximum(gas.outer, gas.inner))
     height = bearing.z / gas.thickness
-    wisps = billows(gas.flow.eddies(bearing, radius, height, delay * settings.light_delay))
+    wisps = billows(gas.flow.eddies(bearing, radius, height, delay * gas.settings.light_delay))
+    return _painted(gas, bearing, radius, wispy_haze(gas, photon, radius, height, wisps))
+
+
+def wispy_haze(gas: Gas, photon: Photon, radius: Scalar, height: Scalar, wisps: Scalar) -> Matter:
+    """For a given value of the pattern. `height` is in scale heights."""
+    settings = gas.settings
     stir = settings.disk_turbulence
     wisps *= stir
     level = minimum((height / Haze.TOP) ** 2, 1)
@@ -81,8 +91,7 @@ def haze(gas: Gas, photon: Photon, bearing: Vector, radius: Scalar, delay: Scala
     )
     # Dusty wisps are cooler than the sheet, and stand out dark against it.
     glow = exp(-settings.disk_dust * (minimum(stir, 1) + Haze.DUST_CONTRAST * wisps))
-    matter = Matter(radiance(gas, photon, radius, glow), density)
-    return _painted(gas, bearing, radius, matter)
+    return Matter(radiance(gas, photon, radius, glow), density)
 
 
 def smooth_face(gas: Gas, photon: Photon, radius: Scalar) -> Vector:
