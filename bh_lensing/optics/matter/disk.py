@@ -85,7 +85,8 @@ def wispy_haze(gas: Gas, photon: Photon, radius: Scalar, height: Scalar, wisps: 
     contrast = Haze.CONTRAST + Haze.CONTRAST_AT_TOP * level
     cover = maximum(1 + wisps * contrast - level * (Haze.THINNING_AT_TOP * minimum(stir, 1)), 0)
     per_length = settings.disk_haze / (gas.thickness * _PROFILE_AREA) / radius
-    per_length /= _shift(gas, photon, radius)
+    # Were its terms shared with the glow, Cycles would keep every sample's on its stack.
+    per_length /= _shift(gas, photon, radius * 1.000001)
     density = (
         _column(gas, radius, Haze.FRAY * wisps, Haze.RIM) * (1 - level) ** 3 * cover * per_length
     )
