@@ -271,6 +271,8 @@ class TreeWriter:
                 return self._evaluate(node.detail, *args)
             case "sample":
                 return self._sample(node.detail, numbered)
+            case "capture":
+                return self._capture(*args)
             case "repeat":
                 return self._repeat(node.detail, args)
         raise TypeError(f"No node computes {node!r} ({node.detail})")
@@ -296,6 +298,14 @@ class TreeWriter:
         for key, value in inputs.items():
             self._connect_later(value, cast.inputs[key])
         return cast.outputs
+
+    def _capture(self, geometry: Any, *fields: Any) -> Any:
+        placed = self._place("GeometryNodeCaptureAttribute", {0: geometry})
+        for index in range(len(fields)):
+            placed.capture_items.new("VECTOR", f"Value {index}")
+        for index, value in enumerate(fields):
+            self._connect_later(value, placed.inputs[f"Value {index}"])
+        return placed.outputs
 
     def _closure(self, body: Function) -> Any:
         opening, closing = self.add("NodeClosureInput"), self.add("NodeClosureOutput")

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ..expr import Light, Scalar, Vector, constant
 from ..expr.blender import both, emission, portal
-from ..expr.functions import dot, maximum, vector
+from ..expr.functions import dot, maximum, minimum, mix, vector
 
 _PASSES_THROUGH = 0.51
 SINKWARDS = (0.36, 0.48, 0.8)  # the direction in which rays are sent into the sink
@@ -20,8 +20,8 @@ class Veil(NamedTuple):
         return Veil(vector(0, 0, 0), constant(1))
 
     def scaled(self, cover: Scalar) -> "Veil":
-        """As if it covered only a share of the pixel."""
-        return Veil(self.light * cover, maximum(1 - (1 - self.transmittance) * cover, 0))
+        """As if it covered only a share of the pixel. From a half, it lets nothing round it."""
+        return Veil(self.light * cover, mix(1, self.transmittance, minimum(cover * 2, 1)))
 
     def over(self, further: "Veil") -> "Veil":
         return Veil(
@@ -36,7 +36,7 @@ class Onward(NamedTuple):
     tint: Vector
     start: Vector
     direction: Vector
-    sink: Vector  # a point inside something black
+    sink: Vector | None  # a point inside something black
 
 
 @dataclass(frozen=True)
@@ -54,6 +54,8 @@ class Backdrop:
             return seen
         tint, start, direction, sink = self.onward
         weight = tint * veil.transmittance
+        if sink is None:
+            return both(seen, portal(weight, start, direction))
         # Cycles writes Depth and the like at the first surface that passes on less than half. What
         # is missing goes to the sink, so that those passes show the hole there and not the shell.
         missing = maximum(_PASSES_THROUGH - dot(weight, (1 / 3, 1 / 3, 1 / 3)), 0)

@@ -6,10 +6,10 @@ from functools import partial
 from typing import NamedTuple
 
 from ..expr import Light, Scalar, Vector, constant
-from ..expr.blender import choose_shader, emission
+from ..expr.blender import choose_per_frame, choose_shader, emission
 from ..expr.functions import computed_after, distance, dot, maximum, mix, normalize, sqrt
 from ..expr.structure import unfolded
-from .backdrop import SINKWARDS, Backdrop, Onward
+from .backdrop import Backdrop, Onward
 from .hole import Hole
 from .matter.turbulence import Clock
 from .ray import Backend, Ray, Traced
@@ -37,8 +37,7 @@ class Exits(NamedTuple):
 
     camera: Vector
     beyond: Scalar  # a distance from the camera at which only the World is left
-    sink: Vector  # the centre of a black ball
-    sink_radius: Scalar
+    sink: Vector | None  # as `Onward` has it
     clear_film: Scalar
 
 
@@ -56,7 +55,7 @@ def world_picture(shot: Shot, ray: Ray, own_sky: Callable[[Vector], Vector] | No
 
 def lens_picture(shot: Shot, ray: Ray, exits: Exits) -> Light:
     """Sends the ray on to the surface that it meets, or past everything to the World."""
-    return _sent_on(shot, _trace(shot, ray), exits)
+    return _sent_on(shot, ray, _trace(shot, ray), exits)
 
 
 def onward_picture(shot: Shot, ray: Ray, exits: Exits) -> Light:
@@ -71,7 +70,7 @@ def onward_picture(shot: Shot, ray: Ray, exits: Exits) -> Light:
     outward = normalize(ray.origin - frame.centre)
     view = normalize(ray.view + outward * (dot(ray.view, outward) * (1 / lapse(ray.origin) - 1)))
     ray, shift = ray._replace(view=view), Shift(constant(1), 1 / lapse(exits.camera))
-    return _sent_on(shot, _trace(shot, ray, shift), exits)
+    return _sent_on(shot, ray, _trace(shot, ray, shift), exits)
 
 
 def measurements(shot: Shot, ray: Ray) -> tuple[Vector, Vector, Vector]:
@@ -97,16 +96,15 @@ def _trace(shot: Shot, ray: Ray, shift: Shift | None = None) -> Traced:
     return traced._replace(slopes=slopes_of(lens, ray.view, traced.sky, deviation))
 
 
-def _sent_on(shot: Shot, traced: Traced, exits: Exits) -> Light:
+def _sent_on(shot: Shot, ray: Ray, traced: Traced, exits: Exits) -> Light:
     def onward(tint: Vector, start: Vector, direction: Vector) -> Onward:
-        # Starting on the centre itself, the ray would meet a plane that passes through it.
-        return Onward(tint, start, direction, exits.sink + exits.sink_radius / 2 * SINKWARDS)
+        return Onward(tint, start, direction, exits.sink)
 
     # Cycles takes a transparent film's alpha from what reaches the World, so that stays untinted.
     tint = mix(sky_tint(shot.lead, traced.shift), 1, exits.clear_film) * traced.escapes
     stars = _stars(shot, traced.sky, traced.slopes) * (tint * (1 - exits.clear_film))
     beyond = exits.camera + traced.sky * exits.beyond
-    if traced.surface is None:
+    if traced.surface is None or ray.probe is None:
         return traced.over(Backdrop(stars, onward(tint, beyond, traced.sky)))
     found, start, direction = traced.surface
     if traced.over_surface is None:
@@ -115,10 +113,10 @@ def _sent_on(shot: Shot, traced: Traced, exits: Exits) -> Light:
         )
         return traced.over(Backdrop(stars * (1 - found), either))
     black, white = (unfolded((level,) * 3) for level in (0, 1))
-    return choose_shader(
-        found,
-        traced.over_surface(Backdrop(black, onward(white, start, direction))),
-        traced.over(Backdrop(stars, onward(tint, beyond, traced.sky))),
+    over_surface = traced.over_surface(Backdrop(black, onward(white, start, direction)))
+    over_sky = traced.over(Backdrop(stars, onward(tint, beyond, traced.sky)))
+    return choose_per_frame(
+        ray.probe.active, choose_shader(1 - found, over_sky, over_surface), over_sky
     )
 
 

@@ -9,8 +9,10 @@ from ..expr import Expr, Kind, Light, Scalar, Vector, constant, variable
 from ..expr.blender import choose_per_frame, choose_shader, emission, node, transparent
 from ..expr.functions import dot, maximum, mix, modulo
 from ..expr.structure import Function
-from ..expr.textures import white_noise
+from ..expr.textures import raycast, white_noise
+from ..optics.backdrop import SINKWARDS
 from ..optics.hole import Hole
+from ..optics.mapped.path import Mapped
 from ..optics.marched import marcher
 from ..optics.picture import Exits, Shot, lens_picture, measurements, onward_picture, world_picture
 from ..optics.ray import Probe, Ray
@@ -19,6 +21,7 @@ from ..optics.sampled.ordering import nearest_first
 from .blender.blocks import new_tree
 from .blender.groups import write_group
 from .blender.scripts import lazy_branch
+from .body import path_map
 from .hole.inputs import AOVS, camera_position
 from .hole.plan import Plan
 from .world.sky_copy import copy_sky
@@ -31,6 +34,7 @@ _RAY = node("ShaderNodeLightPath")
 _POINT = node("ShaderNodeNewGeometry")
 _FROM_CAMERA = _RAY.scalar("Is Camera Ray")
 _PAST_A_PORTAL = _RAY.scalar("Portal Depth") > 0
+_FIRST = _FROM_CAMERA * (1 - _PAST_A_PORTAL)
 # These rays see the lensed picture. The others are lit by the lamps and the plain World.
 IS_SHARP = maximum(_FROM_CAMERA, _RAY.scalar("Is Singular Ray"))
 
@@ -49,7 +53,7 @@ def world_group(plan: Plan, surface: Any) -> Any:
     view = node("ShaderNodeTexCoord").vector("Generated")
     ray = Ray(camera_position(), view, _jitter(plan, view), pixel=plan.view.filter_angle)
     # What comes through the lens's portal has been bent already.
-    unbent = 1 - _PAST_A_PORTAL if plan.carrier else constant(1)
+    unbent = 1 - _PAST_A_PORTAL if plan.carrier or path_map.mapped_hole(plan) else constant(1)
     lensed = _drawn(plan, IS_SHARP * unbent, lambda shot: world_picture(shot, ray, own_sky), plain)
     present = sum((hole.frame.present for hole in plan.live.values()), constant(0)) > 0
     function = Function(
@@ -61,20 +65,31 @@ def world_group(plan: Plan, surface: Any) -> Any:
 
 def lens_surface(plan: Plan, beyond: Scalar) -> tuple[Light, list[Expr]]:
     """The inner shell's closure and AOVs. `beyond` is a distance that clears the outer shell."""
+    ray = _camera_ray(plan)
+    draw = partial(lens_picture, ray=ray, exits=_exits(plan, beyond))
+    return _drawn(plan, _FIRST, draw, transparent()), _aovs(plan, ray, _FIRST)
+
+
+def mapped_surface(plan: Plan, beyond: Scalar) -> tuple[Light, list[Expr]]:
+    """The same from the path map. With Lens Objects off, it takes the rays that meet no object."""
+    ray, seen, (_, holes) = _camera_ray(plan), _FIRST, plan.variants()[-1]
+    if not plan.carrier:
+        assert ray.probe
+        met = raycast(ray.probe.start, ray.view, beyond).found
+        seen *= 1 - choose_per_frame(ray.probe.active, met, constant(0))
+        ray = ray._replace(probe=None)
+    shot = replace(_shot(plan, holes), backend=Mapped(path_map.read))
+    picture = lens_picture(shot, ray, _exits(plan, beyond))
+    return choose_shader(seen, picture, transparent()), _aovs(plan, ray, seen)
+
+
+def _camera_ray(plan: Plan) -> Ray:
     point, view = _POINT.vector("Position"), -_POINT.vector("Incoming")
     offset = node("ShaderNodeAttribute", attribute_name=OFFSET_ATTRIBUTE).vector("Vector")
     # This follows the ray's own start, under depth of field and motion blur too.
     origin = point - view * dot(offset, view)
-    first = _FROM_CAMERA * (1 - _PAST_A_PORTAL)
-    ray = Ray(
-        origin,
-        view,
-        _jitter(plan, view),
-        Probe(point + offset * 0.01, constant(1)),
-        plan.view.filter_angle,
-    )
-    draw = partial(lens_picture, ray=ray, exits=_exits(plan, beyond))
-    return _drawn(plan, first, draw, transparent()), _aovs(plan, ray, first)
+    probe = Probe(point + offset * 0.01, plan.has_objects)
+    return Ray(origin, view, _jitter(plan, view), probe, plan.view.filter_angle)
 
 
 def catcher_surface(plan: Plan, beyond: Scalar) -> Light:
@@ -83,13 +98,17 @@ def catcher_surface(plan: Plan, beyond: Scalar) -> Light:
     origin = _POINT.vector("Position") - view * _RAY.scalar("Ray Length")
     ray, exits = Ray(origin, view, white_noise(view).x), _exits(plan, beyond)
     draw = partial(onward_picture, ray=ray, exits=exits)
-    return _drawn(plan, IS_SHARP * _PAST_A_PORTAL, draw, transparent())
+    caught = _drawn(plan, IS_SHARP * _PAST_A_PORTAL, draw, transparent())
+    return choose_per_frame(plan.has_objects, caught, transparent())
 
 
 def _exits(plan: Plan, beyond: Scalar) -> Exits:
-    frame = plan.live[plan.carrier].frame
-    sink = frame.centre, frame.unit * SINK_RADIUS
-    return Exits(camera_position(), beyond, *sink, plan.view.clear_film)
+    sink = None
+    if plan.carrier:
+        frame = plan.live[plan.carrier].frame
+        # Starting on the centre itself, a ray would meet a plane that passes through it.
+        sink = frame.centre + frame.unit * (SINK_RADIUS / 2) * SINKWARDS
+    return Exits(camera_position(), beyond, sink, plan.view.clear_film)
 
 
 def _shot(plan: Plan, holes: list[Hole]) -> Shot:

@@ -5,7 +5,8 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
-from ...expr import Light, Scalar, Vector, constant
+from ...expr import Kind, Scalar, Vector, constant
+from ...expr.blender import choose_per_frame
 from ...expr.functions import (
     distance,
     length,
@@ -13,10 +14,9 @@ from ...expr.functions import (
     mix,
     normalize,
 )
-from ...expr.structure import unfolded
-from ..backdrop import Backdrop
+from ...expr.structure import leaves, refill, unfolded
 from ..hole import Hole
-from ..matter.gas import Photon, gas_of
+from ..matter.gas import Gas, Photon, gas_of
 from ..matter.turbulence import Clock
 from ..ray import Probe, Ray, Traced
 from ..spacetime.launch import head_start
@@ -56,39 +56,41 @@ def follow(hole: Hole, origin: Vector, view: Vector, solve: Solver | None = None
 
 def trace_leg(leg: Leg, clock: Clock, ray: Ray) -> Traced:
     gas, whole = gas_of(leg.hole, clock), sightline_of(leg, ray)
-    path, crowding = leg.path, _crowding(leg, ray)
-
-    def drawn(seen: Sightline) -> Callable[[Backdrop], Light]:
-        stand_ins = []
-        if isinstance(path, Pencil) and ray.pixel is not None:
-            # Cycles merges equal nodes, and would run those of both pictures for every ray.
-            ring = path.ring()
-            ring = ring._replace(offset=ring.offset + seen.stop * 1e-30)
-            for crossing in crossings(gas, seen)[1:]:
-                in_band, step, weight = spread(ring, ray.pixel * crowding, crossing, gas.inner)
-                other = replace(seen, track=Track.of(path.outwards(step)))
-                stand_ins.append(StandIn(in_band, weight, other))
-        return partial(draw_disk, gas, seen, tuple(stand_ins))
-
-    def in_turn(value: Vector) -> Vector:
-        return value if isinstance(path, Pencil) else after_first_place(gas, whole, value)
-
-    sky, surface, over_surface, slopes = in_turn(leg.sky), None, None, None
+    if isinstance(leg.path, Pencil):
+        return _trace_pencil(leg, leg.path, gas, whole, ray)
+    surface, seen = None, whole
     if ray.probe is not None:
-        surface, stop = find_surface(
-            leg, whole.track, Probe(in_turn(ray.probe.start), ray.probe.active)
-        )
-        if isinstance(path, Pencil):
-            over_surface = drawn(replace(whole, stop=minimum(stop, whole.stop)))
-        else:  # a costly path leaves no room on the stack for two pictures
-            whole = stopped(whole, surface, stop)
-    if isinstance(path, Pencil):
-        frame, pairs = leg.hole.frame, zip(square_to(ray.view), path.slopes(), strict=True)
-        first, second = (
-            mix(flat, frame.scene_direction(bent * crowding), frame.present) for flat, bent in pairs
-        )
-        slopes = first, second
-    return Traced(sky, leg.escapes, leg.photon.shift, surface, drawn(whole), over_surface, slopes)
+        probe = ray.probe._replace(start=after_first_place(gas, whole, ray.probe.start))
+        surface, stop = find_surface(leg, whole.track, probe)
+        seen = stopped(whole, surface, stop)
+    sky = after_first_place(gas, whole, leg.sky)
+    return Traced(sky, leg.escapes, leg.photon.shift, surface, partial(draw_disk, gas, seen, ()))
+
+
+def _trace_pencil(leg: Leg, path: Pencil, gas: Gas, whole: Sightline, ray: Ray) -> Traced:
+    """A cheap path leaves room for two pictures, so that a ray pays for a surface or for stars."""
+    crowding, stand_ins = _crowding(leg, ray), []
+    if ray.pixel is not None:
+        for crossing in crossings(gas, whole)[1:]:
+            in_band, step, weight = spread(path.ring(), ray.pixel * crowding, crossing, gas.inner)
+            other = replace(whole, track=Track.of(path.outwards(step)))
+            stand_ins.append(StandIn(in_band, weight, other))
+
+    surface, over_surface = None, None
+    if ray.probe is not None:
+        surface, stop = find_surface(leg, whole.track, ray.probe)
+        # With one end, Cycles would merge the two pictures' nodes, and run them for every ray.
+        track = replace(whole.track, end=minimum(stop, whole.track.end))
+        seen = replace(whole, track=track, stop=minimum(stop, whole.stop))
+        over_surface = partial(draw_disk, gas, seen, ())
+
+    frame, pairs = leg.hole.frame, zip(square_to(ray.view), path.slopes(), strict=True)
+    first, second = (
+        mix(flat, frame.scene_direction(bent * crowding), frame.present) for flat, bent in pairs
+    )
+    over_sky = partial(draw_disk, gas, whole, tuple(stand_ins))
+    shift = leg.photon.shift
+    return Traced(leg.sky, leg.escapes, shift, surface, over_sky, over_surface, (first, second))
 
 
 def sightline_of(leg: Leg, ray: Ray) -> Sightline:
@@ -112,4 +114,9 @@ def _crowding(leg: Leg, ray: Ray) -> Scalar:
 
 def find_surface(leg: Leg, track: Track, probe: Probe) -> tuple[Surface, Scalar]:
     chords = leg.hole.frame, track, probe.start, unfolded(leg.hole.style.quality.chords)
-    return surface_of(*chords, search(*chords))
+    met = surface_of(*chords, search(*chords))
+    if probe.active.op == "constant":
+        return met
+    unmet = (constant((0, 0, 0) if one.kind is Kind.VECTOR else 0) for _, one in leaves(met))
+    pairs = zip(leaves(met), unmet, strict=True)
+    return refill(met, (choose_per_frame(probe.active, one, zero) for (_, one), zero in pairs))

@@ -1,11 +1,12 @@
 """Geometry Nodes, as expressions."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
-from ...expr import Expr, Scalar, Value, Vector
+from ...expr import Expr, Kind, Scalar, Value, Vector
 from ...expr.blender import Given, node
 from ...expr.functions import length, normalize, vector
+from ...expr.graph import item, make
 
 type Geometry = Expr
 
@@ -57,3 +58,10 @@ def joined(first: Geometry, *others: Geometry) -> Geometry:
         # Both keys name the one socket, which takes any number of links.
         first = node("GeometryNodeJoinGeometry", {0: first, "Geometry": other}).opaque()
     return first
+
+
+def captured(geometry: Geometry, fields: Sequence[Vector]) -> tuple[Geometry, list[Vector]]:
+    """The fields at each point, from one node, so that what they share is computed once."""
+    placed = make("capture", Kind.OPAQUE, (geometry, *fields))
+    values = [item(placed, f"Value {index}", Kind.VECTOR) for index in range(len(fields))]
+    return item(placed, 0, Kind.OPAQUE), values

@@ -27,6 +27,7 @@ from ..blender.shapes import (
 from ..hole.plan import Plan, with_own_style
 from . import materials
 from .lamps import lamps
+from .path_map import mapped_hole
 from .shells import shells
 
 _ROLE = "body"
@@ -59,7 +60,7 @@ def body_tree(plan: Plan, hole: Any) -> Any:
     if live.style.disk != "NONE":
         lit = lamps(plan, hole, outer * live.settings.mass)
         geometry = joined(geometry, only_if((outer > 0) * (live.settings.disk_lighting > 0), lit))
-    if hole == plan.carrier:
+    if hole in (plan.carrier, mapped_hole(plan)):
         geometry = joined(geometry, shells(plan, hole, live))
     function = Function("Body", (), (("Geometry", geometry),))
     tree = write_group(new_tree("Body", _TREE, _ROLE), function, library({}, _TREE))
@@ -79,7 +80,7 @@ def modifier_of(hole: Any) -> Any:
 def attach(plan: Plan, hole: Any, tree: Any) -> None:
     modifier = modifier_of(hole) or hole.modifiers.new(_MODIFIER, "NODES")
     modifier.node_group, modifier.show_render, modifier.show_viewport = tree, True, True
-    hole.visible_camera = hole == plan.carrier or not hole.bh_lensing.lensing
+    hole.visible_camera = hole in (plan.carrier, mapped_hole(plan)) or not hole.bh_lensing.lensing
     hole.visible_shadow = hole.visible_raycast = False
 
 

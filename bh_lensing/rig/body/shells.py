@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from ...expr import Scalar, Vector
-from ...expr.blender import Given, emission, node
+from ...expr import Scalar, Vector, constant
+from ...expr.blender import Given, emission, node, transparent
 from ...expr.functions import distance, length, maximum, vector
 from ...optics.hole import Frame, Hole
 from .. import shaders
@@ -20,7 +20,7 @@ from ..blender.shapes import (
 )
 from ..hole.inputs import camera_position, driven_group
 from ..hole.plan import Plan
-from . import materials
+from . import materials, path_map
 
 
 def shells(plan: Plan, hole: Any, live: Hole) -> Geometry:
@@ -41,23 +41,33 @@ def shells(plan: Plan, hole: Any, live: Hole) -> Geometry:
     box = node("GeometryNodeStoreNamedAttribute", stored_as, data_type="FLOAT_VECTOR").opaque()
 
     beyond = 1.01 * _catcher_radius(plan.live[hole].frame, camera_position())
-    lens = materials.shell(plan, "Lens", *shaders.lens_surface(plan, beyond))
-    catcher = materials.shell(plan, "Catcher", shaders.catcher_surface(plan, beyond))
-    far = sphere(_catcher_radius(live.frame, eye), 3)
-    in_scene = joined(
-        painted(moved(box, eye + offset), lens), painted(moved(far, eye + POSITION), catcher)
-    )
     own = node("GeometryNodeObjectInfo", {0: node("GeometryNodeSelfObject").opaque()})
     to_local = node("FunctionNodeInvertMatrix", {0: own.opaque("Transform")}).opaque()
-    local = node("FunctionNodeTransformPoint", {0: POSITION, 1: to_local}).vector()
-    sink = materials.shell(plan, "Sink", emission((0.0, 0.0, 0.0)))
-    ball = sphere(live.settings.mass * shaders.SINK_RADIUS, 2)
-    shells = joined(moved(in_scene, local), painted(ball, sink, True))
+
+    def at_camera(geometry: Geometry, offset: Vector) -> Geometry:
+        place = node("FunctionNodeTransformPoint", {0: eye + offset, 1: to_local}).vector()
+        return moved(geometry, place)
+
+    box, parts, is_mapped = at_camera(box, offset), [], constant(0)
+    if hole == path_map.mapped_hole(plan):
+        is_mapped = path_map.is_of_use(live, eye, lenses_objects=hole == plan.carrier)
+        lens = materials.shell(plan, "Lens from Map", *shaders.mapped_surface(plan, beyond))
+        chart = painted(path_map.mesh(live, eye), materials.shell(plan, "Map", transparent()))
+        parts.append(only_if(is_mapped, joined(painted(box, lens), chart)))
+    if hole == plan.carrier:
+        lens = materials.shell(plan, "Lens", *shaders.lens_surface(plan, beyond))
+        catcher = materials.shell(plan, "Catcher", shaders.catcher_surface(plan, beyond))
+        sink = materials.shell(plan, "Sink", emission((0.0, 0.0, 0.0)))
+        parts += [
+            only_if(1 - is_mapped, painted(box, lens)),
+            painted(at_camera(sphere(_catcher_radius(live.frame, eye), 3), POSITION), catcher),
+            painted(sphere(live.settings.mass * shaders.SINK_RADIUS, 2), sink, True),
+        ]
 
     shown = length(placed.vector("Scale")) > 0  # there is a camera
     if not hole.bh_lensing.lens_viewport:
         shown *= 1 - IN_VIEWPORT
-    return only_if(shown * live.frame.present, shells)
+    return only_if(shown * live.frame.present, joined(*parts))
 
 
 def _box_size(camera: Any, to_hole: Scalar) -> Vector:

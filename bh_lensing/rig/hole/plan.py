@@ -20,6 +20,7 @@ from ...solver.colour import REC709
 from ..blender.groups import library
 from ..blender.working_space import from_rec709
 from ..osl import choice as osl
+from .cast import has_objects
 from .holes import MOST_HOLES, holes_in, switches_of
 from .inputs import View, live_hole, live_view
 from .ramp import own_ramp
@@ -99,6 +100,10 @@ class Plan:
     @cached_property
     def view(self) -> View:
         return live_view()
+
+    @cached_property
+    def has_objects(self) -> Scalar:
+        return has_objects(len(self.objects))
 
     @cached_property
     def osl_runs(self) -> Scalar:

@@ -1,0 +1,125 @@
+"""The path map in Blender: a mesh that Geometry Nodes fill once a frame, and a Raycast node reads.
+
+A Raycast reads attributes of the object that is being shaded, so the mesh is a part of the hole's.
+It lies far out in the hole's own plane, where it is edge-on to every ray that renders.
+"""
+
+from typing import Any
+
+from bpy.types import Object
+from bpy_extras.anim_utils import animdata_get_channelbag_for_assigned_slot
+
+from ...expr import Scalar, Vector, constant
+from ...expr.blender import Given, node
+from ...expr.functions import floor, length, vector
+from ...expr.structure import leaves, refill
+from ...expr.textures import own_attributes
+from ...optics.hole import Hole
+from ...optics.mapped import layout
+from ...optics.mapped.entry import TERMS, Entry, column_ring, entry_at
+from ...optics.mapped.layout import Spot
+from ..blender.drivers import VIEW_LAYER, Source
+from ..blender.shapes import IN_VIEWPORT, Geometry, captured, moved
+from ..hole.inputs import driven_group
+from ..hole.plan import Plan
+from ..hole.spacetimes import may_spin, present_spacetime
+
+_FAR = 1e8  # in the object's units: the map's size, and its distance
+_MARGIN = 2e-6  # by which it overlaps its square, so that rounding misses no edge
+_BOUNCES = {"Bounces": Source(None, "cycles.transparent_max_bounces", 8)}
+_SHAPE = Entry(*(constant((0, 0, 0)),) * 6, terms=(constant((0, 0, 0)),) * TERMS)
+_NAMES = tuple(f"bh_{name}_{index}" for index, (name, _) in enumerate(leaves(_SHAPE)))
+
+
+def mapped_hole(plan: Plan) -> Object | None:
+    """Tables are faster than a map, so it is for a lone hole that spins."""
+    if len(plan.lenses) != 1 or plan.scripted:
+        return None
+    hole = plan.lenses[0]
+    spins = present_spacetime(hole).spins or (may_spin(hole) and _is_animated(hole, '["spin"]'))
+    return hole if spins and hole.bh_lensing.observer != "FALL" else None
+
+
+def _is_animated(hole: Object, path: str) -> bool:
+    animation = hole.animation_data
+    if animation is None:
+        return False
+    keyed = animdata_get_channelbag_for_assigned_slot(animation)
+    return bool(animation.drivers.find(path) or (keyed and keyed.fcurves.find(path)))
+
+
+def read(spot: Spot) -> Entry:
+    spaces = {"convert_from": "OBJECT", "convert_to": "WORLD"}
+    above = _in_object(vector(*spot, 0.01))
+    start = node("ShaderNodeVectorTransform", {0: above}, vector_type="POINT", **spaces).vector()
+    down = node(
+        "ShaderNodeVectorTransform", {0: (0, 0, -0.02 * _FAR)}, vector_type="VECTOR", **spaces
+    ).vector()
+    return refill(_SHAPE, own_attributes(_NAMES, start, down))
+
+
+def is_of_use(live: Hole, eye: Vector, lenses_objects: bool) -> Scalar:
+    """On this frame: in a final render by Cycles, from one point, and neither too near nor far."""
+    paths = {"Engine": "render.engine", "Camera Type": "camera.data.type"}
+    sources = {name: Source(None, path) for name, path in paths.items()}
+    scene = driven_group("Renderer", sources, "GeometryNodeTree")
+    is_cycles = scene["Engine"] > 1.5  # EEVEE and Workbench come first
+    is_flat = abs(scene["Camera Type"] - 1) < 0.5
+    spins = constant(1) if live.spacetime.spins else abs(live.settings.spin) > 0
+    distance, (nearest, furthest) = length(live.frame.local_point(eye)), layout.DISTANCES
+    in_range = (distance > nearest) * (distance < furthest)
+    is_apt = (1 - IN_VIEWPORT) * is_cycles * (1 - is_flat) * spins * in_range
+    return is_apt if lenses_objects else is_apt * _hides_a_lens()
+
+
+def _hides_a_lens() -> Scalar:
+    """With Lens Objects off, the lens is used only while nothing could tell it from the World."""
+    passes = ("z", "mist", "position", "normal", "vector", "emit", "environment", "object_index")
+    paths = [f"use_pass_{name}" for name in (*passes, "cryptomatte_object")]
+    sources = {path: Source(VIEW_LAYER, path) for path in paths}
+    sources["Override"] = Source(VIEW_LAYER, "material_override.pass_index", -1)
+    sources["Clear Film"] = Source(None, "render.film_transparent")
+    telling = dict(driven_group("Layer", sources | _BOUNCES, "GeometryNodeTree"))
+    is_plain = (telling.pop("Bounces") > 3) * (telling.pop("Override") < 0)
+    return is_plain * (sum(telling.values(), constant(0)) < 0.5)
+
+
+def mesh(live: Hole, eye: Vector) -> Geometry:
+    spacetime = live.spacetime.with_spin()
+    assert spacetime
+    where = spacetime, live.settings.spin, live.frame.local_point(eye)
+    rows = layout.INNER_ROWS + layout.OUTER_ROWS
+    index = node("GeometryNodeInputIndex").scalar()
+
+    # The grid's vertices are numbered column by column.
+    number = floor((index + 0.5) / rows)
+    own_column = index / (layout.COLUMNS - 1)
+    own_edge = layout.edge_row(*where, own_column)
+    line, of_columns = captured(
+        node("GeometryNodePoints", {"Count": layout.COLUMNS}).opaque(),
+        [vector(own_edge, 0, 0), column_ring(*where, Spot(own_column, own_edge))],
+    )
+    edges, ring = (_at_index(line, one, number) for one in of_columns)
+    edge = edges.x
+    column = number / (layout.COLUMNS - 1)
+    placed, held = layout.vertex_rows(index - number * rows, edge)
+    entry = entry_at(*where, Spot(column, held), edge, ring)
+
+    size = {"Vertices X": layout.COLUMNS, "Vertices Y": rows}
+    grid = node("GeometryNodeMeshGrid", size).opaque()
+    grid, (place, *values) = captured(
+        grid, [vector(column, placed, 0), *(one for _, one in leaves(entry))]
+    )
+    for name, value in zip(_NAMES, values, strict=True):
+        inputs: dict[Any, Any] = {0: grid, "Name": Given(name), "Value": value}
+        grid = node("GeometryNodeStoreNamedAttribute", inputs, data_type="FLOAT_VECTOR").opaque()
+    return moved(grid, _in_object(place * (1 + 2 * _MARGIN) - (_MARGIN, _MARGIN, 0)))
+
+
+def _at_index(points: Geometry, value: Vector, index: Scalar) -> Vector:
+    inputs = {0: points, "Value": value, "Index": index}
+    return node("GeometryNodeSampleIndex", inputs, data_type="FLOAT_VECTOR").vector()
+
+
+def _in_object(place: Vector) -> Vector:
+    return place * _FAR + (_FAR / 2, -_FAR / 2, 0)
