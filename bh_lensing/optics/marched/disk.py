@@ -1,0 +1,84 @@
+"""One cell of an arc's way through the disk."""
+
+from typing import NamedTuple
+
+from ...expr import Scalar, Vector, choose_in_script, constant
+from ...expr.functions import clamp, exp, maximum, mix
+from ..appearance import Haze
+from ..backdrop import Veil
+from ..matter.disk import haze, sheet
+from ..matter.gas import Gas, Photon
+from ..spacetime.observer import Shift
+from .arc import Arc, Pace
+
+_SIDEWAYS, RADIAL = 2.0, 6.0  # cells a radian and an e-fold, for one cell a scale height
+_DENSEST = 6.0  # times as many, at most, in dense haze
+
+
+class Cell(NamedTuple):
+    start: Scalar
+    finish: Scalar
+    sample: Scalar
+
+
+def disk_cell(gas: Gas, pace: Pace) -> Scalar:
+    """The share of the arc that one cell spans."""
+    settings, cells = gas.settings, gas.style.quality.marched_cells / Haze.TOP
+    turn, falling = maximum(pace.turn, 1e-9), abs(pace.closing) / pace.radius
+    pattern = (_SIDEWAYS * turn + RADIAL * falling) * maximum(settings.disk_pattern_scale, 1)
+    pattern = maximum(abs(pace.climb) / gas.thickness, pattern)
+    # Of dense haze only the near side of a cell is seen, which one sample does not stand for.
+    optical_depth = settings.disk_density * settings.disk_haze / gas.thickness
+    return 1 / (
+        cells * clamp(optical_depth * pace.speed / pace.radius, pattern, _DENSEST * pattern)
+    )
+
+
+def cross_disk(gas: Gas, shift: Shift, arc: Arc, hole: int, cell: Cell, veil: Veil) -> Veil:
+    source, optical_depth = Veil.clear().light, constant(0)
+    if gas.style.disk == "VOLUME":
+        pace, spot = arc.pace(hole, cell.sample), arc.spot(hole, cell.sample)
+        matter = haze(
+            gas, Photon(spot.angular_momentum, shift), spot.bearing, spot.radius, spot.delay
+        )
+        inside = (abs(pace.height) < Haze.TOP * gas.thickness) * _between_edges(gas, pace.radius)
+        hazy = matter._replace(
+            optical_depth=matter.optical_depth * pace.speed * (cell.finish - cell.start)
+        )
+        source, optical_depth = choose_in_script(
+            inside, hazy, matter._replace(source=source, optical_depth=optical_depth)
+        )
+
+    def layer(source: Vector, optical_depth: Scalar) -> Veil:
+        return Veil(source * (1 - exp(-optical_depth)), exp(-optical_depth))
+
+    before, after = (arc.pace(hole, share).height for share in (cell.start, cell.finish))
+    crossing = plane_crossing(arc, hole, cell.start, cell.finish)
+    pace, spot = arc.pace(hole, crossing), arc.spot(hole, crossing)
+    steepness = abs(pace.climb) * pace.radius / pace.speed
+    photon = Photon(spot.angular_momentum, shift)
+    dense = layer(*sheet(gas, photon, spot.bearing, spot.radius, steepness, spot.delay))
+    # The sheet splits the cell's haze in two.
+    nearer = (crossing - cell.start) / (cell.finish - cell.start)
+    split = veil.over(layer(source, optical_depth * nearer)).over(dense)
+    split = split.over(layer(source, optical_depth * (1 - nearer)))
+    unsplit = choose_in_script(optical_depth > 0, veil.over(layer(source, optical_depth)), veil)
+    # A camera that lies in the plane is no crossing.
+    crosses = (abs(before) > 0) * (1 - (before * after > 0))
+    return choose_in_script(
+        crosses, choose_in_script(_between_edges(gas, pace.radius), split, unsplit), unsplit
+    )
+
+
+def plane_crossing(arc: Arc, hole: int, start: Scalar, finish: Scalar) -> Scalar:
+    """The share at which the arc crosses a hole's plane z = 0, given that it does between two."""
+    before, after = (arc.pace(hole, share).height for share in (start, finish))
+    share = mix(start, finish, before / (before - after))
+    for _ in range(2):
+        pace = arc.pace(hole, share)
+        share = clamp(share - pace.height / pace.climb, start, finish)
+    return share
+
+
+def _between_edges(gas: Gas, radius: Scalar) -> Scalar:
+    return (radius > gas.inner) * (radius < gas.outer)

@@ -1,0 +1,56 @@
+"""The part of a path along which gas is gathered, and the windows of angle in which it lies."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from ...expr import Scalar
+from ...expr.functions import (
+    clamp,
+    floor,
+    maximum,
+)
+from ..matter.gas import Photon
+from ..spacetime.path import Place
+from .track import Track
+
+
+@dataclass(frozen=True)
+class Sightline:
+    """The part of a path that is seen, and how to sample it."""
+
+    track: Track
+    photon: Photon
+    stop: Scalar  # the angle at which something opaque ends it
+    jitter: Scalar
+    head_start: Scalar
+
+    def delay(self, place: Place) -> Scalar:
+        return place.travel_time - self.head_start
+
+
+class Window(NamedTuple):
+    start: Scalar
+    centre: Scalar
+    finish: Scalar
+    met: Scalar
+
+
+class Windows(NamedTuple):
+    """A series of windows, pi apart, cut to the angles from `near` to `far`."""
+
+    first_centre: Scalar
+    half_width: Scalar
+    near: Scalar
+    far: Scalar
+
+    @staticmethod
+    def over(any_centre: Scalar, half_width: Scalar, near: Scalar, far: Scalar) -> "Windows":
+        skipped = floor((near - half_width - any_centre) / math.pi) + 1
+        return Windows(any_centre + math.pi * skipped, half_width, near, far)
+
+    def nth(self, index: Scalar | int) -> Window:
+        centre = self.first_centre + index * math.pi
+        start = maximum(centre - self.half_width, self.near)
+        finish = clamp(centre + self.half_width, start, maximum(self.far, start))
+        return Window(start, centre, finish, start < self.far)
