@@ -20,6 +20,7 @@ _UNFIT_NAME = re.compile(r'[/\\:*?"<>|\x00-\x1f]|^\.|\.json$|^(con|prn|aux|nul|(
 # Beside parameters, a preset may hold these.
 RAMP = "ramp"  # [[position, [r, g, b]], ...], in linear Rec. 709
 BLOOM = "bloom"  # true adds bloom in the compositor
+FLARE = "flare"  # false makes that bloom the narrow glow of 1.0
 COMPANION = "companion"  # the parameters of a second hole, which orbits the first
 
 
@@ -82,12 +83,12 @@ def user_folder() -> Path:
 
 def checked(settings: Mapping[str, Any]) -> dict[str, Any]:
     """As `parameters.checked`, with what else a preset may hold."""
-    extras = {key: settings[key] for key in (RAMP, BLOOM, COMPANION) if key in settings}
+    extras = {key: settings[key] for key in (RAMP, BLOOM, FLARE, COMPANION) if key in settings}
     result = parameters.checked({key: settings[key] for key in settings if key not in extras})
     if RAMP in extras:
         result[RAMP] = _checked_ramp(extras[RAMP])
-    if BLOOM in extras:
-        result[BLOOM] = parameters.Parameter(BLOOM, "Bloom", False, "").check(extras[BLOOM])
+    for key in filter(extras.__contains__, (BLOOM, FLARE)):
+        result[key] = parameters.Parameter(key, "", False, "").check(extras[key])
     if COMPANION in extras:
         if not isinstance(extras[COMPANION], Mapping):
             raise UserError(f"{COMPANION} is a set of parameters, not '{extras[COMPANION]}'")
@@ -126,7 +127,10 @@ def _settings_in(stored: Any) -> dict[str, Any]:
     # Save Preset writes every parameter, so what such a file lacks is newer than it.
     is_whole = stored["settings"].keys() >= _ONLY_IN_A_WHOLE_LOOK
     newer = (one for one in parameters.PARAMETERS.values() if one.formerly is not None)
-    return {one.name: one.formerly for one in newer if is_whole} | stored["settings"]
+    formerly = {one.name: one.formerly for one in newer}
+    if stored["settings"].get(BLOOM):
+        formerly[FLARE] = False
+    return (formerly if is_whole else {}) | stored["settings"]
 
 
 def _checked_ramp(stops: Any) -> tuple[tuple[float, tuple[float, ...]], ...]:

@@ -113,7 +113,7 @@ class BH_LENSING_OT_save_st_map(_FootageOperator):
 
 
 class BH_LENSING_OT_bloom(Operator):
-    """Add or remove a soft glow round bright gas, in the compositor"""
+    """Add or remove a lens's veiling flare round bright gas, in the compositor"""
 
     bl_idname = "bh_lensing.bloom"
     bl_label = "Bloom"

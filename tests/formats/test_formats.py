@@ -10,6 +10,7 @@ from rigs import assert_alike, built, keys, run_elsewhere
 
 from bh_lensing import presets, rig
 from bh_lensing.rig.blender.stored import FORMAT_VERSION, VERSION
+from bh_lensing.rig.compositing import bloom
 from bh_lensing.rig.hole.editing import apply_preset, look_of
 from bh_lensing.rig.hole.holes import holes_in, settings_of
 
@@ -91,3 +92,13 @@ def test_a_preset_gives_the_look_that_it_was_saved_from(scene, sample):
     assert [one["object_redshift"] for one in holes_in(scene)] == [0, 1]
     apply_preset(added, preset)
     assert added["object_redshift"] == 0
+
+
+def test_a_preset_brings_the_bloom_that_it_was_saved_with(sample):
+    scene = scenes.fresh()
+    hole = rig.add_hole(scene, {"model": "POLYNOMIAL", "bloom": True})
+    now = presets.load(str(presets.save("Now", look_of(hole), sample)))
+    apply_preset(hole, presets.load(str(sample / "preset.json")) | {"model": "POLYNOMIAL"})
+    assert bloom.bloom_node(scene).type == "GLARE"
+    apply_preset(hole, now)
+    assert bloom.bloom_node(scene).type == "GROUP"

@@ -1,18 +1,20 @@
-"""The glow that a lens puts round bright gas: one Glare node, last in the compositor."""
+"""The glow that a lens puts round bright gas: one node, last in the compositor."""
 
 from bpy.types import Node, Scene
 
+from ..blender.blocks import building
 from ..hole.holes import holes_in
 from . import compositor
+from .flare import flare_group
 
 _PART = "bloom"
-# A wider glow fogs the shadow. The threshold is low and soft, since real glare has none.
-_LOOK = {
+# The bloom of 1.0, which its files and presets keep.
+_GLARE = {
     "Type": "Bloom",
     "Quality": "High",
     "Threshold": 0.5,
     "Smoothness": 1.0,
-    "Clamp": True,  # or one firefly would light up the frame
+    "Clamp": True,
     "Maximum": 40.0,
     "Strength": 0.3,
     "Size": 0.13,
@@ -27,22 +29,35 @@ def has_bloom(scene: Scene) -> bool:
     return bloom_node(scene) is not None
 
 
-def add_bloom(scene: Scene) -> None:
+def has_glare(scene: Scene) -> bool:
+    """Whether its bloom is the Glare node of 1.0, and not the flare."""
+    node = bloom_node(scene)
+    return node is not None and node.type == "GLARE"
+
+
+def add_bloom(scene: Scene, as_flare: bool = True) -> None:
     """Bloom that is already there keeps its settings."""
     if has_bloom(scene):
         return
-    final = compositor.final_socket(scene)
-    glare = compositor.add(final.id_data, "CompositorNodeGlare", _PART, before=final.node)
-    glare.label = "Black Hole Bloom"
-    for name, value in _LOOK.items():
-        glare.inputs[name].default_value = value
-    compositor.insert(glare, [final])
-    compositor.feed(scene, glare.inputs[0])
+    with building():
+        final = compositor.final_socket(scene)
+        idname = "CompositorNodeGroup" if as_flare else "CompositorNodeGlare"
+        node = compositor.add(final.id_data, idname, _PART, before=final.node)
+        node.label = "Black Hole Bloom"
+        if as_flare:
+            node.node_tree = flare_group()
+        else:
+            for name, value in _GLARE.items():
+                node.inputs[name].default_value = value
+        compositor.insert(node, [final])
+        compositor.feed(scene, node.inputs[0])
 
 
 def remove_bloom(scene: Scene) -> None:
-    if glare := bloom_node(scene):
-        compositor.withdraw(scene, glare, compositor.source_of(glare.inputs[0]))
+    if node := bloom_node(scene):
+        with building():
+            source = compositor.source_of(node.inputs[0]) if node.inputs else None
+            compositor.withdraw(scene, node, source)
 
 
 def release(scene: Scene) -> None:
@@ -51,7 +66,11 @@ def release(scene: Scene) -> None:
         remove_bloom(scene)
 
 
-def wish_for(scene: Scene, wanted: bool) -> None:
-    """For presets, which do without it where the compositor is linked."""
-    if compositor.can_join(scene):
-        (add_bloom if wanted else remove_bloom)(scene)
+def wish_for(scene: Scene, wanted: bool, as_flare: bool | None = None) -> None:
+    """For presets, which do without it where the compositor is linked. None is either kind."""
+    if not compositor.can_join(scene):
+        return
+    if not wanted or as_flare == has_glare(scene):
+        remove_bloom(scene)
+    if wanted:
+        add_bloom(scene, as_flare is not False)

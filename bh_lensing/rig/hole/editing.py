@@ -62,7 +62,7 @@ def add_hole(
                 binary.add_companion(scene, hole, settings[presets.COMPANION])
             build_scene(scene)
             if settings.get(presets.BLOOM):
-                bloom.wish_for(scene, True)
+                bloom.wish_for(scene, True, settings.get(presets.FLARE))
         except BaseException as failure:
             bpy.data.batch_remove(set(bpy.data.objects) - before)
             _build_as_before([scene], failure)
@@ -86,7 +86,7 @@ def configure(hole: Object, settings: Mapping[str, Any]) -> None:
                 if is_unread or presets.RAMP in settings or switches_of(hole) != switches:
                     build_scene(scene)
                 if presets.BLOOM in settings:
-                    bloom.wish_for(scene, settings[presets.BLOOM])
+                    bloom.wish_for(scene, settings[presets.BLOOM], settings.get(presets.FLARE))
         except BaseException as failure:
             write_settings(hole, before)
             hole.bh_lensing.disk_ramp = ramp
@@ -106,6 +106,8 @@ def look_of(hole: Object) -> dict[str, Any]:
     """The hole as a preset."""
     look = {name: value for name, value in settings_of(hole).items() if name != "mass"}
     look[presets.BLOOM] = any(map(bloom.has_bloom, scenes_of(hole)))
+    if look[presets.BLOOM]:
+        look[presets.FLARE] = not any(map(bloom.has_glare, scenes_of(hole)))
     if hole.bh_lensing.disk_colour == "RAMP":
         look[presets.RAMP] = stops_to_rec709(stops_of(hole))
     return look

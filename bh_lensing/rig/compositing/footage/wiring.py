@@ -111,7 +111,8 @@ def save_st_map(scene: Scene, filepath: str) -> None:
 
 def _before_bloom(scene: Scene) -> NodeSocket:
     final, glare = compositor.final_socket(scene), bloom.bloom_node(scene)
-    return glare.inputs[0] if glare and compositor.source_of(final) == glare.outputs[0] else final
+    source = compositor.source_of(final)
+    return glare.inputs[0] if source and source.node == glare else final
 
 
 def _what_it_displaced(scene: Scene, node: Node) -> NodeSocket | None:
