@@ -12,6 +12,7 @@ FULLEST = {"disk": "VOLUME", "jets": True, "sky": "BOTH", "observer": "ORBIT", "
 def scene(scene):
     scene.render.resolution_x, scene.render.resolution_y = 4, 4
     scenes.compass_sky(scene)
+    scenes.ball((0, 20, 0), 3)  # or no object is looked for
     return scene
 
 

@@ -48,7 +48,7 @@ class Entry(NamedTuple):
 def horizon_logarithms(spin: Scalar, radius: Scalar) -> tuple[Scalar, Scalar]:
     """The parts of twist and time that grow without end at the horizon, as no polynomial can."""
     half_gap = half_gap_of(spin)
-    winding, _ = logarithms(half_gap, radius, 1e-4, 1e-4)
+    winding, _ = logarithms(half_gap, radius, constant(1e-4))
     return winding * -spin, winding * (2 + 2 * half_gap)
 
 

@@ -82,7 +82,9 @@ def set_out(holes: Sequence[Hole], origin: Vector, view: Vector) -> Start:
 
     if len(holes) == 1:
         return Start(*Mino.launched(first, sight, starts[0]), mix(STOPPED, GOING, possible), shift)
-    fate = mix(STOPPED, GOING, possible * (starts[0].energy > 0))
+    for hole, start in zip(holes, starts, strict=True):
+        possible *= mix(1, start.energy > 0, hole.frame.present)
+    fate = mix(STOPPED, GOING, possible)
     return Start(*Superposed.launched(holes, starts, origin, at_rest), fate, shift)
 
 

@@ -132,14 +132,17 @@ class Metric(NamedTuple):
         """At infinity, of a photon that the falling observer sees at unit frequency."""
         return 1 + self.falling_speed * dot(self.bearing, view) + self.dragged_energy(view)
 
-    def launch(self, view: Vector, infall: Scalar, per_energy: Scalar) -> Launch:
+    def launch(self, view: Vector, infall: Scalar, energy: Scalar) -> Launch:
         """A radial boost leaves the part of the view that lies across the radius as it is."""
+        per_energy = 1 / maximum(abs(energy), LEAST_ENERGY)
         bearing, sigma, normal = self.bearing, self.sigma, cross(self.bearing, view)
         sideways = cross(normal, bearing) * sigma + cross((0, 0, 1), bearing) * (
             normal.z * self.bulge / (self.area + sigma)
         )
         velocity = sideways * (self.radius * per_energy / sqrt(sigma))
-        return Launch(self.u, bearing, infall * per_energy, velocity, per_energy)
+        return Launch(
+            self.u, bearing, infall * per_energy, velocity, per_energy, 2 * (energy > 0) - 1
+        )
 
 
 def hovers(sight: Sight) -> bool:
@@ -154,11 +157,11 @@ def launch_with_spin(sight: Sight, spin: Scalar) -> Launch:
 
 
 def _hovering(metric: Metric, view: Vector) -> Launch:
-    spin, u, _, bearing, sigma, delta, _, area = metric
+    spin, u, radius, bearing, sigma, delta, _, area = metric
     delta = maximum(delta, 1e-6)
     energy = (sigma * sqrt(delta) + 2 * spin * u**2 * cross(bearing, view).z) / (area * sqrt(sigma))
-    blueshift = (energy > 1e-3) / maximum(energy, 1e-3)
-    return metric.launch(view, -sqrt(sigma * delta) * dot(bearing, view), blueshift)
+    start = metric.launch(view, -sqrt(sigma * delta) * dot(bearing, view), energy)
+    return start._replace(blueshift=start.blueshift * (radius > horizon_radius(spin)))
 
 
 def _falling(metric: Metric, sight: Sight) -> Launch:
@@ -168,11 +171,10 @@ def _falling(metric: Metric, sight: Sight) -> Launch:
     outwards = dot(metric.bearing, sight.view) / 2
     ahead, aside = lapse_squared / boost * (0.5 - outwards), boost * (0.5 + outwards)
     energy = ahead + aside + metric.dragged_energy(sight.view)
-    per_energy = 1 / maximum(abs(energy), LEAST_ENERGY)
-    start = metric.launch(sight.view, (ahead - aside) * metric.area, per_energy)
+    start = metric.launch(sight.view, (ahead - aside) * metric.area, energy)
 
     # Inside, light that has not come in through the horizon has come from no part of our universe.
-    sense, horizon = 2 * (energy > 0) - 1, horizon_radius(metric.spin)
-    entered = 2 * horizon * sense > metric.spin * cross(start.bearing, start.velocity).z
+    horizon = horizon_radius(metric.spin)
+    entered = 2 * horizon * start.energy > metric.spin * cross(start.bearing, start.velocity).z
     possible = mix(entered * (start.infall < 0), 1, metric.radius > horizon)
-    return start._replace(blueshift=per_energy * possible, energy=sense)
+    return start._replace(blueshift=start.blueshift * possible)

@@ -12,6 +12,7 @@ from ...expr.functions import (
     asin,
     atan2,
     clamp,
+    computed_after,
     cos,
     cross,
     dot,
@@ -34,10 +35,11 @@ from ...solver.models import LightModel, Schwarzschild, light_model, model_choic
 from ...solver.tables import DEFAULT_SIZE, MAX_U, MAX_WHIRL, Table, bake
 from .base import Spacetime
 from .kerr import Kerr
-from .launch import Launch, Opening, hovering_blueshift, launch_without_spin, tortoise
+from .launch import Launch, Opening, hovering_blueshift, hovers, launch_without_spin, tortoise
 from .path import GreatCircle, Ring, Sight, half_tangent
 
 _NEAR_EDGE = 5.0  # a whirl at which the sweep has come to grow as it does
+_GAUSS_PLACES, _GAUSS_WEIGHTS = (0.1127017, 0.5, 0.8872983), (5 / 18, 8 / 18, 5 / 18)
 
 
 @dataclass(frozen=True)
@@ -130,6 +132,7 @@ class SphericalPath:
     impact: Scalar
     blueshift: Scalar
     camera_radius: Scalar
+    time_inside: Scalar
     orbit: TableColumn
     sight: Sight
     aim: _Aim
@@ -162,7 +165,8 @@ class SphericalPath:
 
     def travel_time(self, angle: Scalar) -> Scalar:
         there = _clock(self.orbit, angle, self.radius(angle))
-        return abs(there - _clock(self.orbit, constant(0), self.camera_radius))
+        outside = abs(there - _clock(self.orbit, constant(0), self.camera_radius))
+        return outside + self.time_inside
 
 
 def spherical_path(sight: Sight) -> SphericalPath:
@@ -198,6 +202,10 @@ def _path(sight: Sight, widening: Scalar) -> SphericalPath:
     behind = _sweep(u, row, opposite, clamp(_whirl(z), z, z / (1 - z)))
     phase = mix(sweep, behind, inwards)
     orbit, left = _join_orbit(impact, edge.z, phase, inwards, sweep)
+    time_inside = constant(0)
+    if not hovers(sight):
+        time_inside = _time_inside(impact, camera_radius)
+        left = computed_after(left, time_inside)
     # Inside the photon sphere some rays run from horizon to horizon. No gas can orbit there.
     trapped = (1 - escapes) * maximum(orbit.escapes, 1 - inwards)
 
@@ -210,6 +218,7 @@ def _path(sight: Sight, widening: Scalar) -> SphericalPath:
         impact=impact,
         blueshift=hovering_blueshift(u),
         camera_radius=camera_radius,
+        time_inside=time_inside,
         orbit=orbit,
         sight=sight,
         aim=_Aim(u, row, opening, nearness),
@@ -270,6 +279,16 @@ def _clock(orbit: TableColumn, angle: Scalar, radius: Scalar) -> Scalar:
     progress = clamp(orbit.start + orbit.rate * angle)
     side = cos(progress * orbit.escapes * math.pi)
     return orbit.read("delay", progress) / orbit.scale - side * tortoise(radius)
+
+
+@group("Time Inside")
+def _time_inside(impact: Scalar, camera_radius: Scalar) -> Scalar:
+    """The tables' clock stops at the horizon. This is the ingoing time from there to the camera."""
+    depth = maximum(2 - camera_radius, 0)
+    u = 1 / (2 - constant(_GAUSS_PLACES) * depth)
+    across = (u * impact) ** 2
+    speed = sqrt(across * (2 * u - 1) + 1)
+    return dot(across / (speed**2 + speed), _GAUSS_WEIGHTS) * depth
 
 
 def _whirl(nearness: Scalar) -> Scalar:

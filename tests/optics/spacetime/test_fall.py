@@ -26,8 +26,8 @@ from bh_lensing.expr.functions import length, vector
 from bh_lensing.optics.hole import Style, fixed_hole
 from bh_lensing.optics.marched import marcher
 from bh_lensing.optics.ray import Ray
-from bh_lensing.optics.sampled.closed_form import follow
 from bh_lensing.optics.sampled.gas import first_crossing
+from bh_lensing.optics.sampled.leg import follow
 from bh_lensing.optics.spacetime import Kerr, Spherical
 from bh_lensing.optics.spacetime.launch import head_start
 
@@ -144,6 +144,7 @@ def test_a_little_spin_changes_little(radius):
             4 * np.log((seen[2] / shift)[:, lit]),
             seen[3][:, gas, 0] / first[gas, 0] - 1,
             wrapped(seen[3] - first)[:, gas, 1],
+            (seen[3] - first)[:, gas, 2] / 20,
             4 * np.log(seen[5][:, gas] / gas_shift[gas]),
         ]:
             assert np.abs(change.mean(axis=1) if spin > 1e-4 else change).max() < 0.01

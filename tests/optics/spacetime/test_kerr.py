@@ -1,8 +1,10 @@
 """The closed-form paths round a spinning hole, through the NumPy emitter."""
 
+import ingoing
 import numpy as np
 import pytest
 from geodesics import trace
+from observer_laws import aberrated, doppler
 from references import angle_between, table, triples
 from sightlines import (
     KERR,
@@ -83,13 +85,33 @@ def test_rays_that_graze_the_shadow():
     assert_follows_geodesics(spin, *aim(radius, colatitude, alpha, roll))
 
 
-def test_the_sky_from_inside_the_photon_region():
+def test_the_sky_and_the_gas_from_inside_the_photon_region():
     random, count = np.random.default_rng(4), 1000
     spin, radius, colatitude = cameras(random, count, [2.2, 2.6, 3.2])
     alpha, roll = np.arccos(random.uniform(-1, 1, count)), random.uniform(0, 7, count)
     origin, view = aim(radius, colatitude, alpha, roll)
     truth = integrated(spin, origin, view)
-    assert_sees(look(KERR, origin, view, spin), *truth, KERR_SKY_TOLERANCE, radii=(4, 100))
+    radii = (1.15 * (1 + np.sqrt(1 - spin**2)), 100)
+    assert_sees(look(KERR, origin, view, spin), *truth, KERR_SKY_TOLERANCE, radii)
+    outwards = alpha > np.pi / 2
+    bound = outwards & (truth[0].escapes == 0) & (truth[0].first_hit[:, 0] > radii[0])
+    assert bound.sum() > 10, "rays from horizon to horizon that meet the plane"
+
+
+def test_gas_in_the_ergosphere_is_seen_by_light_of_negative_energy_too():
+    """The judge's camera falls, so it is given the view that the hovering one has."""
+    random, count, a, r = np.random.default_rng(7), 300, 0.998, 1.5
+    colatitude = random.uniform(1.1, 1.5, count)
+    alpha, roll = np.arccos(random.uniform(-1, 1, count)), random.uniform(0, 7, count)
+    ring = r**2 + a**2
+    speed = np.sqrt(2 * r * ring / (ring**2 - (a * np.sin(colatitude)) ** 2 * (ring - 2 * r)))
+    falling = aberrated(alpha, -speed)
+    truth = ingoing.trace(a, *aim(r, colatitude, falling, roll), crossings=1, step=0.08)
+    radius, _, shift = look(KERR, *aim(r, colatitude, alpha, roll), a).first_hit.T
+    met = (truth.radius[0] > 1.24) & (truth.radius[0] < 100)
+    assert (truth.energy[met] < 0).sum() > 10
+    assert radius[met] == pytest.approx(truth.radius[0, met], rel=2e-3)
+    assert (shift * doppler(falling, speed))[met] == pytest.approx(truth.shift[0, met], rel=2e-3)
 
 
 @pytest.mark.parametrize("colatitude", [0, 0.7, 1.45, np.pi / 2])

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 from ....expr import Scalar
 from ....solver.fan import Fan, Polyline
+from ....solver.tables import MAX_U
 from ..base import Spacetime
-from ..launch import Launch, hovers, launch_with_spin
+from ..launch import Launch, launch_with_spin
 from ..path import Sight
-from .deep import DEEPEST, deep_path
 from .fan import trace_kerr_fan
 from .path import KerrPath, kerr_path
 
@@ -15,7 +15,7 @@ from .path import KerrPath, kerr_path
 @dataclass(frozen=True)
 class Kerr(Spacetime):
     spins = True
-    deepest_fall = DEEPEST
+    deepest_fall = 1 / MAX_U  # as with no spin, so that a keyed spin passes through 0 with no jump
 
     @classmethod
     def choices(cls) -> dict[str, tuple[str, str]]:
@@ -26,7 +26,7 @@ class Kerr(Spacetime):
         return True
 
     def path(self, sight: Sight, spin: Scalar) -> KerrPath:
-        return kerr_path(sight, spin) if hovers(sight) else deep_path(sight, spin)
+        return kerr_path(sight, spin)
 
     def launch(self, sight: Sight, spin: Scalar) -> Launch:
         return launch_with_spin(sight, -spin)

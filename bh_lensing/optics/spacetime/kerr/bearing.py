@@ -92,10 +92,12 @@ class Angular:
 
     def _stepped(self, time: Scalar, swing: Scalar) -> Scalar:
         """Integrates the pendulum's pull twice, along a Taylor series of its own motion."""
-        node, rate, times = 2 * self.node, self.first_rate, constant(tuple(_PLACES)) * time
-        bend = times * (swing * cos(node) * rate / 3) + swing * sin(node) / 2
-        pull = sin((bend * times + 2 * rate) * times + node)
-        return (dot(pull, tuple(_WEIGHTS * (1 - _PLACES) / 2)) * swing * time + rate) * time
+        # Every vector here holds the time, or it would stay on Cycles' stack between calls.
+        places, even, swung = constant(tuple(_PLACES)), self.first_rate * time, swing * time**2
+        bend = tuple(_PLACES**2 / 4) * (sin(2 * self.node) * swung)
+        bend += tuple(_PLACES**3 / 6) * (cos(2 * self.node) * swung * even)
+        pull = sin((bend + places * even + self.node) * 2)
+        return dot(pull, tuple(_WEIGHTS * (1 - _PLACES) / 2)) * swung + even
 
 
 @group("Angular Motion")

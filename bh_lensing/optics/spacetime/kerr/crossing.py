@@ -8,20 +8,24 @@ import math
 
 from ....expr import Scalar, constant, group
 from ....expr.functions import dot, mix, sqrt
-from ..launch import TORTOISE_HOLD, tortoise
+from ..launch import tortoise
 from .drag import Totals, gauss_points, half_gap_of, logarithms
 
 _HOLD = 0.15  # of the half gap between the horizons. At no spin is a photon orbit so near
 
 
+def hold_of(half_gap: Scalar, infall: Scalar) -> Scalar:
+    """A camera that does not fall keeps Boyer and Lindquist's azimuth right up to the horizon."""
+    return mix(1e-4, _HOLD * half_gap, infall)
+
+
 def held_logarithms(half_gap: Scalar, radius: Scalar) -> tuple[Scalar, Scalar]:
     """Exact wherever gas can orbit. Further in, a path is told in Kerr's ingoing coordinates."""
-    return logarithms(half_gap, radius, _HOLD * half_gap, TORTOISE_HOLD)
+    return logarithms(half_gap, radius, _HOLD * half_gap)
 
 
 def cameras_logarithms(half_gap: Scalar, radius: Scalar, infall: Scalar) -> tuple[Scalar, Scalar]:
-    """A camera that does not fall keeps Boyer and Lindquist's azimuth right up to the horizon."""
-    return logarithms(half_gap, radius, mix(1e-4, _HOLD * half_gap, infall), TORTOISE_HOLD)
+    return logarithms(half_gap, radius, hold_of(half_gap, infall))
 
 
 @group("Crossing")

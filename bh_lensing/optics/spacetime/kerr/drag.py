@@ -10,30 +10,61 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ....expr import Scalar, Value, Vector, constant, group
+from ....expr import Scalar, Vector, constant, group
 from ....expr.functions import dot, log, maximum, sqrt
-from ..launch import RadialPotential
-from .radius import Radial, phase_at, radial_motion
+from ..launch import TORTOISE_HOLD
+from .chart import Chart
+from .radius import Radial, phase_at
 
 _POINTS = 6
 
 
-@dataclass(frozen=True)
-class Geodesic:
-    radial: Radial
-    spin: Scalar
-    scale: Scalar  # of u and of Mino time
-    lean: Scalar  # a^2 - a L_z
-    carter: Scalar  # K
-    half_gap: Scalar  # between the two horizons
+class Ease(NamedTuple):
+    """What divides the rates in place of Delta: E r^2 + lean + |r'|, in the chart's terms.
+
+    Times (u / x + u curve)^2, it is `size` (y^2 + level + (linear + square / x) / x).
+    """
+
+    size: Scalar
+    level: Scalar
+    linear: Scalar
+    square: Scalar  # 0 unless the chart's base lies inside the horizon
 
     @staticmethod
-    def of(spin: Scalar, momentum: Scalar, carter: Scalar, energy: Value = 1) -> "Geodesic":
-        lean, c2, c3, c4 = RadialPotential.of(spin, momentum, carter, energy)
-        square = abs(c2) + 4
-        scale = sqrt(square)
-        radial = radial_motion(c2 / square, c3 / (square * scale), c4 / square**2)
-        return Geodesic(radial, spin, scale, lean, carter, half_gap_of(spin))
+    def of(
+        radial: Radial, chart: Chart, speed: Scalar, energy: Scalar, lean: Scalar, inside: Scalar
+    ) -> "Ease":
+        """`speed` is |u'| at the chart's base, and `lean` is scaled."""
+        base, rise, curve = chart
+        leaning, curving, size = lean * rise, energy * curve, speed * 2
+        return Ease(
+            size,
+            (leaning * rise + curving * curve) / size + radial.offset,
+            (leaning * base + curving) / speed,
+            (lean * base**2 + energy - speed) / size * inside,
+        )
+
+
+@dataclass(frozen=True)
+class Geodesic:
+    radial: Radial  # of x
+    chart: Chart
+    ease: Ease
+    spin: Scalar
+    energy: Scalar
+    scale: Scalar  # of u and of Mino time
+    lean: Scalar  # a^2 E - a L_z
+    carter: Scalar  # K
+    half_gap: Scalar  # between the two horizons
+    hold: Scalar  # of the `logarithms`
+
+    @property
+    def bound(self) -> Scalar:
+        return self.chart.base / self.scale > 0
+
+    def radius(self, x: Scalar) -> Scalar:
+        base, rise, curve = self.chart
+        return (x * curve + 1) / maximum(x * (rise / self.scale) + base / self.scale, 1e-13)
 
 
 class Totals(NamedTuple):
@@ -53,32 +84,35 @@ def gauss_points() -> Iterator[tuple[Vector, tuple[float, ...]]]:
 
 
 @group("Drag and Time")
-def totals(geodesic: Geodesic, until: Scalar, scaled_u: Scalar) -> Totals:
-    """On the way in from infinity, until a Mino time and u there. Time has any origin."""
-    spin, scale = geodesic.spin, geodesic.scale
-    shift = geodesic.radial.offset + geodesic.lean / (2 * scale**2)
-    plain, by_area = constant(0), constant(0)
+def totals(geodesic: Geodesic, until: Scalar, radius: Scalar) -> Totals:
+    """From the chart's base, until a Mino time and the radius there. Time has any origin."""
+    spin, scale, ease = geodesic.spin, geodesic.scale, geodesic.ease
+    base, rise, curve = geodesic.chart
+    # Drag and time share these sums, by powers of 1 / x, so neither keeps a vector on the stack.
+    plain = once = twice = constant(0)
     for places, weights in gauss_points():
-        phase = phase_at(geodesic.radial, places * until)
-        # 2 / (r^2 + lean + |r'|), scaled.
-        share = constant(weights) / 2 / maximum(phase.y_squared + shift, 1e-9)
+        y_squared, _, far = phase_at(geodesic.radial, places * until)
+        divisor = y_squared + ease.level + far * ease.linear + far**2 * ease.square
+        share = weights / maximum(divisor, 1e-9)
         plain += dot(share, (1, 1, 1))
-        by_area += dot(share, 1 / phase.scaled_u**2)
-    duration, plain = until / scale, plain * (geodesic.carter / scale**2)
-    drag = (plain - 1) * duration
-    time = (by_area * geodesic.carter + plain * spin**2 - geodesic.lean) * duration
+        once += dot(share, far)
+        twice += dot(share * far, far)
+    by_u = ((twice * (base / rise) + once * 2) * (base / rise) + plain) * (rise / scale) ** 2
+    by_one = (plain * curve + once * 2) * curve + twice
+    duration, carter = until / scale, geodesic.carter / ease.size
+    drag = (by_u * carter - geodesic.energy) * duration
+    time = ((by_u * spin**2 + by_one) * carter - geodesic.lean) * duration
 
-    winding, tortoise = logarithms(geodesic.half_gap, scale / maximum(scaled_u, 1e-7), 1e-4, 1e-4)
-    return Totals((drag + winding) * spin, time - tortoise)
+    winding, tortoise = logarithms(geodesic.half_gap, radius, geodesic.hold)
+    inwards = geodesic.bound * -2 + 1
+    return Totals((winding * inwards + drag) * spin, time - tortoise * inwards)
 
 
-def logarithms(
-    half_gap: Scalar, radius: Scalar, winding_hold: Value, time_hold: Value
-) -> tuple[Scalar, Scalar]:
+def logarithms(half_gap: Scalar, radius: Scalar, hold: Scalar) -> tuple[Scalar, Scalar]:
     """The integrals of 1 / Delta out to infinity, and of (r^2 + a^2) / Delta up to the radius.
 
-    Each logarithm is held at its own distance from the horizon.
+    The first stands still within `hold` of the horizon, and the second as `launch.tortoise` does.
     """
     outer = radius - (1 + half_gap)
-    winding = log(1 + 2 * half_gap / maximum(outer, winding_hold)) / (2 * half_gap)
-    return winding, radius + 2 * log(maximum(outer, time_hold)) + 2 * (half_gap - 1) * winding
+    winding = log(1 + 2 * half_gap / maximum(outer, hold)) / (2 * half_gap)
+    return winding, radius + 2 * log(maximum(outer, TORTOISE_HOLD)) + 2 * (half_gap - 1) * winding

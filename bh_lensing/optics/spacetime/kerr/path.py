@@ -7,12 +7,14 @@ parameter, which keeps every coefficient near 1 for float32.
 from dataclasses import dataclass
 
 from ....expr import Scalar, Vector, group
-from ....expr.functions import cross, maximum, minimum, mix, rotate_z, sqrt
-from ..launch import launch_with_spin
+from ....expr.functions import cross, length, maximum, minimum, mix, rotate_z, sqrt, vector
+from ..launch import RadialPotential, hovers, launch_with_spin
 from ..path import GreatCircle, Sight
 from .bearing import Angular, angular_motion
-from .drag import Geodesic, Totals, totals
-from .radius import phase_at, time_at
+from .chart import rebased
+from .crossing import cameras_lead, hold_of
+from .drag import Ease, Geodesic, Totals, half_gap_of, totals
+from .radius import phase_at, radial_motion, time_at
 
 _SLACK = 0.01  # of a bound on the path, for the error of `Angular.angle_at`
 
@@ -26,10 +28,10 @@ class KerrPath:
     blueshift: Scalar
     angular: Angular
     geodesic: Geodesic
-    sense: Scalar  # 1 if the ray starts inwards, else -1
+    sense: Scalar  # 1 if x grows at first, as it does on the way in from infinity, else -1
     start: Scalar  # the orbit's time at the camera
-    turn: Scalar  # and at its deepest
-    greatest_u: Scalar
+    turn: Scalar  # and where x is greatest
+    greatest_x: Scalar
     at_start: Totals
     at_turn: Totals
 
@@ -42,40 +44,35 @@ class KerrPath:
         return self.angular.typical_rate
 
     def radius(self, angle: Scalar) -> Scalar:
-        return self.geodesic.scale / self._scaled_u(angle)
+        return self.geodesic.radius(phase_at(self.geodesic.radial, self._folded(angle)[0]).x)
 
     def twist(self, angle: Scalar) -> Scalar:
         precession = self.angular.precessed(self.angular.time_at(angle), angle)
         return self._totals_to(angle).drag + precession
 
     def travel_time(self, angle: Scalar) -> Scalar:
-        return self._totals_to(angle).time + self.angular.polar_time(angle)
+        return self.angular.polar_time(angle) * self.geodesic.energy + self._totals_to(angle).time
 
     def within(self, radius: Scalar) -> tuple[Scalar, Scalar]:
-        radial, scaled_u = self.geodesic.radial, self.geodesic.scale / radius
-        reached = scaled_u < self.greatest_u * (1 + _SLACK)
-        scaled_u = minimum(scaled_u, self.greatest_u) * (1 - _SLACK)
-        entry = time_at(radial, sqrt(radial.y_squared_at(scaled_u, radial.speed(scaled_u))))
+        """All of a bound ray is given. For any other, x is the scaled u."""
+        radial, scale, bound = self.geodesic.radial, self.geodesic.scale, self.geodesic.bound
+        reached = maximum(scale / radius < self.greatest_x * (1 + _SLACK), bound)
+        x = minimum(scale / radius, self.greatest_x) * (1 - _SLACK)
+        entry = time_at(radial, sqrt(radial.y_squared_at(x, radial.speed(x))))
         inwards = self.sense > 0
-        near = maximum(entry - self.start, 0) * inwards
-        far = mix(self.start, 2 * self.turn - self.start, inwards) - entry * self.escapes
-        near, far = (self.angular.angle_at(time / self.geodesic.scale) for time in (near, far))
+        near = maximum(entry - self.start, 0) * (inwards > bound)
+        far = mix(self.start, 2 * self.turn - self.start, inwards) - entry
+        near, far = (self.angular.angle_at(time / scale) for time in (near, far))
         return near, mix(self.end, minimum(far, self.end), self.escapes) * reached
 
     def _folded(self, angle: Scalar) -> tuple[Scalar, Scalar]:
-        """The time on the way in at which the radius is the same, and whether the turn is past."""
+        """The time before the turn at which the radius is the same, and whether that is past."""
         time = self.start + self.sense * self.geodesic.scale * self.angular.time_at(angle)
         return minimum(time, 2 * self.turn - time), time > self.turn
 
-    def _scaled_u(self, angle: Scalar) -> Scalar:
-        return maximum(phase_at(self.geodesic.radial, self._folded(angle)[0]).scaled_u, 1e-7)
-
-    def _totals(self, time: Scalar, scaled_u: Scalar) -> Totals:
-        return totals(self.geodesic, time, scaled_u)
-
     def _totals_to(self, angle: Scalar) -> Totals:
         time, past = self._folded(angle)
-        there = self._totals(time, self._scaled_u(angle))
+        there = totals(self.geodesic, time, self.radius(angle))
         drag, clock = (
             (mix(here, 2 * turn - here, past) - start) * self.sense
             for here, turn, start in zip(there, self.at_turn, self.at_start, strict=True)
@@ -85,40 +82,63 @@ class KerrPath:
 
 @group("Light Path")
 def kerr_path(sight: Sight, true_spin: Scalar) -> KerrPath:
+    """What only a fall needs is multiplied by `sight.infall` or `inside`, and so folds away."""
     spin = -true_spin
-    u, bearing, infall, velocity, blueshift, _ = launch_with_spin(sight, spin)
-    angular, carter = angular_motion(bearing, velocity, spin)
+    u, bearing, infall, velocity, blueshift, energy = launch_with_spin(sight, spin)
+    angular, carter = angular_motion(bearing, velocity, spin * energy)
     momentum = cross(bearing, velocity).z
-    geodesic = Geodesic.of(spin, momentum, carter)
-    radial, scale = geodesic.radial, geodesic.scale
+    lean, c2, c3, c4 = RadialPotential.of(spin, momentum, carter, energy)
+    square, half_gap = abs(c2) + 4, half_gap_of(spin)
+    scale, horizon = sqrt(square), 1 / (1 + half_gap)
+    radial = radial_motion(c2 / square, c3 / (square * scale), c4 / square**2)
 
-    scaled_u, horizon = u * scale, 1 / (1 + geodesic.half_gap)
-    at_camera = radial.y_squared_at(scaled_u, abs(infall))
-    at_horizon = radial.y_squared_at(horizon * scale, abs(1 + geodesic.lean * horizon**2))
-    turns, inwards = at_horizon < 0, infall > 0
-    # From inside the photon region some rays run from horizon to horizon, on no orbit from outside.
-    free = (at_camera > 0) * (u < horizon) * (blueshift > 0)
-    last = mix(sqrt(at_horizon), radial.y_at_return(), turns)
-    start, finish = time_at(radial, sqrt(at_camera)), time_at(radial, last)
-    turn = mix(finish, (radial.period - finish) / 2, turns)
-    greatest_u = phase_at(radial, turn).scaled_u
+    # The camera and the horizon, each with its |u'|.
+    camera_u, camera_speed = u * scale, abs(infall)
+    horizon_u, horizon_speed = horizon * scale, abs(lean * horizon**2 + energy)
+    inside = (u > horizon) * (not hovers(sight))
+    deeper, speed = mix(horizon_u, camera_u, inside), mix(horizon_speed, camera_speed, inside)
+    bound = radial.y_squared_at(camera_u, camera_speed) < 0
+    last = radial.y_squared_at(deeper, speed)
+    turns, inwards = maximum(last < 0, bound), infall > 0
+    slope = mix(1, -maximum(speed, 1e-3), bound)
+    chart, radial = rebased(radial, deeper * bound, slope)
+    ease = Ease.of(radial, chart, abs(slope), energy, lean / square, inside * bound)
+    hold = hold_of(half_gap, sight.infall)
+    geodesic = Geodesic(radial, chart, ease, spin, energy, scale, lean, carter, half_gap, hold)
 
-    at_start, at_turn = totals(geodesic, start, scaled_u), totals(geodesic, turn, greatest_u)
-    duration = maximum(mix(start, turn * (1 + turns) - start, inwards), 0) / scale
+    # A bound ray from inside starts at its base, and ends where it is back at the horizon.
+    based, away = bound * inside, abs(inwards - bound)
+    x = chart.x(mix(camera_u, horizon_u, based))
+    x_speed = mix(camera_speed, horizon_speed, based) * (x * chart.curve + 1) ** 2 / abs(slope)
+    last_y = mix(sqrt(last), abs(radial.y_at_return()), turns)
+    times = time_at(radial, vector(sqrt(radial.y_squared_at(x, x_speed)), last_y, 1))
+    first, finish = times.x, times.y
+    start = first * (1 - based)
+    turn = mix(finish, mix(finish, radial.period - finish, radial.c3 > 0) / 2, turns)
+    greatest_x = phase_at(radial, turn).x
+
+    at_turn = totals(geodesic, turn, geodesic.radius(greatest_x))
+    radius, sense = length(sight.origin), 2 * away - 1
+    own = totals(geodesic, start, radius)
+    lead = cameras_lead(spin, radius, sight.infall)
+    at_start = Totals(own.drag - sense * lead.drag, own.time - sense * lead.time)
+
+    possible = blueshift > 0
+    duration = maximum(mix(start, turn * (1 + turns) - first, away), 0) / scale
     sweep = angular.true_angle_at(duration)
     drag = mix(at_start.drag, 2 * at_turn.drag - at_start.drag, inwards)
     return KerrPath(
         sky=rotate_z(angular.circle.at(sweep), drag + angular.precessed(duration, sweep)),
-        escapes=maximum(turns, 1 - inwards) * free,
-        end=angular.angle_at(duration) * free,
-        angular_momentum=-momentum,
+        escapes=(maximum(turns, 1 - inwards) - bound) * possible,
+        end=angular.angle_at(duration) * possible,
+        angular_momentum=momentum * -energy,
         blueshift=maximum(blueshift, 1e-3),
         angular=angular,
         geodesic=geodesic,
-        sense=2 * inwards - 1,
+        sense=sense,
         start=start,
         turn=turn,
-        greatest_u=greatest_u,
+        greatest_x=greatest_x,
         at_start=at_start,
         at_turn=at_turn,
     )

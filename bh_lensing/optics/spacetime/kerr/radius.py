@@ -14,10 +14,10 @@ import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ....expr import Expr, Scalar, group
-from ....expr.functions import acos, atan2, cos, maximum, minimum, mix, sign, sqrt, tan
+from ....expr import Expr, Scalar, constant, group
+from ....expr.functions import acos, atan2, clamp, cos, maximum, mix, sign, sqrt, tan
 
-_MEANS = 5
+_MEANS = 4
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,8 @@ class Phase(NamedTuple):
     """How far along its orbit a ray is."""
 
     y_squared: Expr
-    scaled_u: Expr
+    x: Expr  # the scaled u, or what a `Chart` has put in its place
+    per_x: Expr
 
 
 @group("Radial Motion")
@@ -83,13 +84,13 @@ def time_at(radial: Radial, y: Expr) -> Expr:
 
     Each of Landen's steps doubles the phase, and the sign of w gives one binary digit of it.
     """
-    y = minimum(maximum(y, 1e-9), 1e9)
-    w, digits = y - radial.gap / y, y * 0
+    y = clamp(y, 1e-9, 1e9)
+    w, digits = y - radial.gap / y, constant(math.pi / 2 * (1 - 2**-_MEANS))
     for step, (high, low) in enumerate(zip(radial.highs, radial.lows, strict=False)):
-        digits += (1 - sign(w)) * (math.pi / 4 / 2**step)
+        digits += sign(w) * (-math.pi / 4 / 2**step)
         w = (w - high * low / w) / 2
     mean = radial.highs[-1]
-    return (atan2(mean, w) / 2**_MEANS + digits) * (1 / mean)
+    return (atan2(mean, w) / 2**_MEANS + digits) / mean
 
 
 @group("Radius at Time")
@@ -101,13 +102,16 @@ def phase_at(radial: Radial, time: Expr) -> Phase:
     """
     highs, lows, mean = radial.highs, radial.lows, radial.highs[-1]
     w = 1 / tan(maximum(time, 1e-7) * mean)  # in units of the mean
-    ratio: Expr | float = 1.0  # sqrt((w^2 + B^2) / (w^2 + A^2))
-    for step in reversed(range(_MEANS)):
-        scaled = w * (mean / sqrt(highs[step] * highs[step + 1]))
-        w, ratio = w * ratio, 1 / (scaled**2 + 1) * (lows[step] / highs[step] - 1) + 1
+    divisor = w**2 + 1  # the last two means all but agree
+    for step in range(_MEANS - 1, 0, -1):
+        w, divisor = (
+            w / divisor * (lows[step] / highs[step] - 1) + w,
+            w * (mean**2 / highs[step] / highs[step - 1]) * w + 1,
+        )
+    ratio = 1 / divisor * (lows[0] / highs[0] - 1) + 1  # sqrt((w^2 + B^2) / (w^2 + A^2))
     w *= mean / highs[0]
     secant = (w**2 + 1) ** 0.5
     y_squared = (w + secant) ** 2 * radial.gap
     above = y_squared * secant * ratio * highs[0] + radial.c3 / 8
-    below = (y_squared + radial.offset) ** 2 - radial.c4 / 4
-    return Phase(y_squared, above / maximum(below, 1e-12))
+    below = maximum((y_squared + radial.offset) ** 2 - radial.c4 / 4, 1e-12)
+    return Phase(y_squared, above / below, below / above)
