@@ -46,7 +46,8 @@ def _through_window(gas: Gas, sightline: Sightline, window: Window, samples: Sca
     track, photon, (start, centre, finish, met) = sightline.track, sightline.photon, window
     has_haze = gas.style.disk == "VOLUME"
     crossing = clamp(centre, start, finish)
-    there = track.place(minimum(centre, track.end))
+    # The window of a thick disk may be centred behind the camera, where there is no path.
+    there = track.place(clamp(centre, 0, track.end))
     steepness = track.circle.tilt * track.impact / there.radius
     bearing = track.bearing(crossing, there)
     floor_ = sheet(gas, photon, bearing, there.radius, steepness, sightline.delay(there))

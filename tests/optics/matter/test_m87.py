@@ -34,3 +34,12 @@ def test_the_ring_is_42_microarcseconds_across(scene):
     for picture in (sharp, gaussian_filter(sharp, 20 / 2.355 / PIXEL)):
         diameter, centre = ring(picture)
         assert diameter == pytest.approx(42, abs=1.5) and centre < 0.3
+
+
+def test_the_thick_ring_is_whole_from_just_above_its_plane(scene):
+    scenes.add(scene, "m87", bloom=False, sky="WORLD")
+    halves = []
+    for elevation in 0, 2.5:
+        scenes.frame_hole(scene, 40, elevation, 35)
+        halves.append(scenes.render(scene)[9:, :, :3].mean())
+    assert halves[1] > 0.7 * halves[0] > 0
