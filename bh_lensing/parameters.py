@@ -179,6 +179,16 @@ PARAMETERS: dict[str, Parameter] = {
                   limits=(500.0, 1e8), slider=(1000.0, 40000.0), unit="K"),
     ),
     **_section(
+        "Own Gas",
+        Parameter("gas_density", "Density", 1.0, "Multiplies the density of your own gas",
+                  limits=(0.0, 1e6), slider=(0.0, 10.0), formerly=1.0),
+        Parameter("gas_brightness", "Brightness", 1.0, "Multiplies the light of your own gas",
+                  limits=(0.0, 1e6), slider=(0.0, 50.0), formerly=1.0),
+        Parameter("gas_temperature", "Temperature", 4500.0,
+                  "Temperature of a volume's hottest gas, unless it has a grid in kelvin",
+                  limits=(500.0, 1e8), slider=(1000.0, 20000.0), unit="K", formerly=4500.0),
+    ),
+    **_section(
         "Sky",
         _switch("sky", "Sky", "WORLD", "What lies behind the hole", choices={
             "WORLD": ("World", "The scene's own World"),

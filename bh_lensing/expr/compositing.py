@@ -16,7 +16,7 @@ type Image = Expr
 class CompositorWriter(TreeWriter):
     socket_types = TreeWriter.socket_types | {Kind.OPAQUE: "NodeSocketColor"}
 
-    def _image(self, name: str, where: Any, filtered: bool) -> Any:
+    def _image(self, name: str, where: Any, interpolation: str) -> Any:
         table = self.add("CompositorNodeImage", image=self.library.find(name), label="Table")
         opaque = self._math("MULTIPLY_ADD", Kind.VECTOR, [where, (1, 1, 0), (0, 0, 1)])
         inputs = {"Image": table.outputs[0], "UV": opaque, "Interpolation": "Nearest"}

@@ -26,6 +26,7 @@ GROUP_NODES = {
     "CompositorNodeTree": "CompositorNodeGroup",
     "GeometryNodeTree": "GeometryNodeGroup",
 }
+_FILTERS = {"texel": "Closest", "picture": "Linear", "cubic": "Cubic"}
 # Operation and output of the Vector Math node.
 _VECTOR_MATH = {
     "dot": ("DOT_PRODUCT", 1),
@@ -234,8 +235,12 @@ class TreeWriter:
                 return self._place(
                     "ShaderNodeVectorRotate", inputs, rotation_type="Z_AXIS"
                 ).outputs[0]
-            case "texel" | "picture":
-                return self._image(node.detail, args[0], filtered=node.op == "picture")
+            case "texel" | "picture" | "cubic":
+                return self._image(node.detail, args[0], _FILTERS[node.op])
+            case "named":
+                name, *keys = node.detail
+                inputs, tree = dict(zip(keys, args, strict=True)), self.library.find(name)
+                return self._place(GROUP_NODES[self.tree.bl_idname], inputs, node_tree=tree).outputs
             case "ramp" if isinstance(node.detail, str):
                 tree = self.library.find(node.detail)
                 return self._place(
@@ -323,14 +328,14 @@ class TreeWriter:
         self._connect_later(argument, placed.inputs[1])
         return placed.outputs
 
-    def _image(self, name: str, where: Any, filtered: bool) -> Any:
+    def _image(self, name: str, where: Any, interpolation: str) -> Any:
         return self._place(
             "ShaderNodeTexImage",
             {0: where},
             image=self.library.find(name),
-            interpolation="Linear" if filtered else "Closest",
+            interpolation=interpolation,
             extension="EXTEND",
-            label="Image" if filtered else "Table",
+            label="Table" if interpolation == "Closest" else "Image",
         ).outputs
 
     def _either(self, kind: Kind, condition: Any, then: Any, otherwise: Any) -> Any:

@@ -1,9 +1,11 @@
 """Lookups: tables, colour ramps, pictures, noise and the scene's own surfaces."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
+from .blender import choose_per_frame, unrolls_loops
 from .functions import length, normalize
-from .graph import Kind, Scalar, Value, Vector, item, make
+from .graph import Expr, Kind, Scalar, Value, Vector, item, make
 
 type Stops = tuple[tuple[float, tuple[float, ...]], ...]
 
@@ -18,6 +20,33 @@ def picture(image: str, where: Vector) -> tuple[Vector, Scalar]:
     """Filtered colour and alpha of an image at (x, y) in [0, 1]. Shaders only."""
     read = make("picture", Kind.OPAQUE, (where,), image)
     return item(read, 0, Kind.VECTOR), item(read, 1, Kind.SCALAR)
+
+
+def blended(table: str, where: Vector) -> tuple[Vector, Scalar]:
+    """As `texel`, blended with its neighbours. Shaders only.
+
+    In EEVEE the filter is cubic: its linear one reads mipmaps, which a march's jumps would choose.
+    """
+    linear, cubic = (make(op, Kind.OPAQUE, (where,), table) for op in ("picture", "cubic"))
+    colour, alpha = (
+        choose_per_frame(unrolls_loops(), item(linear, index, kind), item(cubic, index, kind))
+        for index, kind in enumerate((Kind.VECTOR, Kind.SCALAR))
+    )
+    return colour, alpha
+
+
+def users_group(name: str, inputs: Mapping[str, Value], **outputs: Kind) -> list[Expr]:
+    """A node group that was not made from an expression, by its sockets' names. Nodes only."""
+    placed = make("named", Kind.OPAQUE, inputs.values(), (name, *inputs))
+    return [item(placed, output, kind) for output, kind in outputs.items()]
+
+
+def name_read_by(node: Expr) -> str | None:
+    """Of the image or the group that a lookup needs."""
+    if node.op == "named":
+        return node.detail[0]
+    is_named = node.op in ("texel", "picture", "cubic", "ramp") and isinstance(node.detail, str)
+    return node.detail if is_named else None
 
 
 def ramp(stops: Stops | str, position: Value) -> Vector:

@@ -9,6 +9,7 @@ from ..expr.functions import clamp, cross, dot, maximum, normalize, sign, vector
 from ..expr.textures import Stops
 from ..parameters import KEYABLE, defaults
 from .colour import Palette
+from .own import Source
 from .spacetime import Spacetime, Spherical
 from .spacetime.orbits import CircularOrbits
 
@@ -22,12 +23,13 @@ class Quality(NamedTuple):
     chords: int  # along a whole path
     marched_cells: int  # OSL: from the mid-plane to the top of the haze
     marched_chords: int  # OSL: along one step
+    own_samples: int  # of the artist's own gas, along a whole path
 
 
 QUALITIES = {
-    "DRAFT": Quality((2, 1, 1), 3, 9, 2, 2),
-    "PREVIEW": Quality((3, 2, 1), 5, 10, 4, 3),
-    "FINAL": Quality((12, 8, 2), 10, 28, 12, 7),
+    "DRAFT": Quality((2, 1, 1), 3, 9, 2, 2, 20),
+    "PREVIEW": Quality((3, 2, 1), 5, 10, 4, 3, 40),
+    "FINAL": Quality((12, 8, 2), 10, 28, 12, 7, 80),
 }
 
 
@@ -80,6 +82,7 @@ class Hole:
     frame: Frame
     settings: Settings
     style: Style
+    own: tuple[Source, ...] = ()  # the artist's own gas
 
     @property
     def spacetime(self) -> Spacetime:

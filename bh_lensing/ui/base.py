@@ -35,13 +35,13 @@ def fields(layout: UILayout, hole: Object, *names: str, active: bool = True) -> 
     for name in names:
         one = PARAMETERS[name]
         if one.keyable and one.formerly is not None and name not in hole:
-            _beside(column, one.label).operator("bh_lensing.bake", text="Bake to Use")
+            beside(column, one.label).operator("bh_lensing.bake", text="Bake to Use")
             continue
         if one.keyable and not isinstance(hole.get(name), int | float):
             continue  # the main panel offers to put it back
         owner, path = (hole, f'["{name}"]') if one.keyable else (hole.bh_lensing, name)
         label = f"{one.label} ({one.unit})" if one.unit in _SHOWN_UNITS else one.label
-        row = _beside(column, label)
+        row = beside(column, label)
         if isinstance(one.default, bool):
             row.alignment = "LEFT"
         row.prop(owner, path, text="", slider=one.limits == (0.0, 1.0))
@@ -52,10 +52,10 @@ def fields(layout: UILayout, hole: Object, *names: str, active: bool = True) -> 
 
 
 def readout(layout: UILayout, label: str, value: str) -> None:
-    _beside(layout, label).label(text=value, translate=False)
+    beside(layout, label).label(text=value, translate=False)
 
 
-def _beside(layout: UILayout, label: str) -> UILayout:
+def beside(layout: UILayout, label: str) -> UILayout:
     """Blender's own split leaves too little room for our labels in a sidebar of the usual width."""
     split = layout.split(factor=0.48)
     left = split.row()

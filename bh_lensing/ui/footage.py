@@ -12,7 +12,7 @@ from .base import Panel, SubPanel, paragraph
 
 class BH_LENSING_PT_bloom(SubPanel):
     bl_label = "Bloom"
-    bl_order = 10
+    bl_order = 11
 
     def draw_header(self, context: Context) -> None:  # type: ignore[override]
         is_on = bloom.has_bloom(context.scene)

@@ -3,7 +3,7 @@
 from typing import Any
 
 from ..rig.hole.holes import is_hole
-from . import footage, hole, sections
+from . import footage, gas, hole, sections
 
 _SUFFIX = "_in_properties"
 
@@ -20,4 +20,6 @@ def _twin(panel: Any) -> type:
     return type(name, panel.__bases__, members)
 
 
-CLASSES = tuple(map(_twin, (*hole.CLASSES, *sections.CLASSES, footage.BH_LENSING_PT_bloom)))
+CLASSES = tuple(
+    map(_twin, (*hole.CLASSES, *sections.CLASSES, *gas.CLASSES, footage.BH_LENSING_PT_bloom))
+)

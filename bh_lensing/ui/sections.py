@@ -42,7 +42,12 @@ class _GasSection(_Section):
     @classmethod
     def poll(cls, context: Context) -> bool:
         hole = shown_hole(context)
-        return hole is not None and (hole.bh_lensing.disk != "NONE" or hole.bh_lensing.jets)
+        if hole is None:
+            return False
+        switches = hole.bh_lensing
+        return switches.disk != "NONE" or any(
+            (switches.jets, switches.gas_nodes, switches.gas_object)
+        )
 
 
 class BH_LENSING_PT_disk(_Section):
@@ -89,7 +94,7 @@ class BH_LENSING_PT_jets(_Section):
 
 class BH_LENSING_PT_sky(_Section):
     bl_label = "Sky"
-    bl_order = 6
+    bl_order = 7
 
     def is_on(self, switches: Any) -> bool:
         return switches.sky != "WORLD"
@@ -103,7 +108,7 @@ class BH_LENSING_PT_sky(_Section):
 
 class BH_LENSING_PT_observer(_Section):
     bl_label = "Observer"
-    bl_order = 7
+    bl_order = 8
 
     def is_relevant(self, name: str, switches: Any) -> bool:
         if name.startswith("velocity"):
@@ -117,7 +122,7 @@ class BH_LENSING_PT_observer(_Section):
 
 class BH_LENSING_PT_lensing(_Section):
     bl_label = "Lensing"
-    bl_order = 8
+    bl_order = 9
 
     def is_on(self, switches: Any) -> bool:
         return switches.lensing
@@ -133,7 +138,7 @@ class BH_LENSING_PT_lensing(_Section):
 
 class BH_LENSING_PT_model(_Section):
     bl_label = "Light Model"
-    bl_order = 9
+    bl_order = 10
 
     def is_relevant(self, name: str, switches: Any) -> bool:
         if name in ("step_size", "step_limit") and switches.integrator == "EXACT":

@@ -56,6 +56,25 @@ def trace(spin, origin, view, crossings=2, step=0.03):
     return Rays(captured, sky, momentum, blueshift, *hits)
 
 
+def length_inside(spin, origin, view, centre, radius, stride=0.08):
+    """Each ray's affine length within a ball, in steps of about `stride` near it."""
+    spin = np.full(len(view), float(spin))
+    state, momentum, carter, _ = _launch(spin, origin.T.astype(float), view.T.astype(float))
+    constants, inside = np.stack([spin, momentum, carter]), np.zeros(len(view))
+    live, horizon = np.arange(len(view)), 1 / (1 + np.sqrt(1 - spin[0] ** 2))
+    while len(live):
+        u = state[U]
+        gap = np.linalg.norm(_bearing(state).T / u[:, None] - centre, axis=1) - radius
+        length = np.clip(gap / 2, stride, 0.15 / u)
+        inside[live] += length * (gap < 0)
+        per_time = 1 / u**2 + (constants[0, live] * state[4]) ** 2
+        state = _step(state, constants[:, live], -length / per_time)
+        has_left = (state[RATE] > 0) & (state[U] < 1 / (np.linalg.norm(centre) + radius + 4))
+        going = ~has_left & (state[U] < 0.85 * horizon)
+        live, state = live[going], state[:, going]
+    return inside
+
+
 def gas_shift(spin, radius, rays):
     """Observed over emitted frequency, for gas that orbits counter-clockwise."""
     rate = 1 / (radius**1.5 + spin)

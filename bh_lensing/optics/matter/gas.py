@@ -9,6 +9,7 @@ from ...expr.functions import (
     mix,
 )
 from ..hole import Hole, Settings, Style
+from ..own import Source
 from ..spacetime.observer import Shift
 from ..spacetime.orbits import (
     CircularOrbits,
@@ -37,6 +38,8 @@ class Gas:
     profile_scale: Scalar  # maps a disk that starts inside the last stable orbit onto the profile
     peak_flux: Scalar
     flow: Flow
+    time: Scalar  # the hole's, which unlike the flow's never wraps
+    own: tuple[Source, ...]
 
     def seen_shifts(self, photon: Photon, doppler: Scalar, clock: Scalar) -> tuple[Scalar, Scalar]:
         """Observed over emitted frequency, as dialled for colour and for brightness."""
@@ -76,4 +79,6 @@ def gas_of(hole: Hole, clock: Clock) -> Gas:
         profile_scale=profile_scale,
         peak_flux=profile.flux(maximum(hottest_radius(stable), inner)),
         flow=Flow.of(settings, orbits, inner, clock),
+        time=settings.disk_time + settings.disk_speed * clock.seconds,
+        own=hole.own,
     )

@@ -9,6 +9,7 @@ from ..spacetime.observer import Shift
 from .disk import Matter, haze, sheet, smooth_face
 from .gas import Gas, Photon
 from .jets import jet_light
+from .own import own_gas
 
 HALO_RADIUS = 6.0
 # Fitted to the light in rendered pictures.
@@ -56,4 +57,7 @@ def volume_at(gas: Gas, glance: Glance) -> tuple[Vector, Scalar]:
     if gas.style.jets:
         closing = dot(bearing, glance.towards_viewer)
         light += jet_light(gas, glance.photon, bearing, radius, closing, constant(0))
+    if gas.own:
+        source, own = own_gas(gas, glance.photon, bearing, radius, constant(0))
+        light, density = light + source * own, density + own
     return light, density

@@ -10,13 +10,15 @@ from dataclasses import replace
 from functools import reduce
 from typing import NamedTuple
 
-from ...expr import Light, Scalar, Vector, group, repeat
+from ...expr import Light, Scalar, Vector, constant, group, repeat
 from ...expr.blender import choose_per_frame, choose_shader, unrolls_loops
 from ...expr.functions import (
     acos,
     asin,
     atan2,
+    clamp,
     computed_after,
+    log,
     maximum,
     minimum,
     mix,
@@ -31,6 +33,7 @@ from ..matter.gas import Gas, Photon
 from ..matter.jets import EDGE, jet_light
 from ..spacetime.orbits import CircularOrbits
 from ..spacetime.path import Path, bearing_at, place_at
+from .own import strata
 from .passage import passage
 from .sightline import Sightline, Window, Windows
 from .track import Span
@@ -47,6 +50,19 @@ class StandIn(NamedTuple):
 class _Glow(NamedTuple):
     angle: Scalar
     light: Vector
+
+
+class _Shade(NamedTuple):
+    """What the artist's own gas lets through: to each of the first two passages, and in all."""
+
+    first: Scalar = constant(1)
+    second: Scalar = constant(1)
+    whole: Scalar = constant(1)
+
+    def on(self, layer: Veil, index: Scalar | int) -> Veil:
+        index = constant(index)
+        shade = mix(mix(self.first, self.second, index > 0.5), self.whole, index > 1.5)
+        return layer._replace(light=layer.light * shade)
 
 
 def crossings(gas: Gas, sightline: Sightline) -> list[Scalar]:
@@ -81,9 +97,10 @@ def _draw_disk(
 ) -> Light:
     sightline = replace(sightline, stop=computed_after(sightline.stop, *backdrop.per_ray))
     samples, windows = _samples(gas), _disk_windows(gas, sightline)
+    all_glows, shade = _among_passages(gas, sightline)
 
     def onwards(index: int, veil: Veil, glows: tuple[_Glow, ...]) -> Light:
-        so_far = backdrop.behind(_with_glows(veil, glows))
+        so_far = backdrop.behind(_with_glows(veil, glows, shade))
         if index == len(samples):
             return so_far
         window = windows.nth(index)
@@ -95,23 +112,25 @@ def _draw_disk(
             needed = reduce(maximum, (one.in_band for one in stand_ins[index - 1 :]), window.met)
         else:
             layer, needed = passage(gas, sightline, window, index), window.met
-        later = onwards(index + 1, veil.over(layer), _dimmed(glows, window, layer))
+        later = onwards(index + 1, veil.over(shade.on(layer, index)), _dimmed(glows, window, layer))
         return choose_shader(needed, later, so_far)
 
-    return onwards(0, Veil.clear(), _jets(gas, sightline))
+    return onwards(0, Veil.clear(), all_glows)
 
 
 @group("Disk Layer")
 def disk_veil(gas: Gas, sightline: Sightline) -> Veil:
     """The same light as values, which other layers can be put behind. It skips nothing."""
-    samples, seen = _samples(gas), (Veil.clear(), _jets(gas, sightline))
+    glows, shade = _among_passages(gas, sightline)
+    samples, seen = _samples(gas), (Veil.clear(), glows)
 
     def add(index: Scalar, seen: tuple[Veil, tuple[_Glow, ...]]) -> tuple[Veil, tuple[_Glow, ...]]:
         window = _disk_windows(gas, sightline).nth(index)
         layer = passage(gas, sightline, window, 0)
-        return seen[0].over(layer), _dimmed(seen[1], window, layer)
+        return seen[0].over(shade.on(layer, index)), _dimmed(seen[1], window, layer)
 
-    return _with_glows(*(repeat(len(samples), seen, add) if samples else seen))
+    veil, glows = repeat(len(samples), seen, add) if samples else seen
+    return _with_glows(veil, glows, shade)
 
 
 @group("First Crossing")
@@ -143,6 +162,37 @@ def _disk_windows(gas: Gas, sightline: Sightline) -> Windows:
     half_width = asin(minimum(Haze.TOP * gas.thickness / circle.tilt, 1))
     half_width *= gas.style.disk == "VOLUME"
     return Windows.over(circle.first_crossing, half_width, *_gas_span(gas, sightline))
+
+
+def _among_passages(gas: Gas, sightline: Sightline) -> tuple[tuple[_Glow, ...], _Shade]:
+    """The light of the jets and of the artist's own gas, which lies before and behind the disk."""
+    if not gas.own:
+        return _jets(gas, sightline), _Shade()
+    first = second = constant(0)
+    if _samples(gas):
+        windows = _disk_windows(gas, sightline)
+        layer = passage(gas, sightline, windows.nth(0), 0)
+        first = computed_after(_half_hidden(gas, windows.nth(0), layer), layer.light)
+        second = windows.first_centre + math.pi
+    jets = _jets(gas, replace(sightline, stop=computed_after(sightline.stop, first)))
+    angles = vector(first, second, jets[0].angle if jets else 0)
+    own = strata(gas, sightline, computed_after(angles, *(one.light for one in jets), angles))
+    shaded = zip(jets, (own.shades.z, own.transmittance), strict=False)
+    glows = [_Glow(angle, light * shade) for (angle, light), shade in shaded]
+    lights = own.first, own.second - own.first, own.light - own.second
+    glows += [_Glow(second + (index - 1.5) * math.pi, one) for index, one in enumerate(lights)]
+    return tuple(glows), _Shade(own.shades.x, own.shades.y, own.transmittance)
+
+
+def _half_hidden(gas: Gas, window: Window, layer: Veil) -> Scalar:
+    """About where a passage has hidden half of what it hides: dense clouds do so at their top."""
+    crossing = clamp(window.centre, window.start, window.finish)
+    if gas.style.disk != "VOLUME":
+        return crossing
+    left = clamp(layer.transmittance, 1e-30, 0.99)
+    afloat = clamp(gas.settings.disk_haze + gas.settings.disk_clouds, 1e-6, 1)
+    share = minimum(2 * log((1 + left) / 2) / log(left) / afloat, 1)
+    return mix(window.start, crossing, share ** (1 / 3))
 
 
 def _jets(gas: Gas, sightline: Sightline) -> tuple[_Glow, ...]:
@@ -190,5 +240,5 @@ def _dimmed(glows: tuple[_Glow, ...], window: Window, layer: Veil) -> tuple[_Glo
     )
 
 
-def _with_glows(veil: Veil, glows: tuple[_Glow, ...]) -> Veil:
-    return Veil(sum((glow.light for glow in glows), veil.light), veil.transmittance)
+def _with_glows(veil: Veil, glows: tuple[_Glow, ...], shade: _Shade) -> Veil:
+    return Veil(sum((glow.light for glow in glows), veil.light), veil.transmittance * shade.whole)

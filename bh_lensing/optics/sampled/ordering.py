@@ -7,6 +7,7 @@ from ...expr import Scalar, Vector, constant, group
 from ...expr.functions import distance, mix
 from ...expr.structure import leaves, refill
 from ..hole import Hole, Style
+from ..own import Source
 
 _ABSENT = 1e20
 
@@ -20,7 +21,17 @@ def nearest_first(holes: Sequence[Hole], camera: Vector) -> list[Hole]:
         disk="THIN" if any(hole.style.disk != "NONE" for hole in holes) else "NONE",
         jets=False,
     )
-    return list(_sorted(tuple(_restyled(hole, style) for hole in holes), camera))
+    alike = (replace(_restyled(hole, style), own=_all_gas(holes, hole)) for hole in holes)
+    return list(_sorted(tuple(alike), camera))
+
+
+def _all_gas(holes: Sequence[Hole], shown: Hole) -> tuple[Source, ...]:
+    """Each carries the own gas of all, and shows its own."""
+    return tuple(
+        one if hole is shown else replace(one, shown=constant(0))
+        for hole in holes
+        for one in hole.own
+    )
 
 
 @group("Nearest First")

@@ -1,6 +1,6 @@
 """Drivers that need no Python, and so run on a farm with scripts off."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from bpy.types import ID, Driver, NodeTree, Object, bpy_struct
@@ -38,6 +38,18 @@ def drive_by_any(owner: bpy_struct, name: str, sources: Sequence[Source]) -> Non
     drive_by_formula(
         owner, name, sources, lambda names: " or ".join(f"{one} != 0" for one in names)
     )
+
+
+def drive_by_frame(owner: bpy_struct, name: str, steps: Mapping[int, float], index: int) -> None:
+    """Each value holds from its frame to the next one's."""
+    driver = _new_driver(owner, name, index)
+    driver.type, driver.expression = "SCRIPTED", "frame"
+    curve = owner.id_data.animation_data.drivers.find(owner.path_from_id(name), index=index)
+    curve.extrapolation = "CONSTANT"
+    curve.keyframe_points.add(len(steps))
+    for key, step in zip(curve.keyframe_points, sorted(steps.items()), strict=True):
+        key.co, key.interpolation = step, "CONSTANT"
+    curve.update()
 
 
 def blocks_read_by(block: NodeTree) -> Iterator[ID | None]:

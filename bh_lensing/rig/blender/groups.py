@@ -11,6 +11,7 @@ from ...expr.compositing import CompositorWriter
 from ...expr.nodes import Edit, Library, TreeWriter
 from ...expr.osl import Named
 from ...expr.structure import Function, everything_behind
+from ...expr.textures import name_read_by
 from .batch import at_once
 from .blocks import groups_in, is_edited, new_tree
 from .scripts import ScriptLibrary
@@ -67,9 +68,6 @@ def forget_groups() -> None:
 
 def _names_in(function: Function) -> frozenset[str]:
     if function not in _names:
-        _names[function] = frozenset(
-            node.detail
-            for node in everything_behind(value for _, value in function.results)
-            if node.op in ("texel", "picture", "ramp") and isinstance(node.detail, str)
-        )
+        nodes = everything_behind(value for _, value in function.results)
+        _names[function] = frozenset(filter(None, map(name_read_by, nodes)))
     return _names[function]

@@ -10,6 +10,18 @@ VERSION = "bh_lensing_version"  # on generated blocks too
 ORDER = "bh_lensing_order"  # counts a scene's holes as they are added
 UNLENSED = "bh_lensing_unlensed"  # its lensing and camera visibility, while footage has them off
 ORBIT = "bh_lensing_orbit"  # on the empty that turns a pair of holes
+REFUSAL = "bh_lensing_gas_refusal"  # why its volume could not be baked
+
+# On an object that a hole draws as gas: its own visibility, while ours stands.
+VISIBILITY = "bh_lensing_visibility_borrowed"
+
+# On a baked volume's group.
+ORIGINS = "bh_lensing_origins"  # a checksum of what it was made from
+FRAMES = "bh_lensing_frames"  # the first and the last that it holds
+GAPS = "bh_lensing_gaps"  # how many of them had no file that could be read
+COUNTS = "bh_lensing_counts"  # voxels along each side, on its largest frame
+EXTENT = "bh_lensing_extent"  # how far it ever reaches along each axis of its object
+HOTTEST = "bh_lensing_hottest"  # its greatest temperature, or -1 if that is in kelvin
 
 # On a generated block.
 ROLE = "bh_lensing_role"  # what it is for, such as "table" or "world"

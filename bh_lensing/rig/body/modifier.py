@@ -24,6 +24,7 @@ from ..blender.shapes import (
     revolved,
     sphere,
 )
+from ..gas import sources
 from ..hole.plan import Plan, with_own_style
 from . import materials
 from .lamps import lamps
@@ -101,7 +102,11 @@ def _unlensed_gas(
     if style.disk != "NONE":
         plane = painted(annulus(inner * 0.99, outer * 1.01, 64), materials.sheet(plan, hole))
         parts.append(only_if(outer > 0, plane))
-    if style.has_volume:
+    if sources.has_own_gas(hole):
+        own = sources.reach_of(hole, live)
+        reach = maximum(maximum(outer, own), settings.jet_length * style.jets)
+        parts.append(painted(sphere(reach * 1.1, 2), materials.volume(plan, hole)))
+    elif style.has_volume:
         reach = outer * (style.disk == "VOLUME")
         jet = settings.jet_length * style.jets
         size = {"Radius": maximum(reach, jet * EDGE * settings.jet_width) * 1.01}

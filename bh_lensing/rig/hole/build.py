@@ -10,6 +10,7 @@ from ..blender.groups import forget_groups
 from ..body import modifier
 from ..compositing import bloom, compositor
 from ..compositing.footage.editing import refresh_footage
+from ..gas import hiding, shader, volume
 from ..osl import choice
 from ..world import probe, stand_ins, wrapping
 from ..world.sky_copy import note_copy, renew_copy
@@ -24,9 +25,15 @@ def bake(hole: Object) -> None:
     """Brings a hole's tables and nodes up to date, whatever has been done to them."""
     if not is_hole(hole):
         raise UserError("That object is not a Black Hole")
+    nodes = hole.bh_lensing.gas_nodes
+    if fault := nodes and shader.fault_of(nodes):
+        raise UserError(fault)
     forget_groups()
-    for scene in scenes_of(hole):
-        build_scene(scene)
+    with building():
+        for scene in scenes_of(hole)[:1]:
+            volume.bake(scene, hole)
+        for scene in scenes_of(hole):
+            build_scene(scene)
 
 
 def build_scene(scene: Scene) -> None:
@@ -37,10 +44,12 @@ def build_scene(scene: Scene) -> None:
             choice.settle(scene)
             refresh_footage(scene)
             bloom.release(scene)
+            hiding.settle()
             return
         plan = Plan(scene)
         for hole in plan.objects:
             complete(hole)
+            volume.settle(scene, hole)
         wrapped = wrapping.world_to_wrap(scene)
         try:
             groups = {one: _world_group(plan, one) for one in wrapping.outputs_of(wrapped)}
@@ -57,6 +66,7 @@ def build_scene(scene: Scene) -> None:
             _settle_probe(scene)
         for hole, tree in bodies.items():
             modifier.attach(plan, hole, tree)
+        hiding.settle()
         choice.settle(scene)
         refresh_footage(scene)
         if bloom.has_bloom(scene):

@@ -30,7 +30,8 @@ from .holes import (
 )
 from .ramp import set_ramp, stops_of
 
-_OF_THE_SHOT = ("mass", "sky", "quality", "backend", "observer", "lens_viewport")
+_OF_THE_SHOT = {"mass", "sky", "quality", "backend", "observer", "lens_viewport"}
+_OF_THE_SHOT |= {"gas_density", "gas_brightness", "gas_temperature"}
 _FRAME_FILLED = 0.8  # by the disk, or by the room that one would take
 
 

@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, reduce
 from typing import Any
 
@@ -19,6 +19,7 @@ from ...parameters import KEYABLE, SWITCHES
 from ...solver.colour import REC709
 from ..blender.groups import library
 from ..blender.working_space import from_rec709
+from ..gas import sources
 from ..osl import choice as osl
 from .cast import has_objects
 from .holes import MOST_HOLES, holes_in, switches_of
@@ -55,6 +56,13 @@ def with_own_style(
     return live_hole(hole, style_of(hole, index), tree_type, heeded)
 
 
+def _with_own_gas(hole: Object, index: int) -> Hole:
+    live = with_own_style(hole, index)
+    if hole.bh_lensing.lensing and not live.spacetime.has_paths:
+        return live
+    return replace(live, own=sources.live_sources(hole, index, live.frame))
+
+
 def lenses_objects(hole: Object) -> bool:
     switches = hole.bh_lensing
     return switches.lensing and switches.lens_objects and chosen_spacetime(hole).has_paths
@@ -64,7 +72,8 @@ def signature(scene: Scene) -> str:
     """Changes with whatever the nodes depend on. What is as 1.0 had it is left out."""
     parts = [(_telling_switches(one), bool(one.bh_lensing.disk_image)) for one in holes_in(scene)]
     space = [] if from_rec709() == REC709 else [np.round(from_rec709(), 3).tolist()]
-    return f"{zlib.crc32(repr([*parts, osl.signature(scene), *space]).encode()):08x}"
+    own = [(i, gas) for i, one in enumerate(holes_in(scene)) for gas in sources.signature(one)]
+    return f"{zlib.crc32(repr([*parts, osl.signature(scene), *space, *own]).encode()):08x}"
 
 
 def _telling_switches(hole: Object) -> dict[str, Any]:
@@ -95,7 +104,7 @@ class Plan:
 
     @cached_property
     def live(self) -> dict[Object | None, Hole]:
-        return {one: with_own_style(one, index) for index, one in enumerate(self.objects)}
+        return {one: _with_own_gas(one, index) for index, one in enumerate(self.objects)}
 
     @cached_property
     def view(self) -> View:
@@ -116,6 +125,7 @@ class Plan:
         )
         for index, hole in enumerate(self.objects):
             named[f"image {index}"] = hole.bh_lensing.disk_image
+            named |= sources.named_groups(hole, index)
             if hole.bh_lensing.disk_colour == "RAMP":
                 named[f"ramp {index}"] = own_ramp(hole)
         baked = osl.baked(self.objects) if self.scripted else {}

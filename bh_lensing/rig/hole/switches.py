@@ -7,11 +7,17 @@ from typing import Any
 import bpy
 
 from ...parameters import SWITCHES, Parameter
+from ..gas import shader, volume
 from . import watcher
 
 
 def _changed(switches: Any, _context: Any) -> None:
     watcher.switch_changed(switches.id_data)
+
+
+def _volume_changed(switches: Any, context: Any) -> None:
+    volume.forget(switches.id_data)
+    _changed(switches, context)
 
 
 def _number(choice: str) -> int:
@@ -53,6 +59,36 @@ class BH_LENSING_switches(bpy.types.PropertyGroup):
         ),
         "disk_ramp": bpy.props.PointerProperty(
             type=bpy.types.NodeTree, name="Ramp", description="Holds the disk's colour ramp"
+        ),
+        "gas_nodes": bpy.props.PointerProperty(
+            type=bpy.types.NodeTree,
+            name="Nodes",
+            description="A shader group from Position and Time to Density and Color. It is drawn"
+            " within the disk's outer radius",
+            poll=lambda _switches, tree: shader.can_make_gas(tree),
+            update=_changed,
+        ),
+        "gas_object": bpy.props.PointerProperty(
+            type=bpy.types.Object,
+            name="Volume",
+            description="A Volume, or an object whose Geometry Nodes make one, to draw as gas",
+            poll=lambda _switches, thing: volume.can_hold_gas(thing),
+            update=_volume_changed,
+        ),
+        "gas_density_grid": bpy.props.StringProperty(
+            name="Density Grid",
+            description="The volume's grid that absorbs and glows",
+            default="density",
+            update=_volume_changed,
+        ),
+        "gas_temperature_grid": bpy.props.StringProperty(
+            name="Heat Grid",
+            description="The volume's grid that colours it, if it has one of this name",
+            default="temperature",
+            update=_volume_changed,
+        ),
+        "gas_baked": bpy.props.PointerProperty(
+            type=bpy.types.NodeTree, name="Baked", description="Holds the volume's voxels"
         ),
     }
 

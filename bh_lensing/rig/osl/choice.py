@@ -18,6 +18,7 @@ from ...expr.textures import Stops
 from ..blender import stored
 from ..blender.drivers import Source
 from ..blender.scripts import has_osl, scripts_run
+from ..gas.sources import has_own_gas
 from ..hole.holes import holes_in
 from ..hole.inputs import driven_group
 from ..hole.ramp import ramp_node, stops_of
@@ -43,6 +44,8 @@ def unsupported(scene: Scene) -> str | None:
         if not chosen_spacetime(hole).can_march:
             return "OSL has only the exact Schwarzschild and Kerr models"
     for hole in lenses:
+        if has_own_gas(hole):
+            return "OSL cannot call the nodes that make your own gas"
         image = _image_of(hole)
         if image and (reason := _unreadable(image)):
             return f"OSL cannot read the disk's image, since {reason}"

@@ -7,6 +7,7 @@ from bpy.types import Object, Scene
 
 from ...errors import UserError
 from ..blender.scripts import has_osl
+from ..gas.sources import has_own_gas
 from ..hole import build, watcher
 from ..hole.holes import check_version, holes_in
 from ..hole.inputs import AOVS
@@ -50,7 +51,7 @@ def _sky(scene: Scene, hole: Object) -> Iterator[Problem]:
 
 def _sun(scene: Scene, hole: Object) -> Iterator[Problem]:
     world, switches = scene.world, hole.bh_lensing
-    has_gas = switches.lensing and (switches.disk != "NONE" or switches.jets)
+    has_gas = switches.lensing and (switches.disk != "NONE" or switches.jets or has_own_gas(hole))
     if has_gas and scene.render.engine == "BLENDER_EEVEE" and world and world.sun_threshold > 0:
         note = Note("sun", "EEVEE takes gas above the World's Sun Threshold for a sun")
         yield note.offer("Do Without the Sun", world, sun_threshold=0.0)
