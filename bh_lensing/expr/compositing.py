@@ -9,6 +9,7 @@ from .blender import Given, node
 from .functions import floor, vector
 from .graph import Expr, Kind, Scalar, Value, Vector
 from .nodes import TreeWriter
+from .structure import Loop
 
 type Image = Expr
 
@@ -23,6 +24,16 @@ class CompositorWriter(TreeWriter):
         inputs |= {"Extension X": "Extend", "Extension Y": "Extend"}
         read = self._place("CompositorNodeMapUV", inputs).outputs[0]
         return read, self._place("CompositorNodeSeparateColor", {0: read}).outputs["Alpha"]
+
+    def _repeat(self, loop: Loop, args: list[Any]) -> Any:
+        """The compositor has no zones, so a loop is written out."""
+        outside, state = self._values, args[: len(loop.state)]
+        for index in range(int(loop.count.detail)):
+            turn = zip((loop.index, *loop.state), (index, *state), strict=True)
+            self._values = outside | dict(turn)
+            state = self._plan(loop.next_state)
+        self._values = outside
+        return state
 
 
 def read(image: Image, where: Vector, wraps: bool = False, nearest: bool = False) -> Image:

@@ -128,6 +128,12 @@ def _rotate_z(a: Any, angle: Any) -> Any:
     return a[0] * cosine - a[1] * sine, a[0] * sine + a[1] * cosine, a[2]
 
 
+def _rotate(a: Any, axis: Any, angle: Any) -> Any:
+    cosine, sine = np.cos(angle), np.sin(angle)
+    along = _dot(a, axis) * (1 - cosine)
+    return _each(lambda p, q, r: p * cosine + q * sine + r * along, a, _cross(axis, a), axis)
+
+
 _FUNCTIONS: dict[str, Any] = {
     "vector": lambda *parts: parts,
     "separate": lambda a: a,
@@ -140,5 +146,6 @@ _FUNCTIONS: dict[str, Any] = {
     "length": _length,
     "distance": lambda a, b: _length(_each(np.subtract, a, b)),
     "normalize": lambda a: _each(np.multiply, a, _divide(np.float32(1), _length(a))),
+    "rotate": _rotate,
     "rotate_z": _rotate_z,
 }

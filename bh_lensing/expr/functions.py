@@ -125,7 +125,9 @@ def rotate_z(a: Value, angle: Value) -> Vector:
 
 
 def rotate(a: Value, axis: Value, angle: Value) -> Vector:
-    """Turns counter-clockwise seen from the tip of a unit axis. Nodes only."""
+    """Turns counter-clockwise seen from the tip of a unit axis. Not in OSL."""
+    if is_constant(constant(angle), 0):
+        return constant(a)
     return make("rotate", Kind.VECTOR, (a, axis, angle))
 
 

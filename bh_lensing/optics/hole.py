@@ -24,12 +24,13 @@ class Quality(NamedTuple):
     marched_cells: int  # OSL: from the mid-plane to the top of the haze
     marched_chords: int  # OSL: along one step
     own_samples: int  # of the artist's own gas, along a whole path
+    leap: float  # several holes in nodes: radians
 
 
 QUALITIES = {
-    "DRAFT": Quality((2, 1, 1), 3, 9, 2, 2, 20),
-    "PREVIEW": Quality((3, 2, 1), 5, 10, 4, 3, 40),
-    "FINAL": Quality((12, 8, 2), 10, 28, 12, 7, 80),
+    "DRAFT": Quality((2, 1, 1), 3, 9, 2, 2, 20, 0.5),
+    "PREVIEW": Quality((3, 2, 1), 5, 10, 4, 3, 40, 0.4),
+    "FINAL": Quality((12, 8, 2), 10, 28, 12, 7, 80, 0.3),
 }
 
 

@@ -15,7 +15,8 @@ from .matter.turbulence import Clock
 from .ray import Backend, Ray, Traced
 from .sampled import closed_form
 from .sampled.gas import first_crossing
-from .sampled.several import chain
+from .sampled.leg import follow
+from .sampled.ordering import nearest_first
 from .sky.stars import Lens, footprint, neighbours, slopes_of, star_deviation, star_field
 from .sky.tint import sky_tint
 from .spacetime.observer import Shift
@@ -75,14 +76,13 @@ def onward_picture(shot: Shot, ray: Ray, exits: Exits) -> Light:
 
 def measurements(shot: Shot, ray: Ray) -> tuple[Vector, Vector, Vector]:
     """For AOVs: the sky's direction, then `disk.first_crossing` of the nearest hole."""
-    legs = chain(shot.holes, ray.origin, ray.view)
-    sky = legs[-1].sky
-    for leg in legs:
-        sky *= leg.escapes
-    return sky, *first_crossing(legs[0].path, legs[0].photon, legs[0].hole.orbits)
+    sky = closed_form.sky_of(shot.holes, ray.origin, ray.view)
+    leg = follow(nearest_first(shot.holes, ray.origin)[0], ray.origin, ray.view)
+    return sky.direction * sky.escapes, *first_crossing(leg.path, leg.photon, leg.hole.orbits)
 
 
 def _trace(shot: Shot, ray: Ray, shift: Shift | None = None) -> Traced:
+    ray = ray._replace(for_stars=shot.stars)
     traced = shot.backend.trace(shot.holes, shot.clock, ray, shift)
     if not shot.stars or traced.slopes is not None:
         return traced

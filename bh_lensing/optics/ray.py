@@ -24,6 +24,15 @@ class Ray(NamedTuple):
     jitter: Scalar  # in [0, 1), another for each sample
     probe: Probe | None = None
     pixel: Scalar | None = None  # radians. Thinner images may be spread over it
+    for_stars: bool = False  # asks for `Traced.slopes`, where they would otherwise be left out
+
+
+class Sky(NamedTuple):
+    """Where on the sky a ray's light came from, if it `escapes`."""
+
+    direction: Vector
+    escapes: Scalar
+    shift: Shift
 
 
 class Traced(NamedTuple):

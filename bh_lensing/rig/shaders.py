@@ -12,6 +12,7 @@ from ..expr.structure import Function
 from ..expr.textures import raycast, white_noise
 from ..optics.backdrop import SINKWARDS
 from ..optics.hole import Hole
+from ..optics.leaping.trace import can_leap
 from ..optics.mapped.path import Mapped
 from ..optics.marched import marcher
 from ..optics.picture import Exits, Shot, lens_picture, measurements, onward_picture, world_picture
@@ -113,7 +114,7 @@ def _exits(plan: Plan, beyond: Scalar) -> Exits:
 
 def _shot(plan: Plan, holes: list[Hole]) -> Shot:
     return Shot(
-        holes=tuple(nearest_first(holes, camera_position())),
+        holes=tuple(holes if can_leap(holes) else nearest_first(holes, camera_position())),
         lead=plan.live[plan.lead],
         backend=closed_form,
         clock=plan.view.clock,

@@ -17,9 +17,8 @@ from ..matter.gas import Gas, gas_of
 from ..matter.turbulence import Clock
 from ..ray import Ray, Traced
 from ..sampled.chords import Surface
-from ..spacetime.launch import Launch
 from ..spacetime.observer import Shift, observe, total_shift
-from ..spacetime.path import Sight
+from ..spacetime.superposition import launch_at, outset
 from .arc import ESCAPED, GOING, STOPPED, Stepper
 from .gas import OPAQUE, gather
 from .mino import Mino
@@ -60,32 +59,17 @@ def trace(holes: Sequence[Hole], clock: Clock, ray: Ray, shift: Shift | None = N
     return Traced(sky, escapes, shift, surface, lambda backdrop: backdrop.behind(veil))
 
 
-@group("Launch")
-def _launch(hole: Hole, sight: Sight) -> Launch:
-    return hole.spacetime.launch(sight, hole.spin)
-
-
 def set_out(holes: Sequence[Hole], origin: Vector, view: Vector) -> Start:
-    first = holes[0]
-    sight, doppler = observe(first, origin, view, stepped=True)
-    starts, at_rest = [_launch(first, sight)], first.frame.scene_direction(sight.view)
-    for hole in holes[1:]:
-        hovering = hole.restyled(observer="HOVER")
-        starts.append(_launch(hole, observe(hovering, origin, at_rest)[0]))
-
-    blueshifts = [mix(1, s.blueshift, h.frame.present) for h, s in zip(holes, starts, strict=True)]
-    shift, possible = total_shift(first, doppler, blueshifts[0]), blueshifts[0] > 0
-    gravity = shift.gravity
-    for blueshift in blueshifts[1:]:
-        gravity, possible = gravity * blueshift, possible * (blueshift > 0)
-    shift = Shift(shift.motion, maximum(gravity, 1e-3))
-
-    if len(holes) == 1:
-        return Start(*Mino.launched(first, sight, starts[0]), mix(STOPPED, GOING, possible), shift)
-    for hole, start in zip(holes, starts, strict=True):
-        possible *= mix(1, start.energy > 0, hole.frame.present)
-    fate = mix(STOPPED, GOING, possible)
-    return Start(*Superposed.launched(holes, starts, origin, at_rest), fate, shift)
+    if len(holes) > 1:
+        start = outset(holes, origin, view)
+        fate = mix(STOPPED, GOING, start.possible)
+        return Start(*Superposed.launched(holes, start), fate, start.shift)
+    (hole,) = holes
+    sight, doppler = observe(hole, origin, view, stepped=True)
+    launch = launch_at(hole, sight)
+    blueshift = mix(1, launch.blueshift, hole.frame.present)
+    shift = total_shift(hole, doppler, maximum(blueshift, 1e-3))
+    return Start(*Mino.launched(hole, sight, launch), mix(STOPPED, GOING, blueshift > 0), shift)
 
 
 @group("March", scripted=True)

@@ -1,8 +1,4 @@
-"""Steps a ray past several holes at once, in the scene's frame, by Runge and Kutta's rule.
-
-Each hole adds the acceleration and the dragging that it would give the ray alone. That is exact
-for one hole and an approximation for more: no such sum solves Einstein's equations.
-"""
+"""Steps a ray past several holes at once, by Runge and Kutta's rule. `superposition` is the law."""
 
 from __future__ import annotations
 
@@ -24,14 +20,13 @@ from ...expr.functions import (
     sqrt,
     vector,
 )
-from ..hole import Frame, Hole
-from ..spacetime.launch import Launch, head_start
-from ..spacetime.orbits import horizon_radius, photon_orbit
+from ..hole import Hole
+from ..spacetime.orbits import horizon_radius
+from ..spacetime.superposition import Centre, Outset, pull
 from .arc import ESCAPED, FARTHEST, STOPPED, Pace, Spot
 
 _STRIDE = 0.06  # of the distance to the nearest hole, at 1 M from it. It grows further out
 _LONGEST_STRIDE = 0.25
-_DEEPEST = 1.085  # M: nearer to the fastest holes, dragging is too stiff to follow
 _STRAIGHT = 2e-5  # radians of bending still to come, below which a receding ray has escaped
 
 
@@ -41,38 +36,27 @@ class Flight(NamedTuple):
     delay: Scalar  # coordinate time since the camera, in the scene's units
 
 
-class _Centre(NamedTuple):
-    frame: Frame  # with the first hole at the origin
-    spin: Scalar  # reversed, as in `launch`
-    reach: Scalar  # of its gas, in M
-    head_start: Scalar
-
-
 @dataclass(frozen=True)
 class Superposed:
     origin: Vector
-    centres: tuple[_Centre, ...]
+    centres: tuple[Centre, ...]
+    reaches: tuple[Scalar, ...]  # of each hole's gas, in M
 
     @staticmethod
-    def launched(
-        holes: Sequence[Hole], starts: Sequence[Launch], camera: Vector, view: Vector
-    ) -> tuple[Superposed, Flight]:
-        origin, velocity, centres = holes[0].frame.centre, view, []
-        for hole, start in zip(holes, starts, strict=True):
-            frame, settings = hole.frame, hole.settings
-            alone = frame.scene_direction(start.velocity * start.u - start.bearing * start.infall)
-            velocity += (alone - view) * frame.present
-            reach = maximum(
-                settings.disk_outer * (hole.style.disk != "NONE"),
-                settings.jet_length * hole.style.jets,
+    def launched(holes: Sequence[Hole], start: Outset) -> tuple[Superposed, Flight]:
+        reaches = tuple(
+            maximum(
+                hole.settings.disk_outer * (hole.style.disk != "NONE"),
+                hole.settings.jet_length * hole.style.jets,
             )
-            moved = Frame(**vars(frame) | {"centre": frame.centre - origin})
-            centres.append(_Centre(moved, -hole.spin, reach, head_start(1 / start.u)))
-        return Superposed(origin, tuple(centres)), Flight(camera - origin, velocity, constant(0))
+            for hole in holes
+        )
+        stepper = Superposed(holes[0].frame.centre, start.centres, reaches)
+        return stepper, Flight(start.position, start.velocity, constant(0))
 
     def step(self, state: Flight) -> tuple[Curve, Flight, Scalar]:
         first = _rates(self.centres, state)
-        stride, leaving = _stride(self.centres, state, first)
+        stride, leaving = _stride(self, state, first)
         second = _rates(self.centres, _moved(state, first, stride / 2))
         third = _rates(self.centres, _moved(state, second, stride / 2))
         fourth = _rates(self.centres, _moved(state, third, stride))
@@ -144,7 +128,7 @@ def _moved(state: Flight, rates: Flight, stride: Scalar) -> Flight:
     return Flight(*(value + rate * stride for value, rate in zip(state, rates, strict=True)))
 
 
-def _rates(centres: tuple[_Centre, ...], state: Flight) -> Flight:
+def _rates(centres: tuple[Centre, ...], state: Flight) -> Flight:
     rates = Flight(state.velocity, vector(0, 0, 0), constant(1))
     for centre in centres:
         rates = _moved(rates, _pull(centre, state), centre.frame.present)
@@ -152,35 +136,22 @@ def _rates(centres: tuple[_Centre, ...], state: Flight) -> Flight:
 
 
 @group("Pull")
-def _pull(centre: _Centre, state: Flight) -> Flight:
-    """What one hole adds to the rates: `mino`'s equations, against the length r^2 d(Mino time)."""
+def _pull(centre: Centre, state: Flight) -> Flight:
+    """What one hole adds to the rates."""
     frame, velocity = centre.frame, state.velocity
     offset = state.position - frame.centre
     per_length = 1 / maximum(length(offset), frame.unit * 1e-3)
     outward, u = offset * per_length, frame.unit * per_length
-    # A mirrored hole spins the other way.
-    axis = cross(frame.x_axis, frame.y_axis)
-    normal = cross(outward, velocity)
-    height, around, spin_u = dot(outward, axis), dot(normal, axis), centre.spin * u
-    total_momentum_squared = dot(normal, normal) - (spin_u * height) ** 2
-    inward = 3 * u * (total_momentum_squared + spin_u * (spin_u - 2 * around)) + spin_u**2 * (
-        1 + 2 * (height**2 + around**2 - total_momentum_squared)
-    )
-    acceleration = axis * (spin_u**2 * height) - outward * inward
-    held = (2 - centre.spin * around) / maximum(1 - 2 * u + spin_u**2, 2e-4)
-    drag = spin_u * u * held
-    return Flight(
-        cross(axis, outward) * drag,
-        (acceleration + cross(axis, velocity) * drag) * per_length,
-        2 * u * (1 + u * held) + (spin_u * height) ** 2,
-    )
+    axis, (inward, upward, drag, lag, _) = centre.axis, pull(centre, outward, u, velocity)
+    acceleration = axis * upward - outward * inward + cross(axis, velocity) * drag
+    return Flight(cross(axis, outward) * drag, acceleration * per_length, lag)
 
 
-def _stride(centres: tuple[_Centre, ...], state: Flight, rates: Flight) -> tuple[Scalar, Scalar]:
+def _stride(stepper: Superposed, state: Flight, rates: Flight) -> tuple[Scalar, Scalar]:
     """The step's length, and whether it is the last one, which runs straight to infinity."""
     strides, leaving, farthest = [], constant(1), constant(0)
     dragging = maximum(distance(rates.position, state.velocity), 1e-3)
-    for frame, spin, reach, _ in centres:
+    for (frame, spin, *_), reach in zip(stepper.centres, stepper.reaches, strict=True):
         apart = distance(state.position, frame.centre)
         radius = apart / frame.unit
         share = minimum(_STRIDE * sqrt(radius), _LONGEST_STRIDE)
@@ -199,9 +170,6 @@ def _stride(centres: tuple[_Centre, ...], state: Flight, rates: Flight) -> tuple
     return mix(stride, maximum(farthest, 1) * (FARTHEST / 100), leaving), leaving
 
 
-def _captures(centre: _Centre, state: Flight) -> Scalar:
+def _captures(centre: Centre, state: Flight) -> Scalar:
     offset = state.position - centre.frame.centre
-    # No ray that is falling inside the innermost photon orbit comes back.
-    radius = mix(horizon_radius(centre.spin), photon_orbit(abs(centre.spin)), 0.3)
-    inside = length(offset) < centre.frame.unit * maximum(radius, _DEEPEST)
-    return inside * (dot(offset, state.velocity) < 0) * centre.frame.present
+    return (length(offset) < centre.capture) * (dot(offset, state.velocity) < 0)

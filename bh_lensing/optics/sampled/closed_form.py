@@ -1,27 +1,34 @@
 """The back end for ordinary nodes, which can neither step until done nor branch."""
 
+import math
 from collections.abc import Sequence
 
-from ...expr import Vector, group
+from ...expr import Vector, constant, group
 from ..hole import Hole
+from ..leaping.trace import can_leap, leapt_sky, trace_leaps
 from ..matter.turbulence import Clock
-from ..ray import Ray, Traced
+from ..ray import Ray, Sky, Traced
 from ..spacetime.observer import Shift
 from .leg import follow, trace_leg
 from .several import chain, trace_chain
 
 
 def sky_direction(holes: Sequence[Hole], origin: Vector, view: Vector) -> Vector:
-    return _sky_direction(tuple(holes), origin, view)
+    return sky_of(tuple(holes), origin, view).direction
 
 
 @group("Sky Direction")
-def _sky_direction(holes: tuple[Hole, ...], origin: Vector, view: Vector) -> Vector:
-    return chain(holes, origin, view)[-1].sky
+def sky_of(holes: tuple[Hole, ...], origin: Vector, view: Vector) -> Sky:
+    if can_leap(holes):
+        return leapt_sky(holes, origin, view)
+    legs = chain(holes, origin, view)
+    escapes = math.prod((leg.escapes for leg in legs), start=constant(1))
+    return Sky(legs[-1].sky, escapes, legs[0].photon.shift)
 
 
 def trace(holes: Sequence[Hole], clock: Clock, ray: Ray, shift: Shift | None = None) -> Traced:
-    """Objects are lensed by the first hole alone. `shift` replaces that at the ray's origin."""
+    if can_leap(holes):
+        return trace_leaps(holes, clock, ray, shift)
     first = follow(holes[0], ray.origin, ray.view)
     if shift is not None:
         first = first._replace(photon=first.photon._replace(shift=shift))

@@ -1,4 +1,4 @@
-"""Several holes, which bend a ray one after another, in the order given."""
+"""Several holes that `leaping` cannot draw. They bend a ray one after another, as given."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -31,6 +31,7 @@ def chain(holes: Sequence[Hole], origin: Vector, view: Vector) -> list[Leg]:
 
 
 def trace_chain(first: Leg, holes: Sequence[Hole], clock: Clock, ray: Ray) -> Traced:
+    """Objects are lensed by the first hole alone."""
     seen, surface, unblocked = sightline_of(first, ray), None, constant(1)
     if ray.probe is not None:
         surface, stop = find_surface(first, seen.track, ray.probe)

@@ -11,6 +11,7 @@ from ..gas.sources import has_own_gas
 from ..hole import build, watcher
 from ..hole.holes import check_version, holes_in
 from ..hole.inputs import AOVS
+from ..hole.spacetimes import chosen_spacetime
 from ..osl import choice
 from ..world import wrapping
 from ..world.sky_survey import is_flat, reads_the_window
@@ -86,11 +87,13 @@ def _company(scene: Scene, hole: Object) -> Iterator[Problem]:
     if choice.is_drawing(scene):
         yield Note("several", "The holes' bending is added up, which is an approximation")
     else:
-        note = Note(
-            "several",
-            "With several holes, nodes bend light past one after another, and draw thin disks in"
-            " the first hole's colours, no jets, and objects bent by the nearest",
-        )
+        message = "Nodes add the holes' bending up, and draw thin disks and no jets"
+        if not chosen_spacetime(holes[0]).can_march or any(map(has_own_gas, holes)):
+            message = (
+                "With your own gas or an approximate model, holes bend light one after another,"
+                " with thin disks in the first's colours, no jets, and objects bent by the nearest"
+            )
+        note = Note("several", message)
         can_switch = not choice.is_asked_for(scene) and not choice.obstacle(scene)
         yield note.offer("Use OSL", holes[0].bh_lensing, backend="OSL") if can_switch else note
     if hole != holes[0]:

@@ -192,7 +192,7 @@ def test_the_panel_says_what_several_holes_lose(scene):
     hole = scenes.add(scene)
     scenes.add(scene).location = (20, 0, 0)
     line = problem(scene, hole, "several")
-    assert "one after another" in line.message
+    assert "thin disks and no jets" in line.message
     line.mend()
     assert "approximation" in problem(scene, hole, "several").message
 

@@ -15,7 +15,7 @@ from ....expr.functions import clamp, dot, maximum, mix, normalize, vector
 from ....expr.structure import Function
 from ....optics.hole import Hole, Style, fixed_hole, shared_spacetime
 from ....optics.plate import Flat, Panorama, Plate, footprint, staged
-from ....optics.sampled.several import chain
+from ....optics.sampled.closed_form import sky_of
 from ....optics.spacetime import Spacetime, spacetime_of
 from ...blender.blocks import new_tree
 from ...blender.drivers import Source, drive_by_any
@@ -199,8 +199,7 @@ def _bent(holes: tuple[Hole, ...], origin: Vector, beam: Beam, spacetime: Spacet
 
 @group("Bent Ray")
 def _follow(holes: tuple[Hole, ...], origin: Vector, view: Vector) -> _Bent:
-    legs = chain(holes, origin, view)
-    return _Bent(legs[-1].sky, math.prod((leg.escapes for leg in legs), start=constant(1)))
+    return _Bent(*sky_of(holes, origin, view)[:2])
 
 
 @group("Shadow")

@@ -1,0 +1,65 @@
+"""A whole ray past several holes. `closed_form` sends it here."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from ...expr import Vector, group, repeat
+from ...expr.functions import distance, length, normalize
+from ..hole import Hole
+from ..matter.gas import gas_of
+from ..matter.turbulence import Clock
+from ..ray import Ray, Sky, Traced
+from ..sampled.chords import Surface
+from ..spacetime.observer import Shift
+from ..spacetime.superposition import outset
+from .bundle import Bundle
+from .disks import Disks, draw_disks
+from .flight import Course, leap
+from .marks import Annulus, Progress, Search, advanced
+
+
+def can_leap(holes: Sequence[Hole]) -> bool:
+    """Approximate light models have no law to step along, and the artist's gas needs a `Path`."""
+    return len(holes) > 1 and holes[0].spacetime.can_march and not any(one.own for one in holes)
+
+
+def leapt_sky(holes: Sequence[Hole], origin: Vector, view: Vector) -> Sky:
+    start = outset(holes, origin, view)
+    course = Course.of(holes, start)
+    first = course.flight(start.position, start.velocity, start.possible)
+    last = repeat(course.leaps, first, lambda _, flight: leap(course, flight)[0])
+    return Sky(normalize(last.velocity), course.escapes(last), start.shift)
+
+
+def trace_leaps(holes: Sequence[Hole], clock: Clock, ray: Ray, shift: Shift | None) -> Traced:
+    gases = tuple(
+        None if hole.style.disk == "NONE" else gas_of(hole.restyled(disk="THIN", jets=False), clock)
+        for hole in holes
+    )
+    annuli = tuple(Annulus(gas.inner, gas.outer) if gas else None for gas in gases)
+    course, last, own_shift = _flown(tuple(holes), annuli, ray._replace(pixel=None))
+    shift, heading, surface = shift or own_shift, normalize(last.flight.velocity), None
+    if ray.probe is not None:
+        point = last.flight.position + holes[0].frame.centre
+        clearance = 1e-5 * (length(point) + 3 * distance(point, ray.probe.start))
+        surface = Surface(last.found, point - heading * clearance, heading)
+    slopes = last.bundle.slopes if last.bundle else None
+    over = partial(draw_disks, Disks(course, gases, shift), last.marks)
+    return Traced(heading, course.escapes(last.flight), shift, surface, over, slopes=slopes)
+
+
+@group("Light Path")
+def _flown(
+    holes: tuple[Hole, ...], annuli: tuple[Annulus | None, ...], ray: Ray
+) -> tuple[Course, Progress, Shift]:
+    start = outset(holes, ray.origin, ray.view)
+    course, search = Course.of(holes, start), ray.probe and Search(ray.probe, holes[0].frame.centre)
+    crowding = start.shift.gravity * start.shift.motion ** holes[0].settings.aberration
+    bundle = Bundle.leaving(start.velocity, crowding) if ray.for_stars else None
+    flight = course.flight(start.position, start.velocity, start.possible)
+    first = Progress.begun(flight, any(annuli), bundle)
+    return (
+        course,
+        repeat(course.leaps, first, partial(advanced, course, annuli, search)),
+        start.shift,
+    )
