@@ -37,6 +37,10 @@ def benchmark_scene(width: int = 160) -> Any:
     return scene
 
 
+def add_planet() -> None:
+    bpy.ops.mesh.primitive_uv_sphere_add(radius=3, location=(6, 20, 0))
+
+
 def add_suzanne(triangles: int) -> None:
     """Behind the hole, with about that many triangles."""
     bpy.ops.mesh.primitive_monkey_add(size=8, location=(1, 20, -1))

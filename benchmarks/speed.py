@@ -5,9 +5,11 @@ python3 tools/run.py python benchmarks/speed.py [CASE ...]
 
 import argparse
 import sys
+from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
-from measuring import add_suzanne, benchmark_scene, sample_costs
+from measuring import add_planet, add_suzanne, benchmark_scene, sample_costs
 
 from bh_lensing import rig
 
@@ -15,29 +17,31 @@ from bh_lensing import rig
 class Case(NamedTuple):
     target: float | None
     settings: dict[str, Any]
-    triangles: int = 0
+    behind: Callable[[], None] | None = None  # adds an object, which is then lensed
 
 
 _SKY = {"disk": "NONE"}
+_STARS = {"sky": "STARS"}
+_CLOUDS = _STARS | {"disk_clouds": 1.0}
 _KERR = {"model": "KERR", "spin": 0.9}
 _OSL = {"backend": "OSL"}
-_OBJECTS = _SKY | {"lens_objects": True}
 CASES = {
-    "sky": Case(4.5, _SKY),
+    "sky": Case(3.5, _SKY),
+    "kerr-sky": Case(7, _KERR | _SKY),
+    "volume-stars": Case(18, _STARS),
+    "kerr-volume-stars": Case(20, _KERR | _STARS),
+    "volume-stars-planet": Case(25, _STARS, add_planet),
+    "kerr-volume-stars-planet": Case(27, _KERR | _STARS, add_planet),
+    "clouds-stars-planet": Case(45, _CLOUDS, add_planet),
+    "kerr-clouds-stars-planet": Case(45, _KERR | _CLOUDS, add_planet),
+    "stars": Case(None, _SKY | _STARS),
     "thin": Case(12, {"disk": "THIN"}),
-    "volume": Case(35, {}),
+    "volume": Case(None, {}),
     "volume-draft": Case(None, {"quality": "DRAFT"}),
     "volume-final": Case(None, {"quality": "FINAL"}),
-    "volume-smooth": Case(None, {"disk_turbulence": 0}),
-    "mesh": Case(30, _OBJECTS, 1000),
-    "mesh-100k": Case(30, _OBJECTS, 100_000),
-    "mesh-1m": Case(30, _OBJECTS, 1_000_000),
-    "stars": Case(None, _SKY | {"sky": "STARS"}),
-    "volume-stars": Case(35, {"sky": "STARS"}),
-    "volume-stars-mesh": Case(None, {"sky": "STARS", "lens_objects": True}, 1000),
-    "kerr-sky": Case(30, _KERR | _SKY),
-    "kerr-volume": Case(120, _KERR),
-    "kerr-volume-stars": Case(120, _KERR | {"sky": "STARS"}),
+    "clouds": Case(None, {"disk_clouds": 1.0}),
+    "mesh": Case(30, _SKY, partial(add_suzanne, 1000)),
+    "mesh-1m": Case(30, _SKY, partial(add_suzanne, 1_000_000)),
     "osl-kerr-sky": Case(10, _OSL | _KERR | _SKY),
     "osl-kerr-volume": Case(40, _OSL | _KERR),
 }
@@ -46,11 +50,12 @@ CASES = {
 def measure(case: Case, rounds: int) -> list[float]:
     """Seconds per sample, with no hole and with one."""
     scene = benchmark_scene()
-    if case.triangles:
-        add_suzanne(case.triangles)
+    if case.behind:
+        case.behind()
     plain = scene.copy()
     plain.world = scene.world.copy()
-    rig.add_hole(scene, {"mass": 1.0, "sky": "WORLD"} | case.settings)
+    usual = {"mass": 1.0, "sky": "WORLD", "lens_objects": bool(case.behind)}
+    rig.add_hole(scene, usual | case.settings)
     return sample_costs((plain, scene), rounds)
 
 

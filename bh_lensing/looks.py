@@ -33,7 +33,16 @@ BUILT_IN = {
     "gargantua": Look(
         "Gargantua",
         "The film look: a white-hot rim that falls to amber, with little beaming",
-        _FILM | {"lens_objects": True},
+        _FILM
+        | {
+            "disk_clouds": 1.0,
+            "disk_thickness": 0.036,
+            "disk_brightness": 9.5,
+            "disk_temperature": 5700.0,
+            "disk_saturation": 1.1,
+            "disk_falloff": 1.0,
+            "lens_objects": True,
+        },
     ),
     "physical": Look(
         "Physically Accurate",
@@ -109,15 +118,16 @@ BUILT_IN = {
         _FILM
         | {
             "disk_inner": 8.0,
-            "disk_thickness": 0.05,
-            "disk_density": 4.0,
+            "disk_clouds": 1.0,
+            "disk_thickness": 0.035,
+            "disk_density": 8.0,
             "disk_haze": 0.06,
             "disk_brightness": 3.5,
             "disk_saturation": 1.0,
             "disk_falloff": 0.8,
-            "disk_turbulence": 1.5,
+            "disk_turbulence": 1.0,
             "disk_dust": 0.9,
-            "disk_pattern_scale": 1.6,
+            "disk_pattern_scale": 1.3,
             "disk_colour": "RAMP",
             "ramp": ((0.3, (0.5, 0.02, 0.0)), (0.65, (1.0, 0.16, 0.01)), (1.0, (1.0, 0.42, 0.05))),
             "lens_objects": True,

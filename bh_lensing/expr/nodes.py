@@ -10,7 +10,7 @@ from typing import Any
 from .graph import Expr, Kind, constant, ordered, variable
 from .layout import arrange
 from .primitives import PRIMITIVES
-from .structure import Function, Loop, everything_behind
+from .structure import Function, Loop, everything_behind, unfolded
 from .textures import Stops
 
 _SOCKET_TYPES = {
@@ -369,7 +369,12 @@ class TreeWriter:
         for position, value in enumerate(first):
             self._connect_later(value, opening.inputs[position + 1])
         self._values.update(zip((loop.index, *loop.state), opening.outputs, strict=False))
-        for position, value in enumerate(self._plan(loop.next_state)):
+        # EEVEE updates the state item by item, so one that takes another's value needs a copy.
+        next_state = [
+            unfolded(new) if new in loop.state and new is not old else new
+            for new, old in zip(loop.next_state, loop.state, strict=True)
+        ]
+        for position, value in enumerate(self._plan(next_state)):
             self._connect_later(value, closing.inputs[position])
         return closing.outputs
 

@@ -7,6 +7,7 @@ from ..expr import Light, Scalar, Vector, constant
 from ..expr.blender import both, emission, portal
 from ..expr.functions import dot, maximum, minimum, mix, vector
 
+OPAQUE = 1e-4  # a transmittance behind which nothing more is looked for
 _PASSES_THROUGH = 0.51
 SINKWARDS = (0.36, 0.48, 0.8)  # the direction in which rays are sent into the sink
 

@@ -6,6 +6,7 @@ from ...expr import Scalar, Vector, choose_in_script, constant
 from ...expr.functions import clamp, exp, maximum, mix
 from ..appearance import Haze
 from ..backdrop import Veil
+from ..matter import clouds
 from ..matter.disk import haze, sheet
 from ..matter.gas import Gas, Photon
 from ..spacetime.observer import Shift
@@ -13,6 +14,7 @@ from .arc import Arc, Pace
 
 _SIDEWAYS, RADIAL = 2.0, 6.0  # cells a radian and an e-fold, for one cell a scale height
 _DENSEST = 6.0  # times as many, at most, in dense haze
+_CLOUD_CELL = 0.03  # of the radius, about as long as a step at a surface in nodes
 
 
 class Cell(NamedTuple):
@@ -29,12 +31,45 @@ def disk_cell(gas: Gas, pace: Pace) -> Scalar:
     pattern = maximum(abs(pace.climb) / gas.thickness, pattern)
     # Of dense haze only the near side of a cell is seen, which one sample does not stand for.
     optical_depth = settings.disk_density * settings.disk_haze / gas.thickness
-    return 1 / (
-        cells * clamp(optical_depth * pace.speed / pace.radius, pattern, _DENSEST * pattern)
-    )
+    pace_in_radii = pace.speed / pace.radius
+    in_haze = cells * clamp(optical_depth * pace_in_radii, pattern, _DENSEST * pattern)
+    in_clouds = maximum(pace_in_radii / _CLOUD_CELL, abs(pace.climb) / gas.thickness)
+    cloudy = clouds.share(gas)
+    return 1 / maximum(in_haze * (cloudy < 1), in_clouds * (cloudy > 0))
 
 
 def cross_disk(gas: Gas, shift: Shift, arc: Arc, hole: int, cell: Cell, veil: Veil) -> Veil:
+    cloudy = clouds.share(gas)
+    if gas.style.disk == "VOLUME":
+        veil = choose_in_script(cloudy > 0, _cross_clouds(gas, shift, arc, hole, cell, veil), veil)
+    flat = _cross_sheet(clouds.left_in_sheet(gas), shift, arc, hole, cell, veil)
+    return choose_in_script(cloudy < 1, flat, veil)
+
+
+def _cross_clouds(gas: Gas, shift: Shift, arc: Arc, hole: int, cell: Cell, veil: Veil) -> Veil:
+    """Each cell is shaded on its own, where the ray enters the cloud in it."""
+
+    def point(share: Scalar) -> clouds.Point:
+        spot = arc.spot(hole, share)
+        return clouds.Point(spot.bearing, constant(0), spot.radius, spot.delay)
+
+    pace = arc.pace(hole, (cell.start + cell.finish) / 2)
+    before, after = (clouds.field(gas, point(share)) for share in (cell.start, cell.finish))
+    reach = pace.speed * (cell.finish - cell.start) / pace.radius
+    met = clouds.slice_between(gas, before, after, pace.radius, reach)
+    entry = mix(cell.start, cell.finish, (1 - met.filled) * (before < 0))
+    photon = Photon(arc.spot(hole, entry).angular_momentum, shift)
+    detail = clouds.detail(gas, point(entry), met.cloudiness)
+    source, fraying = clouds.skin(gas, photon, point(entry), detail, met.glow, veil.transmittance)
+    clear = exp(-met.optical_depth * fraying)
+    lit = choose_in_script(
+        met.optical_depth > 0, veil.over(Veil(source * (1 - clear), clear)), veil
+    )
+    inside = (pace.radius > clouds.stream_end(gas)) * (pace.radius < gas.outer)
+    return choose_in_script(inside * (abs(pace.height) < Haze.TOP * gas.thickness), lit, veil)
+
+
+def _cross_sheet(gas: Gas, shift: Shift, arc: Arc, hole: int, cell: Cell, veil: Veil) -> Veil:
     source, optical_depth = Veil.clear().light, constant(0)
     if gas.style.disk == "VOLUME":
         pace, spot = arc.pace(hole, cell.sample), arc.spot(hole, cell.sample)

@@ -7,14 +7,13 @@ from typing import NamedTuple
 from ...expr import Scalar, choose_in_script, constant, repeat
 from ...expr.functions import clamp, maximum, minimum, mix, sqrt
 from ..appearance import Haze
-from ..backdrop import Veil
+from ..backdrop import OPAQUE, Veil
 from ..matter.gas import Gas, Photon
 from ..matter.jets import EDGE, jet_light
 from ..spacetime.observer import Shift
 from .arc import Arc, Pace
 from .disk import RADIAL, Cell, cross_disk, disk_cell
 
-OPAQUE = 1e-4  # a transmittance behind which nothing more is looked for
 _MOST_CELLS = 4096  # in one arc: only a guard, so that no setting can hang a render
 _WHOLE = 2.0  # a share that is longer than any arc
 

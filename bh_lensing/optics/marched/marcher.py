@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from ...expr import Scalar, Vector, choose_in_script, constant, group, repeat
 from ...expr.functions import maximum, mix
 from ...expr.textures import detached
-from ..backdrop import Veil
+from ..backdrop import OPAQUE, Veil
 from ..hole import Hole
 from ..matter.gas import Gas, gas_of
 from ..matter.turbulence import Clock
@@ -20,7 +20,7 @@ from ..sampled.chords import Surface
 from ..spacetime.observer import Shift, observe, total_shift
 from ..spacetime.superposition import launch_at, outset
 from .arc import ESCAPED, GOING, STOPPED, Stepper
-from .gas import OPAQUE, gather
+from .gas import gather
 from .mino import Mino
 from .objects import Search, search_along
 from .superposed import Superposed

@@ -41,7 +41,7 @@ def sheet(
     """
     radius = clamp(radius, gas.inner, maximum(gas.outer, gas.inner))
     pattern = streaks(gas.flow.eddies(bearing, radius, 0.0, delay * gas.settings.light_delay))
-    return _painted(gas, bearing, radius, streaked_sheet(gas, photon, radius, steepness, *pattern))
+    return painted(gas, bearing, radius, streaked_sheet(gas, photon, radius, steepness, *pattern))
 
 
 def streaked_sheet(
@@ -62,7 +62,7 @@ def streaked_sheet(
     clumps = exp(clumping + Sheet.DUST_OPACITY * dust)
     share = 1 - settings.disk_haze if gas.style.disk == "VOLUME" else 1.0
     column = _column(gas, radius, stir * mixed(Sheet.FRAY)) * share * clumps
-    sine = minimum(steepness * _shift(gas, photon, radius), 1)
+    sine = minimum(steepness * opacity_shift(gas, photon, radius), 1)
     slant = sqrt((sine**2 + Sheet.SLANT**2) / (1 + Sheet.SLANT**2))
     return Matter(radiance(gas, photon, radius, glow), column / slant)
 
@@ -72,7 +72,7 @@ def haze(gas: Gas, photon: Photon, bearing: Vector, radius: Scalar, delay: Scala
     radius = clamp(radius, gas.inner, maximum(gas.outer, gas.inner))
     height = bearing.z / gas.thickness
     wisps = billows(gas.flow.eddies(bearing, radius, height, delay * gas.settings.light_delay))
-    return _painted(gas, bearing, radius, wispy_haze(gas, photon, radius, height, wisps))
+    return painted(gas, bearing, radius, wispy_haze(gas, photon, radius, height, wisps))
 
 
 def wispy_haze(gas: Gas, photon: Photon, radius: Scalar, height: Scalar, wisps: Scalar) -> Matter:
@@ -86,7 +86,7 @@ def wispy_haze(gas: Gas, photon: Photon, radius: Scalar, height: Scalar, wisps: 
     cover = maximum(1 + wisps * contrast - level * (Haze.THINNING_AT_TOP * minimum(stir, 1)), 0)
     per_length = settings.disk_haze / (gas.thickness * _PROFILE_AREA) / radius
     # Were its terms shared with the glow, Cycles would keep every sample's on its stack.
-    per_length /= _shift(gas, photon, radius * 1.000001)
+    per_length /= opacity_shift(gas, photon, radius * 1.000001)
     density = (
         _column(gas, radius, Haze.FRAY * wisps, Haze.RIM) * (1 - level) ** 3 * cover * per_length
     )
@@ -106,7 +106,7 @@ def smooth_face(gas: Gas, photon: Photon, radius: Scalar) -> Vector:
     return radiance(gas, photon, radius, 1 - lost_to_dust) * opacity
 
 
-def _shift(gas: Gas, photon: Photon, radius: Scalar) -> Scalar:
+def opacity_shift(gas: Gas, photon: Photon, radius: Scalar) -> Scalar:
     """g, as it counts for optical depth: in the gas's own frame a path is 1 / g times as long."""
     doppler, clock = gas.orbits.emitted_shift(radius, photon.angular_momentum)
     return (doppler * clock) ** gas.settings.doppler_opacity
@@ -125,7 +125,9 @@ def _column(gas: Gas, radius: Scalar, fray: Scalar, rim_width: float = Sheet.RIM
     return gas.settings.disk_density * fade * rim
 
 
-def _painted(gas: Gas, bearing: Vector, radius: Scalar, matter: Matter) -> Matter:
+def painted(
+    gas: Gas, bearing: Vector, radius: Scalar, matter: Matter, twist: Scalar | float = 0
+) -> Matter:
     """The user's image, seen from above. It turns as one piece, since shear would shred it."""
     if gas.style.image is None:
         return matter
@@ -134,6 +136,6 @@ def _painted(gas: Gas, bearing: Vector, radius: Scalar, matter: Matter) -> Matte
     turns = period * gas.orbits.rate((gas.inner + gas.outer) / 2) / (2 * math.pi)
     angle = flow.time / period * maximum(floor(turns + 0.5), 1) * (2 * math.pi)
     colour, alpha = picture(
-        gas.style.image, rotate_z(bearing, -angle) * (radius / gas.outer / 2) + 0.5
+        gas.style.image, rotate_z(bearing, twist - angle) * (radius / gas.outer / 2) + 0.5
     )
     return Matter(matter.source * colour, matter.optical_depth * alpha)

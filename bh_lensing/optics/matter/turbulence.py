@@ -60,15 +60,23 @@ class Flow:
             vector(bearing.x * girth, bearing.y * girth, e_folds - Pattern.LEAN * height)
             * self.cells
         )
+        return self.sheared(at_rest, constant(0), radius, e_folds, delay)
+
+    def sheared(
+        self, at_rest: Vector, turned: Scalar, radius: Scalar, e_folds: Scalar, delay: Scalar
+    ) -> "Eddies":
+        """For a place in the noise that is still to be `turned` about Z."""
         lives = (self.time - delay) / self.lifetime + Pattern.STAGGER * e_folds
-        turn = self.orbits.rate(radius) * self.lifetime
+        turn = self.orbits.rate(radius) * -self.lifetime
+        at_birth = turn * -0.5 + (e_folds * Pattern.SPIRAL + turned)
 
         def generation(half: Scalar) -> tuple[Vector, Scalar]:
             born = floor(lives + half)
             age = lives + half - born
-            where = rotate_z(at_rest, turn * (0.5 - age) + Pattern.SPIRAL * e_folds)
-            number = modulo(born, self.generations) + half
-            return where + self.seed + vector(2.22, 7.86, 4.14) * number, sin(age * math.pi)
+            where = rotate_z(at_rest, turn * age + at_birth)
+            apart = vector(2.22, 7.86, 4.14)
+            offset = apart * modulo(born, self.generations) + (apart * half + self.seed)
+            return where + offset, sin(age * math.pi)
 
         return generation
 

@@ -28,7 +28,7 @@ from ...expr.functions import (
     vector,
 )
 from ..appearance import Haze
-from ..backdrop import Backdrop, Veil
+from ..backdrop import OPAQUE, Backdrop, Veil
 from ..matter.gas import Gas, Photon
 from ..matter.jets import EDGE, jet_light
 from ..spacetime.orbits import CircularOrbits
@@ -113,7 +113,7 @@ def _draw_disk(
         else:
             layer, needed = passage(gas, sightline, window, index), window.met
         later = onwards(index + 1, veil.over(shade.on(layer, index)), _dimmed(glows, window, layer))
-        return choose_shader(needed, later, so_far)
+        return choose_shader(needed * (veil.transmittance > OPAQUE), later, so_far)
 
     return onwards(0, Veil.clear(), all_glows)
 
@@ -126,7 +126,7 @@ def disk_veil(gas: Gas, sightline: Sightline) -> Veil:
 
     def add(index: Scalar, seen: tuple[Veil, tuple[_Glow, ...]]) -> tuple[Veil, tuple[_Glow, ...]]:
         window = _disk_windows(gas, sightline).nth(index)
-        layer = passage(gas, sightline, window, 0)
+        layer = passage(gas, sightline, window, index)
         return seen[0].over(shade.on(layer, index)), _dimmed(seen[1], window, layer)
 
     veil, glows = repeat(len(samples), seen, add) if samples else seen

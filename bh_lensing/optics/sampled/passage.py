@@ -1,9 +1,11 @@
 """One passage of a ray through the disk."""
 
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 from ...expr import Scalar, constant, group, repeat
+from ...expr.blender import choose_per_frame
 from ...expr.functions import (
     clamp,
     computed_after,
@@ -17,10 +19,12 @@ from ...expr.functions import (
 )
 from ..backdrop import Veil
 from ..hole import QUALITIES, Style
+from ..matter import clouds
 from ..matter.disk import haze, sheet
 from ..matter.gas import Gas
 from ..spacetime.path import Place
-from .sightline import Sightline, Window
+from .clouds import Steps, cloud_layers
+from .sightline import Sightline, Window, outside
 
 _THIN_HAZE = 0.25  # optical depth straight through, up to which a quality's own samples serve
 
@@ -31,17 +35,39 @@ class _March(NamedTuple):
     delay: Scalar
 
 
-def passage(gas: Gas, sightline: Sightline, window: Window, index: int) -> Veil:
+def passage(gas: Gas, sightline: Sightline, window: Window, index: Scalar | int) -> Veil:
     """One group serves every passage and quality, with jets or without, so switches reuse it."""
     style = replace(gas.style, jets=False, quality=Style.quality)
+    shared = replace(gas, style=style)
     # A step that is not thin sees one eddy where the light has come through many, which darkens it.
     column = gas.settings.disk_density * gas.settings.disk_haze
-    usual, most = gas.style.quality.haze_samples[index], QUALITIES["FINAL"].haze_samples[index]
+    nth = index if isinstance(index, int) else 0  # in a loop, all get as many as the first
+    usual, most = gas.style.quality.haze_samples[nth], QUALITIES["FINAL"].haze_samples[nth]
     samples = minimum((floor(column / _THIN_HAZE) + 1) * usual, most)
-    return _through_window(replace(gas, style=style), sightline, window, samples)
+    return _through_gas(shared, sightline, window, samples, Steps.in_passage(index))
 
 
 @group("Passage")
+def _through_gas(
+    gas: Gas, sightline: Sightline, window: Window, samples: Scalar, steps: Steps
+) -> Veil:
+    cloudy = clouds.share(gas)
+    flat = _through_window(clouds.left_in_sheet(gas), sightline, window, samples)
+    if gas.style.disk != "VOLUME":
+        return flat
+    flat = _or_clear(cloudy < 1, flat)
+    later = window._replace(start=computed_after(window.start, flat.light + flat.transmittance))
+    nearer, further = (
+        _or_clear(cloudy > 0, layer) for layer in cloud_layers(gas, sightline, later, steps)
+    )
+    return nearer.over(flat).over(further)
+
+
+def _or_clear(is_there: Scalar, veil: Veil) -> Veil:
+    return Veil(*map(partial(choose_per_frame, is_there), veil, Veil.clear()))
+
+
+@group("Sheet and Haze")
 def _through_window(gas: Gas, sightline: Sightline, window: Window, samples: Scalar) -> Veil:
     track, photon, (start, centre, finish, met) = sightline.track, sightline.photon, window
     has_haze = gas.style.disk == "VOLUME"
@@ -60,10 +86,7 @@ def _through_window(gas: Gas, sightline: Sightline, window: Window, samples: Sca
     last = track.place(_after_delay(gas, finish, first))
     twist_rate = (last.twist - first.twist) / maximum(finish - start, 1e-12)
     twist_at_camera = first.twist - twist_rate * start
-    # No sample is spent inside the gas's inner edge. Along an orbit 1/r bulges above its chord.
-    inside = 0.9 * gas.inner / first.radius, 0.9 * gas.inner / last.radius
-    edge = mix(start, finish, clamp((1 - inside[0]) / (inside[1] - inside[0])))
-    near, far = mix(start, edge, inside[0] > 1), mix(finish, edge, inside[1] > 1)
+    near, far = outside(0.9 * gas.inner, window, first.radius, last.radius)
     step = (far - near) / samples
     steps_to_sheet = maximum(crossing - near, 0) / maximum(step, 1e-12)
     first_sample, per_area = near + step * sightline.jitter, step / track.impact

@@ -9,10 +9,11 @@ from ...expr.functions import (
     clamp,
     floor,
     maximum,
+    mix,
 )
 from ..matter.gas import Photon
 from ..spacetime.path import Place
-from .track import Track
+from .track import Span, Track
 
 
 @dataclass(frozen=True)
@@ -54,3 +55,13 @@ class Windows(NamedTuple):
         start = maximum(centre - self.half_width, self.near)
         finish = clamp(centre + self.half_width, start, maximum(self.far, start))
         return Window(start, centre, finish, start < self.far)
+
+
+def outside(radius: Scalar, window: Window, first: Scalar, last: Scalar) -> Span:
+    """A window, less an end that is inside a radius. `first` and `last` are the radii of its ends.
+
+    Along an orbit 1/r bulges above its chord, so a little of what is inside remains.
+    """
+    inside = radius / first, radius / last
+    edge = mix(window.start, window.finish, clamp((1 - inside[0]) / (inside[1] - inside[0])))
+    return Span(mix(window.start, edge, inside[0] > 1), mix(window.finish, edge, inside[1] > 1))

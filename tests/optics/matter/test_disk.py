@@ -192,10 +192,10 @@ def test_jets_lie_along_the_axis_and_the_nearer_is_brighter(scene):
     assert light[22:, 16].sum() > 3 * light[:11, 16].sum() > 0
 
 
-@pytest.mark.parametrize("haze", [0.015, 0.05, 1.0])
-def test_qualities_agree_and_sixteen_samples_are_clean(scene, haze):
+@pytest.mark.parametrize(("haze", "clouds"), [(0.015, 0), (0.05, 0), (1.0, 0), (0.015, 1)])
+def test_qualities_agree_and_sixteen_samples_are_clean(scene, haze, clouds):
     plain = {"sky": "WORLD", "lens_objects": False, "bloom": False}
-    hole = scenes.add(scene, "gargantua", disk_haze=haze, **plain)
+    hole = scenes.add(scene, "gargantua", disk_haze=haze, disk_clouds=clouds, **plain)
     scene.render.resolution_x, scene.render.resolution_y, scene.cycles.samples = 64, 36, 16
     # One pixel of this frame is as fine as one of a 1080p frame of the whole disk.
     scenes.aim(scene.camera, scene.camera.location, (-6, 0, 0.5))
@@ -213,8 +213,10 @@ def test_qualities_agree_and_sixteen_samples_are_clean(scene, haze):
         assert np.abs(shown(0) - preview).mean() < 0.01
 
 
-def test_eevee_draws_the_gas_that_cycles_does(scene):
-    scenes.add(scene, "gargantua", sky="WORLD", lens_objects=False, bloom=False, disk_lighting=0)
+@pytest.mark.parametrize("clouds", [0, 1])
+def test_eevee_draws_the_gas_that_cycles_does(scene, clouds):
+    plain = {"sky": "WORLD", "lens_objects": False, "bloom": False, "disk_lighting": 0}
+    scenes.add(scene, "gargantua", disk_clouds=clouds, **plain)
     scenes.pinpoint(scene)
     scenes.frame_hole(scene, 40, 15)
     in_cycles = luminance(scene)

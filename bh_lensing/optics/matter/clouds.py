@@ -1,0 +1,175 @@
+"""The disk's gas as clouds: a coarse field gives their shapes, and fine detail lies on their skins.
+
+The field is positive inside a cloud, and in proportion to its density. A ray takes it as linear
+between two samples, so a few samples find a surface. That is shaded once, with every octave.
+"""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from ...expr import Scalar, Vector, constant, group, repeat
+from ...expr.functions import (
+    clamp,
+    dot,
+    exp,
+    log,
+    maximum,
+    minimum,
+    mix,
+    smoothstep,
+    sqrt,
+    tanh,
+    vector,
+)
+from ...expr.textures import noise
+from ..appearance import Clouds, Haze
+from .disk import Matter, opacity_shift, painted
+from .gas import Gas, Photon
+from .glow import radiance
+from .turbulence import Eddies
+
+_TO_UNIT_DEVIATION = 3.2
+
+
+class Point(NamedTuple):
+    bearing: Vector
+    twist: Scalar  # about Z, still to be given to the bearing
+    radius: Scalar
+    delay: Scalar
+
+
+class Slice(NamedTuple):
+    """The gas between two samples of the field."""
+
+    optical_depth: Scalar
+    filled: Scalar  # the share of its length that is in a cloud
+    cloudiness: Scalar  # the share of its optical depth that is cloud, and not haze
+    glow: Scalar
+
+
+class Detail(NamedTuple):
+    relief: Scalar  # e-folds of the glow
+    fraying: Scalar  # e-folds of the optical depth
+
+
+def share(gas: Gas) -> Scalar:
+    """A thin disk has no depth to hold clouds."""
+    return gas.settings.disk_clouds * (gas.style.disk == "VOLUME")
+
+
+def left_in_sheet(gas: Gas) -> Gas:
+    """The gas that is still a sheet under haze."""
+    density = gas.settings.disk_density * (1 - share(gas)) ** 2
+    return replace(gas, settings=replace(gas.settings, disk_density=density))
+
+
+def stream_end(gas: Gas) -> Scalar:
+    """The radius by which the streams that spiral in from the inner edge have faded."""
+    return maximum(gas.inner * Clouds.STREAM_END, mix(gas.orbits.photon, gas.inner, 0.1))
+
+
+@group("Cloud Field")
+def field(gas: Gas, point: Point) -> Scalar:
+    eddies = _eddies(gas, point)
+
+    def add(index: Scalar, total: Scalar) -> Scalar:
+        where, weight = eddies(index / 2)
+        return total + noise(where, Clouds.DETAIL, Clouds.ROUGHNESS) * weight
+
+    stir = _TO_UNIT_DEVIATION * minimum(gas.settings.disk_turbulence, Clouds.MOST_STIR)
+    cover = _room(gas, point.radius) * Clouds.COVER_INWARD + Clouds.COVER
+    cover += _height(gas, point) ** 2 * -Clouds.CLEARING_AT_TOP
+    cover += _plunge(gas, point.radius) * -Clouds.CLEARING_IN_STREAMS
+    return repeat(2, constant(0), add) * stir + cover
+
+
+@group("Cloud Slice")
+def slice_between(gas: Gas, before: Scalar, after: Scalar, radius: Scalar, reach: Scalar) -> Slice:
+    """From the field at its two ends. `reach` is its length over its radius."""
+    settings = gas.settings
+    first, last = maximum(before, 0), maximum(after, 0)
+    filled = (first + last) / (abs(before) + abs(after) + 1e-9)
+    # Opacity falls outwards, so that the rim is smoke and not rubble.
+    scale = settings.disk_density * share(gas) ** 2 / (Haze.TOP * gas.thickness)
+    column = reach * _room(gas, radius) * scale
+    cloud = (first + last) * filled * (Clouds.OPACITY / 2)
+    haze = smoothstep(*Clouds.HAZE_FROM, before + after) * (settings.disk_haze * Clouds.HAZE)
+    density = cloud + haze
+    optical_depth = density * column
+    # The light comes from about one optical depth in. Where that is thin gas, it is a hot skin.
+    seen = mix(first, last, (optical_depth * (4 / 3) + 4) ** -0.5)
+    core = exp(-Clouds.CORE_DARKNESS * _dustiness(gas))
+    glow = exp(seen * -Clouds.SKIN_SHARPNESS) * ((1 - core) * Clouds.SKIN_GLOW) + core
+    return Slice(optical_depth, filled, cloud / (density + 1e-9), glow)
+
+
+@group("Cloud Detail")
+def detail(gas: Gas, entry: Point, strength: Scalar) -> Detail:
+    """Where a ray enters a cloud."""
+    eddies = _eddies(gas, entry)
+
+    def add(index: Scalar, sums: tuple[Scalar, Scalar]) -> tuple[Scalar, Scalar]:
+        where, weight = eddies(index / 2)
+        here, inwards = (
+            noise(where - (0, 0, step), Clouds.RELIEF_DETAIL, Clouds.ROUGHNESS)
+            for step in (0, Clouds.RELIEF_STEP)
+        )
+        wound = where * Clouds.FILAMENT_CELLS + vector(0, 0, Clouds.FILAMENT_WARP) * here
+        fine = noise(wound, Clouds.FILAMENT_DETAIL, Clouds.FILAMENT_ROUGHNESS)
+        return sums[0] + (here - inwards) * weight, sums[1] + fine * weight
+
+    # A face that looks towards the hole is heated by it.
+    facing, filaments = repeat(2, (constant(0), constant(0)), add)
+    stir = gas.settings.disk_turbulence * strength
+    relief = (facing * Clouds.RELIEF + filaments * Clouds.FILAMENTS) * stir
+    relief = tanh(relief / Clouds.MOST_RELIEF) * Clouds.MOST_RELIEF
+    return Detail(relief - stir**2 * Clouds.RELIEF_BALANCE, filaments * stir * Clouds.FRAYING)
+
+
+@group("Cloud Skin")
+def skin(
+    gas: Gas, photon: Photon, point: Point, detail: Detail, glow: Scalar, in_front: Scalar
+) -> Matter:
+    """Its `optical_depth` is a factor. `in_front` is the transmittance of the dust before it."""
+    cooling = _height(gas, point) ** 2 * (Clouds.COOLING_AT_TOP * _dustiness(gas))
+    # Half of the contrast is temperature, and half is dust, which does not turn the gas red.
+    half = sqrt(glow * exp(detail.relief - cooling) * Clouds.GLOW)
+    radius = clamp(point.radius, gas.inner, maximum(gas.outer, gas.inner))
+    source = radiance(gas, photon, radius, half) * (half * (1 - _plunge(gas, point.radius)) ** 2)
+    source *= vector(*Clouds.REDDENING) ** ((1 - in_front) * _dustiness(gas))
+    fraying = exp(detail.fraying) / opacity_shift(gas, photon, radius)
+    return painted(gas, point.bearing, radius, Matter(source, fraying), point.twist)
+
+
+def _dustiness(gas: Gas) -> Scalar:
+    return sqrt(gas.settings.disk_dust * minimum(gas.settings.disk_turbulence, 1))
+
+
+def _height(gas: Gas, point: Point) -> Scalar:
+    """1 at the top of the gas."""
+    return dot(point.bearing, vector(0, 0, 1 / (Haze.TOP * gas.thickness)))
+
+
+def _room(gas: Gas, radius: Scalar) -> Scalar:
+    """1 up to the inner edge, and 0 from the outer."""
+    per_length = -1 / maximum(gas.outer - gas.inner, 1e-6)
+    return clamp(radius * per_length - gas.outer * per_length)
+
+
+def _plunge(gas: Gas, radius: Scalar) -> Scalar:
+    """0 from the inner edge outwards, and 1 where the streams end."""
+    per_length = -1 / (gas.inner - stream_end(gas))
+    return clamp(radius * per_length - gas.inner * per_length)
+
+
+def _eddies(gas: Gas, point: Point) -> Eddies:
+    """Inside the inner edge, the edge's own eddies are drawn out along a spiral."""
+    fineness = sqrt(gas.settings.disk_pattern_scale)
+    orbit, plunge = maximum(point.radius, gas.inner), _plunge(gas, point.radius)
+    e_folds = log(orbit) + plunge * -Clouds.STREAM_CELLS
+    girth = _height(gas, point) * (Clouds.UPWARD * fineness) + Clouds.AROUND * fineness
+    at_rest = (
+        point.bearing * vector(girth, girth, 0) + vector(0, 0, Clouds.OUTWARD * fineness) * e_folds
+    )
+    turned = point.twist + plunge * -Clouds.STREAM_WINDING
+    return gas.flow.sheared(at_rest, turned, orbit, e_folds, point.delay * gas.settings.light_delay)

@@ -1,0 +1,131 @@
+"""One passage of a ray through the clouds.
+
+Steps are short where the field is near 0. Nothing is left to chance, so there is no noise: the
+cloud that gives most light lends its detail to the whole, and less so as another comes to rival it.
+"""
+
+from typing import NamedTuple
+
+from ...expr import Scalar, Vector, constant, group, repeat
+from ...expr.functions import (
+    clamp,
+    computed_after,
+    exp,
+    floor,
+    maximum,
+    minimum,
+    mix,
+    smoothstep,
+    vector,
+)
+from ...expr.structure import unfolded
+from ..backdrop import Veil
+from ..matter import clouds
+from ..matter.gas import Gas
+from .sightline import Sightline, Window, outside
+from .stretch import Stretch
+
+_STEPS = 14  # in the first passage. Every quality has the same, since other steps find other wisps
+_SHORTEST, _PER_FIELD = 0.024, 0.045  # a step's length over the radius
+_CLOSE_UP = 3.0, 4.0  # the first over the second is taken off a step at the camera, less from afar
+_PROMINENCE = 0.42, 0.75  # shares of the light between which a cloud's detail sets in
+
+
+class _Sample(NamedTuple):
+    angle: Scalar
+    radius: Scalar
+    field: Scalar
+
+
+class _Cloud(NamedTuple):
+    entry: Scalar  # an angle
+    light: Scalar
+
+
+class _March(NamedTuple):
+    ahead: Scalar  # the angle of the next sample
+    last: _Sample
+    current: _Cloud
+    brightest: _Cloud
+    transmittance: Scalar
+    moments: Vector  # the light, and that times its angle and times the transmittance before it
+    before_sheet: Vector  # light and transmittance
+
+
+class Steps(NamedTuple):
+    taken: Scalar
+    compiled: Scalar  # a constant, and no fewer
+
+    @staticmethod
+    def in_passage(index: Scalar | int) -> "Steps":
+        """Each image is thinner than the last, and gets half as many."""
+        taken = floor(_STEPS * constant(0.5) ** index + 0.5)
+        return Steps(unfolded(taken), unfolded(taken if isinstance(index, int) else _STEPS))
+
+
+@group("Clouds")
+def cloud_layers(gas: Gas, sightline: Sightline, window: Window, steps: Steps) -> tuple[Veil, Veil]:
+    """The clouds before the mid-plane, and those beyond it."""
+    track = sightline.track
+    ends = (track.place(angle).radius for angle in (window.start, window.finish))
+    near, far = outside(clouds.stream_end(gas), window, *ends)
+    middle, half = (near + far) / 2, maximum(far - near, 0) / 2
+    stretch, per_angle = Stretch.of(sightline, middle, half), 1 / track.impact
+    has_sheet = clouds.share(gas) < 1  # if not, Cycles folds away all that keeps the two apart
+
+    def step(index: Scalar, march: _March) -> _March:
+        point, last = stretch.at(march.ahead), march.last
+        here = _Sample(march.ahead, point.radius, clouds.field(gas, point))
+        per_radius = here.radius * per_angle
+        # The first sample only begins a slice.
+        reach = (here.angle - last.angle) * per_radius * (index > 0)
+        met = clouds.slice_between(gas, last.field, here.field, here.radius, reach)
+        angle, radius = (mix(*ends, met.filled) for ends in zip(here[:2], last[:2], strict=True))
+        transmittance = march.transmittance * exp(-met.optical_depth)
+        light = (march.transmittance - transmittance) * met.glow * _heat(gas, radius)
+        moments = vector(1, angle, march.transmittance) * light + march.moments
+
+        goes_on = last.field > 0
+        current = _Cloud(
+            mix(angle, march.current.entry, goes_on),
+            march.current.light * goes_on + light * met.cloudiness,
+        )
+        brightest = _Cloud(
+            mix(march.brightest.entry, current.entry, current.light > march.brightest.light),
+            maximum(march.brightest.light, current.light),
+        )
+        is_before = (last.angle < window.centre - middle) * has_sheet
+        before_sheet = mix(march.before_sheet, vector(moments.x, transmittance, 0), is_before)
+
+        rest, left = half - here.angle, maximum(steps.taken - 1 - index, 1)
+        shortening = 1 - _CLOSE_UP[0] / (point.delay + (sightline.head_start + _CLOSE_UP[1]))
+        wanted = (abs(here.field) * _PER_FIELD + _SHORTEST) * shortening / per_radius
+        ahead = here.angle + clamp(wanted, rest / left**2, rest * minimum(2 / left, 1))
+        ahead = computed_after(ahead, moments + before_sheet * has_sheet)
+        ahead = computed_after(ahead, brightest.entry + brightest.light)
+        return _March(ahead, here, current, brightest, transmittance, moments, before_sheet)
+
+    one, none = constant(1), _Cloud(-half, constant(0))
+    first = _March(
+        -half, _Sample(-half, one, -one), none, none, one, vector(1e-30, 0, 0), vector(0, 1, 0)
+    )
+    return _shaded(gas, sightline, stretch, repeat(steps.compiled, first, step))
+
+
+def _heat(gas: Gas, radius: Scalar) -> Scalar:
+    """Roughly the flux, by which each cloud is weighted."""
+    return maximum(radius, gas.inner) ** (gas.settings.disk_falloff * -3)
+
+
+def _shaded(gas: Gas, sightline: Sightline, stretch: Stretch, march: _March) -> tuple[Veil, Veil]:
+    total = march.moments.x
+    means = march.moments / total
+    centre, entry = stretch.at(means.y), stretch.at(march.brightest.entry)
+    glow = total / (_heat(gas, centre.radius) * maximum(1 - march.transmittance, 1e-6))
+    detail = clouds.detail(gas, entry, smoothstep(*_PROMINENCE, march.brightest.light / total))
+    source, fraying = clouds.skin(gas, sightline.photon, centre, detail, glow, means.z)
+    clear = maximum(march.transmittance, 1e-12) ** fraying
+    light = source * (1 - clear)
+    nearer = Veil(light * (march.before_sheet.x / total), march.before_sheet.y**fraying)
+    seen = maximum(nearer.transmittance, 1e-12)
+    return nearer, Veil((light - nearer.light) * (1 / seen), minimum(clear / seen, 1))
