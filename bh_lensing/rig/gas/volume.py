@@ -1,5 +1,6 @@
 """Bakes a hole's `gas_object`, and says when that must be done again."""
 
+import math
 import zlib
 from collections.abc import Iterable
 
@@ -13,7 +14,7 @@ from ..hole.holes import is_hole, is_local
 from ..hole.tables import is_damaged
 from . import origins
 from .atlas import Atlas, atlas_of, volume_group
-from .voxels import Found, Names, Reader, reading
+from .voxels import Found, Names, Reader, reading, trimmed
 
 MOST_VOXELS = 256**3  # in the box round one frame's gas
 MOST_ALONG = 2048  # on one side of it
@@ -86,7 +87,7 @@ def _baked(scene: Scene, hole: Object) -> NodeTree:
     is_plain = not thing.modifiers
     with reading(thing, _names(hole), scene, origins.simulates(thing)) as reader:
         found = _surveyed(reader, frames, is_plain)
-        atlases: dict[object, Atlas | None] = {}
+        atlases: dict[object, Atlas] = {}
         shown: dict[int, Atlas | None] = {}
         hottest = 0.0
         for frame, one in found.items():
@@ -96,8 +97,8 @@ def _baked(scene: Scene, hole: Object) -> NodeTree:
                 voxels = reader.voxels(one.lattice, one.names)
                 key = one if is_plain else (one, zlib.crc32(voxels))
                 holds_gas = voxels[..., 0] > 0
-                if key not in atlases:
-                    atlases[key] = atlas_of(one.lattice, voxels) if holds_gas.any() else None
+                if key not in atlases and holds_gas.any():
+                    atlases[key] = atlas_of(*trimmed(one.lattice, voxels))
                 hottest = max(hottest, float(voxels[..., 1].max(where=holds_gas, initial=0)))
             shown[frame] = atlases.get(key)
     lacks = [one.lack for one in found.values() if one.lack]
@@ -108,7 +109,7 @@ def _baked(scene: Scene, hole: Object) -> NodeTree:
     tree[stored.ORIGINS], tree[stored.FRAMES] = _stamp(hole), (frames[0], frames[-1])
     tree[stored.HOTTEST] = hottest if hottest < _KELVIN else -1.0
     tree[stored.GAPS] = sum(bool(one.lack and one.file) for one in found.values())
-    lattices = [one.lattice for one in atlases.values() if one]
+    lattices = [one.lattice for one in atlases.values()]
     tree[stored.COUNTS] = max(lattices, key=lambda one: one.size).counts
     extents = [np.array([1, 0.5, 0.5, 0.5]) @ np.abs(one.box) for one in lattices]
     tree[stored.EXTENT] = np.max(extents, axis=0).tolist()
@@ -123,10 +124,10 @@ def _surveyed(reader: Reader, frames: Iterable[int], is_plain: bool) -> dict[int
         reader.go_to(frame)
         one = reader.survey()
         if one.lattice:
-            counts = one.lattice.counts
-            if one.lattice.size > MOST_VOXELS or max(counts) > MOST_ALONG:
+            counts, least = " x ".join(map(str, one.lattice.counts)), one.lattice.least_counts
+            if math.prod(least) > MOST_VOXELS or max(least) > MOST_ALONG:
                 raise UserError(
-                    f"The volume '{name}' is {' x '.join(map(str, counts))} voxels on frame"
+                    f"The volume '{name}' spans {counts} voxels on frame"
                     f" {frame}. The limit is {MOST_VOXELS:,} (256 x 256 x 256), and {MOST_ALONG}"
                     " on a side: give it larger voxels"
                 )

@@ -20,6 +20,7 @@ from ...expr.structure import Function
 from ..blender.groups import library, write_group
 
 _TREE = "GeometryNodeTree"
+_BLOCK = 8  # voxels
 _INDEX = node("GeometryNodeInputIndex").scalar()
 
 
@@ -31,7 +32,7 @@ class Names(NamedTuple):
 
 
 class Lattice(NamedTuple):
-    """The box of the density's active voxels, in the object's space."""
+    """A box of the density's voxels, in the object's space."""
 
     counts: tuple[int, ...]
     first: tuple[float, ...]  # the centre of its lowest voxel
@@ -40,6 +41,11 @@ class Lattice(NamedTuple):
     @property
     def size(self) -> int:
         return math.prod(self.counts)
+
+    @property
+    def least_counts(self) -> tuple[int, ...]:
+        """Blender measures a grid in whole blocks, so one that straddles them seems larger."""
+        return tuple(max(count - _BLOCK, min(count, _BLOCK)) for count in self.counts)
 
     @property
     def box(self) -> NDArray[np.float64]:
@@ -75,8 +81,8 @@ class Reader:
         if volume is None:
             return Found(None, none, "", "makes no volume")
         grids = volume.grids
-        is_read = grids.load()
-        file = grids.frame_filepath
+        is_read = grids.load() or len(grids) > 0  # a missing frame's error outlasts that frame
+        file = bpy.path.abspath(grids.frame_filepath or volume.filepath)
         if not is_read:
             lack = f"cannot be read: {grids.error_message}"
             if file and not Path(file).is_file():
@@ -184,6 +190,15 @@ def reading(thing: Object, wanted: Names, like: Scene, simulates: bool) -> Itera
         if simulates:
             scene.frame_set(like.frame_current)
         bpy.data.batch_remove(list(filter(None, (modifier.node_group, probe, mesh, scene))))
+
+
+def trimmed(lattice: Lattice, voxels: NDArray[np.float32]) -> tuple[Lattice, NDArray[np.float32]]:
+    """To the box round its gas, of which it must have some. A ray's samples are spent there."""
+    holds_gas = voxels[..., 0] > 0
+    x, y, z = (np.flatnonzero(holds_gas.any(others)) for others in ((0, 1), (0, 2), (1, 2)))
+    voxels = voxels[z[0] : z[-1] + 1, y[0] : y[-1] + 1, x[0] : x[-1] + 1]
+    first = lattice.first + np.array([x[0], y[0], z[0]]) @ np.array(lattice.steps)
+    return Lattice(voxels.shape[2::-1], tuple(first.tolist()), lattice.steps), voxels
 
 
 def _spelling(name: str, grids: dict[str, str]) -> str:
