@@ -107,6 +107,7 @@ BUILT_IN = {
             "jets": True,
             "jet_length": 60.0,
             "jet_width": 0.07,
+            "jet_structure": 1.0,
             "jet_brightness": 1.2,
             "jet_temperature": 40000.0,
             "lens_objects": True,

@@ -173,6 +173,9 @@ PARAMETERS: dict[str, Parameter] = {
                   limits=(4.0, 1e4), slider=(10.0, 200.0), unit="M"),
         Parameter("jet_width", "Width", 0.08, "A jet's radius over its length",
                   limits=(0.01, 0.4)),
+        Parameter("jet_structure", "Structure", 0.0,
+                  "At 0 a jet is a plain cone. At 1 it has knots, a twist and frayed edges, and "
+                  "gives as much light", formerly=0.0),
         Parameter("jet_speed", "Speed", 0.5, "Speed of the outflow, which beams its light forwards",
                   limits=(0.0, 0.99), unit="c"),
         Parameter("jet_temperature", "Temperature", 20000.0, "Colour temperature of the jets",

@@ -77,6 +77,21 @@ class Clouds:
     REDDENING = (1.2, 0.9, 0.55)  # of light from behind dust
 
 
+class Jets:
+    """Widths and offsets are in the jet's own width."""
+
+    SHARES = (0.08, 0.26, 0.36, 0.3)  # of the light: the spine, its knots, the strands, the sheath
+    SPINE, KNOT, STRAND = 0.28, 0.45, 0.21
+    SWAY, STRANDS_APART = 0.2, 0.9
+    COIL = 3.0  # radians, times the root of the radius
+    COIL_TRAVEL = 30.0  # M that the outflow goes while the strands turn once
+    KNOT_SPACING = 10.0  # M
+    UNEVENNESS = 1.7  # radians of that
+    BOW = 1.2  # radians by which a knot's rim lags
+    WISP_CELLS, WISP_HASTE = 1.7, 1.5  # per width; and along the jet, to one cell of its mottle
+    PER_DEVIATION = 2.87  # of the wisps' noise
+
+
 class Stars:
     LAYERS = 3
     COARSEST = 7  # cells along half a cube's edge

@@ -6,6 +6,7 @@ import stack
 
 ROOM = 66  # floats: the first multiple of 3 from 64
 FULLEST = {"disk": "VOLUME", "jets": True, "sky": "BOTH", "observer": "ORBIT", "lens_objects": True}
+FULLEST |= {"jet_structure": 1.0}
 
 
 @pytest.fixture

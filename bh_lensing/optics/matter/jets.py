@@ -1,11 +1,45 @@
 """Two cones of thin, glowing outflow along the spin axis. They emit, and absorb nothing."""
 
-from ...expr import Scalar, Vector, group
-from ...expr.functions import exp, log, maximum, minimum, rotate_z, sin, smoothstep, sqrt, vector
+import math
+from typing import NamedTuple
+
+from ...expr import Scalar, Vector, constant, group
+from ...expr.blender import choose_per_frame
+from ...expr.functions import (
+    cos,
+    dot,
+    exp,
+    floor,
+    log,
+    maximum,
+    minimum,
+    mix,
+    rotate_z,
+    sign,
+    sin,
+    smoothstep,
+    sqrt,
+    vector,
+)
 from ...expr.textures import noise
+from ..appearance import Jets
 from .gas import Gas, Photon
 
 EDGE = 2.0  # widths from the axis at which a jet ends
+_PER_PULSE = 2**16 / math.comb(16, 8)  # 1 over the mean of cos^16
+
+
+class _Beat(NamedTuple):
+    """Time, as angles that go round once before the pattern recurs."""
+
+    now: Scalar
+    launched: Scalar
+    travel: Scalar  # of the outflow in that time
+    ring: Vector  # a place in the noise that goes round with `launched`
+
+    def number(self, spacing: float) -> Scalar:
+        """Of things about so far apart. It is whole, so that they recur too."""
+        return maximum(floor(self.travel / spacing + 0.5), 1)
 
 
 @group("Jet")
@@ -18,20 +52,51 @@ def jet_light(
     level = minimum((across.x**2 + across.y**2) / EDGE**2, 1)
     along = smoothstep(2, 5, radius) * smoothstep(0, 0.8, 1 - radius / settings.jet_length)
 
-    # Knots ride outwards. Their time runs round a circle, so a looping disk loops its jets too.
-    period = flow.generations * flow.lifetime
-    launched = flow.time - delay * settings.light_delay - radius / maximum(settings.jet_speed, 0.05)
-    phase = launched / period * 6.283185307
-    ring = vector(sin(phase), sin(phase + 1.570796327), 0) * minimum(period / 90, 60)
+    # The pattern rides outwards. Its time runs round a circle, so a looping disk loops its jets.
+    period, speed = flow.generations * flow.lifetime, maximum(settings.jet_speed, 0.05)
+    now = (flow.time - delay * settings.light_delay) / period * math.tau
+    phase = now - radius / speed / period * math.tau
+    ring = vector(sin(phase), cos(phase), 0) * minimum(period / 90, 60) + flow.seed
     strands = rotate_z(across, 2.5 * log(radius)) * 1.1
-    knots = noise(ring + flow.seed + vector(strands.x, bearing.z, strands.y), 2, 0.6)
+    mottle = noise(ring + vector(strands.x, bearing.z, strands.y), 2, 0.6)
 
+    plain, amount = (1 - level) ** 4, settings.jet_structure
+    shaped = _shaped(
+        across, level, sign(bearing.z), radius, _Beat(now, phase, period * speed, ring)
+    )
+    section = choose_per_frame(amount > 0, mix(plain, shaped, amount), plain)
     spread = settings.jet_width * radius * (1 + radius / 8)
     colour, beam = _shifted(gas, photon, radius, closing)
-    strength = (
-        (1 - level) ** 4 * along * exp(2.6 * settings.disk_turbulence * knots) * beam / spread
-    )
+    strength = section * along * exp(2.6 * settings.disk_turbulence * mottle) * beam / spread
     return colour * (strength * settings.jet_brightness)
+
+
+def _shaped(across: Vector, level: Scalar, side: Scalar, radius: Scalar, beat: _Beat) -> Scalar:
+    """A spine of knots, two strands that wind round it, and a sheath of wisps.
+
+    Over the cross-section and over time, each has the same sum as the plain cone.
+    """
+    coil = Jets.COIL * sqrt(radius) - beat.now * beat.number(Jets.COIL_TRAVEL) + side
+    turned = rotate_z(across, coil)
+    streaks = vector(turned.x, side, turned.y) * Jets.WISP_CELLS
+    gust = noise(beat.ring * Jets.WISP_HASTE + streaks, 2, 0.6) * Jets.PER_DEVIATION
+    wisps = 2 * maximum(gust, 0) ** 2
+
+    def thread(offset: Vector, width: float) -> Scalar:
+        return exp(dot(offset, offset) * (-1 / width**2)) * (EDGE**2 / 5 / width**2)
+
+    off_spine = turned - (0.0, Jets.SWAY, 0.0)
+    knots = beat.number(Jets.KNOT_SPACING)
+    unevenness = sin(beat.launched * floor(knots * 0.382)) * (Jets.UNEVENNESS * (knots > 4))
+    bow = Jets.BOW * dot(off_spine, off_spine)
+    pulse = (0.5 + 0.5 * cos(beat.launched * knots + unevenness + side - bow)) ** 4
+    parts = (
+        thread(off_spine, Jets.SPINE),
+        thread(off_spine, Jets.KNOT) * pulse**2 * _PER_PULSE,
+        thread(abs(turned) - (Jets.STRANDS_APART, 0.0, 0.0), Jets.STRAND) * (0.38 + 0.12 * wisps),
+        0.6 * (1 - level) ** 2 * wisps,
+    )
+    return sum((part * share for part, share in zip(parts, Jets.SHARES, strict=True)), constant(0))
 
 
 def _shifted(gas: Gas, photon: Photon, radius: Scalar, closing: Scalar) -> tuple[Vector, Scalar]:

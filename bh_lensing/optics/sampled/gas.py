@@ -18,12 +18,14 @@ from ...expr.functions import (
     atan2,
     clamp,
     computed_after,
+    cos,
     log,
     maximum,
     minimum,
     mix,
     rotate_z,
     sign,
+    sin,
     sqrt,
     vector,
 )
@@ -217,16 +219,26 @@ def _jet_passage(gas: Gas, sightline: Sightline, window: Window) -> Vector:
     middle = (window.start + window.finish) / 2
     there = track.place(middle)
     middle_radius, twist, delay = there.radius, there.twist, sightline.delay(there)
-    receding = sign(middle_radius - track.place(window.finish).radius)
+    last_radius, half = track.place(window.finish).radius, maximum(window.finish - middle, 1e-9)
+    receding = sign(middle_radius - last_radius)
+    # Knots are small enough to show where the ray turns outwards, and how long it takes to cross.
+    # A plain cone does without both, as older files have it.
+    has_knots, curving = gas.settings.jet_structure > 0, maximum(1 - 3 / middle_radius, 0.1)
+    turning = middle + atan2(middle_radius / last_radius - cos(half), sin(half) * curving)
+    turning = choose_per_frame(has_knots, turning, receding * 1e3)
 
-    first = computed_after(window.start + step * sightline.jitter, twist + delay + receding)
+    first = computed_after(
+        window.start + step * sightline.jitter, twist + delay + receding + turning
+    )
 
     def sample(index: Scalar, light: Vector) -> Vector:
         angle = computed_after(first + step * index, light)
         radius = minimum(track.place(angle).radius, gas.settings.jet_length)
-        closing = receding * sqrt(1 - (track.impact / radius) ** 2 * (1 - 2 / radius))
+        closing = sign(turning - angle) * sqrt(1 - (track.impact / radius) ** 2 * (1 - 2 / radius))
         bearing = rotate_z(track.circle.at(angle), twist)
-        later = delay + (middle_radius - radius) * receding
+        along = (angle - middle) * radius * middle_radius / track.impact
+        slowed, rise = along / maximum(1 - 2 / radius, 0.3), (middle_radius - radius) * receding
+        later = delay + choose_per_frame(has_knots, slowed, rise)
         glow = jet_light(gas, sightline.photon, bearing, radius, closing, later)
         return light + glow * (radius**2 * (step / track.impact))
 
