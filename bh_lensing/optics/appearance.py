@@ -123,3 +123,20 @@ class MilkyWay:
     DUST_CLEAR = (0.5, 0.36, 0.24)  # what passes a unit of it: dust takes the blue first
     DUST_OPACITY, LANE_OPACITY, LANE_DUST = 0.8, 4, 0.5
     LANE_HEIGHT, LANE_WANDER = 0.055, 0.03  # radians
+
+
+class Galaxy:
+    """What Galaxy Detail adds to the Milky Way."""
+
+    GAIN = (2.3, 2.15, 2.1)
+    CLOUD_CELLS, CLOUD_WARP = (
+        2.6,
+        0.55,
+    )  # to a cell of the dust, and cells by which that pushes them
+    CLOUD_CONTRAST = 0.9  # e-folds
+    RIFT_HEIGHT, RIFT_OPACITY = 0.11, 7.0  # radians, and units of dust
+    RIFT_ONSET = (-0.1, 1.0)
+    NEBULA_ONSET, NEBULA_COLOUR = (0.45, 1.1), (4.0, 0.5, 1.0)
+    STAR_CELLS = 170  # along half a cube's edge
+    BLUR = (0.18, 0.4)  # as for the other stars, but these are too faint to show a clipped edge
+    RESOLVED = 0.28  # the share of its light that is in those stars

@@ -1,22 +1,39 @@
-"""The galaxy's band: unresolved starlight behind dust."""
+"""The galaxy's band: starlight behind dust."""
 
-from ...expr import Vector, group
+from typing import NamedTuple
+
+from ...expr import Scalar, Vector, group
 from ...expr.functions import dot, exp, mix, smoothstep, sqrt, vector
 from ...expr.textures import noise
+from ..appearance import Galaxy
 from ..appearance import MilkyWay as Look
 
 
+class Band(NamedTuple):
+    glow: Vector  # in Rec. 709
+    clear: Vector  # what the rifts let through of the faint stars behind them
+
+
 @group("Milky Way")
-def milky_way(sky: Vector, seed: Vector) -> Vector:
-    """In Rec. 709."""
+def milky_way(sky: Vector, seed: Vector, detail: Scalar) -> Band:
     latitude, inward = dot(sky, Look.POLE), dot(sky, Look.CENTRE)
     flattened = sky + vector(*Look.POLE) * (Look.DUST_FLATTENING * latitude) + seed * 0.05
-    dust = noise(flattened * Look.DUST_CELLS, 5, 0.7)
+    dust = noise(flattened, 5, 0.7, Look.DUST_CELLS)
     bulge = exp(Look.BULGE_SHARPNESS * (inward - 1))
     spread = abs(latitude) / (Look.HEIGHT + Look.BULGE_HEIGHT * bulge)
     in_plane = Look.GLOW + Look.GLOW_INWARD * inward + Look.BULGE_GLOW * bulge
     glow = exp(-Look.DUST_MOTTLE * dust - spread**1.5) * in_plane
-    lane = exp(-(((latitude + Look.LANE_WANDER * dust) / Look.LANE_HEIGHT) ** 2))
+    off_plane = latitude + Look.LANE_WANDER * dust
+    lane = exp(off_plane**2 * (-1 / Look.LANE_HEIGHT**2))
     cover = smoothstep(*Look.DUST_ONSET, dust + Look.LANE_DUST * lane)
     clear = vector(*Look.DUST_CLEAR) ** (cover * (Look.DUST_OPACITY + Look.LANE_OPACITY * lane))
-    return mix(Look.ARM_COLOUR, Look.BULGE_COLOUR, sqrt(bulge)) * clear * (glow * Look.RADIANCE)
+    soft = mix(Look.ARM_COLOUR, Look.BULGE_COLOUR, sqrt(bulge)) * clear * (glow * Look.RADIANCE)
+
+    # Clouds of stars, whose dark sides are rifts, and whose brightest knots are glowing hydrogen.
+    pushed = flattened * (Look.DUST_CELLS * Galaxy.CLOUD_CELLS) + dust * Galaxy.CLOUD_WARP
+    crowds, low = noise(pushed, 4, 0.7), exp(off_plane**2 * (-1 / Galaxy.RIFT_HEIGHT**2))
+    rift = smoothstep(*Galaxy.RIFT_ONSET, dust * 0.5 + lane * 0.3 - crowds) * low
+    through = vector(*Look.DUST_CLEAR) ** (rift * (Galaxy.RIFT_OPACITY * detail))
+    nebula = smoothstep(*Galaxy.NEBULA_ONSET, crowds) * lane
+    colour = mix(Galaxy.GAIN, Galaxy.NEBULA_COLOUR, nebula) * exp(crowds * Galaxy.CLOUD_CONTRAST)
+    return Band(soft * mix(1, colour, detail) * through, through)

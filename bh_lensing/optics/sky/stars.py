@@ -27,8 +27,7 @@ from ...expr.functions import (
     vector,
 )
 from ...expr.textures import white_noise
-from ..appearance import MilkyWay, Stars
-from ..colour import Palette
+from ..appearance import Galaxy, MilkyWay, Stars
 from ..hole import Hole, Settings
 from ..spacetime.path import square_to
 from .milky_way import milky_way
@@ -94,24 +93,39 @@ def star_field(hole: Hole, seen: Footprint) -> Vector:
     # Equal angles to a cell keep the stars from crowding at the cube's corners.
     even = atan(on_cube) * (4 / math.pi)
     band = exp(-((dot(sky, MilkyWay.POLE) / Stars.BAND_WIDTH) ** 2)) * (settings.milky_way > 0)
+    galaxy = milky_way(sky, seed, settings.milky_way_detail * (settings.milky_way > 0))
 
     def add_layer(index: Scalar, light: Vector) -> Vector:
         cells = floor(Stars.COARSEST * constant(Stars.FINER) ** index + 0.5)
         flux = Stars.FIRST_LAYER_FLUX * (Stars.COARSEST / cells) ** (2 / Stars.COUNT_SLOPE)
         crowding = 1 + band * (Stars.BAND_CROWDING * index)
-        layer = _layer(palette, seen, even, face, seed + index * 0.37, cells)
-        return light + layer * (flux * crowding)
+        layer = _layer(seen, even, face, seed + index * 0.37, cells)
+        colour = palette.blackbody(1 / mix(1 / Stars.COOLEST, 1 / Stars.HOTTEST, layer.heat))
+        drawn = mix(colour * layer.star, layer.mean, smoothstep(*Stars.BLUR, layer.blur))
+        return light + drawn * (flux * crowding) * mix(1, galaxy.clear, index > Stars.LAYERS - 2)
 
     light = repeat(Stars.LAYERS, vector(0, 0, 0), add_layer)
-    galaxy = palette.converted(milky_way(sky, seed))
-    return light * settings.star_brightness + galaxy * settings.milky_way
+    # The band's own stars take its colour, and keep its light.
+    crowd = _layer(seen, even, face, seed + 0.23, constant(Galaxy.STAR_CELLS))
+    resolved = (1 - smoothstep(*Galaxy.BLUR, crowd.blur)) * (
+        settings.milky_way_detail * Galaxy.RESOLVED
+    )
+    grain = (crowd.star / crowd.mean - 1) * resolved + 1
+    glow = palette.converted(galaxy.glow) * (grain * settings.milky_way)
+    return light * settings.star_brightness + glow
+
+
+class _Layer(NamedTuple):
+    """Its light is in units of its faintest star's flux."""
+
+    star: Scalar
+    heat: Scalar  # from 0 to 1
+    mean: Scalar
+    blur: Scalar  # the width of a star's image, in cells
 
 
 @group("Star Layer")
-def _layer(
-    palette: Palette, seen: Footprint, even: Vector, face: Vector, seed: Vector, cells: Scalar
-) -> Vector:
-    """In units of its faintest star's flux."""
+def _layer(seen: Footprint, even: Vector, face: Vector, seed: Vector, cells: Scalar) -> _Layer:
     cell = floor(even * cells + face * 0.5)
     place, traits = white_noise(cell + seed), white_noise(cell + seed + 0.5)
     within = (place * (1 - 2 * Stars.MARGIN) + Stars.MARGIN) * (1 - face)
@@ -120,12 +134,11 @@ def _layer(
     flux = mix(Stars.RAREST, 1, traits.x / Stars.OCCUPIED) ** (-1 / Stars.COUNT_SLOPE) * (
         traits.x < Stars.OCCUPIED
     )
-    colour = palette.blackbody(
-        1 / mix(1 / Stars.COOLEST, 1 / Stars.HOTTEST, dot(traits, (0, 0.5, 0.5)))
-    )
-
     rise = 1 - 1 / Stars.COUNT_SLOPE
     mean_flux = Stars.OCCUPIED * (1 - Stars.RAREST**rise) / rise / (1 - Stars.RAREST)
-    mean = cells**2 * (24 / (4 * math.pi) * mean_flux)
-    blurred = smoothstep(*Stars.BLUR, seen.reach * cells * (4 / math.pi))
-    return mix(colour * (spot * flux * seen.peak), mean, blurred)
+    return _Layer(
+        star=spot * flux * seen.peak,
+        heat=dot(traits, (0, 0.5, 0.5)),
+        mean=cells**2 * (24 / (4 * math.pi) * mean_flux),
+        blur=seen.reach * (cells * (4 / math.pi)),
+    )

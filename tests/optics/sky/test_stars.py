@@ -6,10 +6,12 @@ import geodesics
 import numpy as np
 import pytest
 import scenes
+from mathutils import Vector
 from references import angle_between
 from scipy import ndimage, optimize
 
 from bh_lensing import rig
+from bh_lensing.optics.appearance import MilkyWay
 
 LUMINANCE = (0.2126, 0.7152, 0.0722)
 DISTANCE = 100.0
@@ -129,3 +131,23 @@ def test_stars_can_lie_over_the_users_world(scene):
     hole.bh_lensing.sky = "BOTH"
     assert stars.max() > 0 and world.max() == pytest.approx(0.3)
     assert scenes.render(scene)[..., :3] == pytest.approx(stars + world, abs=1e-6)
+
+
+def test_the_galaxy_has_dark_lanes_and_resolves_into_stars(scene):
+    hole = starry(scene, 96, mass=1e-6, star_size=1.5, star_brightness=0)
+    rig.configure(hole, {"milky_way": 1})
+    scenes.aim(scene.camera, scene.camera.location, scene.camera.location + Vector(MilkyWay.CENTRE))
+
+    def seen(degrees, detail):
+        rig.configure(hole, {"milky_way_detail": detail})
+        scene.camera.data.angle = math.radians(degrees)
+        return luminance(scene)
+
+    def contrast(light):
+        return np.percentile(light[32:64, 32:64], 95) / np.percentile(light[32:64, 32:64], 5)
+
+    def points(light):
+        return (light > 2 * ndimage.median_filter(light, 5)).sum()
+
+    assert contrast(seen(40, 1)) > 3 * contrast(seen(40, 0))
+    assert points(seen(3, 1)) > 30 and points(seen(3, 0)) == 0
