@@ -154,6 +154,6 @@ BUILT_IN = {
     "bare": Look(
         "Bare Lens",
         "No disk: only the scene's own sky, bent",
-        {"disk": "NONE", "sky": "WORLD", "sky_blueshift": 0.0},
+        {"disk": "NONE", "sky": "WORLD", "sky_blueshift": 0.0, "object_redshift": 0.0},
     ),
 }

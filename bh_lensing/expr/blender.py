@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from .functions import mix
 from .graph import Expr, Kind, Light, Scalar, Value, Vector, constant, item, make
-from .structure import repeat
+from .structure import group, repeat, unfolded
 
 type Socket = int | str
 
@@ -67,7 +68,10 @@ def choose_shader(condition: Scalar, then: Light, otherwise: Light) -> Light:
     """For each ray. It is the only way to skip work in Cycles: what one side alone needs.
 
     A closure that is used on both sides is run for both, and so is everything behind its weight.
+    Between values it is a plain mix, so that what draws a light can also measure it.
     """
+    if then.kind is not Kind.LIGHT:
+        return mix(otherwise, then, condition)
     return node("ShaderNodeMixShader", {0: condition, 1: otherwise, 2: then}).light()
 
 
@@ -79,6 +83,15 @@ def choose_per_frame(condition: Scalar, then: Expr, otherwise: Expr) -> Expr:
     """
     if condition.op == "constant":
         return then if condition.detail else otherwise
+    if then is otherwise:
+        return then
+    sides = (unfolded(one) if one.op == "constant" else one for one in (then, otherwise))
+    return _either(condition, *sides)
+
+
+@group("For This Frame")
+def _either(condition: Scalar, then: Expr, otherwise: Expr) -> Expr:
+    """One node in a tree, where a zone is two and far slower to make."""
     return make("either", then.kind, (condition, then, otherwise))
 
 

@@ -79,6 +79,7 @@ class Hit(NamedTuple):
     found: Scalar
     distance: Scalar
     normal: Vector
+    own: Scalar  # nodes only: it is the shaded object's, and so not `found`
 
 
 def raycast(start: Vector, direction: Vector, reach: Value) -> Hit:
@@ -88,6 +89,7 @@ def raycast(start: Vector, direction: Vector, reach: Value) -> Hit:
         item(cast, "Is Hit", Kind.SCALAR),
         item(cast, "Hit Distance", Kind.SCALAR),
         item(cast, "Hit Normal", Kind.VECTOR),
+        item(cast, "Self Hit", Kind.SCALAR),
     )
 
 

@@ -4,7 +4,7 @@ import bpy
 from bpy.types import Context
 
 from ..errors import UserError
-from ..rig.hole.inputs import AOVS
+from ..rig.hole.passes import AOVS
 from ..rig.hole.shots import SHOTS, add_shot
 from ..rig.problems import find_problems
 from .base import HoleOperator, active_hole
@@ -25,15 +25,16 @@ class BH_LENSING_OT_add_shot(HoleOperator):
 
 
 class BH_LENSING_OT_add_aovs(HoleOperator):
-    """Add passes for the sky's direction, the disk's radius, angle and shift, and light's delay"""
+    """Add passes for the gas's light, depth, place and delay, the shadow and the sky's direction"""
 
     bl_idname = "bh_lensing.add_aovs"
     bl_label = "Add AOVs"
 
     def run(self, context: Context) -> None:
-        for name in AOVS:
+        for name, kind in AOVS.items():
             if name not in context.view_layer.aovs:
-                context.view_layer.aovs.add().name = name
+                aov = context.view_layer.aovs.add()
+                aov.name, aov.type = name, kind
 
 
 class BH_LENSING_OT_mend(HoleOperator):

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ..expr import Light, Scalar, Vector, constant
-from ..expr.blender import both, emission, portal
-from ..expr.functions import dot, maximum, minimum, mix, vector
+from ..expr import Light, Scalar, Vector, constant, group
+from ..expr.blender import both, choose_per_frame, emission, portal
+from ..expr.functions import minimum, mix, vector
 
 OPAQUE = 1e-4  # a transmittance behind which nothing more is looked for
 _PASSES_THROUGH = 0.51
@@ -31,13 +31,28 @@ class Veil(NamedTuple):
         )
 
 
+class Sink(NamedTuple):
+    """Where a ray is sent so that Depth and the like show the hole, and not the shell.
+
+    Cycles writes those passes at the first surface that passes on less than half.
+    """
+
+    is_open: Scalar  # for a whole frame
+    start: Vector  # just before something black
+    direction: Vector
+    chance: Scalar  # in [0, 1), another for each sample
+
+
 class Onward(NamedTuple):
     """A ray for Cycles to go on with, in the scene's units."""
 
     tint: Vector
     start: Vector
     direction: Vector
-    sink: Vector | None  # a point inside something black
+    sink: Sink
+    share: Scalar  # of the light that counts as passing, were there no gas
+    air: Vector  # light in front of the gas, which the portal carries too if it can
+    air_gain: Scalar  # by which it must multiply that light, and 0 if it cannot
 
 
 @dataclass(frozen=True)
@@ -50,15 +65,24 @@ class Backdrop:
         return (self.colour, *(self.onward or ())[:3])
 
     def behind(self, veil: Veil) -> Light:
-        seen = emission(veil.light + self.colour * veil.transmittance)
+        light = veil.light + self.colour * veil.transmittance
         if self.onward is None:
-            return seen
-        tint, start, direction, sink = self.onward
-        weight = tint * veil.transmittance
-        if sink is None:
-            return both(seen, portal(weight, start, direction))
-        # Cycles writes Depth and the like at the first surface that passes on less than half. What
-        # is missing goes to the sink, so that those passes show the hole there and not the shell.
-        missing = maximum(_PASSES_THROUGH - dot(weight, (1 / 3, 1 / 3, 1 / 3)), 0)
-        portals = both(portal(weight, start, direction), portal(missing, sink, constant(SINKWARDS)))
-        return both(seen, portals)
+            return emission(light)
+        return _with_portal(light, veil.transmittance, self.onward)
+
+
+@group("Onward")
+def _with_portal(light: Vector, transmittance: Scalar, onward: Onward) -> Light:
+    tint, start, direction, sink, share, air, air_gain = onward
+    passing = minimum(share * transmittance / _PASSES_THROUGH, 1)
+    odds = choose_per_frame(sink.is_open, passing, constant(1))
+    carried = air_gain * (odds > 0.9999)
+    weight = tint * (transmittance / odds) + air * carried
+    sunk = sink.chance > odds - 1e-7
+    sinking = portal(
+        mix(weight, _PASSES_THROUGH, sunk),
+        mix(start, sink.start, sunk),
+        mix(direction, sink.direction, sunk),
+    )
+    sent = choose_per_frame(sink.is_open, sinking, portal(weight, start, direction))
+    return both(emission(light + air * (carried < 0.5)), sent)

@@ -3,20 +3,18 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import NamedTuple
 
 from ..expr import Light, Scalar, Vector, constant
 from ..expr.blender import choose_per_frame, choose_shader, emission
-from ..expr.functions import computed_after, distance, dot, maximum, mix, normalize, sqrt
+from ..expr.functions import computed_after, distance, dot, maximum, mix, normalize
 from ..expr.structure import unfolded
-from .backdrop import Backdrop, Onward
+from .backdrop import Backdrop, Sink
+from .clocks import lapse, object_tint
+from .exits import Exits, Skyward, to_either, to_sky, to_surface
 from .hole import Hole
 from .matter.turbulence import Clock
 from .ray import Backend, Ray, Traced
 from .sampled import closed_form
-from .sampled.gas import first_crossing
-from .sampled.leg import follow
-from .sampled.ordering import nearest_first
 from .sky.stars import Lens, footprint, neighbours, slopes_of, star_deviation, star_field
 from .sky.tint import sky_tint
 from .spacetime.observer import Shift
@@ -33,23 +31,16 @@ class Shot:
     pixel_angle: Scalar
 
 
-class Exits(NamedTuple):
-    """Where a shell may send a ray that meets no surface."""
-
-    camera: Vector
-    beyond: Scalar  # a distance from the camera at which only the World is left
-    sink: Vector | None  # as `Onward` has it
-    clear_film: Scalar
-
-
 def world_picture(shot: Shot, ray: Ray, own_sky: Callable[[Vector], Vector] | None) -> Light:
+    """Without the share of the World that lies in front, which the caller adds."""
+    behind = 1 - shot.lead.settings.sky_foreground
     if not shot.holes:
         stars = _stars(shot, ray.view, square_to(ray.view))
-        return emission(stars if own_sky is None else stars + own_sky(ray.view))
+        return emission(stars if own_sky is None else stars + own_sky(ray.view) * behind)
     traced = _trace(shot, ray)
     sky = _stars(shot, traced.sky, traced.slopes)
     if own_sky is not None:
-        sky += own_sky(traced.sky)
+        sky += own_sky(traced.sky) * behind
     tint = sky_tint(shot.lead, traced.shift) * traced.escapes
     return traced.over(Backdrop(sky * tint))
 
@@ -60,25 +51,17 @@ def lens_picture(shot: Shot, ray: Ray, exits: Exits) -> Light:
 
 
 def onward_picture(shot: Shot, ray: Ray, exits: Exits) -> Light:
-    """For a ray that leaves a surface. It looks for no other, and keeps the camera's blueshift."""
+    """For a ray that leaves a surface. Its light ends up with the camera's blueshift."""
     holes = tuple(one.restyled(observer="HOVER") for one in shot.holes)
-    shot, frame = replace(shot, holes=holes), holes[0].frame
-
-    def lapse(point: Vector) -> Scalar:
-        return sqrt(maximum(1 - 2 * frame.unit / distance(point, frame.centre), 1e-2))
-
+    shot, hole = replace(shot, holes=holes), holes[0]
+    here, there = (maximum(lapse(hole, point), 0.1) for point in (ray.origin, exits.camera))
     # The ray's direction is in coordinates. Whoever hovers there finds radial lengths longer.
-    outward = normalize(ray.origin - frame.centre)
-    view = normalize(ray.view + outward * (dot(ray.view, outward) * (1 / lapse(ray.origin) - 1)))
-    ray, shift = ray._replace(view=view), Shift(constant(1), 1 / lapse(exits.camera))
+    outward = normalize(ray.origin - hole.frame.centre)
+    view = normalize(ray.view + outward * (dot(ray.view, outward) * (1 / here - 1)))
+    # The lens has tinted all that this surface shows, as far as objects are shifted.
+    tinted = (here / there) ** (hole.settings.object_redshift * exits.tints_objects)
+    ray, shift = ray._replace(view=view), Shift(constant(1), 1 / (there * tinted))
     return _sent_on(shot, ray, _trace(shot, ray, shift), exits)
-
-
-def measurements(shot: Shot, ray: Ray) -> tuple[Vector, Vector, Vector]:
-    """For AOVs: the sky's direction, then `disk.first_crossing` of the nearest hole."""
-    sky = closed_form.sky_of(shot.holes, ray.origin, ray.view)
-    leg = follow(nearest_first(shot.holes, ray.origin)[0], ray.origin, ray.view)
-    return sky.direction * sky.escapes, *first_crossing(leg.path, leg.photon, leg.hole.orbits)
 
 
 def _trace(shot: Shot, ray: Ray, shift: Shift | None = None) -> Traced:
@@ -97,27 +80,30 @@ def _trace(shot: Shot, ray: Ray, shift: Shift | None = None) -> Traced:
 
 
 def _sent_on(shot: Shot, ray: Ray, traced: Traced, exits: Exits) -> Light:
-    def onward(tint: Vector, start: Vector, direction: Vector) -> Onward:
-        return Onward(tint, start, direction, exits.sink)
-
-    # Cycles takes a transparent film's alpha from what reaches the World, so that stays untinted.
-    tint = mix(sky_tint(shot.lead, traced.shift), 1, exits.clear_film) * traced.escapes
-    stars = _stars(shot, traced.sky, traced.slopes) * (tint * (1 - exits.clear_film))
-    beyond = exits.camera + traced.sky * exits.beyond
+    if exits.has_sheet and traced.meeting:
+        exits = exits._replace(sink=_at_sheet(shot.holes[0], exits, *traced.meeting()))
+    tint, stars = sky_tint(shot.lead, traced.shift), _stars(shot, traced.sky, traced.slopes)
+    foreground = shot.lead.settings.sky_foreground
+    sky = to_sky(exits, Skyward(ray.view, traced.sky, traced.escapes, tint, stars, foreground))
     if traced.surface is None or ray.probe is None:
-        return traced.over(Backdrop(stars, onward(tint, beyond, traced.sky)))
-    found, start, direction = traced.surface
+        return traced.over(sky)
+    found, active = traced.surface.found, ray.probe.active
+    shifted = object_tint(shot.holes[0], ray.origin, traced.surface.start, traced.shift)
+    shifted = choose_per_frame(active, shifted, constant((1, 1, 1)))
+    surface = to_surface(exits, traced.surface, shifted)
     if traced.over_surface is None:
-        either = onward(
-            mix(tint, 1, found), mix(beyond, start, found), mix(traced.sky, direction, found)
-        )
-        return traced.over(Backdrop(stars * (1 - found), either))
-    black, white = (unfolded((level,) * 3) for level in (0, 1))
-    over_surface = traced.over_surface(Backdrop(black, onward(white, start, direction)))
-    over_sky = traced.over(Backdrop(stars, onward(tint, beyond, traced.sky)))
-    return choose_per_frame(
-        ray.probe.active, choose_shader(1 - found, over_sky, over_surface), over_sky
-    )
+        return traced.over(to_either(sky, surface, found))
+    over_sky = traced.over(sky)
+    either = choose_shader(1 - found, over_sky, traced.over_surface(surface))
+    return choose_per_frame(active, either, over_sky)
+
+
+def _at_sheet(hole: Hole, exits: Exits, is_met: Scalar, point: Vector) -> Sink:
+    """Just off the mid-plane where the ray meets the disk, or else the usual sink."""
+    sink = exits.sink
+    above = point + hole.frame.z_axis * (2e-4 * distance(point, exits.camera))
+    start, down = mix(sink.start, above, is_met), mix(sink.direction, -hole.frame.z_axis, is_met)
+    return sink._replace(start=start, direction=down)
 
 
 def _lens(shot: Shot, ray: Ray) -> Lens:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, Protocol
 
-from ..expr import Light, Scalar, Vector
+from ..expr import Light, Scalar, Vector, constant
 from .backdrop import Backdrop
 from .hole import Hole
 from .matter.turbulence import Clock
@@ -16,6 +16,8 @@ class Probe(NamedTuple):
 
     start: Vector  # a point on the ray, just outside the lens's shell
     active: Scalar
+    is_late: Scalar = constant(0)  # for a whole frame: the start may be well along the path
+    spare: Scalar = constant(0)  # how many surfaces of our own it may have to pass
 
 
 class Ray(NamedTuple):
@@ -24,6 +26,7 @@ class Ray(NamedTuple):
     jitter: Scalar  # in [0, 1), another for each sample
     probe: Probe | None = None
     pixel: Scalar | None = None  # radians. Thinner images may be spread over it
+    eye: Vector | None = None  # what distances are measured from, if not the origin
     for_stars: bool = False  # asks for `Traced.slopes`, where they would otherwise be left out
 
 
@@ -43,6 +46,7 @@ class Traced(NamedTuple):
     over: Callable[[Backdrop], Light]  # lays the gas in front of the surface or sky over them
     over_surface: Callable[[Backdrop], Light] | None = None  # if given, `over` is the sky's alone
     slopes: tuple[Vector, Vector] | None = None  # as `Pencil` has them, where they come cheaply
+    meeting: Callable[[], tuple[Scalar, Vector]] | None = None  # as `whereabouts.gas_met`
 
 
 class Backend(Protocol):

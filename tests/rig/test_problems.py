@@ -68,7 +68,6 @@ CURABLE = (
     ("hidden", lambda _, hole: change(hole, hide_render=True)),
     ("collection", _hide_the_collection),
     ("spin", lambda _, hole: store(hole, spin=0.5)),
-    ("orthographic", lambda scene, _: change(scene.camera.data, type="ORTHO")),
     ("panorama", _panorama),
     ("inside", lambda scene, _: scenes.frame_hole(scene, distance=1)),
     ("engine", lambda scene, _: change(scene.render, engine="BLENDER_WORKBENCH")),

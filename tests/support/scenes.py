@@ -146,3 +146,26 @@ def render_pass(scene, name):
     finally:
         scene.compositing_node_group = before
         bpy.data.node_groups.remove(tree)
+
+
+def render_passes(scene):
+    """Every pass of the first view layer by name, from one render. At most three channels each."""
+    if hasattr(bpy.utils, "expose_bundled_modules"):
+        bpy.utils.expose_bundled_modules()
+    images = pytest.importorskip("OpenImageIO")
+    formats = scene.render.image_settings
+    formats.media_type, formats.color_depth = "MULTI_LAYER_IMAGE", "32"
+    formats.use_exr_interleave = True
+    with tempfile.TemporaryDirectory() as folder:
+        scene.render.filepath = str(Path(folder, "frame.exr"))
+        bpy.ops.render.render(write_still=True, scene=scene.name)
+        image = images.ImageBuf(scene.render.filepath)
+        pixels, names = image.get_pixels()[::-1], image.spec().channelnames
+    channels = {}
+    for index, name in enumerate(names):
+        channels.setdefault(name.split(".")[-2], {})[name[-1]] = pixels[..., index]
+    return {
+        name: np.stack([held[one] for one in "RGBXYZ" if one in held], axis=-1)
+        for name, held in channels.items()
+        if set(held) & set("RGBXYZ")
+    }

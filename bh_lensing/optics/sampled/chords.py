@@ -53,22 +53,26 @@ class _Chords(NamedTuple):
     pole: Vector  # about which spin twists it
     number: Scalar
     unevenness: Scalar
+    begin: Scalar  # the angle at which the first starts
 
     @staticmethod
-    def along(track: Track, frame: Frame, count: Scalar) -> "_Chords":
+    def along(track: Track, frame: Frame, count: Scalar, begin: Scalar) -> "_Chords":
         axes = (track.circle.start, track.circle.across)
         start, across = (frame.scene_direction(axis) * frame.unit for axis in axes)
         pole = cross(frame.x_axis, frame.y_axis)
         passes_by = track.escapes * smoothstep(_FAR_PASS[0], _FAR_PASS[1], track.end)
-        return _Chords(track, frame.centre, start, across, pole, count, passes_by * _LONGER_AT_ENDS)
+        unevenness = passes_by * _LONGER_AT_ENDS
+        return _Chords(track, frame.centre, start, across, pole, count, unevenness, begin)
 
     def angle(self, share: Scalar) -> Scalar:
         """A chord that runs towards the hole strays less from the path, and so can be longer."""
-        return self.track.end * (share + self.unevenness * (sin(share * math.tau) / math.tau))
+        uneven = share + self.unevenness * (sin(share * math.tau) / math.tau)
+        return (self.track.end - self.begin) * uneven + self.begin
 
     def corner(self, share: Scalar, after: Scalar | float = 0) -> Vector:
         # A chord sags by 3/8 step^2 at most. Moving its ends out by the mean centres it.
-        step = self.track.end / self.number * (1 + self.unevenness * cos(share * math.tau))
+        mean = (self.track.end - self.begin) / self.number
+        step = mean * (1 + self.unevenness * cos(share * math.tau))
         # As in `computed_after`, Cycles then finishes each chord before it starts the next.
         return _point(self, self.angle(share) + after * 1e-30, step * (step / 4))
 
@@ -81,9 +85,9 @@ def _point(chords: _Chords, angle: Scalar, lift: Scalar) -> Vector:
 
 
 @group("Find Objects")
-def search(frame: Frame, track: Track, start: Vector, count: Scalar) -> Search:
+def search(frame: Frame, track: Track, start: Vector, count: Scalar, begin: Scalar) -> Search:
     """`searching` is left at 1 for a ray that meets nothing."""
-    chords = _Chords.along(track, frame, count)
+    chords = _Chords.along(track, frame, count, begin)
 
     def cast(index: Scalar, last: Search) -> Search:
         corner = chords.corner((index + 1) / count, last.along + last.share)
@@ -96,12 +100,42 @@ def search(frame: Frame, track: Track, start: Vector, count: Scalar) -> Search:
     return found._replace(share=found.share / count)
 
 
+@group("Find Objects Past Shells")
+def search_past_shells(
+    frame: Frame, track: Track, start: Vector, count: Scalar, begin: Scalar, spare: Scalar
+) -> Search:
+    """A surface of our own stops a cast, so the next goes on from there along the same chord."""
+    chords = _Chords.along(track, frame, count, begin)
+
+    def cast(_: Scalar, last: Search) -> Search:
+        corner = chords.corner(minimum((last.share + 1) / count, 1), last.along)
+        chord, is_going = corner - last.corner, last.searching * (last.share < count - 0.5)
+        hit = raycast(last.corner, normalize(chord), length(chord) * is_going)
+        past = hit.distance + 2e-5 * (hit.distance + length(last.corner) + frame.unit * 10)
+        is_clear = is_going - hit.own - hit.found
+        return Search(
+            last.share + is_going - hit.own,
+            mix(corner, last.corner + normalize(chord) * past, hit.own),
+            last.searching - hit.found,
+            (last.along + past * hit.own + hit.distance * hit.found) * (1 - is_clear),
+        )
+
+    found = repeat(count + spare, Search(constant(0), start, constant(1), constant(0)), cast)
+    return found._replace(share=found.share / count)
+
+
 @group("Surface")
 def surface_of(
-    frame: Frame, track: Track, start: Vector, count: Scalar, found: Search
+    frame: Frame,
+    track: Track,
+    start: Vector,
+    count: Scalar,
+    begin: Scalar,
+    found: Search,
+    is_crowded: bool = False,
 ) -> tuple[Surface, Scalar]:
     """What a search has met, and the path's angle there."""
-    chords, along = _Chords.along(track, frame, count), found.along
+    chords, along = _Chords.along(track, frame, count, begin), found.along
     earlier, last = found.share - 1 / count, chords.corner(found.share)
     first = mix(chords.corner(earlier), start, earlier < 0.5 / count)
     heading = normalize(last - first)
@@ -126,7 +160,9 @@ def surface_of(
         distance(met, start),
     )
     better = raycast(beside - tangent * margin, tangent, 2 * margin)
-    point = mix(met, beside + tangent * (better.distance * better.found - margin), better.found)
-    direction = mix(heading, tangent, better.found)
+    # Past a surface of our own, it is left to Cycles to follow the tangent.
+    is_better = better.found + better.own if is_crowded else better.found
+    point = mix(met, beside + tangent * (better.distance * better.found - margin), is_better)
+    direction = mix(heading, tangent, is_better)
     clearance = 1e-4 * radius + 1e-5 * (length(point) + distance(point, start))
     return Surface(1 - found.searching, point - direction * clearance, direction), angle

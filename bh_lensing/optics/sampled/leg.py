@@ -8,12 +8,16 @@ from typing import NamedTuple
 from ...expr import Kind, Scalar, Vector, constant
 from ...expr.blender import choose_per_frame
 from ...expr.functions import (
+    atan2,
+    cross,
     distance,
+    dot,
     length,
     minimum,
     mix,
     normalize,
 )
+from ...expr.graph import is_constant
 from ...expr.structure import leaves, refill, unfolded
 from ..hole import Hole
 from ..matter.gas import Gas, Photon, gas_of
@@ -22,10 +26,11 @@ from ..ray import Probe, Ray, Traced
 from ..spacetime.launch import head_start
 from ..spacetime.observer import Shift, observe, total_shift
 from ..spacetime.path import Path, Pencil, Sight, square_to
-from .chords import Surface, search, surface_of
+from .chords import Surface, search, search_past_shells, surface_of
 from .gas import Sightline, StandIn, after_first_place, crossings, draw_disk
 from .ring import spread
 from .track import Track
+from .whereabouts import gas_met
 
 _ENDLESS = 1e3  # radians: more than any path sweeps
 _NUDGE = 2e-3  # radians
@@ -64,7 +69,9 @@ def trace_leg(leg: Leg, clock: Clock, ray: Ray) -> Traced:
         surface, stop = find_surface(leg, whole.track, probe)
         seen = stopped(whole, surface, stop)
     sky = after_first_place(gas, whole, leg.sky)
-    return Traced(sky, leg.escapes, leg.photon.shift, surface, partial(draw_disk, gas, seen, ()))
+    over = partial(draw_disk, gas, seen, ())
+    meeting = partial(gas_met, leg.hole, seen)
+    return Traced(sky, leg.escapes, leg.photon.shift, surface, over, meeting=meeting)
 
 
 def _trace_pencil(leg: Leg, path: Pencil, gas: Gas, whole: Sightline, ray: Ray) -> Traced:
@@ -89,8 +96,8 @@ def _trace_pencil(leg: Leg, path: Pencil, gas: Gas, whole: Sightline, ray: Ray) 
         mix(flat, frame.scene_direction(bent * crowding), frame.present) for flat, bent in pairs
     )
     over_sky = partial(draw_disk, gas, whole, tuple(stand_ins))
-    shift = leg.photon.shift
-    return Traced(leg.sky, leg.escapes, shift, surface, over_sky, over_surface, (first, second))
+    shift, slopes, meeting = leg.photon.shift, (first, second), partial(gas_met, leg.hole, whole)
+    return Traced(leg.sky, leg.escapes, shift, surface, over_sky, over_surface, slopes, meeting)
 
 
 def sightline_of(leg: Leg, ray: Ray) -> Sightline:
@@ -113,8 +120,15 @@ def _crowding(leg: Leg, ray: Ray) -> Scalar:
 
 
 def find_surface(leg: Leg, track: Track, probe: Probe) -> tuple[Surface, Scalar]:
-    chords = leg.hole.frame, track, probe.start, unfolded(leg.hole.style.quality.chords)
-    met = surface_of(*chords, search(*chords))
+    frame, outward = leg.hole.frame, track.circle.start
+    start = frame.local_point(probe.start)
+    swept = minimum(atan2(length(cross(outward, start)), dot(outward, start)), track.end)
+    begin = choose_per_frame(probe.is_late, swept, constant(0))
+    chords = frame, track, probe.start, unfolded(leg.hole.style.quality.chords), begin
+    if is_constant(probe.spare, 0):
+        met = surface_of(*chords, search(*chords))
+    else:
+        met = surface_of(*chords, search_past_shells(*chords, probe.spare), is_crowded=True)
     if probe.active.op == "constant":
         return met
     unmet = (constant((0, 0, 0) if one.kind is Kind.VECTOR else 0) for _, one in leaves(met))

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from bpy.types import ID, Driver, NodeTree, Object, bpy_struct
+from bpy.types import ID, Driver, DriverTarget, NodeTree, Object, bpy_struct
+from bpy_extras.anim_utils import animdata_get_channelbag_for_assigned_slot
 
 VIEW_LAYER = "ACTIVE_VIEW_LAYER"
 
@@ -14,6 +15,12 @@ class Source(NamedTuple):
     block: ID | str | None  # None is the scene that is being drawn, and VIEW_LAYER its layer
     path: str
     fallback: float = 0.0  # for a path that leads nowhere
+
+
+class AnyOf(NamedTuple):
+    """1 while any of its sources is not zero. A simple expression holds about 14."""
+
+    sources: tuple[Source, ...]
 
 
 class Channel(NamedTuple):
@@ -52,12 +59,26 @@ def drive_by_frame(owner: bpy_struct, name: str, steps: Mapping[int, float], ind
     curve.update()
 
 
+def is_animated(block: Object | NodeTree, path: str) -> bool:
+    animation = block.animation_data
+    if animation is None:
+        return False
+    keyed = animdata_get_channelbag_for_assigned_slot(animation)
+    return bool(animation.drivers.find(path) or (keyed and keyed.fcurves.find(path)))
+
+
 def blocks_read_by(block: NodeTree) -> Iterator[ID | None]:
     """With None for each that has been deleted."""
     for curve in block.animation_data.drivers if block.animation_data else ():
         for variable in curve.driver.variables:
             if variable.type != "CONTEXT_PROP":
                 yield variable.targets[0].id
+
+
+def context_targets(block: NodeTree) -> Iterator[DriverTarget]:
+    """Those that read the scene or the view layer that is being drawn."""
+    for curve in block.animation_data.drivers if block.animation_data else ():
+        yield from (one.targets[0] for one in curve.driver.variables if one.type == "CONTEXT_PROP")
 
 
 def drive_by_formula(

@@ -1,7 +1,8 @@
 """Geometry Nodes, as expressions."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+
+from bpy.types import Material
 
 from ...expr import Expr, Kind, Scalar, Value, Vector
 from ...expr.blender import Given, node
@@ -42,7 +43,7 @@ def moved(geometry: Geometry, position: Vector) -> Geometry:
     return node("GeometryNodeSetPosition", {"Geometry": geometry, "Position": position}).opaque()
 
 
-def painted(geometry: Geometry, material: Any, smooth: bool = False) -> Geometry:
+def painted(geometry: Geometry, material: Material, smooth: bool = False) -> Geometry:
     shaded = node("GeometryNodeSetShadeSmooth", {0: geometry, "Shade Smooth": smooth}).opaque()
     return node("GeometryNodeSetMaterial", {0: shaded, "Material": Given(material)}).opaque()
 
@@ -51,6 +52,11 @@ def only_if(condition: Scalar, geometry: Geometry) -> Geometry:
     return node(
         "GeometryNodeSwitch", {0: condition, "True": geometry}, input_type="GEOMETRY"
     ).opaque()
+
+
+def either(condition: Scalar, then: Geometry, otherwise: Geometry) -> Geometry:
+    inputs = {0: condition, "True": then, "False": otherwise}
+    return node("GeometryNodeSwitch", inputs, input_type="GEOMETRY").opaque()
 
 
 def joined(first: Geometry, *others: Geometry) -> Geometry:

@@ -9,6 +9,7 @@ FORMAT_VERSION = 1
 VERSION = "bh_lensing_version"  # on generated blocks too
 ORDER = "bh_lensing_order"  # counts a scene's holes as they are added
 UNLENSED = "bh_lensing_unlensed"  # its lensing and camera visibility, while footage has them off
+OWN_VISIBILITY = "bh_lensing_own_visibility"  # its Ray Visibility is the user's to set
 ORBIT = "bh_lensing_orbit"  # on the empty that turns a pair of holes
 REFUSAL = "bh_lensing_gas_refusal"  # why its volume could not be baked
 
@@ -32,6 +33,7 @@ CHECKSUM = "bh_lensing_checksum"  # of a table's pixels
 
 # On the World's group.
 SWITCHES = "bh_lensing_switches"  # a checksum of those that it was built for
+SCENERY = "bh_lensing_scenery"  # a checksum of the scenery that it was built for
 SKY = "bh_lensing_sky"  # the fingerprint of the sky that it lenses
 OWN_SKY = "bh_lensing_own_sky"  # its copy of that sky
 

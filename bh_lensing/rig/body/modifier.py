@@ -1,6 +1,6 @@
 """The hole's own geometry: its horizon and disk, the disk's lights, and the lens's shells."""
 
-from typing import Any
+from bpy.types import NodesModifier, NodeTree, Object
 
 from ...expr import Scalar
 from ...expr.blender import node
@@ -27,8 +27,8 @@ from ..blender.shapes import (
 from ..gas import sources
 from ..hole.plan import Plan, with_own_style
 from . import materials
+from .hosts import bearer_of
 from .lamps import lamps
-from .path_map import mapped_hole
 from .shells import shells
 
 _ROLE = "body"
@@ -41,12 +41,14 @@ _SHAPING = (
     "disk_inner",
     "disk_outer",
     "disk_thickness",
+    "disk_speed",
+    "disk_time",
     "jet_length",
     "jet_width",
 )
 
 
-def body_tree(plan: Plan, hole: Any) -> Any:
+def body_tree(plan: Plan, hole: Object) -> NodeTree:
     live = with_own_style(hole, 0, _TREE, _SHAPING)
     inner, outer = disk_radii(live.settings, live.orbits)
     parts = [painted(sphere(live.horizon, 4), materials.horizon(plan, hole), True)]
@@ -61,7 +63,7 @@ def body_tree(plan: Plan, hole: Any) -> Any:
     if live.style.disk != "NONE":
         lit = lamps(plan, hole, outer * live.settings.mass)
         geometry = joined(geometry, only_if((outer > 0) * (live.settings.disk_lighting > 0), lit))
-    if hole in (plan.carrier, mapped_hole(plan)):
+    if hole == bearer_of(plan):
         geometry = joined(geometry, shells(plan, hole, live))
     function = Function("Body", (), (("Geometry", geometry),))
     tree = write_group(new_tree("Body", _TREE, _ROLE), function, library({}, _TREE))
@@ -69,20 +71,29 @@ def body_tree(plan: Plan, hole: Any) -> Any:
     return tree
 
 
-def modifier_of(hole: Any) -> Any:
+def modifier_of(hole: Object) -> NodesModifier | None:
     for modifier in hole.modifiers:
-        if modifier.type == "NODES" and (
+        if isinstance(modifier, NodesModifier) and (
             modifier.name == _MODIFIER or role_of(modifier.node_group) == _ROLE
         ):
             return modifier
     return None
 
 
-def attach(plan: Plan, hole: Any, tree: Any) -> None:
+def attach(plan: Plan, hole: Object, tree: NodeTree) -> None:
     modifier = modifier_of(hole) or hole.modifiers.new(_MODIFIER, "NODES")
     modifier.node_group, modifier.show_render, modifier.show_viewport = tree, True, True
-    hole.visible_camera = hole in (plan.carrier, mapped_hole(plan)) or not hole.bh_lensing.lensing
-    hole.visible_shadow = hole.visible_raycast = False
+    # The catcher stops those shadow rays whose light a portal brings instead.
+    hole.visible_shadow = plan.scenery.is_glossy and hole == bearer_of(plan)
+    hole.visible_raycast = False
+    for lamp in (one for one in objects_in(tree) if role_of(one) == "lamp"):
+        lamp.visible_glossy = lamp.visible_transmission = not plan.scenery.is_glossy
+
+
+def objects_in(tree: NodeTree) -> list[Object]:
+    """The lamps that a body places, and the objects that it makes room for."""
+    read = (one.inputs[0].default_value for one in tree.nodes if one.type == "OBJECT_INFO")
+    return list(filter(None, read))
 
 
 def _ring(live: Hole, inner: Scalar, outer: Scalar) -> Geometry:
@@ -96,7 +107,7 @@ def _ring(live: Hole, inner: Scalar, outer: Scalar) -> Geometry:
 
 
 def _unlensed_gas(
-    plan: Plan, hole: Any, live: Hole, inner: Scalar, outer: Scalar
+    plan: Plan, hole: Object, live: Hole, inner: Scalar, outer: Scalar
 ) -> list[Geometry]:
     style, settings, parts = live.style, live.settings, []
     if style.disk != "NONE":

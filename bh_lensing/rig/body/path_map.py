@@ -7,7 +7,6 @@ It lies far out in the hole's own plane, where it is edge-on to every ray that r
 from typing import Any
 
 from bpy.types import Object
-from bpy_extras.anim_utils import animdata_get_channelbag_for_assigned_slot
 
 from ...expr import Scalar, Vector, constant
 from ...expr.blender import Given, node
@@ -18,7 +17,7 @@ from ...optics.hole import Hole
 from ...optics.mapped import layout
 from ...optics.mapped.entry import TERMS, Entry, column_ring, entry_at
 from ...optics.mapped.layout import Spot
-from ..blender.drivers import VIEW_LAYER, Source
+from ..blender.drivers import Source, is_animated
 from ..blender.shapes import IN_VIEWPORT, Geometry, captured, moved
 from ..hole.inputs import driven_group
 from ..hole.plan import Plan
@@ -26,7 +25,6 @@ from ..hole.spacetimes import may_spin, present_spacetime
 
 _FAR = 1e8  # in the object's units: the map's size, and its distance
 _MARGIN = 2e-6  # by which it overlaps its square, so that rounding misses no edge
-_BOUNCES = {"Bounces": Source(None, "cycles.transparent_max_bounces", 8)}
 _SHAPE = Entry(*(constant((0, 0, 0)),) * 6, terms=(constant((0, 0, 0)),) * TERMS)
 _NAMES = tuple(f"bh_{name}_{index}" for index, (name, _) in enumerate(leaves(_SHAPE)))
 
@@ -36,16 +34,8 @@ def mapped_hole(plan: Plan) -> Object | None:
     if len(plan.lenses) != 1 or plan.scripted:
         return None
     hole = plan.lenses[0]
-    spins = present_spacetime(hole).spins or (may_spin(hole) and _is_animated(hole, '["spin"]'))
+    spins = present_spacetime(hole).spins or (may_spin(hole) and is_animated(hole, '["spin"]'))
     return hole if spins and hole.bh_lensing.observer != "FALL" else None
-
-
-def _is_animated(hole: Object, path: str) -> bool:
-    animation = hole.animation_data
-    if animation is None:
-        return False
-    keyed = animdata_get_channelbag_for_assigned_slot(animation)
-    return bool(animation.drivers.find(path) or (keyed and keyed.fcurves.find(path)))
 
 
 def read(spot: Spot) -> Entry:
@@ -58,7 +48,7 @@ def read(spot: Spot) -> Entry:
     return refill(_SHAPE, own_attributes(_NAMES, start, down))
 
 
-def is_of_use(live: Hole, eye: Vector, lenses_objects: bool) -> Scalar:
+def is_of_use(live: Hole, eye: Vector) -> Scalar:
     """On this frame: in a final render by Cycles, from one point, and neither too near nor far."""
     paths = {"Engine": "render.engine", "Camera Type": "camera.data.type"}
     sources = {name: Source(None, path) for name, path in paths.items()}
@@ -68,20 +58,7 @@ def is_of_use(live: Hole, eye: Vector, lenses_objects: bool) -> Scalar:
     spins = constant(1) if live.spacetime.spins else abs(live.settings.spin) > 0
     distance, (nearest, furthest) = length(live.frame.local_point(eye)), layout.DISTANCES
     in_range = (distance > nearest) * (distance < furthest)
-    is_apt = (1 - IN_VIEWPORT) * is_cycles * (1 - is_flat) * spins * in_range
-    return is_apt if lenses_objects else is_apt * _hides_a_lens()
-
-
-def _hides_a_lens() -> Scalar:
-    """With Lens Objects off, the lens is used only while nothing could tell it from the World."""
-    passes = ("z", "mist", "position", "normal", "vector", "emit", "environment", "object_index")
-    paths = [f"use_pass_{name}" for name in (*passes, "cryptomatte_object")]
-    sources = {path: Source(VIEW_LAYER, path) for path in paths}
-    sources["Override"] = Source(VIEW_LAYER, "material_override.pass_index", -1)
-    sources["Clear Film"] = Source(None, "render.film_transparent")
-    telling = dict(driven_group("Layer", sources | _BOUNCES, "GeometryNodeTree"))
-    is_plain = (telling.pop("Bounces") > 3) * (telling.pop("Override") < 0)
-    return is_plain * (sum(telling.values(), constant(0)) < 0.5)
+    return (1 - IN_VIEWPORT) * is_cycles * (1 - is_flat) * spins * in_range
 
 
 def mesh(live: Hole, eye: Vector) -> Geometry:

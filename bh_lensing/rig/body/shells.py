@@ -1,10 +1,12 @@
 """The geometry of the lens, which follows the active camera with no script."""
 
-from typing import Any
+from collections.abc import Callable
 
-from ...expr import Scalar, Vector, constant
+from bpy.types import Object
+
+from ...expr import Expr, Scalar, Vector, constant
 from ...expr.blender import Given, emission, node, transparent
-from ...expr.functions import distance, length, maximum, vector
+from ...expr.functions import distance, length, maximum, mix, vector
 from ...optics.hole import Frame, Hole
 from .. import shaders
 from ..blender.drivers import Source
@@ -12,79 +14,144 @@ from ..blender.shapes import (
     IN_VIEWPORT,
     POSITION,
     Geometry,
+    either,
     joined,
     moved,
     only_if,
     painted,
     sphere,
 )
-from ..hole.inputs import camera_position, driven_group
+from ..hole.cameras import camera_position
+from ..hole.inputs import driven_group
+from ..hole.passes import live_passes
 from ..hole.plan import Plan
 from . import materials, path_map
+from .hosts import can_show_shells
+from .pockets import Room, room_for
+from .sheet import turning_sheet
+
+_TREE = "GeometryNodeTree"
+_CAMERA = node("GeometryNodeInputActiveCamera").opaque()
+_PLACED = node("GeometryNodeObjectInfo", {0: _CAMERA})
+_OPTICS = node("GeometryNodeCameraInfo", {0: _CAMERA})
+_EYE = _PLACED.vector("Location")
+
+type Placer = Callable[[Geometry, Vector], Geometry]
 
 
-def shells(plan: Plan, hole: Any, live: Hole) -> Geometry:
-    """A box just beyond the camera's near clip, a far sphere, and a sink at the hole's centre."""
-    camera = node("GeometryNodeInputActiveCamera").opaque()
-    placed = node("GeometryNodeObjectInfo", {0: camera})
-    eye = placed.vector("Location")
-    turned = {
-        0: POSITION * _box_size(camera, distance(eye, live.frame.centre)),
-        1: placed.opaque("Rotation"),
-    }
-    offset = node("FunctionNodeRotateVector", turned).vector()
-    stored: dict[Any, Any] = {
-        0: node("GeometryNodeMeshCube", {0: (2.0, 2.0, 2.0)}).opaque(),
-        "Value": offset,
-    }
-    stored_as = {**stored, "Name": Given(shaders.OFFSET_ATTRIBUTE)}
-    box = node("GeometryNodeStoreNamedAttribute", stored_as, data_type="FLOAT_VECTOR").opaque()
-
-    beyond = 1.01 * _catcher_radius(plan.live[hole].frame, camera_position())
+def shells(plan: Plan, hole: Object, live: Hole) -> Geometry:
+    """A lens just beyond the camera's near clip, a far sphere, and a sink at the hole's centre."""
     own = node("GeometryNodeObjectInfo", {0: node("GeometryNodeSelfObject").opaque()})
     to_local = node("FunctionNodeInvertMatrix", {0: own.opaque("Transform")}).opaque()
 
-    def at_camera(geometry: Geometry, offset: Vector) -> Geometry:
-        place = node("FunctionNodeTransformPoint", {0: eye + offset, 1: to_local}).vector()
-        return moved(geometry, place)
+    def at(geometry: Geometry, place: Vector) -> Geometry:
+        local = node("FunctionNodeTransformPoint", {0: place, 1: to_local}).vector()
+        return moved(geometry, local)
 
-    box, parts, is_mapped = at_camera(box, offset), [], constant(0)
-    if hole == path_map.mapped_hole(plan):
-        is_mapped = path_map.is_of_use(live, eye, lenses_objects=hole == plan.carrier)
-        lens = materials.shell(plan, "Lens from Map", *shaders.mapped_surface(plan, beyond))
-        chart = painted(path_map.mesh(live, eye), materials.shell(plan, "Map", transparent()))
-        parts.append(only_if(is_mapped, joined(painted(box, lens), chart)))
-    if hole == plan.carrier:
-        lens = materials.shell(plan, "Lens", *shaders.lens_surface(plan, beyond))
-        catcher = materials.shell(plan, "Catcher", shaders.catcher_surface(plan, beyond))
+    scenery, is_carrier = plan.scenery, hole == plan.carrier
+    beyond = 1.01 * _catcher_radius(plan.live[hole].frame, camera_position())
+    room = room_for(scenery, live.frame, _EYE, _OPTICS.scalar("Clip End"))
+    parts = _lenses(plan, hole, live, _lens_shape(plan, live, room, at), beyond)
+    if is_carrier or scenery.is_glossy:
+        catcher = materials.shell(plan, "Catcher", shaders.catcher_surface(plan, hole, beyond))
+        far = at(sphere(_catcher_radius(live.frame, _EYE), 3), _EYE + POSITION)
+        parts.append(painted(far, catcher))
+    if is_carrier or scenery.is_blurred:
         sink = materials.shell(plan, "Sink", emission((0.0, 0.0, 0.0)))
-        parts += [
-            only_if(1 - is_mapped, painted(box, lens)),
-            painted(at_camera(sphere(_catcher_radius(live.frame, eye), 3), POSITION), catcher),
-            painted(sphere(live.settings.mass * shaders.SINK_RADIUS, 2), sink, True),
-        ]
+        parts.append(painted(sphere(live.settings.mass * shaders.SINK_RADIUS, 2), sink, True))
+    if room.pockets is not None:
+        pocket = materials.shell(plan, "Pocket", shaders.pocket_surface(plan, hole, beyond))
+        parts.append(painted(at(room.pockets, POSITION), pocket))
+    if scenery.has_depth:
+        sheet = materials.shell(plan, "Sheet", shaders.sheet_surface())
+        parts.append(painted(turning_sheet(live), sheet))
 
-    shown = length(placed.vector("Scale")) > 0  # there is a camera
-    if not hole.bh_lensing.lens_viewport:
+    if not parts:
+        return node("GeometryNodeJoinGeometry").opaque()
+    shown = length(_PLACED.vector("Scale")) > 0  # there is a camera
+    if not (is_carrier and hole.bh_lensing.lens_viewport):
         shown *= 1 - IN_VIEWPORT
-    return only_if(shown * live.frame.present, joined(*parts))
+    return only_if(shown * live.frame.present * can_show_shells(plan, hole), joined(*parts))
 
 
-def _box_size(camera: Any, to_hole: Scalar) -> Vector:
-    optics = node("GeometryNodeCameraInfo", {0: camera})
-    paths = {"Focus": ("use_dof", 0), "F-Stop": ("aperture_fstop", 2.8)}
-    sources = {
-        name: Source(None, f"camera.data.dof.{path}", usual)
-        for name, (path, usual) in paths.items()
-    }
-    dof = driven_group("Aperture", sources, "GeometryNodeTree")
-    focal_length = optics.scalar("Focal Length")
-    aperture = dof["Focus"] * focal_length / maximum(dof["F-Stop"], 1e-5) / 1000
+def _lenses(
+    plan: Plan, hole: Object, live: Hole, shape: Geometry, beyond: Scalar
+) -> list[Geometry]:
+    """At most one of them is there on any frame."""
+    parts, is_mapped, is_carrier = [], constant(0), hole == plan.carrier
+    if plan.scenery.has_fog and not is_carrier:
+        return []
+    if hole == path_map.mapped_hole(plan):
+        is_mapped = path_map.is_of_use(live, _EYE) * (1 if is_carrier else _is_untold())
+        lens = materials.shell(plan, "Lens from Map", *shaders.mapped_surface(plan, hole, beyond))
+        chart = painted(path_map.mesh(live, _EYE), materials.shell(plan, "Map", transparent()))
+        parts.append(only_if(is_mapped, joined(painted(shape, lens), chart)))
+    if is_carrier or plan.scenery.is_blurred:
+        lens = materials.shell(plan, "Lens", *shaders.lens_surface(plan, hole, beyond))
+        parts.append(
+            only_if((1 - is_mapped) * (1 if is_carrier else _is_opaque()), painted(shape, lens))
+        )
+    return parts
+
+
+def _is_untold() -> Scalar:
+    """A lens that is only there for speed goes where a pass could tell it from the World."""
+    passes = live_passes(_TREE)
+    return _is_opaque() * (1 - passes.of_data) * (1 - passes.of_light)
+
+
+def _is_opaque() -> Scalar:
+    """With Lens Objects off, transparent film drops the whole hole, as it does any World."""
+    return (
+        1 - driven_group("Film", {"Clear": Source(None, "render.film_transparent")}, _TREE)["Clear"]
+    )
+
+
+def _lens_shape(plan: Plan, live: Hole, room: Room, at: Placer) -> Geometry:
+    def round_camera(geometry: Geometry, offset: Vector) -> Geometry:
+        named: dict[int | str, Expr | Given] = {
+            0: geometry,
+            "Name": Given(shaders.OFFSET_ATTRIBUTE),
+            "Value": offset,
+        }
+        marked = node("GeometryNodeStoreNamedAttribute", named, data_type="FLOAT_VECTOR").opaque()
+        return at(marked, _EYE + offset)
+
+    settings = _camera_settings()
+    is_flat = abs(settings["Type"] - 1) < 0.5
+    size = _box_size(settings, is_flat, distance(_EYE, live.frame.centre))
+    turned = node("FunctionNodeRotateVector", {0: POSITION * size, 1: _PLACED.opaque("Rotation")})
+    box = round_camera(node("GeometryNodeMeshCube", {0: (2.0, 2.0, 2.0)}).opaque(), turned.vector())
+    if not plan.scenery.has_room:
+        return box
+    ball = round_camera(sphere(maximum(room.radius, length(size) * 1.05), 3), POSITION)
+    is_round = (room.radius > 0) * (1 - is_flat)
+    return either(is_round, ball, box)
+
+
+def _box_size(live: dict[str, Expr], is_flat: Scalar, to_hole: Scalar) -> Vector:
+    """Half of each side. It holds the start of every ray, of either eye."""
+    focal_length = _OPTICS.scalar("Focal Length")
+    aperture = live["Focus"] * focal_length / maximum(live["F-Stop"], 1e-5) / 1000
+    eyes = live["Views"] * live["Eyes"] * 1.1
     # The last term outgrows float32's error in a mesh that is stored relative to the hole.
-    depth = 1.25 * optics.scalar("Clip Start") + aperture + 2e-4 * to_hole
-    spread = length(optics.vector("Sensor")) / focal_length * (1 + length(optics.vector("Shift")))
-    side = depth * maximum(spread, 1)
+    depth = 1.25 * _OPTICS.scalar("Clip Start") + aperture + eyes + 2e-4 * to_hole
+    shifted = 1 + length(_OPTICS.vector("Shift"))
+    side = depth * maximum(length(_OPTICS.vector("Sensor")) / focal_length * shifted, 1)
+    flat_side = depth + 4 * _OPTICS.scalar("Orthographic Scale") * shifted
+    side = mix(side, flat_side, is_flat)
     return vector(side, side, depth)
+
+
+def _camera_settings() -> dict[str, Expr]:
+    sources = {
+        "Type": Source(None, "camera.data.type"),
+        "Focus": Source(None, "camera.data.dof.use_dof"),
+        "F-Stop": Source(None, "camera.data.dof.aperture_fstop", 2.8),
+        "Views": Source(None, "render.use_multiview"),
+        "Eyes": Source(None, "camera.data.stereo.interocular_distance"),
+    }
+    return driven_group("Camera", sources, _TREE)
 
 
 def _catcher_radius(frame: Frame, eye: Vector) -> Scalar:

@@ -17,7 +17,9 @@ from ..world.sky_copy import note_copy, renew_copy
 from ..world.sky_survey import fingerprint, is_flat
 from .holes import check_version, complete, holes_in, is_hole, is_local, scenes_of
 from .inputs import holes_read_by
-from .plan import Plan, signature
+from .plan import Plan, scenery_of, signature
+from .presence import hand_over_visibility
+from .scenery import summary
 from .tables import is_damaged
 
 
@@ -50,6 +52,8 @@ def build_scene(scene: Scene) -> None:
         for hole in plan.objects:
             complete(hole)
             volume.settle(scene, hole)
+            if is_local(hole):
+                hand_over_visibility(hole)
         wrapped = wrapping.world_to_wrap(scene)
         try:
             groups = {one: _world_group(plan, one) for one in wrapping.outputs_of(wrapped)}
@@ -99,6 +103,19 @@ def holes_changed(scene: Scene) -> bool:
     return {hole for group in groups for hole in holes_read_by(group)} != set(holes_in(scene))
 
 
+def scenery_changed(scene: Scene) -> bool:
+    """Nodes from version 1.0 know of none, and keep their picture until they are baked."""
+    groups = [node.node_tree for node in wrapping.wrappers_in(scene.world) if node.node_tree]
+    built_for = {group[stored.SCENERY] for group in groups if stored.SCENERY in group}
+    if not built_for or not holes_in(scene):
+        return False
+    scenery = scenery_of(scene)
+    bodies = (one.node_group for one in map(modifier.modifier_of, holes_in(scene)) if one)
+    held = {thing for tree in bodies if tree for thing in modifier.objects_in(tree)}
+    is_held = all(held.issuperset(family.objects) for family in scenery.clear)
+    return not is_held or built_for != {summary(scene, scenery)}
+
+
 def world_changed(scene: Scene) -> bool:
     """Whether the World has been swapped, bypassed, or edited in more than its numbers."""
     outputs = wrapping.outputs_of(scene.world) if scene.world else []
@@ -119,7 +136,7 @@ def is_stale(scene: Scene) -> bool:
     modifiers = [modifier.modifier_of(hole) for hole in holes_in(scene)]
     if not all(one and one.node_group and one.show_render for one in modifiers):
         return True
-    trees = groups_in(*roots, *(one.node_group for one in modifiers))
+    trees = groups_in(*roots, *(one.node_group for one in modifiers if one))
     nodes = [node for tree in trees for node in tree.nodes if node.type in ("GROUP", "TEX_IMAGE")]
     return (
         holes_changed(scene)
@@ -142,7 +159,9 @@ def _settle_probe(scene: Scene) -> None:
 
 def _world_group(plan: Plan, output: Node) -> NodeTree:
     surface = wrapping.own_surface(output)
-    group = shaders.world_group(plan, surface)
+    is_for_cycles = output == output.id_data.get_output_node("CYCLES")
+    group = shaders.world_group(plan, surface, is_for_cycles)
+    group[stored.SCENERY] = summary(plan.scene, plan.scenery)
     group[stored.SWITCHES] = signature(plan.scene)
     if plan.lead.bh_lensing.sky != "STARS":
         group[stored.SKY] = fingerprint(surface)

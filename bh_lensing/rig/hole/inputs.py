@@ -5,35 +5,36 @@ can be deleted like any object: its values then read 0, which the optics takes f
 """
 
 from collections.abc import Collection, Mapping
-from typing import Any, NamedTuple
+from typing import cast
 
-from ...expr import Expr, Scalar, Vector, constant
+import bpy
+from bpy.types import ID, NodeTree, Object
+from bpy.utils import escape_identifier
+
+from ...expr import Expr, constant
 from ...expr.blender import node
-from ...expr.functions import maximum, minimum, mix
+from ...expr.functions import maximum
 from ...expr.nodes import GROUP_NODES
 from ...optics.hole import Hole, Settings, Style, place
-from ...optics.matter.turbulence import Clock
 from ...parameters import KEYABLE
 from ..blender.blocks import groups_in, new_tree, role_of
-from ..blender.drivers import VIEW_LAYER, Source, blocks_read_by, drive
+from ..blender.drivers import (
+    VIEW_LAYER,
+    AnyOf,
+    Source,
+    blocks_read_by,
+    context_targets,
+    drive,
+    drive_by_any,
+)
 
-AOVS = ("bh_sky", "bh_disk", "bh_time")
 _VALUES = "values"
 _COLUMNS = ("X Axis", "Y Axis", "Z Axis", "Centre")
 
 
-class View(NamedTuple):
-    clock: Clock
-    width: Scalar  # pixels
-    pixel_angle: Scalar  # radians, in the middle of the frame
-    filter_angle: Scalar  # the same, or less if Cycles' pixel filter has been narrowed
-    clear_film: Scalar
-    wanted_aovs: Mapping[str, Scalar]
-
-
 def driven_group(
     title: str,
-    sources: Mapping[str, Source | list[Source]],
+    sources: Mapping[str, Source | AnyOf | list[Source]],
     tree_type: str = "ShaderNodeTree",
     role: str = "group",
 ) -> dict[str, Expr]:
@@ -50,6 +51,9 @@ def driven_group(
             for axis, part in enumerate(source):
                 drive(sockets[position], "default_value", part, axis)
             values[name] = placed.vector(position)
+        elif isinstance(source, AnyOf):
+            drive_by_any(sockets[position], "default_value", source.sources)
+            values[name] = placed.scalar(position)
         else:
             drive(sockets[position], "default_value", source)
             values[name] = placed.scalar(position)
@@ -57,7 +61,7 @@ def driven_group(
 
 
 def live_hole(
-    hole: Any, style: Style, tree_type: str = "ShaderNodeTree", names: Collection[str] = KEYABLE
+    hole: Object, style: Style, tree_type: str = "ShaderNodeTree", names: Collection[str] = KEYABLE
 ) -> Hole:
     """Parameters that are not in `names` take their defaults."""
     sources: dict[str, Source | list[Source]] = {
@@ -65,51 +69,34 @@ def live_hole(
         for column, title in enumerate(_COLUMNS)
     }
     sources["Hidden"] = Source(hole, "hide_render")
+    # A layer lacks what it excludes or its collections hide. A stale name is in neither list.
+    by_name = _by_name(hole)
+    sources |= {"In Scene": Source(None, by_name, -1), "In Layer": Source(VIEW_LAYER, by_name, -1)}
     sources |= {name: Source(hole, f'["{name}"]', KEYABLE[name].if_absent) for name in names}
     live = driven_group("Keyed Values", sources, tree_type, _VALUES)
     raw = Settings(**{name: live.get(name, constant(one.default)) for name, one in KEYABLE.items()})
-    frame, settings = place(tuple(live[title] for title in _COLUMNS), raw, live["Hidden"])
+    hidden = maximum(live["Hidden"], (live["In Scene"] > -0.5) * (live["In Layer"] < -0.5))
+    frame, settings = place(tuple(live[title] for title in _COLUMNS), raw, hidden)
     return Hole(frame, settings, style)
 
 
-def holes_read_by(tree: Any) -> set[Any]:
+def follow_names() -> None:
+    """Points the drivers that find a hole by name at the name that it has now."""
+    for tree in bpy.data.node_groups:
+        if role_of(tree) == _VALUES and tree.is_editable:
+            hole = next(blocks_read_by(tree), None)
+            if hole is None:
+                continue
+            for target in context_targets(tree):
+                if target.data_path.startswith("objects[") and target.data_path != _by_name(hole):
+                    target.data_path = _by_name(hole)
+
+
+def _by_name(hole: ID) -> str:
+    return f'objects["{escape_identifier(hole.name)}"].pass_index'
+
+
+def holes_read_by(tree: NodeTree) -> set[Object | None]:
     """With None if one has been deleted."""
     groups = [group for group in groups_in(tree) if role_of(group) == _VALUES]
-    return {next(blocks_read_by(group), None) for group in groups}
-
-
-def live_view() -> View:
-    paths = {
-        "Frames": ("render.fps", 24),
-        "Per Seconds": ("render.fps_base", 1),
-        "Width": ("render.resolution_x", 1920),
-        "Height": ("render.resolution_y", 1080),
-        "Percentage": ("render.resolution_percentage", 100),
-        "Filter": ("cycles.filter_width", 1.5),
-        "Clear Film": ("render.film_transparent", 0),
-        "Camera Type": ("camera.data.type", 0),
-        "Lens": ("camera.data.lens", 50),
-        "Sensor": ("camera.data.sensor_width", 36),
-    }
-    sources = {name: Source(None, *path) for name, path in paths.items()}
-    sources |= {name: Source(VIEW_LAYER, f'aovs["{name}"].is_valid') for name in AOVS}
-    live = driven_group("View", sources)
-    scale = live["Percentage"] / 100
-    panorama = live["Camera Type"] > 1.5
-    across = mix(live["Sensor"] / live["Lens"], 6.2831853, panorama)
-    pixel_angle = across / (maximum(live["Width"], live["Height"]) * scale)
-    seconds = node("GeometryNodeInputSceneTime").scalar("Seconds")
-    return View(
-        clock=Clock(seconds, live["Frames"] / live["Per Seconds"]),
-        width=live["Width"] * scale,
-        pixel_angle=pixel_angle,
-        filter_angle=pixel_angle * minimum(live["Filter"], 1),
-        clear_film=live["Clear Film"],
-        wanted_aovs={name: live[name] for name in AOVS},
-    )
-
-
-def camera_position() -> Vector:
-    """Of whatever is drawing, the viewport too."""
-    spaces = {"vector_type": "POINT", "convert_from": "CAMERA", "convert_to": "WORLD"}
-    return node("ShaderNodeVectorTransform", {0: (0.0, 0.0, 0.0)}, **spaces).vector()
+    return {cast(Object | None, next(blocks_read_by(group), None)) for group in groups}

@@ -7,7 +7,7 @@ from functools import cached_property, reduce
 from typing import Any
 
 import numpy as np
-from bpy.types import Object, Scene
+from bpy.types import NodeTree, Object, Scene
 
 from ...errors import UserError
 from ...expr import Scalar, constant
@@ -21,10 +21,14 @@ from ..blender.groups import library
 from ..blender.working_space import from_rec709
 from ..gas import sources
 from ..osl import choice as osl
+from .cameras import View, live_view
 from .cast import has_objects
-from .holes import MOST_HOLES, holes_in, switches_of
-from .inputs import View, live_hole, live_view
+from .holes import MOST_HOLES, holes_in, is_local, switches_of
+from .inputs import live_hole
+from .passes import Passes, live_passes
+from .presence import ray_visibility
 from .ramp import own_ramp
+from .scenery import Scenery, survey
 from .spacetimes import chosen_spacetime, has_known_model, may_spin
 from .tables import table_images
 
@@ -68,6 +72,14 @@ def lenses_objects(hole: Object) -> bool:
     return switches.lensing and switches.lens_objects and chosen_spacetime(hole).has_paths
 
 
+def scenery_of(scene: Scene) -> Scenery:
+    """None counts if a hole is linked, since its shells and lamps cannot be fitted to it."""
+    holes = holes_in(scene)
+    if not all(map(is_local, holes)):
+        return Scenery()
+    return survey(scene, any(map(lenses_objects, holes)))
+
+
 def signature(scene: Scene) -> str:
     """Changes with whatever the nodes depend on. What is as 1.0 had it is left out."""
     parts = [(_telling_switches(one), bool(one.bh_lensing.disk_image)) for one in holes_in(scene)]
@@ -101,6 +113,8 @@ class Plan:
         self.lenses = [hole for hole in self.objects if hole.bh_lensing.lensing]
         self.carrier = next(filter(lenses_objects, self.objects), None)
         self.scripted = osl.is_built(self.scene)
+        self.scenery = scenery_of(self.scene)
+        self.own_sky: NodeTree | None = None  # the copy of Cycles' sky, once the World has one
 
     @cached_property
     def live(self) -> dict[Object | None, Hole]:
@@ -109,6 +123,14 @@ class Plan:
     @cached_property
     def view(self) -> View:
         return live_view()
+
+    @cached_property
+    def passes(self) -> Passes:
+        return live_passes()
+
+    @cached_property
+    def visibilities(self) -> list[tuple[Scalar, ...]]:
+        return [ray_visibility(self.scene, hole) for hole in self.objects]
 
     @cached_property
     def has_objects(self) -> Scalar:

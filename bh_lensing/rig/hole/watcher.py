@@ -1,13 +1,13 @@
 """Keeps the nodes in step with edits that no operator of ours makes.
 
-It answers switches, edits to the World, a World that is swapped, a new working space, and holes
-that are duplicated, appended or deleted. It never runs during a render, and a scene that it has not
-seen renders as it was last built.
+It answers switches, edits to the World, a World that is swapped, a new working space, new scenery,
+and holes that are duplicated, appended or deleted. It never runs during a render, and a scene that
+it has not seen renders as it was last built.
 """
 
 import threading
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Final
 
 import bpy
 from bpy.app.handlers import persistent
@@ -20,9 +20,11 @@ from ..world.sky_copy import follow_world
 from ..world.wrapping import wrappers_in
 from . import build
 from .holes import holes_in, is_hole, scenes_of
+from .inputs import follow_names
 
 # Operators that hold objects, nodes or links while they run.
 _HOLDING = ("TRANSFORM", "OBJECT_OT_duplicate", "NODE_OT")
+_OF_SCENERY: Final = ("MATERIAL", "NODETREE", "WORLD", "COLLECTION", "SCENE", "OBJECT")
 
 # By scene. None is stored: all are found again after loading or undoing.
 _seen: dict[int, list[int]] = {}
@@ -61,12 +63,14 @@ def _catch_up() -> float | None:
         return 0.25
     is_recast = bool(_recast)
     _recast.clear()
+    follow_names()
     is_recoloured = len(_working_spaces) > 1
     del _working_spaces[:-1]
     if is_recoloured:
         forget_groups()  # Blender may have converted their ramps
     for scene in bpy.data.scenes:
         is_behind = is_recast and build.holes_changed(scene)
+        is_behind = is_behind or (not bpy.app.background and _scenery_changed(scene))
         if scene.is_editable and (is_behind or (is_recoloured and holes_in(scene))):
             _rebuild(scene)
         else:
@@ -90,6 +94,8 @@ def _after_update(scene: Scene, depsgraph: Depsgraph) -> None:
     updated = depsgraph.id_type_updated
     if (updated("COLLECTION") or updated("SCENE")) and _cast_changed(scene):
         _catch_up_soon()
+    if not bpy.app.background and any(updated(kind) for kind in _OF_SCENERY):
+        _catch_up_soon()
     if updated("WORLD") or updated("NODETREE") or updated("ACTION"):
         _follow_numbers(scene)
         if wrappers_in(scene.world) and build.world_changed(scene):
@@ -100,11 +106,19 @@ def _after_update(scene: Scene, depsgraph: Depsgraph) -> None:
 def _after_frames(*_: Any) -> None:
     """A change of frame takes in pending edits, and no update then reports them."""
     if not is_building() and threading.current_thread() is threading.main_thread():
+        follow_names()
         for scene in bpy.data.scenes:
             if _cast_changed(scene) | _working_space_changed():
                 _catch_up_soon()
+            if _scenery_changed(scene):
+                _rebuild(scene)
             _attempt(build.follow_sky, scene)
             _follow_numbers(scene)
+
+
+def _scenery_changed(scene: Scene) -> bool:
+    """A build that has failed is not tried again at every edit."""
+    return scene.is_editable and not last_failure(scene) and build.scenery_changed(scene)
 
 
 def _follow_numbers(scene: Scene) -> None:

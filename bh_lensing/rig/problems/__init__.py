@@ -2,7 +2,7 @@
 
 from bpy.types import Object, Scene
 
-from . import of_build, of_files, of_gas, of_hole, of_render
+from . import of_build, of_files, of_gas, of_hole, of_render, of_scene
 from .base import Problem
 
 __all__ = ["Problem", "find_problems"]
@@ -16,6 +16,7 @@ def find_problems(scene: Scene, hole: Object) -> list[Problem]:
         *of_gas.CHECKS,
         *of_hole.CHECKS,
         *of_render.CHECKS,
+        *of_scene.CHECKS,
     )
     found = [problem for check in checks for problem in check(scene, hole)]
     return sorted(found, key=lambda problem: not problem.spoils)

@@ -10,7 +10,7 @@ from ..blender.scripts import has_osl
 from ..gas.sources import has_own_gas
 from ..hole import build, watcher
 from ..hole.holes import check_version, holes_in
-from ..hole.inputs import AOVS
+from ..hole.passes import AOVS
 from ..hole.spacetimes import chosen_spacetime
 from ..osl import choice
 from ..world import wrapping

@@ -64,9 +64,11 @@ def _visibility(_scene: Scene, hole: Object) -> Iterator[Problem]:
     if hole.hide_render:
         note = Note("hidden", "The hole is disabled in renders")
         yield note.offer("Enable", hole, hide_render=False)
-    elif all(collection.hide_render for collection in hole.users_collection):
-        note = Note("collection", "The hole's collection is disabled, yet the World still draws it")
-        yield note.offer("Disable the Hole", hole, hide_render=True)
+    elif hole.users_collection and all(
+        collection.hide_render for collection in hole.users_collection
+    ):
+        note = Note("collection", "The hole's collection is disabled in renders")
+        yield note.offer("Enable", hole.users_collection[0], hide_render=False)
 
 
 def _model(_scene: Scene, hole: Object) -> Iterator[Problem]:

@@ -3,9 +3,6 @@
 from collections.abc import Iterator
 from typing import Any
 
-import bpy
-
-from ..blender.blocks import role_of
 from ..hole.holes import holes_in
 from ..hole.plan import lenses_objects, style_of
 from ..hole.readouts import measure
@@ -19,9 +16,6 @@ def _camera(scene: Any, _hole: Any) -> Iterator[Problem]:
     camera = scene.camera
     if camera is None or camera.type != "CAMERA":
         yield Problem("camera", "The scene has no camera")
-    elif camera.data.type == "ORTHO":
-        message = "An orthographic camera sees one point of the sky, so nothing is lensed"
-        yield Problem("orthographic", message).offer("Use Perspective", camera.data, type="PERSP")
     elif camera.data.type == "PANO" and scene.render.engine != "CYCLES":
         problem = Problem("panorama", "Panoramic cameras need Cycles")
         yield problem.offer("Use Cycles", scene.render, engine="CYCLES")
@@ -69,12 +63,6 @@ def _objects(scene: Any, hole: Any) -> Iterator[Problem]:
         message = f"With fewer than {needed} transparent bounces, lensed objects can go black"
         problem = Problem("bounces", message)
         yield problem.offer("Raise Them", scene.cycles, transparent_max_bounces=needed)
-    if _has_volume(scene.world):
-        problem = Problem("fog", "The World's volume is not seen along lensed rays")
-        yield problem.offer("Do Not Lens Objects", hole.bh_lensing, lens_objects=False)
-    if volume := _first_volume(scene):
-        message = f"'{volume.name}' is a volume: light bends up to it, and not inside or beyond it"
-        yield Note("volume", message)
 
 
 def _unlensed_gas(scene: Any, hole: Any) -> Iterator[Problem]:
@@ -83,20 +71,6 @@ def _unlensed_gas(scene: Any, hole: Any) -> Iterator[Problem]:
     if is_volume and scene.render.engine == "CYCLES" and not cycles.volume_biased:
         message = "With lensing off, Cycles can spend a minute mapping the gas before each frame"
         yield Note("unbiased", message).offer("Use Biased Volumes", cycles, volume_biased=True)
-
-
-def _first_volume(scene: Any) -> Any:
-    foggy = {one for one in bpy.data.materials if _has_volume(one) and not role_of(one)}
-    for thing in scene.objects:
-        slots = thing.material_slots if foggy else ()
-        if thing.type == "VOLUME" or any(slot.material in foggy for slot in slots):
-            return thing
-    return None
-
-
-def _has_volume(shaded: Any) -> bool:
-    output = shaded and shaded.node_tree and shaded.node_tree.get_output_node("CYCLES")
-    return bool(output) and output.inputs["Volume"].is_linked
 
 
 CHECKS = (_camera, _horizon, _settings, _objects, _unlensed_gas)

@@ -39,9 +39,9 @@ def test_a_keyed_spin_and_a_moving_camera_need_no_bake(scene):
         hole.update_tag()
         scenes.frame_hole(scene, distance, 20, 120)
         with_lens = scenes.render(scene)
-        hole.visible_camera = False
+        hole.modifiers[0].show_render = False
         assert np.abs(scenes.render(scene) - with_lens)[..., :3].mean() < 2e-3
-        hole.visible_camera = True
+        hole.modifiers[0].show_render = True
 
 
 @pytest.mark.parametrize("kind", ["mesh", "instance", "ninth", "set"])

@@ -1,0 +1,38 @@
+"""How fast clocks run near a hole, and what that does to the light of the scene's objects."""
+
+from ..expr import Scalar, Vector, constant, group
+from ..expr.blender import choose_per_frame
+from ..expr.functions import distance, dot, maximum, mix, smoothstep, sqrt
+from .hole import Hole
+from .spacetime.observer import Shift
+
+_SLOWEST = 1e-4  # of a lapse squared
+_RIDING = (0.05, 0.15)  # shares of the distance to the hole, within which things move with us
+
+
+def lapse(hole: Hole, point: Vector) -> Scalar:
+    """The rate of a clock that hovers at a point of the scene, with no angular momentum."""
+    frame = hole.frame
+    if not hole.spacetime.spins:
+        return sqrt(maximum(1 - 2 * frame.unit / distance(point, frame.centre), _SLOWEST))
+    here, spin = frame.local_point(point), hole.spin
+    squared, radius = dot(here, here), sqrt(dot(here, here))
+    ring = squared + spin**2
+    delta, leaning = ring - 2 * radius, spin**2 * (1 - here.z**2 / squared)
+    lapse_squared = delta * (ring - leaning) / (ring**2 - delta * leaning)
+    return sqrt(maximum(lapse_squared * (radius > hole.horizon), _SLOWEST))
+
+
+@group("Object Shift")
+def object_tint(hole: Hole, viewer: Vector, point: Vector, shift: Shift) -> Vector:
+    """For something that hovers at a point. `shift` is that of the sky along the same ray."""
+    if hole.style.observer == "HOVER":
+        ratio = lapse(hole, point) / lapse(hole, viewer)
+    else:
+        apart = distance(point, viewer) / distance(viewer, hole.frame.centre)
+        ratio = mix(
+            1, lapse(hole, point) * shift.motion * shift.gravity, smoothstep(*_RIDING, apart)
+        )
+    dial = hole.settings.object_redshift
+    tint = hole.style.palette.shifted_white(ratio**dial, ratio**dial)
+    return choose_per_frame(dial > 0, tint, constant((1, 1, 1)))

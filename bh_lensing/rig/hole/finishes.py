@@ -1,0 +1,74 @@
+"""What a material may do to a ray, as far as its nodes tell. In doubt, it may."""
+
+from typing import NamedTuple
+
+from bpy.types import Material, Node, World
+
+from ..blender.drivers import is_animated
+from ..blender.node_copy import nodes_behind
+
+_SINGULAR = 0.0037  # up to this roughness, Cycles reflects as a perfect mirror
+_FROSTED = 0.25  # from here, glass shows no picture of what lies behind it
+_MATTE = 0.45  # from here, a reflection of the disk has lost its shape
+_GLASSES = ("BSDF_GLASS", "BSDF_REFRACTION")
+_MIRRORS = ("BSDF_GLOSSY", "BSDF_METALLIC")
+_ANYTHING = (0.0, 1.0)
+
+
+class Finish(NamedTuple):
+    is_clear: bool = False
+    is_fog: bool = False
+    is_glossy: bool = False  # in some lobe neither a perfect mirror nor matte
+
+
+def has_volume(shaded: Material | World | None) -> bool:
+    output = _output_of(shaded)
+    return output is not None and output.inputs["Volume"].is_linked
+
+
+def finish_of(material: Material) -> Finish:
+    output = _output_of(material)
+    if output is None:
+        return Finish()
+    nodes = [one for one in nodes_behind(output.inputs["Surface"]) if not one.mute]
+    is_clear = any(map(_is_clear, nodes))
+    is_fog = has_volume(material) and (is_clear or not nodes)
+    lobes = [lobe for one in nodes for lobe in _lobes(one)]
+    is_glossy = any(most > _SINGULAR and least < _MATTE for least, most in lobes)
+    return Finish(is_clear or is_fog, is_fog, is_glossy)
+
+
+def _output_of(shaded: Material | World | None) -> Node | None:
+    return shaded.node_tree.get_output_node("CYCLES") if shaded and shaded.node_tree else None
+
+
+def _is_clear(node: Node) -> bool:
+    if node.type == "BSDF_PRINCIPLED":
+        if _range(node, "Alpha")[0] < 1:
+            return True
+        is_glass = _may(node, "Transmission Weight")
+    else:
+        is_glass = node.type in _GLASSES
+    return node.type == "BSDF_TRANSPARENT" or (is_glass and _range(node, "Roughness")[0] < _FROSTED)
+
+
+def _lobes(node: Node) -> list[tuple[float, float]]:
+    """The range of roughness of each that is not diffuse."""
+    if node.type in (*_GLASSES, *_MIRRORS):
+        return [_range(node, "Roughness")]
+    if node.type != "BSDF_PRINCIPLED":
+        return []
+    shines = _may(node, "Specular IOR Level", "Metallic", "Transmission Weight")
+    lobes = {"Roughness": shines, "Coat Roughness": _may(node, "Coat Weight")}
+    return [_range(node, name) for name, is_there in lobes.items() if is_there]
+
+
+def _may(node: Node, *weights: str) -> bool:
+    return any(_range(node, name)[1] > 0 for name in weights)
+
+
+def _range(node: Node, name: str) -> tuple[float, float]:
+    socket = node.inputs[name]
+    if socket.is_linked or is_animated(node.id_data, socket.path_from_id("default_value")):
+        return _ANYTHING
+    return socket.default_value, socket.default_value

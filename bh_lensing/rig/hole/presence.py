@@ -1,0 +1,57 @@
+"""What a view layer and the hole's own Visibility settings make of it, as sources for drivers.
+
+A driver finds a hole in a layer by name. Each is so made that a stale name changes nothing.
+"""
+
+from collections.abc import Iterator
+
+from bpy.types import Collection, Object, Scene
+from bpy.utils import escape_identifier
+
+from ...expr import Scalar, constant
+from ..blender import stored
+from ..blender.drivers import VIEW_LAYER, AnyOf, Source
+from .inputs import driven_group
+
+_RAY_KINDS = ("camera", "glossy", "transmission")
+
+
+def layer_paths(scene: Scene, hole: Object) -> list[str]:
+    """From a view layer to each of its collections that holds the hole."""
+
+    def search(collection: Collection, path: str) -> Iterator[str]:
+        if collection in homes:
+            yield path
+        for child in collection.children:
+            yield from search(child, f'{path}.children["{escape_identifier(child.name)}"]')
+
+    homes = set(hole.users_collection)
+    return list(search(scene.collection, "layer_collection"))
+
+
+def in_any_collection(scene: Scene, hole: Object, setting: str) -> tuple[Source, ...]:
+    return tuple(Source(VIEW_LAYER, f"{path}.{setting}") for path in layer_paths(scene, hole)[:8])
+
+
+def ray_visibility(scene: Scene, hole: Object) -> tuple[Scalar, ...]:
+    """To camera, glossy and transmitted rays."""
+    if stored.OWN_VISIBILITY not in hole:
+        return (constant(1),) * len(_RAY_KINDS)
+    sources: dict[str, Source | AnyOf] = {
+        kind: Source(hole, f"visible_{kind}") for kind in _RAY_KINDS
+    }
+    if indirect := in_any_collection(scene, hole, "indirect_only"):
+        sources["Indirect Only"] = AnyOf(indirect)
+    live = driven_group("Ray Visibility", sources)
+    return live["camera"] * (1 - live.get("Indirect Only", 0)), live["glossy"], live["transmission"]
+
+
+def hand_over_visibility(hole: Object) -> None:
+    """Version 1.0 hid a hole from the camera whenever the World drew it."""
+    if stored.OWN_VISIBILITY in hole:
+        return
+    hole[stored.OWN_VISIBILITY] = True
+    if stored.UNLENSED in hole:
+        hole[stored.UNLENSED] = [hole[stored.UNLENSED][0], True]
+    else:
+        hole.visible_camera = True

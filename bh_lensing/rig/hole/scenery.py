@@ -1,0 +1,100 @@
+"""What a scene holds that asks more of the shells. A scene without it pays nothing for it.
+
+No driver can read these things, so the watcher builds the nodes anew when they change.
+"""
+
+import zlib
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from typing import NamedTuple
+
+import bpy
+from bpy.types import Material, Object, Scene
+
+from ..blender.blocks import role_of
+from .finishes import Finish, finish_of, has_volume
+from .holes import holes_in, is_hole
+from .passes import OF_DEPTH
+from .presence import layer_paths
+
+MOST_POCKETS = 16
+
+
+class Clear(NamedTuple):
+    """Objects of one family that a ray may go through."""
+
+    objects: tuple[Object, ...]
+    is_fog: bool
+
+
+@dataclass(frozen=True)
+class Scenery:
+    clear: tuple[Clear, ...] = ()
+    left_out: int = 0  # families beyond `MOST_POCKETS`
+    has_fog: bool = False  # in the World
+    is_glossy: bool = False  # as `Finish` has it, in any material
+    is_blurred: bool = False
+    has_depth: bool = False  # a pass that asks where the gas is
+
+    @property
+    def has_room(self) -> bool:
+        """Whether the lens may have to stand well away from the camera."""
+        return self.has_fog or bool(self.clear)
+
+
+def survey(scene: Scene, lenses_objects: bool) -> Scenery:
+    finish = cache(finish_of)
+    used = (one for one in bpy.data.materials if one.users and not role_of(one))
+    clear = _clear_families(scene, finish) if lenses_objects else []
+    layers = scene.view_layers
+    has_depth = any(getattr(one, f"use_pass_{name}") for one in layers for name in OF_DEPTH)
+    has_disk = any(hole.bh_lensing.disk != "NONE" for hole in holes_in(scene))
+    return Scenery(
+        clear=tuple(clear[:MOST_POCKETS]),
+        left_out=len(clear[MOST_POCKETS:]),
+        has_fog=has_volume(scene.world),
+        is_glossy=any(finish(one).is_glossy for one in used),
+        is_blurred=scene.render.use_motion_blur and not lenses_objects,
+        has_depth=has_depth and has_disk and lenses_objects,
+    )
+
+
+def summary(scene: Scene, scenery: Scenery) -> str:
+    """With the names by which drivers find the holes' collections in a view layer."""
+    families = sorted((len(one.objects), one.is_fog) for one in scenery.clear)
+    flags = [*(vars(scenery) | {"clear": None}).values()]
+    places = [layer_paths(scene, hole) for hole in holes_in(scene)]
+    return f"{zlib.crc32(repr((families, flags, places)).encode()):08x}"
+
+
+def _clear_families(scene: Scene, finish: Callable[[Material], Finish]) -> list[Clear]:
+    """The largest first."""
+
+    gases = {hole.bh_lensing.gas_object for hole in holes_in(scene)}
+
+    def finishes(thing: Object) -> list[Finish]:
+        if thing.hide_render or is_hole(thing) or thing in gases:
+            return []
+        if thing.type == "VOLUME":
+            return [Finish(is_clear=True, is_fog=True)]
+        own = [finish(slot.material) for slot in thing.material_slots if slot.material]
+        kit = thing.instance_collection if thing.instance_type == "COLLECTION" else None
+        return own + (in_kit(kit) if kit else [])
+
+    @cache
+    def in_kit(kit: bpy.types.Collection) -> list[Finish]:
+        return list({one for thing in kit.all_objects for one in finishes(thing)})
+
+    families: dict[tuple[Object, bool], list[Object]] = {}
+    for thing in (*scene.objects, *(scene.background_set.objects if scene.background_set else ())):
+        if found := [one for one in finishes(thing) if one.is_clear]:
+            is_fog = any(one.is_fog for one in found)
+            families.setdefault((_ancestor(thing), is_fog), []).append(thing)
+    clear = [Clear(tuple(members), is_fog) for (_, is_fog), members in families.items()]
+    return sorted(clear, key=lambda family: -max(one.dimensions.length for one in family.objects))
+
+
+def _ancestor(thing: Object) -> Object:
+    """A hole's children are no family: they may lie on all sides of it."""
+    return _ancestor(thing.parent) if thing.parent and not is_hole(thing.parent) else thing

@@ -1,0 +1,88 @@
+"""Materials, fog, view layers and cameras for which Cycles allows no right picture."""
+
+from collections.abc import Iterator
+
+from bpy.types import LayerCollection, Object, Scene, ViewLayer
+
+from ..body.hosts import FEWEST_BOUNCES
+from ..hole.holes import holes_in
+from ..hole.plan import lenses_objects, scenery_of
+from ..hole.presence import layer_paths
+from ..hole.scenery import MOST_POCKETS
+from .base import Note, Problem
+
+
+def _layers(scene: Scene, hole: Object) -> Iterator[Problem]:
+    if not _is_lensed_by_cycles(scene, hole):
+        return
+    layers = [layer for layer in scene.view_layers if layer.use]
+    overridden = next((layer for layer in layers if layer.material_override), None)
+    if overridden and lenses_objects(hole):
+        message = "Material Override would cover the lens, so objects are not lensed"
+        yield Note("override", f"{message} in '{overridden.name}'")
+    held_out = (one.holdout for layer in layers for one in _homes(scene, layer, hole))
+    if hole.is_holdout or hole.is_shadow_catcher or any(held_out):
+        message = (
+            "Cycles cannot hold out a lens or catch shadows on it: the World draws the hole, and"
+            " objects are not lensed. The AOV bh_shadow is a matte of the shadow"
+        )
+        yield Problem("holdout", message)
+    is_graded = hole.lightgroup and hole.bh_lensing.disk != "NONE"
+    if is_graded and not any(map(lenses_objects, holes_in(scene))):
+        note = Note(
+            "light group", "The gas is in the World's light group unless objects are lensed"
+        )
+        yield note.offer("Lens Objects", hole.bh_lensing, lens_objects=True)
+
+
+def _scenery(scene: Scene, hole: Object) -> Iterator[Problem]:
+    if not _is_lensed_by_cycles(scene, hole):
+        return
+    scenery, cycles, switches = scenery_of(scene), scene.cycles, hole.bh_lensing
+    if lenses_objects(hole):
+        if scenery.has_fog:
+            note = Note("fog", "In the World's fog, what is nearer than the hole is not lensed")
+            yield note.offer("Do Not Lens Objects", switches, lens_objects=False)
+        if fog := next((one.objects[0] for one in scenery.clear if one.is_fog), None):
+            yield Note("volume", f"'{fog.name}' is a volume: light goes straight inside it")
+        if scenery.left_out:
+            message = f"Objects are lensed through the {MOST_POCKETS} largest clear things only"
+            yield Note("clear", f"{message}. Those with one parent count as one")
+    if scenery.is_glossy and cycles.blur_glossy == 0:
+        note = Note(
+            "filter glossy", "With no Filter Glossy, a sun is reflected both bent and straight"
+        )
+        yield note.offer("Turn It On", cycles, blur_glossy=0.1)
+    needs_shells = scenery.is_glossy or scenery.is_blurred
+    if (
+        needs_shells
+        and not lenses_objects(hole)
+        and cycles.transparent_max_bounces < FEWEST_BOUNCES
+    ):
+        message = f"Rough reflections and motion blur need {FEWEST_BOUNCES} transparent bounces"
+        note = Note("bounces", message)
+        yield note.offer("Raise Them", cycles, transparent_max_bounces=FEWEST_BOUNCES)
+
+
+def _camera(scene: Scene, hole: Object) -> Iterator[Problem]:
+    camera, render = scene.camera, scene.render
+    if not _is_lensed_by_cycles(scene, hole) or camera is None or camera.type != "CAMERA":
+        return
+    if render.use_multiview and render.views_format == "MULTIVIEW" and lenses_objects(hole):
+        note = Note("views", "Objects are lensed only for the views from near the active camera")
+        yield note.offer("Use Stereo 3D", render, views_format="STEREO_3D")
+    if camera.data.type == "CUSTOM" and hole.bh_lensing.sky != "WORLD":
+        yield Note("custom", "A custom camera's stars are sized for its focal length and sensor")
+    if render.use_motion_blur and len(holes_in(scene)) > 1:
+        yield Note("blur", "Of several holes, only the first is blurred by its own motion")
+
+
+def _is_lensed_by_cycles(scene: Scene, hole: Object) -> bool:
+    return scene.render.engine == "CYCLES" and hole.bh_lensing.lensing
+
+
+def _homes(scene: Scene, layer: ViewLayer, hole: Object) -> list[LayerCollection]:
+    return [layer.path_resolve(path) for path in layer_paths(scene, hole)]
+
+
+CHECKS = (_layers, _scenery, _camera)

@@ -1,0 +1,23 @@
+"""The shaders that draw the lensed picture: the World's, and those of the hole's own shells."""
+
+from .shells import (
+    OFFSET_ATTRIBUTE,
+    SINK_RADIUS,
+    catcher_surface,
+    lens_surface,
+    mapped_surface,
+    pocket_surface,
+    sheet_surface,
+)
+from .world import world_group
+
+__all__ = [
+    "OFFSET_ATTRIBUTE",
+    "SINK_RADIUS",
+    "catcher_surface",
+    "lens_surface",
+    "mapped_surface",
+    "pocket_surface",
+    "sheet_surface",
+    "world_group",
+]

@@ -1,0 +1,28 @@
+"""The AOVs that the World and the lens write. Each is compiled only if the view layer has it."""
+
+from ...expr import Expr, Scalar, constant
+from ...expr.blender import choose_per_frame, node
+from ...optics.hole import Hole
+from ...optics.measures import measurements
+from ...optics.ray import Ray
+from ..hole.passes import AOVS
+from ..hole.plan import Plan
+from .drawing import shot_of
+
+
+def aov_outputs(plan: Plan, ray: Ray, active: Scalar, own: Hole | None = None) -> list[Expr]:
+    if not plan.lenses:
+        return []
+    values: list[Expr] = []
+    for condition, holes in plan.variants():
+        measured = measurements(shot_of(plan, holes, own), ray)
+        pairs = zip(measured, values or measured, strict=True)
+        values = [choose_per_frame(condition, new, old) for new, old in pairs]
+    outputs = []
+    for (name, kind), value in zip(AOVS.items(), values, strict=True):
+        nothing = constant((0, 0, 0) if kind == "COLOR" else 0)
+        written = choose_per_frame(plan.passes.aovs[name], value * active, nothing)
+        # The user may have given the AOV the other type.
+        inputs = {"Color": written} if kind == "COLOR" else {"Color": written, "Value": written}
+        outputs.append(node("ShaderNodeOutputAOV", inputs, aov_name=name).expr)
+    return outputs

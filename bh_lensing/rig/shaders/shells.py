@@ -1,0 +1,164 @@
+"""The shaders of the hole's shells: the lens round the camera, the catcher, and the pockets."""
+
+from dataclasses import replace
+from functools import partial
+
+from bpy.types import Object
+
+from ...expr import Expr, Light, Scalar, Vector, constant
+from ...expr.blender import (
+    both,
+    choose_per_frame,
+    choose_shader,
+    emission,
+    node,
+    portal,
+    transparent,
+)
+from ...expr.functions import distance, dot, length, maximum, mix
+from ...expr.textures import raycast, white_noise
+from ...optics.backdrop import SINKWARDS, Sink
+from ...optics.exits import Exits
+from ...optics.mapped.path import Mapped
+from ...optics.picture import lens_picture, onward_picture
+from ...optics.ray import Probe, Ray
+from ..blender.drivers import Source
+from ..body import path_map
+from ..hole.cameras import camera_position
+from ..hole.inputs import driven_group
+from ..hole.plan import Plan
+from .aovs import aov_outputs
+from .drawing import drawn, moving_frame, shot_of, sky_reader
+from .rays import (
+    FROM_CAMERA,
+    IS_SHADOW,
+    PAST_A_PORTAL,
+    POINT,
+    TRAVELLED,
+    from_afar,
+    jitter,
+    looks_through,
+    narrowness,
+    sees_gas,
+)
+
+OFFSET_ATTRIBUTE = "bh_offset"  # on the lens: from the camera, in the scene's frame
+SINK_RADIUS = 0.02  # in M
+
+_HERE, _VIEW = POINT.vector("Position"), -POINT.vector("Incoming")
+_LEAVING = POINT.scalar("Backfacing")
+_MOST_POCKETS_CROSSED = 3
+_SHEET_CROSSINGS = 3
+
+
+def lens_surface(plan: Plan, hole: Object, beyond: Scalar) -> tuple[Light, list[Expr]]:
+    """The lens's closure and AOVs. `beyond` is a distance that clears the catcher."""
+    ray, seen = _at_lens(plan, hole, beyond)
+    draw = partial(lens_picture, ray=ray, exits=_exits(plan, hole, beyond))
+    own = plan.live[hole]
+    return drawn(plan, seen, draw, transparent(), own), aov_outputs(plan, ray, seen, own)
+
+
+def mapped_surface(plan: Plan, hole: Object, beyond: Scalar) -> tuple[Light, list[Expr]]:
+    """The same from the path map."""
+    (ray, seen), own = _at_lens(plan, hole, beyond), plan.live[hole]
+    shot = replace(shot_of(plan, plan.variants()[-1][1], own), backend=Mapped(path_map.read))
+    picture = lens_picture(shot, ray, _exits(plan, hole, beyond))
+    return choose_shader(seen, picture, transparent()), aov_outputs(plan, ray, seen, own)
+
+
+def catcher_surface(plan: Plan, hole: Object, beyond: Scalar) -> Light:
+    """The far sphere bends what has gone straight since a mirror, glass or a cut-out."""
+    ray, exits, own = _from_last_bounce(), _exits(plan, hole, beyond), plan.live[hole]
+    if not plan.scenery.is_glossy:
+        draw = partial(onward_picture, ray=ray, exits=exits)
+        caught = drawn(plan, sees_gas(plan) * PAST_A_PORTAL, draw, transparent(), own)
+        return choose_per_frame(plan.has_objects, caught, transparent())
+    share = mix(narrowness(plan), PAST_A_PORTAL, FROM_CAMERA)
+    draw = partial(onward_picture, ray=ray, exits=exits._replace(share=share))
+    # A diffuse bounce makes up for the shadow rays that are stopped in its direction.
+    straight_on = portal(share * (1 - IS_SHADOW), _HERE + _VIEW * (beyond / 10), _VIEW)
+    seen = mix(sees_gas(plan), PAST_A_PORTAL, FROM_CAMERA)
+    let_by = node("ShaderNodeBsdfTransparent", {"Color": 1 - share}).light()
+    return both(drawn(plan, seen, draw, straight_on, own), let_by)
+
+
+def pocket_surface(plan: Plan, hole: Object, beyond: Scalar) -> Light:
+    """A hull round something clear lenses the rays that leave it, objects and all."""
+    probe = Probe(_just_ahead(plan, hole), constant(1), constant(1), _spare_chords(plan))
+    ray = _from_last_bounce()._replace(probe=probe)
+    draw = partial(onward_picture, ray=ray, exits=_exits(plan, hole, beyond))
+    seen = looks_through(plan) * PAST_A_PORTAL * _LEAVING
+    return drawn(plan, seen, draw, transparent(), plan.live[hole])
+
+
+def paints_the_sky(plan: Plan) -> Scalar:
+    """Whether a camera ray's portal carries the sky's whole colour, to a World that is plain white.
+
+    Only so do the stars and the air reach the World's passes. Fog would take the colour too.
+    """
+    if plan.scenery.has_fog:
+        return constant(0)
+    has_air = plan.live[plan.lead].settings.sky_foreground > 0
+    wanted = maximum(maximum(plan.passes.of_light, plan.passes.of_data), has_air)
+    return wanted * (1 - plan.view.clear_film)
+
+
+def _at_lens(plan: Plan, hole: Object, beyond: Scalar) -> tuple[Ray, Scalar]:
+    """The ray, and whether the lens takes it. With Lens Objects off, only if it meets none."""
+    offset = node("ShaderNodeAttribute", attribute_name=OFFSET_ATTRIBUTE).vector("Vector")
+    is_flat, seen = plan.view.is_flat, FROM_CAMERA * (1 - PAST_A_PORTAL)
+    # This follows the ray's own start, for either eye, and under depth of field and motion blur.
+    eye = _HERE - _VIEW * dot(offset, _VIEW)
+    origin = choose_per_frame(is_flat, from_afar(plan, _HERE, _VIEW), eye)
+    is_roomy = is_flat
+    if plan.scenery.has_room:
+        is_roomy, seen = constant(1), looks_through(plan) * (1 - PAST_A_PORTAL) * _LEAVING
+    start = choose_per_frame(is_roomy, _just_ahead(plan, hole), _HERE + offset * 0.01)
+    ray = Ray(origin, _VIEW, jitter(plan, _VIEW), pixel=plan.view.filter_angle, eye=eye)
+    if hole == plan.carrier:
+        probe = Probe(start, plan.has_objects, is_roomy, _spare_chords(plan))
+        return ray._replace(probe=probe), seen
+    met = raycast(start, _VIEW, beyond).found
+    return ray, seen * (1 - choose_per_frame(plan.has_objects, met, constant(0)))
+
+
+def _from_last_bounce() -> Ray:
+    return Ray(_HERE - _VIEW * TRAVELLED, _VIEW, white_noise(_VIEW).x)
+
+
+def _just_ahead(plan: Plan, hole: Object) -> Vector:
+    """By more than float32's error in a mesh that is stored relative to the hole."""
+    size = distance(_HERE, plan.live[hole].frame.centre) + length(_HERE)
+    return _HERE + _VIEW * (2e-5 * size)
+
+
+def _spare_chords(plan: Plan) -> Scalar:
+    scenery = plan.scenery
+    walls = 2 * min(len(scenery.clear), _MOST_POCKETS_CROSSED)
+    return constant(walls + _SHEET_CROSSINGS * scenery.has_depth)
+
+
+def _exits(plan: Plan, hole: Object, beyond: Scalar) -> Exits:
+    frame = moving_frame(plan, plan.live[hole].frame)
+    # Starting on the centre itself, a ray would meet a plane that passes through it.
+    inside = frame.centre + frame.unit * (SINK_RADIUS / 2) * SINKWARDS
+    # Another file's World has no canvas for this lens, and another sky than the one copied here.
+    library = driven_group("Library", {"Version": Source(hole.data, "library.version[0]")})
+    return Exits(
+        camera=camera_position(),
+        beyond=beyond,
+        sink=Sink(plan.passes.of_data, inside, constant(SINKWARDS), white_noise(_HERE).x),
+        has_sheet=plan.scenery.has_depth,
+        clear_film=plan.view.clear_film,
+        own_sky=sky_reader(plan.own_sky),
+        paints=paints_the_sky(plan) * (library["Version"] < 0.5),
+        from_camera=FROM_CAMERA,
+        tints_objects=hole == plan.carrier,
+    )
+
+
+def sheet_surface() -> Light:
+    """The disk's mid-plane is there only for a ray that a portal has set down right before it."""
+    is_sunk = FROM_CAMERA * (1e-3 * length(_HERE - camera_position()) > TRAVELLED)
+    return choose_shader(is_sunk, emission((0.0, 0.0, 0.0)), transparent())

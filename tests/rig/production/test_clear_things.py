@@ -1,0 +1,100 @@
+"""What lies beyond a pane, a cut-out or fog is lensed as it is without them."""
+
+import math
+
+import bpy
+import numpy as np
+import props
+import pytest
+import scenes
+
+CLEAR = {
+    "cut-out": lambda: props.principled(Alpha=0),
+    "glass": lambda: props.shaded_by("ShaderNodeBsdfRefraction", IOR=1.0001, Roughness=0),
+    "rough glass": lambda: props.shaded_by("ShaderNodeBsdfRefraction", IOR=1.0001, Roughness=0.05),
+    "fog": lambda: props.fog(1e-5),
+}
+
+
+@pytest.fixture
+def scene(scene):
+    scene.render.resolution_x, scene.render.resolution_y = 64, 36
+    scenes.compass_sky(scene)
+    scenes.pinpoint(scene)
+    return scene
+
+
+def differences(picture, other):
+    return np.abs(picture - other)[..., :3].max(axis=-1)
+
+
+def test_a_moon_beyond_anything_clear(scene):
+    scenes.add(scene, lens_objects=True)
+    props.moon((4, 0, 0))
+    expected = scenes.render(scene)
+    assert (expected[..., 0] > 3).mean() > 0.02
+    # Within a fiftieth of the shadow's edge, the lens magnifies the least error without limit.
+    impact = np.linalg.norm(np.cross(scene.camera.location, scenes.pixel_views(scene)), axis=-1)
+    is_steady = abs(impact / math.sqrt(27 * (1 - 2 / 40)) - 1) > 0.02
+    cases = [
+        ("rough glass", 1, 2, 0.01),
+        ("glass", 20, 60, 0),
+        ("cut-out", 6, 200, 0),
+        ("fog", 12, 30, 10),
+        ("fog", 0, 20, 20),
+        ("fog", 0, 400, 400),
+    ]
+    for kind, *placing in cases:
+        thing = props.before_camera(scene, CLEAR[kind](), *placing)
+        assert differences(scenes.render(scene), expected)[is_steady].max() < 0.01, (kind, placing)
+        bpy.data.objects.remove(thing)
+
+
+def test_a_cockpit_falls_with_its_camera(scene):
+    scenes.add(scene, lens_objects=True, observer="FALL")
+    props.moon((4, 0, 0))
+    scenes.frame_hole(scene, 10, 6.5, 90)
+    expected = scenes.render(scene)
+    props.before_camera(scene, CLEAR["glass"](), 0.2, 0.5)
+    assert np.mean(differences(scenes.render(scene), expected) > 0.03) < 0.005
+
+
+def test_fog_round_the_camera_dims_the_view(scene):
+    scenes.add(scene, lens_objects=True)
+    scene.cycles.samples, scene.camera.data.angle = 4, math.radians(30)
+    clear = scenes.render(scene)[..., :3].mean()
+    props.before_camera(scene, props.fog(0.1), 0, 10, 10)
+    assert scenes.render(scene)[..., :3].mean() / clear == pytest.approx(math.exp(-0.5), rel=0.04)
+
+
+def test_world_fog_veils_the_gas_as_it_does_a_ball_in_its_place(scene):
+    scene.world.node_tree.links.clear()
+    hole = scenes.add(scene, lens_objects=True, disk="THIN", disk_turbulence=0, disk_lighting=0)
+    scenes.frame_hole(scene, 200, 30, 12)
+    scene.cycles.samples = 8
+
+    def dimming():
+        mist.inputs["Density"].default_value = 0.005
+        veiled = scenes.render(scene)[..., :3].mean()
+        mist.inputs["Density"].default_value = 0
+        return veiled / scenes.render(scene)[..., :3].mean()
+
+    mist = props.absorbing(scene.world, 0)
+    of_gas = dimming()
+    bpy.data.objects.remove(hole)
+    scenes.ball((0, 0, 0), 10, scenes.glowing(props.RED))
+    assert of_gas < 0.4 and of_gas == pytest.approx(dimming(), rel=0.05)
+
+
+@pytest.mark.parametrize("lens_objects", [False, True])
+def test_the_foreground_is_laid_over_the_picture_unbent(scene, lens_objects):
+    plain = scenes.render(scene)[..., :3]
+    hole = scenes.add(scene, lens_objects=lens_objects, disk="THIN", disk_lighting=0)
+    lensed = scenes.render(scene)[..., :3]
+    gas = scenes.render_pass(scene, "bh_gas")
+    scene.view_layers[0].aovs.remove(scene.view_layers[0].aovs[0])
+    hole["sky_foreground"] = 0.7
+    hole.update_tag()
+    expected = 0.7 * plain + 0.3 * (lensed - gas) + gas
+    assert gas.max() > 1
+    assert scenes.render(scene)[..., :3] == pytest.approx(expected, abs=2e-3)

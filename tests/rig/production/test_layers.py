@@ -1,0 +1,72 @@
+"""View layers, collections and Visibility settings."""
+
+import bpy
+import numpy as np
+import props
+import pytest
+import rigs
+import scenes
+
+
+@pytest.fixture
+def scene(scene):
+    scenes.compass_sky(scene)
+    scenes.pinpoint(scene)
+    return scene
+
+
+def in_collection(scene, hole, name='Deep "Space"'):
+    outer, inner = bpy.data.collections.new("Outer"), bpy.data.collections.new(name)
+    scene.collection.children.link(outer)
+    outer.children.link(inner)
+    inner.objects.link(hole)
+    scene.collection.objects.unlink(hole)
+    return scene.view_layers[0].layer_collection.children["Outer"]
+
+
+@pytest.mark.parametrize("lens_objects", [False, True])
+def test_what_hides_any_object_hides_the_hole(scene, lens_objects):
+    props.moon()
+    plain = scenes.render(scene)
+    hole = scenes.add(scene, lens_objects=lens_objects)
+    outer = in_collection(scene, hole)
+    scenes.render(scene)
+    hole.name = 'A "hole"] + 1'
+    lensed = scenes.render(scene)
+    rigs.assert_unlike(lensed, plain)
+    settings = [
+        (outer, "exclude", True),
+        (outer.collection, "hide_render", True),
+        (outer.children[0], "indirect_only", True),
+        (hole, "visible_camera", False),
+    ]
+    with scenes.without_the_add_on():
+        for owner, name, value in settings:
+            setattr(owner, name, value)
+            rigs.assert_alike(scenes.render(scene), plain)
+            setattr(owner, name, not value)
+        hole.name = "Renamed"
+        rigs.assert_alike(scenes.render(scene), lensed)
+
+
+def test_ray_visibility_takes_the_hole_out_of_a_mirror_and_outlasts_a_bake(scene):
+    props.mirror_view(scene, props.principled(Metallic=1, Roughness=0))
+    plain = scenes.render(scene)
+    hole = scenes.add(scene)
+    rigs.assert_unlike(scenes.render(scene), plain)
+    hole.visible_glossy = False
+    for hole.bh_lensing.lens_objects in (False, True):
+        assert np.abs(scenes.render(scene) - plain).max() < 0.02
+
+
+def test_material_override_leaves_the_hole_to_the_world(scene):
+    hole = scenes.add(scene, disk="THIN", disk_lighting=0)
+    props.moon()
+    scene.view_layers[0].material_override = scenes.glowing((0, 1, 0))
+    expected = scenes.render(scene)
+    hole.bh_lensing.lens_objects = True
+    rigs.assert_alike(scenes.render(scene), expected)
+    assert rigs.keys(scene, hole) == ["override"]
+    scene.view_layers[0].material_override, hole.is_holdout = None, True
+    assert scenes.render(scene)[..., 3].min() == 1
+    assert rigs.keys(scene, hole) == ["holdout"]

@@ -1,0 +1,98 @@
+"""Light passes, light groups, AOVs, and the gas's depth and motion."""
+
+import math
+
+import bpy
+import geodesics
+import numpy as np
+import props
+import pytest
+import scenes
+
+from bh_lensing import rig
+
+GAS = {"disk": "THIN", "disk_lighting": 0, "lens_objects": True}
+
+
+@pytest.fixture
+def scene(scene):
+    scene.render.resolution_x, scene.render.resolution_y = 48, 32
+    scenes.frame_hole(scene, 40, 25)
+    scenes.pinpoint(scene)
+    return scene
+
+
+@pytest.mark.parametrize(("sky", "spin"), [("STARS", 0), ("BOTH", 0.9)])
+def test_the_sky_and_the_gas_each_have_their_pass_and_light_group(scene, sky, spin):
+    scenes.compass_sky(scene)
+    hole = scenes.add(scene, sky=sky, spin=spin, star_brightness=30, disk_density=1, **GAS)
+    plain = scenes.render(scene)[..., :3]
+    layer = scene.view_layers[0]
+    layer.lightgroups.add(name="sky"), layer.lightgroups.add(name="disk")
+    scene.world.lightgroup, hole.lightgroup = "sky", "disk"
+    layer.use_pass_emit = layer.use_pass_environment = True
+    passes = scenes.render_passes(scene)
+    alike = {"rtol": 2e-3, "atol": 1e-4}
+    np.testing.assert_allclose(passes["Combined"], plain, **alike)
+    np.testing.assert_allclose(passes["Emission"] + passes["Environment"], plain, **alike)
+    np.testing.assert_allclose(passes["Combined_sky"], passes["Environment"], **alike)
+    np.testing.assert_allclose(passes["Combined_disk"], passes["Emission"], **alike)
+    rig.configure(hole, {"disk_brightness": 0})
+    np.testing.assert_allclose(scenes.render(scene)[..., :3], passes["Environment"], **alike)
+    assert min(passes["Environment"].mean(), passes["Emission"].mean()) > 1e-3
+
+
+@pytest.mark.parametrize("lens_objects", [False, True])
+def test_aovs_of_the_gas_and_the_shadow(scene, lens_objects):
+    hole = scenes.add(scene, **GAS | {"lens_objects": lens_objects, "disk": "VOLUME"})
+    on_black = scenes.render(scene)[..., :3]
+    scenes.flat_sky(scene, (1, 1, 1))
+    bpy.context.view_layer.objects.active = hole
+    bpy.ops.bh_lensing.add_aovs()
+    passes = scenes.render_passes(scene)
+    np.testing.assert_allclose(passes["bh_gas"], on_black, rtol=2e-3, atol=1e-4)
+
+    origin, views = np.array(scene.camera.location), scenes.pixel_views(scene).reshape(-1, 3)
+    impact = np.linalg.norm(np.cross(origin, views), axis=1) / math.sqrt(1 - 2 / 40)
+    assert (passes["bh_shadow"].ravel() == (impact < math.sqrt(27))).mean() > 0.998
+    depth, met = first_crossing(origin, views)
+    assert passes["bh_gas_depth"].ravel()[met] == pytest.approx(
+        np.linalg.norm(depth - origin, axis=1), rel=0.005
+    )
+    assert passes["bh_gas_depth"][-1, 0] == 0
+
+
+def first_crossing(origin, views):
+    """Where the rays that cross the disk well within its edges do, and which they are."""
+    true = geodesics.trace(0.0, origin, views, crossings=1)
+    radius, azimuth = true.radius[0], true.azimuth[0]
+    met = (radius > 7) & (radius < 13)
+    assert met.sum() > 100
+    return (radius * np.stack([np.cos(azimuth), np.sin(azimuth), 0 * radius])).T[met], met
+
+
+def test_dense_gas_has_its_own_depth_and_motion(scene):
+    scenes.add(scene, disk_density=100, disk_turbulence=0, **GAS)
+    props.moon((0, 0, 50)).location.z = 0
+    before = scenes.render(scene)[..., 2] > 25
+    layer = scene.view_layers[0]
+    layer.use_pass_z = layer.use_pass_vector = True
+    passes = scenes.render_passes(scene)
+    assert before.sum() > 10 and ((passes["Combined"][..., 2] > 25) != before).sum() < 2
+
+    points, met = first_crossing(
+        np.array(scene.camera.location), scenes.pixel_views(scene).reshape(-1, 3)
+    )
+    to_camera = np.array(scene.camera.matrix_world.inverted())
+
+    def seen(points):
+        local = points @ to_camera[:3, :3].T + to_camera[:3, 3]
+        return local[:, :2] / -local[:, 2:] * (48 * scene.camera.data.lens / 36), -local[:, 2]
+
+    turn = np.linalg.norm(points, axis=1) ** -1.5 * 12 / 24  # in one frame
+    earlier = (points[:, 0] + 1j * points[:, 1]) * np.exp(-1j * turn)
+    moved = seen(np.stack([earlier.real, earlier.imag, points[:, 2]], 1))[0] - seen(points)[0]
+    assert passes["Depth"].ravel()[met] == pytest.approx(seen(points)[1], rel=0.005)
+    assert passes["Vector"].reshape(-1, 3)[met, :2] == pytest.approx(
+        moved, abs=0.03 * abs(moved).max()
+    )
