@@ -62,6 +62,7 @@ class Progress(NamedTuple):
 class Search(NamedTuple):
     probe: Probe
     origin: Vector  # of the flight's positions, in the scene
+    outset: Vector  # of the ray, in the scene
 
 
 @group("Leap and Look")
@@ -146,10 +147,18 @@ def _stopped(
     search: Search, index: Scalar, before: Flight, after: Flight
 ) -> tuple[Scalar, Scalar, Flight]:
     """Whether the chord meets a surface, the share of it that is clear, and the flight there."""
-    probe, origin = search
-    start = mix(before.position, probe.start - origin, index < 0.5)
+    probe, origin, outset = search
+    # A ray that has come some way by itself is searched only beyond there.
+    come = distance(probe.start, outset)
+    starts_short, ends_short = (
+        choose_per_frame(probe.is_late, distance(one.position + origin, outset) < come, usual)
+        for one, usual in ((before, index < 0.5), (after, constant(0)))
+    )
+    start = mix(before.position, probe.start - origin, starts_short)
     chord = after.position - start
-    cast = raycast(start + origin, normalize(chord), length(chord) * (before.going > 0.5))
+    cast = raycast(
+        start + origin, normalize(chord), length(chord) * (before.going > 0.5 + ends_short)
+    )
     hit = choose_per_frame(probe.active, cast.found, constant(0))
     clear = choose_per_frame(probe.active, cast.distance / length(chord), constant(0))
     position = mix(after.position, start + chord * clear, hit)

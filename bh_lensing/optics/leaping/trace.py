@@ -53,7 +53,10 @@ def _flown(
     holes: tuple[Hole, ...], annuli: tuple[Annulus | None, ...], ray: Ray
 ) -> tuple[Course, Progress, Shift]:
     start = outset(holes, ray.origin, ray.view)
-    course, search = Course.of(holes, start), ray.probe and Search(ray.probe, holes[0].frame.centre)
+    course, search = (
+        Course.of(holes, start),
+        ray.probe and Search(ray.probe, holes[0].frame.centre, ray.origin),
+    )
     crowding = start.shift.gravity * start.shift.motion ** holes[0].settings.aberration
     bundle = Bundle.leaving(start.velocity, crowding) if ray.for_stars else None
     flight = course.flight(start.position, start.velocity, start.possible)

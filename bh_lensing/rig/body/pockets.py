@@ -39,7 +39,7 @@ def room_for(scenery: Scenery, frame: Frame, eye: Vector, clip_end: Scalar) -> R
         radius = maximum(radius, rides * minimum(furthest * 1.05, largest))
         hulls.append((hull, furthest))
     pockets = [only_if(furthest > radius, hull) for hull, furthest in hulls]
-    return Room(radius, joined(*pockets) if pockets else None)
+    return Room(radius, joined(*pockets) if scenery.has_pockets else None)
 
 
 def _hull(family: Clear, padding: Scalar) -> Geometry:

@@ -22,7 +22,7 @@ from ..blender.shapes import (
     sphere,
 )
 from ..hole.cameras import camera_position
-from ..hole.inputs import driven_group
+from ..hole.inputs import driven_group, to_object
 from ..hole.passes import live_passes
 from ..hole.plan import Plan
 from . import materials, path_map
@@ -41,12 +41,9 @@ type Placer = Callable[[Geometry, Vector], Geometry]
 
 def shells(plan: Plan, hole: Object, live: Hole) -> Geometry:
     """A lens just beyond the camera's near clip, a far sphere, and a sink at the hole's centre."""
-    own = node("GeometryNodeObjectInfo", {0: node("GeometryNodeSelfObject").opaque()})
-    to_local = node("FunctionNodeInvertMatrix", {0: own.opaque("Transform")}).opaque()
 
     def at(geometry: Geometry, place: Vector) -> Geometry:
-        local = node("FunctionNodeTransformPoint", {0: place, 1: to_local}).vector()
-        return moved(geometry, local)
+        return moved(geometry, to_object(hole, place))
 
     scenery, is_carrier = plan.scenery, hole == plan.carrier
     beyond = 1.01 * _catcher_radius(plan.live[hole].frame, camera_position())

@@ -15,8 +15,8 @@ from ..osl import choice
 from ..world import probe, stand_ins, wrapping
 from ..world.sky_copy import note_copy, renew_copy
 from ..world.sky_survey import fingerprint, is_flat
-from .holes import check_version, complete, holes_in, is_hole, is_local, scenes_of
-from .inputs import holes_read_by
+from .holes import check_version, complete, holes_in, instancers_of, is_hole, is_local, scenes_of
+from .inputs import holes_read_by, instancers_read_by
 from .plan import Plan, scenery_of, signature
 from .presence import hand_over_visibility
 from .scenery import summary
@@ -113,7 +113,10 @@ def scenery_changed(scene: Scene) -> bool:
     bodies = (one.node_group for one in map(modifier.modifier_of, holes_in(scene)) if one)
     held = {thing for tree in bodies if tree for thing in modifier.objects_in(tree)}
     is_held = all(held.issuperset(family.objects) for family in scenery.clear)
-    return not is_held or built_for != {summary(scene, scenery)}
+    is_placed = instancers_read_by(*groups) == {
+        one for hole in holes_in(scene) for one in instancers_of(scene, hole)
+    }
+    return not (is_held and is_placed) or built_for != {summary(scene, scenery)}
 
 
 def world_changed(scene: Scene) -> bool:

@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Mapping
+from functools import cache
 from typing import Any
 
 import bpy
-from bpy.types import Object, Scene
+from bpy.types import Collection, Object, Scene
 
 from ...errors import UserError
 from ...parameters import KEYABLE, SWITCHES, Parameter
@@ -26,12 +27,45 @@ def is_local(hole: Object) -> bool:
 
 def holes_in(scene: Scene) -> list[Object]:
     """Oldest first. The first one's settings say what the sky is like and how the camera moves."""
-    holes = filter(is_hole, scene.objects)
+    holes = {*filter(is_hole, scene.objects), *_instanced(scene)}
     return sorted(holes, key=lambda hole: (hole.get(stored.ORDER, 0), hole.name))
 
 
 def scenes_of(hole: Object) -> list[Scene]:
-    return [scene for scene in hole.users_scene if scene.is_editable]
+    homes = hole.users_scene
+    scenes = (one for one in bpy.data.scenes if one in homes or hole in _instanced(one))
+    return [scene for scene in scenes if scene.is_editable]
+
+
+def instancers_of(scene: Scene, hole: Object) -> tuple[Object, ...]:
+    """The empties that place the hole, outermost first. None do if the scene shows it itself."""
+    shown = (layer.objects.get(hole.name) == hole for layer in scene.view_layers)
+    is_hidden = all(collection.hide_render for collection in hole.users_collection)
+    return () if any(shown) and not is_hidden else next(iter(instances_of(scene, hole)), ())
+
+
+def instances_of(scene: Scene, hole: Object) -> list[tuple[Object, ...]]:
+    return _instanced(scene).get(hole, [])
+
+
+def _instanced(scene: Scene) -> dict[Object, list[tuple[Object, ...]]]:
+    @cache
+    def inside(holder: Collection) -> list[tuple[Object, ...]]:
+        """Each chain of instancers that ends in a hole."""
+        chains: list[tuple[Object, ...]] = []
+        for thing in holder.all_objects:
+            if is_hole(thing):
+                chains.append((thing,))
+            elif thing.instance_type == "COLLECTION" and thing.instance_collection:
+                chains += [(thing, *chain) for chain in inside(thing.instance_collection)]
+        return chains
+
+    found: dict[Object, list[tuple[Object, ...]]] = {}
+    if bpy.data.collections:
+        for *instancers, hole in inside(scene.collection):
+            if instancers:
+                found.setdefault(hole, []).append(tuple(instancers))
+    return found
 
 
 def new_hole(scene: Scene) -> Object:

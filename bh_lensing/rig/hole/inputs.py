@@ -11,8 +11,8 @@ import bpy
 from bpy.types import ID, NodeTree, Object
 from bpy.utils import escape_identifier
 
-from ...expr import Expr, constant
-from ...expr.blender import node
+from ...expr import Expr, Scalar, Vector, constant
+from ...expr.blender import Given, Node, node
 from ...expr.functions import maximum
 from ...expr.nodes import GROUP_NODES
 from ...optics.hole import Hole, Settings, Style, place
@@ -27,8 +27,9 @@ from ..blender.drivers import (
     drive,
     drive_by_any,
 )
+from .holes import instancers_of, scenes_of
 
-_VALUES = "values"
+_VALUES, _INSTANCE = "values", "instance"
 _COLUMNS = ("X Axis", "Y Axis", "Z Axis", "Centre")
 
 
@@ -64,26 +65,74 @@ def live_hole(
     hole: Object, style: Style, tree_type: str = "ShaderNodeTree", names: Collection[str] = KEYABLE
 ) -> Hole:
     """Parameters that are not in `names` take their defaults."""
-    sources: dict[str, Source | list[Source]] = {
-        title: [Source(hole, f"matrix_world[{column}][{row}]") for row in range(3)]
-        for column, title in enumerate(_COLUMNS)
-    }
-    sources["Hidden"] = Source(hole, "hide_render")
-    # A layer lacks what it excludes or its collections hide. A stale name is in neither list.
-    by_name = _by_name(hole)
-    sources |= {"In Scene": Source(None, by_name, -1), "In Layer": Source(VIEW_LAYER, by_name, -1)}
+    sources = _placing(hole)
     sources |= {name: Source(hole, f'["{name}"]', KEYABLE[name].if_absent) for name in names}
     live = driven_group("Keyed Values", sources, tree_type, _VALUES)
     raw = Settings(**{name: live.get(name, constant(one.default)) for name, one in KEYABLE.items()})
-    hidden = maximum(live["Hidden"], (live["In Scene"] > -0.5) * (live["In Layer"] < -0.5))
-    frame, settings = place(tuple(live[title] for title in _COLUMNS), raw, hidden)
+    columns, hidden = tuple(live[title] for title in _COLUMNS), _is_hidden(live)
+    if instancers := _instancers(hole):
+        hidden = live["Hidden"]
+    for instancer in reversed(instancers):
+        columns, is_hidden = _as_instanced(columns, instancer, tree_type)
+        hidden = maximum(hidden, is_hidden)
+    frame, settings = place(columns, raw, hidden)
     return Hole(frame, settings, style)
+
+
+def to_object(hole: Object, point: Vector) -> Vector:
+    """Geometry Nodes: a point of the scene in the hole's own mesh, wherever that is instanced."""
+    for instancer in _instancers(hole):
+        point = _into(node("GeometryNodeObjectInfo", {0: Given(instancer)}), point)
+        point += driven_group("Instance", _offset(instancer), "GeometryNodeTree")["Offset"]
+    own = node("GeometryNodeObjectInfo", {0: node("GeometryNodeSelfObject").opaque()})
+    return _into(own, point)
+
+
+def _into(info: Node, point: Vector) -> Vector:
+    inverse = node("FunctionNodeInvertMatrix", {0: info.opaque("Transform")}).opaque()
+    return node("FunctionNodeTransformPoint", {0: point, 1: inverse}).vector()
+
+
+def _instancers(hole: Object) -> tuple[Object, ...]:
+    return next((instancers_of(scene, hole) for scene in scenes_of(hole)), ())
+
+
+def _placing(thing: Object) -> dict[str, Source | list[Source]]:
+    sources: dict[str, Source | list[Source]] = {
+        title: [Source(thing, f"matrix_world[{column}][{row}]") for row in range(3)]
+        for column, title in enumerate(_COLUMNS)
+    }
+    sources["Hidden"] = Source(thing, "hide_render")
+    sources["In Scene"] = Source(None, _by_name(thing), -1)
+    sources["In Layer"] = Source(VIEW_LAYER, _by_name(thing), -1)
+    return sources
+
+
+def _is_hidden(live: Mapping[str, Scalar]) -> Scalar:
+    """A layer lacks what it excludes or its collections hide. A stale name is in neither list."""
+    return maximum(live["Hidden"], (live["In Scene"] > -0.5) * (live["In Layer"] < -0.5))
+
+
+def _offset(instancer: Object) -> dict[str, list[Source]]:
+    kit = instancer.instance_collection
+    return {"Offset": [Source(kit, f"instance_offset[{axis}]") for axis in range(3)]}
+
+
+def _as_instanced(
+    columns: tuple[Vector, ...], instancer: Object, tree_type: str
+) -> tuple[tuple[Vector, ...], Scalar]:
+    live = driven_group("Instance", _placing(instancer) | _offset(instancer), tree_type, _INSTANCE)
+    x, y, z, centre = (live[title] for title in _COLUMNS)
+    *axes, own = (
+        x * one.x + y * one.y + z * one.z for one in (*columns[:3], columns[3] - live["Offset"])
+    )
+    return (*axes, own + centre), _is_hidden(live)
 
 
 def follow_names() -> None:
     """Points the drivers that find a hole by name at the name that it has now."""
     for tree in bpy.data.node_groups:
-        if role_of(tree) == _VALUES and tree.is_editable:
+        if role_of(tree) in (_VALUES, _INSTANCE) and tree.is_editable:
             hole = next(blocks_read_by(tree), None)
             if hole is None:
                 continue
@@ -98,5 +147,14 @@ def _by_name(hole: ID) -> str:
 
 def holes_read_by(tree: NodeTree) -> set[Object | None]:
     """With None if one has been deleted."""
-    groups = [group for group in groups_in(tree) if role_of(group) == _VALUES]
+    return _read_by(_VALUES, tree)
+
+
+def instancers_read_by(*trees: NodeTree) -> set[Object | None]:
+    is_any = any(role_of(tree) == _INSTANCE for tree in bpy.data.node_groups)
+    return _read_by(_INSTANCE, *trees) if is_any else set()
+
+
+def _read_by(role: str, *trees: NodeTree) -> set[Object | None]:
+    groups = [group for group in groups_in(*trees) if role_of(group) == role]
     return {cast(Object | None, next(blocks_read_by(group), None)) for group in groups}

@@ -14,7 +14,7 @@ from bpy.types import Material, Object, Scene
 
 from ..blender.blocks import role_of
 from .finishes import Finish, finish_of, has_volume
-from .holes import holes_in, is_hole
+from .holes import holes_in, instancers_of, is_hole
 from .passes import OF_DEPTH
 from .presence import layer_paths
 
@@ -34,6 +34,7 @@ class Scenery:
     left_out: int = 0  # families beyond `MOST_POCKETS`
     has_fog: bool = False  # in the World
     is_glossy: bool = False  # as `Finish` has it, in any material
+    has_pockets: bool = False  # the search past several holes cannot look through their walls
     is_blurred: bool = False
     has_depth: bool = False  # a pass that asks where the gas is
 
@@ -50,21 +51,25 @@ def survey(scene: Scene, lenses_objects: bool) -> Scenery:
     layers = scene.view_layers
     has_depth = any(getattr(one, f"use_pass_{name}") for one in layers for name in OF_DEPTH)
     has_disk = any(hole.bh_lensing.disk != "NONE" for hole in holes_in(scene))
+    is_alone = sum(hole.bh_lensing.lensing for hole in holes_in(scene)) == 1
     return Scenery(
         clear=tuple(clear[:MOST_POCKETS]),
         left_out=len(clear[MOST_POCKETS:]),
         has_fog=has_volume(scene.world),
         is_glossy=any(finish(one).is_glossy for one in used),
+        has_pockets=bool(clear) and is_alone,
         is_blurred=scene.render.use_motion_blur and not lenses_objects,
-        has_depth=has_depth and has_disk and lenses_objects,
+        has_depth=has_depth and has_disk and lenses_objects and is_alone,
     )
 
 
 def summary(scene: Scene, scenery: Scenery) -> str:
-    """With the names by which drivers find the holes' collections in a view layer."""
+    """With how each hole comes to be in the scene."""
     families = sorted((len(one.objects), one.is_fog) for one in scenery.clear)
     flags = [*(vars(scenery) | {"clear": None}).values()]
-    places = [layer_paths(scene, hole) for hole in holes_in(scene)]
+    places = [
+        (layer_paths(scene, hole), len(instancers_of(scene, hole))) for hole in holes_in(scene)
+    ]
     return f"{zlib.crc32(repr((families, flags, places)).encode()):08x}"
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from bpy.types import LayerCollection, Object, Scene, ViewLayer
 
 from ..body.hosts import FEWEST_BOUNCES
-from ..hole.holes import holes_in
+from ..hole.holes import holes_in, instancers_of, instances_of, is_local
 from ..hole.plan import lenses_objects, scenery_of
 from ..hole.presence import layer_paths
 from ..hole.scenery import MOST_POCKETS
@@ -35,6 +35,18 @@ def _layers(scene: Scene, hole: Object) -> Iterator[Problem]:
         yield note.offer("Lens Objects", hole.bh_lensing, lens_objects=True)
 
 
+def _instances(scene: Scene, hole: Object) -> Iterator[Problem]:
+    instancers = instancers_of(scene, hole)
+    if len(instances_of(scene, hole)) > bool(instancers):
+        where = f"the one that '{instancers[0].name}' places" if instancers else "the original"
+        yield Problem(
+            "instances", f"'{hole.name}' is in the scene more than once: only {where} bends light"
+        )
+    if instancers and not is_local(hole) and lenses_objects(hole):
+        message = "A linked hole's lens cannot follow an instance, so objects are not lensed"
+        yield Note("linked instance", f"{message}: link the collection itself, or make it local")
+
+
 def _scenery(scene: Scene, hole: Object) -> Iterator[Problem]:
     if not _is_lensed_by_cycles(scene, hole):
         return
@@ -45,7 +57,10 @@ def _scenery(scene: Scene, hole: Object) -> Iterator[Problem]:
             yield note.offer("Do Not Lens Objects", switches, lens_objects=False)
         if fog := next((one.objects[0] for one in scenery.clear if one.is_fog), None):
             yield Note("volume", f"'{fog.name}' is a volume: light goes straight inside it")
-        if scenery.left_out:
+        if scenery.clear and not scenery.has_pockets:
+            message = "With several holes, objects are lensed only through what is near the camera"
+            yield Note("clear", message)
+        elif scenery.left_out:
             message = f"Objects are lensed through the {MOST_POCKETS} largest clear things only"
             yield Note("clear", f"{message}. Those with one parent count as one")
     if scenery.is_glossy and cycles.blur_glossy == 0:
@@ -85,4 +100,4 @@ def _homes(scene: Scene, layer: ViewLayer, hole: Object) -> list[LayerCollection
     return [layer.path_resolve(path) for path in layer_paths(scene, hole)]
 
 
-CHECKS = (_layers, _scenery, _camera)
+CHECKS = (_layers, _instances, _scenery, _camera)

@@ -135,7 +135,7 @@ def _just_ahead(plan: Plan, hole: Object) -> Vector:
 
 def _spare_chords(plan: Plan) -> Scalar:
     scenery = plan.scenery
-    walls = 2 * min(len(scenery.clear), _MOST_POCKETS_CROSSED)
+    walls = 2 * min(len(scenery.clear), _MOST_POCKETS_CROSSED) * scenery.has_pockets
     return constant(walls + _SHEET_CROSSINGS * scenery.has_depth)
 
 

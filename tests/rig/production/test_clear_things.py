@@ -59,6 +59,15 @@ def test_a_cockpit_falls_with_its_camera(scene):
     assert np.mean(differences(scenes.render(scene), expected) > 0.03) < 0.005
 
 
+def test_a_binary_from_a_cockpit(scene):
+    for place in (-4, 4):
+        scenes.add(scene, lens_objects=True).location.x = place
+    props.moon((4, 0, 0))
+    expected = scenes.render(scene)
+    props.before_camera(scene, CLEAR["glass"](), 2, 3)
+    assert np.mean(differences(scenes.render(scene), expected) > 0.03) < 0.01
+
+
 def test_fog_round_the_camera_dims_the_view(scene):
     scenes.add(scene, lens_objects=True)
     scene.cycles.samples, scene.camera.data.angle = 4, math.radians(30)

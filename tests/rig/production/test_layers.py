@@ -6,6 +6,7 @@ import props
 import pytest
 import rigs
 import scenes
+from mathutils import Matrix
 
 
 @pytest.fixture
@@ -70,3 +71,29 @@ def test_material_override_leaves_the_hole_to_the_world(scene):
     scene.view_layers[0].material_override, hole.is_holdout = None, True
     assert scenes.render(scene)[..., 3].min() == 1
     assert rigs.keys(scene, hole) == ["holdout"]
+
+
+@pytest.mark.parametrize("source", ["excluded", "unlinked"])
+def test_a_hole_in_a_collection_instance(scene, source):
+    props.moon()
+    hole = scenes.add(scene, lens_objects=source == "excluded", disk="THIN", disk_lighting=0)
+    hole.location, hole.rotation_euler.x = (2, 0, 1), 0.3
+    expected = scenes.render(scene)
+
+    outer = in_collection(scene, hole)
+    bpy.ops.object.empty_add(location=(5, 1, 0), rotation=(0, 0.5, 1))
+    empty, kit = bpy.context.object, outer.collection
+    empty.instance_type, empty.instance_collection, empty.scale = "COLLECTION", kit, (2, 2, 2)
+    kit.instance_offset = (1, 2, 3)
+    assert "instances" in rigs.keys(scene, hole)
+    placing = empty.matrix_world @ Matrix.Translation(-kit.instance_offset)
+    hole.matrix_world = placing.inverted() @ hole.matrix_world
+    if source == "excluded":
+        outer.exclude = True
+    else:
+        scene.collection.children.unlink(kit)
+    assert np.abs(scenes.render(scene) - expected).mean() < 2e-3
+    assert rigs.keys(scene, hole) == []
+
+    bpy.data.objects.remove(empty)
+    assert scenes.render(scene)[..., 1].max() < 1
