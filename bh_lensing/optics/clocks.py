@@ -10,6 +10,7 @@ _SLOWEST = 1e-4  # of a lapse squared
 _RIDING = (0.05, 0.15)  # shares of the distance to the hole, within which things move with us
 
 
+@group("Lapse")
 def lapse(hole: Hole, point: Vector) -> Scalar:
     """The rate of a clock that hovers at a point of the scene, with no angular momentum."""
     frame = hole.frame

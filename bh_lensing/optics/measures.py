@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ..expr import Scalar, Vector, constant, group
+from ..expr import Expr, Scalar, Vector, constant, group
 from ..expr.functions import computed_after, distance, vector
 from .backdrop import Backdrop, Veil
 from .picture import Shot
@@ -26,10 +26,18 @@ class Measured(NamedTuple):
 
 @dataclass(frozen=True)
 class _Meter(Backdrop):
-    """Black, and gives the light in front of it as a value instead of a shader."""
+    """Black, and gives what is in front of it as a value instead of a shader."""
 
-    def behind(self, veil: Veil) -> Vector:
-        return veil.light
+    of_light: bool = True
+
+    def behind(self, veil: Veil) -> Expr:
+        return veil.light if self.of_light else veil.transmittance
+
+
+def clearness(shot: Shot, ray: Ray) -> Scalar:
+    """The share of the sky's light that the gas and the shadow leave."""
+    traced = shot.backend.trace(shot.holes, shot.clock, ray)
+    return traced.over(_Meter(vector(0, 0, 0), of_light=False)) * traced.escapes
 
 
 @group("Measurements")

@@ -3,10 +3,10 @@
 from bpy.types import Object
 
 from ...expr import Scalar
-from ..blender.drivers import VIEW_LAYER, AnyOf, Source
+from ..blender.drivers import VIEW_LAYER, Source
 from ..hole.inputs import driven_group
 from ..hole.plan import Plan
-from ..hole.presence import in_any_collection
+from ..hole.presence import holdout_source
 from .path_map import mapped_hole
 
 FEWEST_BOUNCES = 4  # transparent ones, for a shell that the user has not asked for
@@ -16,18 +16,22 @@ def bearer_of(plan: Plan) -> Object | None:
     """With Lens Objects off too, a shell may do what the World cannot."""
     if asked := plan.carrier or mapped_hole(plan):
         return asked
-    is_needed = plan.scenery.is_glossy or plan.scenery.is_blurred
+    is_needed = plan.scenery.is_glossy or plan.scenery.is_blurred or plan.scenery.has_holdout
     return plan.lenses[0] if is_needed and plan.lenses else None
 
 
 def can_show_shells(plan: Plan, hole: Object) -> Scalar:
     """What acts on a whole object would act on the shells, which cover the frame."""
-    own = Source(hole, "is_holdout"), Source(hole, "is_shadow_catcher")
-    sources: dict[str, Source | AnyOf] = {
+    sources = {
         "Override": Source(VIEW_LAYER, "material_override.pass_index", -1),
-        "Matte": AnyOf((*own, *in_any_collection(plan.scene, hole, "holdout"))),
+        "Shadow Catcher": Source(hole, "is_shadow_catcher"),
         "Bounces": Source(None, "cycles.transparent_max_bounces", 8),
     }
     live = driven_group("Layer", sources, "GeometryNodeTree")
-    usable = (live["Override"] < 0) * (1 - live["Matte"])
+    usable = (live["Override"] < 0) * (1 - live["Shadow Catcher"])
     return usable if hole == plan.carrier else usable * (live["Bounces"] > FEWEST_BOUNCES - 0.5)
+
+
+def held_out(plan: Plan, hole: Object, tree_type: str = "ShaderNodeTree") -> Scalar:
+    """A holdout keeps its Transparent closures, but no portal."""
+    return driven_group("Holdout", {"Held": holdout_source(plan.scene, hole)}, tree_type)["Held"]

@@ -26,7 +26,7 @@ from ..hole.inputs import driven_group, to_object
 from ..hole.passes import live_passes
 from ..hole.plan import Plan
 from . import materials, path_map
-from .hosts import can_show_shells
+from .hosts import can_show_shells, held_out
 from .pockets import Room, room_for
 from .sheet import turning_sheet
 
@@ -48,7 +48,8 @@ def shells(plan: Plan, hole: Object, live: Hole) -> Geometry:
     scenery, is_carrier = plan.scenery, hole == plan.carrier
     beyond = 1.01 * _catcher_radius(plan.live[hole].frame, camera_position())
     room = room_for(scenery, live.frame, _EYE, _OPTICS.scalar("Clip End"))
-    parts = _lenses(plan, hole, live, _lens_shape(plan, live, room, at), beyond)
+    shape = _lens_shape(plan, live, room, at)
+    parts = _lenses(plan, hole, live, shape, beyond)
     if is_carrier or scenery.is_glossy:
         catcher = materials.shell(plan, "Catcher", shaders.catcher_surface(plan, hole, beyond))
         far = at(sphere(_catcher_radius(live.frame, _EYE), 3), _EYE + POSITION)
@@ -63,12 +64,16 @@ def shells(plan: Plan, hole: Object, live: Hole) -> Geometry:
         sheet = materials.shell(plan, "Sheet", shaders.sheet_surface())
         parts.append(painted(turning_sheet(live), sheet))
 
-    if not parts:
-        return node("GeometryNodeJoinGeometry").opaque()
+    is_held, nothing = held_out(plan, hole, _TREE), node("GeometryNodeJoinGeometry").opaque()
+    matte = nothing
+    if scenery.has_holdout:
+        matte = painted(shape, materials.shell(plan, "Matte", shaders.matte_surface(plan, hole)))
+    every = either(is_held, matte, joined(*parts) if parts else nothing)
+
     shown = length(_PLACED.vector("Scale")) > 0  # there is a camera
     if not (is_carrier and hole.bh_lensing.lens_viewport):
         shown *= 1 - IN_VIEWPORT
-    return only_if(shown * live.frame.present * can_show_shells(plan, hole), joined(*parts))
+    return only_if(shown * live.frame.present * can_show_shells(plan, hole), every)
 
 
 def _lenses(

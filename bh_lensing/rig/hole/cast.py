@@ -1,6 +1,6 @@
 """Whether a scene has anything for a ray to meet, as a live value that needs no add-on."""
 
-from ...expr import Scalar, constant
+from ...expr import Scalar, constant, group
 from ...expr.functions import maximum
 from ..blender.drivers import Source
 from .inputs import driven_group
@@ -16,7 +16,13 @@ def has_objects(holes: int) -> Scalar:
     for index in range(_LOOKED_AT):
         sources[f"Type {index}"] = Source(None, f"objects[{index}].type", _CAMERA)
         sources[f"Instances {index}"] = Source(None, f"objects[{index}].instance_type")
-    scene, count = driven_group("Objects", sources), constant(0)
+    live = driven_group("Objects", sources)
+    return _any_counts(tuple(live), tuple(live.values()), holes)
+
+
+@group("Any Objects")
+def _any_counts(names: tuple[str, ...], values: tuple[Scalar, ...], holes: int) -> Scalar:
+    scene, count = dict(zip(names, values, strict=True)), constant(0)
     for index in range(_LOOKED_AT):
         kind = scene[f"Type {index}"]
         is_bare = sum((abs(kind - one) < 0.5 for one in (_EMPTY, _LIGHT, _CAMERA)), constant(0))

@@ -29,8 +29,19 @@ def layer_paths(scene: Scene, hole: Object) -> list[str]:
     return list(search(scene.collection, "layer_collection"))
 
 
-def in_any_collection(scene: Scene, hole: Object, setting: str) -> tuple[Source, ...]:
+def _in_any_collection(scene: Scene, hole: Object, setting: str) -> tuple[Source, ...]:
     return tuple(Source(VIEW_LAYER, f"{path}.{setting}") for path in layer_paths(scene, hole)[:8])
+
+
+def holdout_source(scene: Scene, hole: Object) -> AnyOf:
+    return AnyOf((Source(hole, "is_holdout"), *_in_any_collection(scene, hole, "holdout")))
+
+
+def is_held_out(scene: Scene, hole: Object) -> bool:
+    """In any view layer."""
+    paths = layer_paths(scene, hole)
+    homes = (layer.path_resolve(path) for layer in scene.view_layers for path in paths)
+    return hole.is_holdout or any(one.holdout for one in homes)
 
 
 def ray_visibility(scene: Scene, hole: Object) -> tuple[Scalar, ...]:
@@ -40,7 +51,7 @@ def ray_visibility(scene: Scene, hole: Object) -> tuple[Scalar, ...]:
     sources: dict[str, Source | AnyOf] = {
         kind: Source(hole, f"visible_{kind}") for kind in _RAY_KINDS
     }
-    if indirect := in_any_collection(scene, hole, "indirect_only"):
+    if indirect := _in_any_collection(scene, hole, "indirect_only"):
         sources["Indirect Only"] = AnyOf(indirect)
     live = driven_group("Ray Visibility", sources)
     return live["camera"] * (1 - live.get("Indirect Only", 0)), live["glossy"], live["transmission"]

@@ -16,7 +16,7 @@ from ..blender.blocks import role_of
 from .finishes import Finish, finish_of, has_volume
 from .holes import holes_in, instancers_of, is_hole
 from .passes import OF_DEPTH
-from .presence import layer_paths
+from .presence import is_held_out, layer_paths
 
 MOST_POCKETS = 16
 
@@ -36,6 +36,7 @@ class Scenery:
     is_glossy: bool = False  # as `Finish` has it, in any material
     has_pockets: bool = False  # the search past several holes cannot look through their walls
     is_blurred: bool = False
+    has_holdout: bool = False  # a hole is one
     has_depth: bool = False  # a pass that asks where the gas is
 
     @property
@@ -59,6 +60,7 @@ def survey(scene: Scene, lenses_objects: bool) -> Scenery:
         is_glossy=any(finish(one).is_glossy for one in used),
         has_pockets=bool(clear) and is_alone,
         is_blurred=scene.render.use_motion_blur and not lenses_objects,
+        has_holdout=any(is_held_out(scene, hole) for hole in holes_in(scene)),
         has_depth=has_depth and has_disk and lenses_objects and is_alone,
     )
 

@@ -24,6 +24,7 @@ from .inputs import follow_names
 
 # Operators that hold objects, nodes or links while they run.
 _HOLDING = ("TRANSFORM", "OBJECT_OT_duplicate", "NODE_OT")
+_PAUSE = 0.4  # seconds
 _OF_SCENERY: Final = ("MATERIAL", "NODETREE", "WORLD", "COLLECTION", "SCENE", "OBJECT")
 
 # By scene. None is stored: all are found again after loading or undoing.
@@ -56,21 +57,45 @@ def _attempt(work: Callable[[Scene], None], scene: Scene) -> None:
         _failures[scene.session_uid] = message_of(error)
 
 
-def _catch_up() -> float | None:
+def _is_busy() -> bool:
     windows = bpy.context.window_manager.windows
     in_hand = (op.bl_idname for window in windows for op in window.modal_operators)
-    if any(name.startswith(_HOLDING) for name in in_hand) or bpy.app.is_job_running("RENDER"):
+    return any(name.startswith(_HOLDING) for name in in_hand) or bpy.app.is_job_running("RENDER")
+
+
+def _survey() -> float | None:
+    if _is_busy():
+        return _PAUSE
+    _follow_scenery()
+    return None
+
+
+def _survey_after_a_pause() -> None:
+    """The survey reads every material, which is too slow for each step of a drag."""
+    if bpy.app.timers.is_registered(_survey):
+        bpy.app.timers.unregister(_survey)
+    bpy.app.timers.register(_survey, first_interval=_PAUSE)
+
+
+def _follow_scenery() -> None:
+    """A build that has failed is not tried again at every edit."""
+    follow_names()
+    for scene in bpy.data.scenes:
+        if scene.is_editable and not last_failure(scene) and build.scenery_changed(scene):
+            _rebuild(scene)
+
+
+def _catch_up() -> float | None:
+    if _is_busy():
         return 0.25
     is_recast = bool(_recast)
     _recast.clear()
-    follow_names()
     is_recoloured = len(_working_spaces) > 1
     del _working_spaces[:-1]
     if is_recoloured:
         forget_groups()  # Blender may have converted their ramps
     for scene in bpy.data.scenes:
         is_behind = is_recast and build.holes_changed(scene)
-        is_behind = is_behind or (not bpy.app.background and _scenery_changed(scene))
         if scene.is_editable and (is_behind or (is_recoloured and holes_in(scene))):
             _rebuild(scene)
         else:
@@ -95,7 +120,7 @@ def _after_update(scene: Scene, depsgraph: Depsgraph) -> None:
     if (updated("COLLECTION") or updated("SCENE")) and _cast_changed(scene):
         _catch_up_soon()
     if not bpy.app.background and any(updated(kind) for kind in _OF_SCENERY):
-        _catch_up_soon()
+        _survey_after_a_pause()
     if updated("WORLD") or updated("NODETREE") or updated("ACTION"):
         _follow_numbers(scene)
         if wrappers_in(scene.world) and build.world_changed(scene):
@@ -106,19 +131,12 @@ def _after_update(scene: Scene, depsgraph: Depsgraph) -> None:
 def _after_frames(*_: Any) -> None:
     """A change of frame takes in pending edits, and no update then reports them."""
     if not is_building() and threading.current_thread() is threading.main_thread():
-        follow_names()
         for scene in bpy.data.scenes:
             if _cast_changed(scene) | _working_space_changed():
                 _catch_up_soon()
-            if _scenery_changed(scene):
-                _rebuild(scene)
             _attempt(build.follow_sky, scene)
             _follow_numbers(scene)
-
-
-def _scenery_changed(scene: Scene) -> bool:
-    """A build that has failed is not tried again at every edit."""
-    return scene.is_editable and not last_failure(scene) and build.scenery_changed(scene)
+        _follow_scenery()
 
 
 def _follow_numbers(scene: Scene) -> None:
@@ -172,6 +190,6 @@ def register() -> None:
 def unregister() -> None:
     for handlers, function in _hooks():
         handlers.remove(function)
-    if bpy.app.timers.is_registered(_catch_up):
-        bpy.app.timers.unregister(_catch_up)
+    for timer in filter(bpy.app.timers.is_registered, (_catch_up, _survey)):
+        bpy.app.timers.unregister(timer)
     _forget()

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from bpy.types import LayerCollection, Object, Scene, ViewLayer
+from bpy.types import Object, Scene
 
 from ..body.hosts import FEWEST_BOUNCES
 from ..hole.holes import holes_in, instancers_of, instances_of, is_local
 from ..hole.plan import lenses_objects, scenery_of
-from ..hole.presence import layer_paths
+from ..hole.presence import is_held_out
 from ..hole.scenery import MOST_POCKETS
 from .base import Note, Problem
 
@@ -20,13 +20,13 @@ def _layers(scene: Scene, hole: Object) -> Iterator[Problem]:
     if overridden and lenses_objects(hole):
         message = "Material Override would cover the lens, so objects are not lensed"
         yield Note("override", f"{message} in '{overridden.name}'")
-    held_out = (one.holdout for layer in layers for one in _homes(scene, layer, hole))
-    if hole.is_holdout or hole.is_shadow_catcher or any(held_out):
-        message = (
-            "Cycles cannot hold out a lens or catch shadows on it: the World draws the hole, and"
-            " objects are not lensed. The AOV bh_shadow is a matte of the shadow"
+    if hole.is_shadow_catcher:
+        problem = Problem(
+            "catcher", "A hole catches no shadows: the World draws it, and no object is lensed"
         )
-        yield Problem("holdout", message)
+        yield problem.offer("Turn It Off", hole, is_shadow_catcher=False)
+    elif is_held_out(scene, hole) and lenses_objects(hole):
+        yield Note("holdout", "While the hole is a holdout, objects are not lensed")
     is_graded = hole.lightgroup and hole.bh_lensing.disk != "NONE"
     if is_graded and not any(map(lenses_objects, holes_in(scene))):
         note = Note(
@@ -94,10 +94,6 @@ def _camera(scene: Scene, hole: Object) -> Iterator[Problem]:
 
 def _is_lensed_by_cycles(scene: Scene, hole: Object) -> bool:
     return scene.render.engine == "CYCLES" and hole.bh_lensing.lensing
-
-
-def _homes(scene: Scene, layer: ViewLayer, hole: Object) -> list[LayerCollection]:
-    return [layer.path_resolve(path) for path in layer_paths(scene, hole)]
 
 
 CHECKS = (_layers, _instances, _scenery, _camera)

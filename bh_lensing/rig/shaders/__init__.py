@@ -6,6 +6,7 @@ from .shells import (
     catcher_surface,
     lens_surface,
     mapped_surface,
+    matte_surface,
     pocket_surface,
     sheet_surface,
 )
@@ -17,6 +18,7 @@ __all__ = [
     "catcher_surface",
     "lens_surface",
     "mapped_surface",
+    "matte_surface",
     "pocket_surface",
     "sheet_surface",
     "world_group",

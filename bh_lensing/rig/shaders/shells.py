@@ -20,6 +20,7 @@ from ...expr.textures import raycast, white_noise
 from ...optics.backdrop import SINKWARDS, Sink
 from ...optics.exits import Exits
 from ...optics.mapped.path import Mapped
+from ...optics.measures import clearness
 from ...optics.picture import lens_picture, onward_picture
 from ...optics.ray import Probe, Ray
 from ..blender.drivers import Source
@@ -92,6 +93,20 @@ def pocket_surface(plan: Plan, hole: Object, beyond: Scalar) -> Light:
     return drawn(plan, seen, draw, transparent(), plan.live[hole])
 
 
+def matte_surface(plan: Plan, hole: Object) -> Light:
+    """The lens of a holdout: as clear as the gas and the shadow are. It bends no object."""
+    own = plan.live[hole]
+    ray, seen = _at_lens(plan, hole, None)
+    to_hole = dot(own.frame.centre - _HERE, _VIEW)
+    is_hidden = raycast(_just_ahead(plan, hole), _VIEW, to_hole).found
+    left = constant(1)
+    for condition, holes in plan.variants():
+        left = choose_per_frame(condition, clearness(shot_of(plan, holes, own), ray), left)
+    return node(
+        "ShaderNodeBsdfTransparent", {"Color": mix(1, left, seen * (1 - is_hidden))}
+    ).light()
+
+
 def paints_the_sky(plan: Plan) -> Scalar:
     """Whether a camera ray's portal carries the sky's whole colour, to a World that is plain white.
 
@@ -104,8 +119,11 @@ def paints_the_sky(plan: Plan) -> Scalar:
     return wanted * (1 - plan.view.clear_film)
 
 
-def _at_lens(plan: Plan, hole: Object, beyond: Scalar) -> tuple[Ray, Scalar]:
-    """The ray, and whether the lens takes it. With Lens Objects off, only if it meets none."""
+def _at_lens(plan: Plan, hole: Object, beyond: Scalar | None) -> tuple[Ray, Scalar]:
+    """The ray, and whether the lens takes it: with Lens Objects off, only if it meets none.
+
+    With no `beyond`, objects are left to the caller.
+    """
     offset = node("ShaderNodeAttribute", attribute_name=OFFSET_ATTRIBUTE).vector("Vector")
     is_flat, seen = plan.view.is_flat, FROM_CAMERA * (1 - PAST_A_PORTAL)
     # This follows the ray's own start, for either eye, and under depth of field and motion blur.
@@ -116,6 +134,8 @@ def _at_lens(plan: Plan, hole: Object, beyond: Scalar) -> tuple[Ray, Scalar]:
         is_roomy, seen = constant(1), looks_through(plan) * (1 - PAST_A_PORTAL) * _LEAVING
     start = choose_per_frame(is_roomy, _just_ahead(plan, hole), _HERE + offset * 0.01)
     ray = Ray(origin, _VIEW, jitter(plan, _VIEW), pixel=plan.view.filter_angle, eye=eye)
+    if beyond is None:
+        return ray, seen
     if hole == plan.carrier:
         probe = Probe(start, plan.has_objects, is_roomy, _spare_chords(plan))
         return ray._replace(probe=probe), seen

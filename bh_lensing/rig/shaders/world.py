@@ -1,5 +1,7 @@
 """The World's shader, which draws the hole for every ray that no shell of ours has taken."""
 
+from dataclasses import replace
+
 from bpy.types import NodeSocket, NodeTree
 
 from ...expr import Kind, Light, Scalar, Vector, constant, variable
@@ -7,11 +9,12 @@ from ...expr.blender import both, choose_per_frame, choose_shader, emission, nod
 from ...expr.functions import dot, maximum, mix
 from ...expr.structure import Function
 from ...optics.exits import PAINT_GAIN
-from ...optics.picture import world_picture
+from ...optics.hole import Hole
+from ...optics.picture import Shot, world_picture
 from ...optics.ray import Ray
 from ..blender.blocks import new_tree
 from ..blender.groups import write_group
-from ..body.hosts import bearer_of
+from ..body.hosts import bearer_of, held_out
 from ..hole.cameras import camera_position, from_camera
 from ..hole.holes import is_local
 from ..hole.plan import Plan
@@ -40,6 +43,10 @@ def world_group(plan: Plan, surface: NodeSocket, is_for_cycles: bool = True) -> 
     seen = sees_a_hole(plan) * unbent
     lensed = drawn(plan, seen, lambda shot: world_picture(shot, ray, own_sky), plain)
     lensed = _with_paint(plan, lensed)
+    if plan.scenery.has_holdout and (bearer := bearer_of(plan)):
+        bare = drawn(plan, seen, lambda shot: world_picture(_no_gas(shot), ray, own_sky), plain)
+        behind_matte = choose_shader(FROM_CAMERA * PAST_A_SHELL, bare, lensed)
+        lensed = choose_per_frame(held_out(plan, bearer), behind_matte, lensed)
     if own_sky:
         share = plan.live[plan.lead].settings.sky_foreground
         air = choose_shader(seen, emission(own_sky(view) * share), emission(_BLACK))
@@ -50,6 +57,11 @@ def world_group(plan: Plan, surface: NodeSocket, is_for_cycles: bool = True) -> 
     )
     tree = new_tree("World", role=WRAPPER)
     return write_group(tree, function, plan.library, *aov_outputs(plan, ray, unbent))
+
+
+def _no_gas(shot: Shot) -> Shot:
+    bare = (replace(one.restyled(disk="NONE", jets=False), own=Hole.own) for one in shot.holes)
+    return replace(shot, holes=tuple(bare))
 
 
 def _is_unbent(plan: Plan) -> Scalar:

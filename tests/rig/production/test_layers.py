@@ -68,9 +68,24 @@ def test_material_override_leaves_the_hole_to_the_world(scene):
     hole.bh_lensing.lens_objects = True
     rigs.assert_alike(scenes.render(scene), expected)
     assert rigs.keys(scene, hole) == ["override"]
-    scene.view_layers[0].material_override, hole.is_holdout = None, True
+    scene.view_layers[0].material_override, hole.is_shadow_catcher = None, True
     assert scenes.render(scene)[..., 3].min() == 1
-    assert rigs.keys(scene, hole) == ["holdout"]
+    assert rigs.keys(scene, hole) == ["catcher"]
+
+
+def test_a_holdout_cuts_out_the_gas_and_the_shadow_and_nothing_else(scene):
+    hole = scenes.add(scene, disk="THIN", disk_density=1000, disk_turbulence=0, disk_lighting=0)
+    scenes.ball((0, -25, 2.8), 1, scenes.glowing(props.RED))
+    hole["disk_brightness"] = 0.0
+    scene.cycles.samples = 16
+    dark = scenes.render(scene)
+    hole["disk_brightness"] = 4.0
+    in_collection(scene, hole).children[0].holdout = True
+    held = scenes.render(scene)
+    assert np.abs(held - dark)[..., :3].mean() < 2e-3
+    is_black = dark[..., :3].max(axis=-1) == 0
+    assert is_black.sum() > 30 and held[is_black, 3].max() < 1e-3
+    assert held[9, 16] == pytest.approx((*props.RED, 1)) and held[0, 0, 3] == 1
 
 
 @pytest.mark.parametrize("source", ["excluded", "unlinked"])
