@@ -83,3 +83,16 @@ def volume_object(scene, path, **settings):
     thing = bpy.data.objects.new("Smoke", volume)
     scene.collection.objects.link(thing)
     return thing
+
+
+def heavy_nodes(floats):
+    """Gas that keeps so many floats on Cycles' stack at once, in a chain that is then unwound."""
+    tree = ball_nodes((9, 0, 0), 3.0, 1.0)
+    chain = [tree.nodes["Group Input"].outputs[0]]
+    for _ in range(floats // 3):
+        chain.append(place(tree, "ShaderNodeVectorMath", chain[-1], operation="SINE").outputs[0])
+    total = chain.pop()
+    for value in reversed(chain):
+        total = place(tree, "ShaderNodeVectorMath", total, value, operation="ADD").outputs[0]
+    tree.links.new(total, tree.nodes["Centre"].inputs[0])
+    return tree

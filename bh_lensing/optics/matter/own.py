@@ -1,7 +1,10 @@
 """The artist's own gas at a point. It circles the spin axis as the disk does, wherever it is."""
 
+from collections.abc import Callable
+from typing import NamedTuple
+
 from ...expr import Kind, Scalar, Vector, constant, group
-from ...expr.functions import maximum, minimum, smoothstep, sqrt
+from ...expr.functions import computed_after, maximum, minimum, mix, smoothstep, sqrt
 from ...expr.textures import users_group
 from ..own import NodeGas, VolumeGas
 from .gas import Gas, Photon
@@ -10,41 +13,47 @@ _TOP_SPEED = 0.65  # more than that of any stable orbit. At the photon orbit it 
 _FIRST_GLOW = (500.0, 1200.0)  # K. Colder gas only absorbs
 
 
+class _Part(NamedTuple):
+    density: Scalar
+    seen: Callable[[Scalar, Scalar], Vector]  # its radiance, from the shifts of hue and brightness
+
+
 @group("Own Gas")
 def own_gas(
     gas: Gas, photon: Photon, bearing: Vector, radius: Scalar, delay: Scalar
 ) -> tuple[Vector, Scalar]:
     """Radiance were it opaque, and optical depth per unit of affine length."""
     settings, point = gas.settings, bearing * radius
-    doppler, clock = _emitted_shift(gas, photon, bearing.z, radius)
-    hue, beam = gas.seen_shifts(photon, doppler, clock)
     parts = [
-        _of_nodes(gas, one, point, radius, delay, hue, beam)
+        _of_nodes(gas, one, point, radius, delay)
         if isinstance(one, NodeGas)
-        else _of_volume(gas, one, point, hue, beam)
+        else _of_volume(gas, one, point)
         for one in gas.own
     ]
-    colour, density = parts[0]
-    for other_colour, other in parts[1:]:
-        colour = (colour * density + other_colour * other) * (1 / maximum(density + other, 1e-20))
-        density += other
+    # The artist's nodes get the stack to themselves.
+    later = computed_after(radius, *(part.density for part in parts))
+    doppler, clock = _emitted_shift(gas, photon, bearing.z, later)
+    hue, beam = gas.seen_shifts(photon, doppler, clock)
+    colour, density = parts[0].seen(hue, beam), parts[0].density
+    for other in parts[1:]:
+        density += other.density
+        colour = mix(colour, other.seen(hue, beam), other.density / maximum(density, 1e-20))
     # In the gas's own frame a path is 1 / g times as long.
     stretch = (doppler * clock) ** -settings.doppler_opacity
     return colour * settings.gas_brightness, density * settings.gas_density * stretch
 
 
-def _of_nodes(
-    gas: Gas, own: NodeGas, point: Vector, radius: Scalar, delay: Scalar, hue: Scalar, beam: Scalar
-) -> tuple[Vector, Scalar]:
+def _of_nodes(gas: Gas, own: NodeGas, point: Vector, radius: Scalar, delay: Scalar) -> _Part:
     inputs = {"Position": point, "Time": gas.time - delay * gas.settings.light_delay}
     colour, density = users_group(own.group, inputs, Color=Kind.VECTOR, Density=Kind.SCALAR)
     inside = (radius < gas.settings.disk_outer) * own.shown
-    return colour * gas.style.palette.shifted_white(hue, beam), maximum(density, 0) * inside
+    return _Part(
+        maximum(density, 0) * inside,
+        lambda hue, beam: colour * gas.style.palette.shifted_white(hue, beam),
+    )
 
 
-def _of_volume(
-    gas: Gas, own: VolumeGas, point: Vector, hue: Scalar, beam: Scalar
-) -> tuple[Vector, Scalar]:
+def _of_volume(gas: Gas, own: VolumeGas, point: Vector) -> _Part:
     inputs, palette = {"Position": own.box.place_of(point)}, gas.style.palette
     heat, density = users_group(own.group, inputs, Heat=Kind.SCALAR, Density=Kind.SCALAR)
     temperature, glows = gas.settings.gas_temperature, constant(1)
@@ -52,8 +61,11 @@ def _of_volume(
         temperature = heat if own.hottest is None else heat * (temperature / own.hottest)
         glows = smoothstep(_FIRST_GLOW[0], _FIRST_GLOW[1], temperature)
         temperature = maximum(temperature, _FIRST_GLOW[0])
-    colour = palette.blackbody(temperature * hue) * (palette.gain(temperature, beam) * glows)
-    return colour, density * (own.per_density * own.shown)
+
+    def seen(hue: Scalar, beam: Scalar) -> Vector:
+        return palette.blackbody(temperature * hue) * (palette.gain(temperature, beam) * glows)
+
+    return _Part(density * (own.per_density * own.shown), seen)
 
 
 def _emitted_shift(

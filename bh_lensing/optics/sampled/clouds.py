@@ -64,8 +64,10 @@ class Steps(NamedTuple):
 
 
 @group("Clouds")
-def cloud_layers(gas: Gas, sightline: Sightline, window: Window, steps: Steps) -> tuple[Veil, Veil]:
-    """The clouds before the mid-plane, and those beyond it."""
+def cloud_layers(
+    gas: Gas, sightline: Sightline, window: Window, steps: Steps
+) -> tuple[tuple[Veil, Veil], Scalar]:
+    """The clouds before the mid-plane, and those beyond it; and the mean angle of their light."""
     track = sightline.track
     ends = (track.place(angle).radius for angle in (window.start, window.finish))
     near, far = outside(clouds.stream_end(gas), window, *ends)
@@ -109,7 +111,8 @@ def cloud_layers(gas: Gas, sightline: Sightline, window: Window, steps: Steps) -
     first = _March(
         -half, _Sample(-half, one, -one), none, none, one, vector(1e-30, 0, 0), vector(0, 1, 0)
     )
-    return _shaded(gas, sightline, stretch, repeat(steps.compiled, first, step))
+    march = repeat(steps.compiled, first, step)
+    return _shaded(gas, sightline, stretch, march), middle + march.moments.y / march.moments.x
 
 
 def _heat(gas: Gas, radius: Scalar) -> Scalar:

@@ -16,10 +16,8 @@ from ...expr.functions import (
     acos,
     asin,
     atan2,
-    clamp,
     computed_after,
     cos,
-    log,
     maximum,
     minimum,
     mix,
@@ -36,7 +34,7 @@ from ..matter.jets import EDGE, jet_light
 from ..spacetime.orbits import CircularOrbits
 from ..spacetime.path import Path, bearing_at, place_at
 from .own import strata
-from .passage import passage
+from .passage import passage, placed_passage
 from .sightline import Sightline, Window, Windows
 from .track import Span
 
@@ -170,15 +168,16 @@ def _among_passages(gas: Gas, sightline: Sightline) -> tuple[tuple[_Glow, ...], 
     """The light of the jets and of the artist's own gas, which lies before and behind the disk."""
     if not gas.own:
         return _jets(gas, sightline), _Shade()
-    first = second = constant(0)
+    first = second = jet = constant(0)
     if _samples(gas):
         windows = _disk_windows(gas, sightline)
-        layer = passage(gas, sightline, windows.nth(0), 0)
-        first = computed_after(_half_hidden(gas, windows.nth(0), layer), layer.light)
+        layer, first = placed_passage(gas, sightline, windows.nth(0), 0)
+        first = computed_after(first, layer.light + layer.transmittance)
         second = windows.first_centre + math.pi
-    jets = _jets(gas, replace(sightline, stop=computed_after(sightline.stop, first)))
-    angles = vector(first, second, jets[0].angle if jets else 0)
-    own = strata(gas, sightline, computed_after(angles, *(one.light for one in jets), angles))
+    if gas.style.jets:
+        jet = _jet_windows(gas, sightline).first_centre
+    own = strata(gas, sightline, vector(first, second, jet))
+    jets = _jets(gas, replace(sightline, stop=computed_after(sightline.stop, own.summed)))
     shaded = zip(jets, (own.shades.z, own.transmittance), strict=False)
     glows = [_Glow(angle, light * shade) for (angle, light), shade in shaded]
     lights = own.first, own.second - own.first, own.light - own.second
@@ -186,26 +185,19 @@ def _among_passages(gas: Gas, sightline: Sightline) -> tuple[tuple[_Glow, ...], 
     return tuple(glows), _Shade(own.shades.x, own.shades.y, own.transmittance)
 
 
-def _half_hidden(gas: Gas, window: Window, layer: Veil) -> Scalar:
-    """About where a passage has hidden half of what it hides: dense clouds do so at their top."""
-    crossing = clamp(window.centre, window.start, window.finish)
-    if gas.style.disk != "VOLUME":
-        return crossing
-    left = clamp(layer.transmittance, 1e-30, 0.99)
-    afloat = clamp(gas.settings.disk_haze + gas.settings.disk_clouds, 1e-6, 1)
-    share = minimum(2 * log((1 + left) / 2) / log(left) / afloat, 1)
-    return mix(window.start, crossing, share ** (1 / 3))
-
-
-def _jets(gas: Gas, sightline: Sightline) -> tuple[_Glow, ...]:
-    if not gas.style.jets:
-        return ()
+def _jet_windows(gas: Gas, sightline: Sightline) -> Windows:
     circle = sightline.track.circle
     near, far = sightline.track.within(gas.settings.jet_length)
     edge = sqrt(1 - (EDGE * gas.settings.jet_width) ** 2)
     half_width = acos(minimum(edge / circle.tilt, 1))
     centre = circle.first_crossing - math.pi / 2
-    windows = Windows.over(centre, half_width, near, minimum(far, sightline.stop))
+    return Windows.over(centre, half_width, near, minimum(far, sightline.stop))
+
+
+def _jets(gas: Gas, sightline: Sightline) -> tuple[_Glow, ...]:
+    if not gas.style.jets:
+        return ()
+    windows = _jet_windows(gas, sightline)
     first, second = windows.nth(0), windows.nth(1)
     nearer = _jet_passage(gas, sightline, first)
     second = second._replace(start=computed_after(second.start, nearer))

@@ -46,6 +46,11 @@ class Strata(NamedTuple):
     shades: Vector  # the transmittance as far as each of the three
     transmittance: Scalar
 
+    @property
+    def summed(self) -> Vector:
+        """It needs every part, so what waits for it finds the stack clear."""
+        return self.first + self.second + self.shades
+
 
 class _March(NamedTuple):
     seen: Strata
@@ -81,7 +86,7 @@ def strata(gas: Gas, sightline: Sightline, angles: Vector) -> Strata:
 
     def sample(_: Scalar, march: _March) -> _March:
         seen = march.seen
-        on_line = march.on_line + (seen.first + seen.second + seen.shades) * 1e-30  # one by one
+        on_line = march.on_line + seen.summed * 1e-30  # one by one
         angle = near + atan2(on_line.y, on_line.x) * scale
         bearing, radius, _ = course.at(angle)
         length = (radius / vector_length(on_line)) ** 2 * sweep

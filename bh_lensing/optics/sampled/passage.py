@@ -12,6 +12,7 @@ from ...expr.functions import (
     dot,
     exp,
     floor,
+    log,
     maximum,
     minimum,
     mix,
@@ -36,9 +37,16 @@ class _March(NamedTuple):
 
 
 def passage(gas: Gas, sightline: Sightline, window: Window, index: Scalar | int) -> Veil:
-    """One group serves every passage and quality, with jets or without, so switches reuse it."""
+    return placed_passage(gas, sightline, window, index)[0]
+
+
+def placed_passage(
+    gas: Gas, sightline: Sightline, window: Window, index: Scalar | int
+) -> tuple[Veil, Scalar]:
+    """With the angle behind which it hides other gas."""
+    # One group serves every passage and quality, with jets or without, so switches reuse it.
     style = replace(gas.style, jets=False, quality=Style.quality)
-    shared = replace(gas, style=style)
+    shared = replace(gas, style=style, own=())
     # A step that is not thin sees one eddy where the light has come through many, which darkens it.
     column = gas.settings.disk_density * gas.settings.disk_haze
     nth = index if isinstance(index, int) else 0  # in a loop, all get as many as the first
@@ -50,17 +58,26 @@ def passage(gas: Gas, sightline: Sightline, window: Window, index: Scalar | int)
 @group("Passage")
 def _through_gas(
     gas: Gas, sightline: Sightline, window: Window, samples: Scalar, steps: Steps
-) -> Veil:
+) -> tuple[Veil, Scalar]:
     cloudy = clouds.share(gas)
     flat = _through_window(clouds.left_in_sheet(gas), sightline, window, samples)
     if gas.style.disk != "VOLUME":
-        return flat
+        return flat, window.centre
     flat = _or_clear(cloudy < 1, flat)
     later = window._replace(start=computed_after(window.start, flat.light + flat.transmittance))
-    nearer, further = (
-        _or_clear(cloudy > 0, layer) for layer in cloud_layers(gas, sightline, later, steps)
-    )
-    return nearer.over(flat).over(further)
+    layers, of_clouds = cloud_layers(gas, sightline, later, steps)
+    nearer, further = (_or_clear(cloudy > 0, layer) for layer in layers)
+    whole, of_flat = nearer.over(flat).over(further), _half_hidden(gas, window, flat)
+    by_clouds = (1 - nearer.over(further).transmittance) / maximum(1 - whole.transmittance, 1e-9)
+    return whole, choose_per_frame(cloudy > 0, mix(of_flat, of_clouds, by_clouds), of_flat)
+
+
+def _half_hidden(gas: Gas, window: Window, flat: Veil) -> Scalar:
+    """About where the sheet and haze have hidden half of what they hide."""
+    left = clamp(flat.transmittance, 1e-30, 0.99)
+    share = 2 * log((1 + left) / 2) / log(left) / maximum(gas.settings.disk_haze, 1e-6)
+    crossing = clamp(window.centre, window.start, window.finish)
+    return mix(window.start, crossing, minimum(share, 1) ** (1 / 3))
 
 
 def _or_clear(is_there: Scalar, veil: Veil) -> Veil:

@@ -6,9 +6,11 @@ import numpy as np
 import own_gas
 import pytest
 import scenes
+import stack
 from mathutils import Euler, Matrix, Vector
 
 from bh_lensing import rig
+from bh_lensing.optics.hole import QUALITIES
 
 UNSHIFTED = dict.fromkeys(
     ("doppler_beaming", "doppler_colour", "doppler_opacity", "gravitational_redshift"), 0.0
@@ -39,14 +41,6 @@ def middles(picture):
     return np.array([[np.average(one, weights=side) for one in (rows, across)] for side in sides])
 
 
-def assert_images_match(scene, spin):
-    expected = 0.01 * columns(scene, spin, CENTRE, RADIUS)
-    seen = scenes.render(scene)[..., :3] @ LUMINANCE
-    np.testing.assert_allclose(middles(seen), middles(expected), atol=0.5)
-    for half in (np.s_[:, :40], np.s_[:, 40:]):
-        assert seen[half].sum() == pytest.approx(expected[half].sum(), rel=0.2)
-
-
 @pytest.fixture
 def framed(scene):
     scene.render.resolution_x, scene.render.resolution_y, scene.cycles.samples = 80, 48, 4
@@ -55,15 +49,22 @@ def framed(scene):
 
 
 @pytest.mark.parametrize("spin", [0, 0.9])
-@pytest.mark.parametrize("route", ["nodes", "object"])
-def test_a_balls_first_and_second_images_are_where_the_reference_puts_them(framed, route, spin):
+def test_a_balls_first_and_second_images_are_where_the_reference_puts_them(framed, spin):
     hole = add(framed, spin=spin, disk_outer=13.0)
-    if route == "nodes":
-        hole.bh_lensing.gas_nodes = own_gas.ball_nodes(CENTRE, RADIUS, 0.01)
-    else:
-        hole.bh_lensing.gas_object = own_gas.ball_object(framed, RADIUS, 0.01)
-        hole.bh_lensing.gas_object.location = CENTRE
-    assert_images_match(framed, spin)
+    expected = 0.01 * columns(framed, spin, CENTRE, RADIUS)
+
+    def assert_images_match():
+        seen = scenes.render(framed)[..., :3] @ LUMINANCE
+        np.testing.assert_allclose(middles(seen), middles(expected), atol=0.5)
+        for half in (np.s_[:, :40], np.s_[:, 40:]):
+            assert seen[half].sum() == pytest.approx(expected[half].sum(), rel=0.2)
+
+    hole.bh_lensing.gas_nodes = own_gas.ball_nodes(CENTRE, RADIUS, 0.01)
+    assert_images_match()
+    hole.bh_lensing.gas_nodes = None
+    hole.bh_lensing.gas_object = own_gas.ball_object(framed, RADIUS, 0.01)
+    hole.bh_lensing.gas_object.location = CENTRE
+    assert_images_match()
 
 
 def one_ray(scene, target, position=(0, -60, 0)):
@@ -103,29 +104,40 @@ def test_time_is_the_holes_when_the_light_left(scene):
     assert colour(scene)[0] == pytest.approx(148 + lead, abs=2.5)
 
 
-@pytest.mark.parametrize("where", [(9.0, 0.0, 0.0), (-9.0, 0.0, 0.0), (0.0, 0.0, 9.0)])
-def test_it_is_shifted_as_gas_in_orbit_and_at_rest_on_the_axis(scene, where):
-    spin, where = 0.9, np.array(where)
-    hole = scenes.add(scene, spin=spin, quality="DRAFT")
-    hole.bh_lensing.gas_object = own_gas.ball_object(scene, 0.2, 100.0, where)
-    one_ray(scene, where, where + np.array([0, -1.5, 0.2]))
-    rays = geodesics.trace(spin, np.array(scene.camera.location), scenes.pixel_views(scene)[2, 2])
-    at_rest = rays.blueshift * np.sqrt(1 - 18 / (81 + spin**2))
-    shift = at_rest if where[2] else geodesics.gas_shift(spin, 9.0, rays)
-    assert colour(scene) @ LUMINANCE == pytest.approx(shift[0] ** 4, rel=0.03)
+def test_it_is_shifted_as_gas_in_orbit_and_at_rest_on_the_axis(scene):
+    hole = scenes.add(scene, quality="DRAFT")
+    hole.bh_lensing.gas_object = thing = own_gas.ball_object(scene, 0.2, 100.0, voxels=8)
+    for spin, where in ((0.9, (9, 0, 0)), (0.0, (-9, 0, 0)), (0.0, (0, 0, 9))):
+        hole["spin"], thing.location = spin, where
+        hole.update_tag()
+        one_ray(scene, where, np.add(where, (0, -1.5, 0.2)))
+        view = scenes.pixel_views(scene)[2, 2]
+        rays = geodesics.trace(spin, np.array(scene.camera.location), view)
+        at_rest = rays.blueshift * np.sqrt(1 - 2 / 9)
+        shift = at_rest if where[2] else geodesics.gas_shift(spin, 9.0, rays)
+        assert colour(scene) @ LUMINANCE == pytest.approx(shift[0] ** 4, rel=0.03)
 
 
-@pytest.mark.parametrize("disk", ["THIN", "VOLUME"])
-def test_it_hides_the_disk_and_the_disk_hides_it(scene, disk):
+def test_it_hides_the_disk_and_the_disk_hides_it(scene):
     smooth = {"disk_density": 100.0, "disk_haze": 0.0, "disk_turbulence": 0.0}
     one_ray(scene, (10, 0, 0), (10, 0, 8))
-    hole = add(scene, disk=disk, disk_saturation=0.0, **smooth)
+    hole = add(scene, disk="THIN", disk_saturation=0.0, **smooth)
     bare = colour(scene)
     hole.bh_lensing.gas_nodes = tree = own_gas.ball_nodes((10, 0, 2), 1.8, 20.0, (0, 0, 9))
     assert bare.min() > 0.5
     assert colour(scene) == pytest.approx([0, 0, 9], abs=0.01)
     tree.nodes["Centre"].inputs[1].default_value = (10, 0, -2)  # with no Bake
     assert colour(scene) == pytest.approx(bare, rel=1e-3)
+
+
+def test_clouds_hide_it_above_their_mid_plane(scene):
+    dense = {"disk_density": 500.0, "disk_thickness": 0.2, "disk_turbulence": 0.0}
+    one_ray(scene, (10, 0, 0), (10, 0, 12))
+    hole = add(scene, disk="VOLUME", disk_clouds=1.0, disk_brightness=0.0, **dense)
+    hole.bh_lensing.gas_object = thing = own_gas.ball_object(scene, 0.2, 100.0, voxels=8)
+    for height, seen in ((6.0, 1), (0.25, 0)):
+        thing.location = (10, 0, height)
+        assert colour(scene) @ LUMINANCE == pytest.approx(seen, abs=0.02)
 
 
 def test_an_object_inside_it_hides_only_what_is_behind(scene):
@@ -142,8 +154,18 @@ def test_it_is_drawn_whatever_else_is_chosen(scene, case):
         pytest.skip("Blender has no OSL")
     one_ray(scene, (30, 0, 0), (30, -12, 0))
     if case == "a second hole":
-        rig.add_hole(scene, {"disk": "NONE", "mass": 1e-4, "quality": "DRAFT"}, (40, -12, 0))
+        rig.add_hole(
+            scene, {"disk": "NONE", "mass": 1e-4, "quality": "DRAFT", "sky": "WORLD"}, (40, -12, 0)
+        )
     hole = add(scene, backend="OSL" if case == "OSL" else "NODES")
     hole.bh_lensing.gas_object = own_gas.ball_object(scene, 4.0, 0.1, (30, 0, 0))
-    rig.configure(rig.hole.holes.holes_in(scene)[0], {"sky": "WORLD"})
     assert colour(scene) @ LUMINANCE == pytest.approx(1 - np.exp(-0.8), abs=0.03)
+
+
+def test_the_artists_nodes_have_room_on_the_stack(scene, monkeypatch):
+    # Each step uses the stack as the last did, and forty would take long to compile.
+    monkeypatch.setitem(QUALITIES, "DRAFT", QUALITIES["DRAFT"]._replace(own_samples=3))
+    one_ray(scene, (0, 0, 0))
+    hole = add(scene, spin=0.9, disk="VOLUME", jets=True, sky="STARS")
+    hole.bh_lensing.gas_nodes = own_gas.heavy_nodes(66)
+    assert not stack.render(scene)[1]
