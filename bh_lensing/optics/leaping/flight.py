@@ -2,6 +2,7 @@
 
 Against that angle the pull is smooth from infinity to the photon sphere, as in Binet's equation, so
 one leap brings a ray in from any distance. Each kick is weighted by the angle about its own hole.
+Cycles takes a time to compile them that grows as the square of the number of nodes.
 """
 
 import math
@@ -15,7 +16,7 @@ from ...expr.functions import cross, distance, dot, length, maximum, minimum, mi
 from ..hole import Hole
 from ..spacetime.superposition import Centre, Outset, pull
 
-_SWEEP, _SWEEP_PER_HOLE = 7.0, 2.0  # radians. A ray that needs more counts as captured
+_SWEEP, _SWEEP_PER_HOLE = 8.2, 1.25  # radians. A ray that needs more counts as captured
 _LONGEST = 1e4  # leap, over the camera's distance
 _NEAREST = 0.3  # M. A captured ray may land anywhere, and its kick must stay finite
 
@@ -94,8 +95,8 @@ def leap(course: Course, flight: Flight, share: Value = 1) -> Leap:
     for index, (centre, finish) in enumerate(zip(centres, finishes, strict=True)):
         going *= length(finish) > minimum(centre.capture, length(starts[index]))
         # Dragging is a turn about each hole's axis. They are added, so that no hole comes first.
-        turn = turns[index] + kicks[index].turn * weights[index]
-        if turn.op != "constant":
+        if centre.spins:
+            turn = turns[index] + kicks[index].turn * weights[index]
             position += finish - rotate(finish, centre.axis, turn)
             velocity += rotate(undragged, centre.axis, turn) - undragged
     return Leap(Flight(position, velocity, kicks, going), stride, first_tides, last_tides)
@@ -118,7 +119,8 @@ def _kicked(
 ) -> tuple[Vector, tuple[Scalar, ...]]:
     for centre, inwards, kick, weight in zip(centres, lines, kicks, weights, strict=True):
         velocity += inwards * (kick.inward * weight)
-        velocity += centre.axis * (kick.upward * weight)
+        if centre.spins:
+            velocity += centre.axis * (kick.upward * weight)
     return velocity, tuple(kick.tidal * weight for kick, weight in zip(kicks, weights, strict=True))
 
 

@@ -116,9 +116,9 @@ def elapsed(centres: Sequence[Centre], start: Vector, finish: Vector, stride: Sc
     """Time runs as 1 / (1 - 2M / r), taken at about the logarithmic mean of the two radii."""
     rate = constant(1)
     for frame, *_ in centres:
-        near, far = distance(start, frame.centre), distance(finish, frame.centre)
-        radius = ((near + far) / 4 + sqrt(near * far)) / (1.5 * frame.unit)
-        rate += 2 * frame.present / maximum(radius - 2, 0.5)
+        near, far = length(frame.centre - start), length(frame.centre - finish)
+        above = sqrt(near * far) * (2 / 3) + ((near + far) * (1 / 6) + frame.unit * -2)
+        rate += 2 * frame.unit * frame.present / maximum(above, frame.unit / 2)
     return rate * stride
 
 
@@ -134,7 +134,7 @@ def _crossings(
     for digit, ((frame, *_), disk) in enumerate(zip(centres, disks, strict=True)):
         if disk is None:
             continue
-        before, after = (dot(end - frame.centre, frame.z_axis) for end in (start, finish))
+        before, after = (dot(frame.centre - end, frame.z_axis) for end in (start, finish))
         share = before / (before - after)
         radius = distance(mix(start, finish, share), frame.centre)
         inside = (radius > _SAG * disk.inner * frame.unit) * (radius < disk.outer * frame.unit)

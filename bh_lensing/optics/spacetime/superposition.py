@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from ...expr import Scalar, Vector, constant, group
 from ...expr.functions import cross, dot, maximum, mix
+from ...expr.graph import is_constant
 from ..hole import Frame, Hole
 from .launch import Launch, head_start
 from .observer import Shift, observe, total_shift
@@ -25,6 +26,11 @@ class Centre(NamedTuple):
     head_start: Scalar
     axis: Vector
     capture: Scalar  # the distance within which a ray that is falling is lost
+
+    @property
+    def spins(self) -> bool:
+        """Whether it may, as the nodes are built."""
+        return not is_constant(self.spin, 0)
 
     @staticmethod
     def of(hole: Hole, origin: Vector, camera_radius: Scalar) -> "Centre":
