@@ -16,7 +16,7 @@ from ..optics.plate import OUTSIDE
 from .destination import check_writable
 
 _PROJECTIONS = ("flat", "panorama")
-_MOTION = ("observer", "velocity_x", "velocity_y", "velocity_z", "aberration")
+_SECTIONS, _OTHERS = ("Light Model", "Observer"), ("spin", "radiometry")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -88,7 +88,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="NAME=VALUE",
         action="append",
         default=[],
-        help="an option of the light model, or the camera's motion; may be repeated",
+        help="an option of the light model, or of the observer; may be repeated",
     )
 
 
@@ -120,8 +120,8 @@ def _settings(arguments: argparse.Namespace) -> dict[str, Any]:
             given[name] = getattr(arguments, name)
     settings = parameters.checked(given)
     for name in settings:
-        if parameters.PARAMETERS[name].section != "Light Model" and name not in ("spin", *_MOTION):
-            raise UserError(f"{name} has no effect on a picture, which is only bent")
+        if parameters.PARAMETERS[name].section not in _SECTIONS and name not in _OTHERS:
+            raise UserError(f"{name} has no effect on a picture, which is only bent and tinted")
     return settings
 
 

@@ -13,7 +13,7 @@ from ..optics.plate import Flat, Panorama, Plate
 from . import remap
 from .pyramid import Pyramid
 from .reading import Header, check_size, read_header, read_into
-from .shot import Shot
+from .shot import Shot, Tint
 from .writing import Encoding
 
 
@@ -36,7 +36,8 @@ def lens_files(
     size = shot.output_size(source_size)
     check_size(*size, "The output")
     is_cut_out = isinstance(plates[0], Flat) and shot.outside == "TRANSPARENT"
-    colours = max(header.colours for header in headers.values())
+    tint = shot.tint(source_size)
+    colours = 3 if tint else max(header.colours for header in headers.values())
     has_alpha = is_cut_out or any(header.has_alpha for header in headers.values())
     common: dict[str, Any] = {
         "width": size[0],
@@ -66,7 +67,7 @@ def lens_files(
         batches = list(batches)
     behind = [pyramid(path, plates[1]) for path in extra]
     for (source, target), encoding in zip(frames, encodings, strict=True):
-        _write_frame(target, encoding, batches, [pyramid(source, plates[0]), *behind])
+        _write_frame(target, encoding, batches, [pyramid(source, plates[0]), *behind], tint)
         yield target
     if st_map:
         pixels = remap.assemble(batches, remap.st_map, np.array([0, 0, 1, 0], np.float32), size)
@@ -87,13 +88,17 @@ def _common_size(headers: dict[Path, Header]) -> tuple[int, int]:
 
 
 def _write_frame(
-    path: Path, encoding: Encoding, batches: Iterable[remap.Batch], pyramids: Sequence[Pyramid]
+    path: Path,
+    encoding: Encoding,
+    batches: Iterable[remap.Batch],
+    pyramids: Sequence[Pyramid],
+    tint: Tint | None,
 ) -> None:
     header = encoding.header
     black = np.array([[0], [0], [0], [1]], np.float32)[3 - header.colours :]
     pixels = remap.assemble(
         batches,
-        lambda batch: encoding.encode(remap.lensed(batch, pyramids)),
+        lambda batch: encoding.encode(remap.lensed(batch, pyramids, tint)),
         np.concatenate(encoding.encode(black)).astype(header.kind),
         (header.width, header.height),
     )

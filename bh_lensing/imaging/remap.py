@@ -13,6 +13,7 @@ from ..expr.functions import maximum, vector
 from ..optics.plate import SHARP, Plate, footprint
 from .pyramid import Pyramid
 from .rays import TILE, Indices, RayGrid, Rays, at_any_corner, interpolated, interpolation_error
+from .shot import Tint
 from .srgb import Floats
 
 _TILES_AT_ONCE = 512  # few enough to stay in the processor's cache
@@ -85,12 +86,16 @@ def plan(grid: RayGrid, plates: Sequence[Plate]) -> Iterator[Batch]:
         yield filtered(*tiles, grid.exact_rays(*tiles))
 
 
-def lensed(batch: Batch, pyramids: Sequence[Pyramid]) -> Floats:
+def lensed(batch: Batch, pyramids: Sequence[Pyramid], tint: Tint | None = None) -> Floats:
     """Planes of (tiles, rows, columns). An even number ends in alpha, and the shadow is opaque."""
     planes = _mean(batch.plates[0], pyramids[0])
     if len(pyramids) > 1:
         missing = 1 - np.mean([read.share for read in batch.plates[0].reads], axis=0)
         planes += _mean(batch.plates[1], pyramids[1]) * missing
+    if tint is not None:
+        within = np.arange(TILE, dtype=np.float32) + 0.5
+        x, y = (part[:, None, None] * TILE for part in (batch.column, batch.row))
+        planes[:3] *= tint(*np.broadcast_arrays(x + within, y + within[:, None]))
     if batch.lit is not None:
         planes *= batch.lit
         if len(planes) % 2 == 0:

@@ -1,7 +1,7 @@
 """A black hole before a picture: what is chosen, and the rays and plates that follow from it."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,18 +9,24 @@ import numpy as np
 
 from .. import parameters
 from ..errors import UserError
-from ..expr import constant, variable
+from ..expr import Vector, constant, variable
 from ..expr.evaluate import evaluate
-from ..expr.functions import vector
-from ..optics.hole import Style, fixed_hole
+from ..expr.functions import maximum, vector
+from ..optics.colour import Palette
+from ..optics.hole import Hole, Style, fixed_hole
 from ..optics.plate import Flat, Panorama, Plate, staged
 from ..optics.sampled.leg import follow
+from ..optics.sky.tint import sky_tint
 from ..optics.spacetime import spacetime_of
-from ..optics.spacetime.observer import crosses_horizon
+from ..optics.spacetime.observer import crosses_horizon, observe, total_shift
 from .rays import Follow, RayGrid
 from .srgb import Floats
 
 type Size = tuple[int, int]
+type Tint = Callable[[Floats, Floats], Floats]
+"""From x and y in pixels to the factors of red, green and blue, components first."""
+
+_X, _Y = variable("x"), variable("y")
 
 
 @dataclass(frozen=True)
@@ -73,6 +79,34 @@ class Shot:
         return RayGrid(self.follower(source), *self.output_size(source))
 
     def follower(self, source: Size) -> Follow:
+        hole, view = self._staged(source)
+        leg = follow(hole, vector(0, 0, 0), view)
+        tables = hole.spacetime.tables()
+
+        def follow_pixels(xs: Floats, ys: Floats) -> tuple[Floats, Floats]:
+            sky, escapes = evaluate((leg.sky, leg.escapes), {_X: xs, _Y: ys}, tables)
+            return np.moveaxis(sky, -1, 0), escapes
+
+        return follow_pixels
+
+    def tint(self, source: Size) -> Tint | None:
+        """None if colours are left as they are."""
+        hole, view = self._staged(source)
+        if hole.style.observer == "HOVER" and not self._values["sky_blueshift"]:
+            return None
+        sight, doppler = observe(hole, vector(0, 0, 0), view)
+        blueshift = maximum(hole.spacetime.launch(sight, hole.spin).blueshift, 1e-3)
+        tint = sky_tint(hole, total_shift(hole, doppler, blueshift))
+
+        def tint_pixels(xs: Floats, ys: Floats) -> Floats:
+            return np.moveaxis(
+                np.broadcast_to(evaluate(tint, {_X: xs, _Y: ys}), (*xs.shape, 3)), -1, 0
+            )
+
+        return tint_pixels
+
+    def _staged(self, source: Size) -> tuple[Hole, Vector]:
+        """And the view through the pixel at `_X` and `_Y`."""
         size = self.output_size(source)
         is_flat = self._projections(source)[1] == "FLAT"
         frame = self._flat(size) if is_flat else Panorama(vector(*size, 0))
@@ -82,25 +116,18 @@ class Shot:
             frame.ray(position),
             *map(constant, (self.distance, math.radians(self.tilt), math.radians(self.roll))),
         )
-        x, y = variable("x"), variable("y")
-        place = position + (vector(x / size[0], y / size[1], 0) - position) / self.zoom
-        leg = follow(hole, vector(0, 0, 0), frame.ray(place))
-        tables = hole.spacetime.tables()
-
-        def follow_pixels(xs: Floats, ys: Floats) -> tuple[Floats, Floats]:
-            sky, escapes = evaluate((leg.sky, leg.escapes), {x: xs, y: ys}, tables)
-            return np.moveaxis(sky, -1, 0), escapes
-
-        return follow_pixels
+        place = position + (vector(_X / size[0], _Y / size[1], 0) - position) / self.zoom
+        return hole, frame.ray(place)
 
     @property
     def _values(self) -> dict[str, Any]:
-        return parameters.defaults() | dict(self.settings)
+        return parameters.defaults() | {"sky_blueshift": 0.0} | dict(self.settings)
 
     @property
     def _style(self) -> Style:
         values = self._values
-        return Style(spacetime_of(values).at_spin(values["spin"]), observer=values["observer"])
+        spacetime = spacetime_of(values).at_spin(values["spin"])
+        return Style(spacetime, observer=values["observer"], palette=Palette(values["radiometry"]))
 
     def _projections(self, source: Size) -> tuple[str, str]:
         width, height = source

@@ -68,7 +68,9 @@ class _Footage(Panel):
             column.prop(switches, "placement")
         if holes_in(scene) or switches.disk:
             column.prop(switches, "disk")
-        if switches.placement == "FRAME":
+        if switches.placement == "HOLE":
+            column.prop(switches, "tint")
+        else:
             column.prop(switches, "view")
             column.prop(switches, "model")
             _sockets(column, node, "Position", "Distance", "Field of View")

@@ -9,6 +9,7 @@ import numpy as np
 import pictures
 import pytest
 import references
+from observer_laws import doppler
 from references import angle_between
 
 from bh_lensing.cli.main import main
@@ -351,3 +352,16 @@ def test_refusals_name_the_cause_and_write_nothing(folder, capsys, words, cause)
     (folder / "huge.png").write_bytes(png(20000, 20000, 0, (b"IDAT", zlib.compress(b"\0"))))
     (folder / "link.png").symlink_to("1.png")
     assert cause in refusal(capsys, *words.split())
+
+
+def test_a_moving_observer_beams_and_tints_a_grey_picture():
+    grey, moving = np.ones((20, 40, 1)), ("--set", "observer=velocity", "--set", "velocity_x=0.5")
+    shift = doppler(angle_between(pictures.compass(40), np.array([1.0, 0.0, 0.0])), 0.5)
+    far = ("--distance", 1e6)
+    beamed = lens(grey, *far, *moving, "--set", "observer_colour=0")
+    assert beamed[..., 1] == pytest.approx(shift**4, rel=1e-3)
+    red, _, blue = np.moveaxis(lens(grey, *far, *moving), -1, 0)
+    assert (blue > red)[shift > 1.02].all() and (blue < red)[shift < 0.98].all()
+    visible = lens(grey, *far, *moving, "--set", "observer_colour=0", "--set", "radiometry=visible")
+    planck = np.expm1(25900 / 6500) / np.expm1(25900 / 6500 / shift)
+    assert visible[..., 1] == pytest.approx(planck, rel=0.05)

@@ -247,3 +247,28 @@ def test_it_renders_the_same_with_no_add_on_and_no_scripts(scene, tmp_path):
     bpy.data.objects["Black Hole"].update_tag()
     bpy.context.scene.frame_set(5)
     assert np.array_equal(scenes.render(bpy.context.scene), expected)
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"observer": "ORBIT", "spin": 0.9, "sky_blueshift": 1.0},
+        {"observer": "FALL", "radiometry": "VISIBLE", "observer_colour": 0.5},
+    ],
+    ids=["orbiting", "falling"],
+)
+def test_footage_is_tinted_as_the_sky_is(scene, settings):
+    resize(scene, 24, 12)
+    scenes.flat_sky(scene, (1, 1, 1))
+    scenes.frame_hole(scene, 8, 20, 150)
+    scenes.pinpoint(scene)
+    scenes.add(scene, **settings)
+    sky = scenes.render(scene)[..., :3]
+    compositing.lens(scene, BLANK)
+    tinted = scenes.render(scene)[..., :3]
+    scene.bh_lensing_footage.property_unset("tint")  # as in a file from 1.0
+    bpy.ops.bh_lensing.lens_footage()
+    plain = scenes.render(scene)[..., :3]
+    lit = (plain > 0.999).all(axis=-1)
+    assert lit.mean() > 0.7 and plain.max() < 1.001 and sky[lit].max() > 1.5 * sky[lit].min()
+    assert tinted[lit] == pytest.approx(sky[lit], rel=0.01)

@@ -33,10 +33,10 @@ def lens_footage(
     shown = sources.shown_footage(scene)
     if not (plate or node or shown):
         plate = sources.camera_background(scene)
-    wanted = {"outside": "PANORAMA"} if fallback else {}
+    wanted: dict[str, Any] = {"outside": "PANORAMA"} if fallback else {}
     wanted |= choices or {}
     if node is None:
-        wanted = {"placement": "HOLE" if holes_in(scene) else "FRAME"} | wanted
+        wanted = {"placement": "HOLE" if holes_in(scene) else "FRAME", "tint": True} | wanted
     if wanted.get("placement", switches.placement) == "HOLE":
         check_scene(scene)
     if plate or node is None:

@@ -16,7 +16,9 @@ from ....expr.structure import Function
 from ....optics.hole import Hole, Style, fixed_hole, shared_spacetime
 from ....optics.plate import Flat, Panorama, Plate, footprint, staged
 from ....optics.sampled.closed_form import sky_of
+from ....optics.sky.tint import sky_tint
 from ....optics.spacetime import Spacetime, spacetime_of
+from ....optics.spacetime.observer import Shift
 from ...blender.blocks import new_tree
 from ...blender.drivers import Source, drive_by_any
 from ...blender.groups import library
@@ -64,11 +66,13 @@ class Switches(Protocol):
     outside: str
     model: str
     disk: bool
+    tint: bool
 
 
 class _Bent(NamedTuple):
     sky: Vector
     lit: Scalar  # the share of the pixel that is outside the shadow
+    shift: Vector  # the two parts of a `Shift`
 
 
 class _Sight(NamedTuple):
@@ -76,6 +80,7 @@ class _Sight(NamedTuple):
     sky: Vector  # in the camera's frame, and zero in the shadow
     lit: Scalar
     as_world: Callable[[Vector], Vector]  # into the frame of a panorama that lies as a World does
+    tint: Vector = constant((1, 1, 1))
 
 
 def footage_group(scene: Scene, switches: Switches) -> NodeTree:
@@ -86,7 +91,8 @@ def footage_group(scene: Scene, switches: Switches) -> NodeTree:
     if switches.placement == "HOLE":
         holes = holes_in(scene)
         holes = [hole for hole in holes if hole.bh_lensing.lensing] or holes
-        spacetime, sight = chosen_spacetime(holes[0]), _through_camera(holes, place, size)
+        spacetime = chosen_spacetime(holes[0])
+        sight = _through_camera(holes, place, size, switches.tint)
     else:
         holes, spacetime = [], spacetime_of({"model": switches.model})
         sight = _over_frame(given, switches, spacetime, place, size)
@@ -101,7 +107,7 @@ def footage_group(scene: Scene, switches: Switches) -> NodeTree:
     return tree
 
 
-def _through_camera(objects: list[Object], place: Vector, size: Vector) -> _Sight:
+def _through_camera(objects: list[Object], place: Vector, size: Vector, is_tinted: bool) -> _Sight:
     names = "type", "shift_x", "shift_y"
     sources = {name: Source(None, f"camera.data.{name}") for name in names}
     kind, shift_x, shift_y = driven_group("Camera Data", {**sources}, _TREE_TYPE).values()
@@ -109,14 +115,16 @@ def _through_camera(objects: list[Object], place: Vector, size: Vector) -> _Sigh
     beam = _camera_beam(frame, axes, place, kind > 1.5, vector(shift_x, shift_y, 0))
     holes = tuple(live_hole(one, _bare(style_of(one)), _TREE_TYPE) for one in objects)
     usual = shared_spacetime(holes)
-    sky, lit = _bent(holes, position, beam, usual)
+    sky, lit, shift = _bent(holes, position, beam, usual)
     if (with_spin := usual.with_spin()) and with_spin != usual:
         # The compositor skips a Switch's other side only if nothing is linked to its condition.
         switch = partial(node, "GeometryNodeSwitch", label=_SPIN_SWITCH)
         spinning = _bent(holes, position, beam, with_spin)
         sky = switch({1: sky, 2: spinning.sky}, input_type="VECTOR").vector()
         lit = switch({1: lit, 2: spinning.lit}, input_type="FLOAT").scalar()
-    return _Sight(frame, _resolved(axes, sky), lit, partial(_as_world, axes))
+        shift = switch({1: shift, 2: spinning.shift}, input_type="VECTOR").vector()
+    sight = _Sight(frame, _resolved(axes, sky), lit, partial(_as_world, axes))
+    return sight._replace(tint=sky_tint(holes[0], Shift(shift.x, shift.y))) if is_tinted else sight
 
 
 def _over_frame(
@@ -130,7 +138,7 @@ def _over_frame(
     lens = frame if switches.view == "FLAT" else Panorama(size)
     hole = fixed_hole(Style(), {"spin": clamp(given["Spin"], *_SPIN.limits)})
     hole = _staged(hole, lens, *(given[name] for name in ("Position", "Distance", "Tilt", "Roll")))
-    sky, lit = _bent((hole,), vector(0, 0, 0), _beam(lens, place), spacetime)
+    sky, lit, _ = _bent((hole,), vector(0, 0, 0), _beam(lens, place), spacetime)
     return _Sight(frame, sky, lit, lambda direction: direction)
 
 
@@ -150,7 +158,7 @@ def _pictures(
         more = filtered(given["Fallback"], behind, True)
         missing = 1 - sum((place.z for place in area.places), constant(0)) / len(area.places)
         colour, alpha = colour + more[0] * missing, alpha + more[1] * missing
-    picture, shadow, st_map = _shadowed(colour, alpha, sight.lit, plate, beam.sky)
+    picture, shadow, st_map = _shadowed(colour * sight.tint, alpha, sight.lit, plate, beam.sky)
     picture = over(given["Disk"], picture) if switches.disk else picture
     return {"Image": picture, "Shadow": shadow, "ST Map": st_map}
 
@@ -192,14 +200,16 @@ def _staged(
 def _bent(holes: tuple[Hole, ...], origin: Vector, beam: Beam, spacetime: Spacetime) -> _Bent:
     holes = tuple(hole.restyled(spacetime=spacetime) for hole in holes)
     view, across, up = beam.sky, beam.right - beam.sky, beam.above - beam.sky
-    sky, escapes = _follow(holes, origin, view)
+    sky, escapes, shift = _follow(holes, origin, view)
     others = (_follow(holes, origin, normalize(view + across * x + up * y)) for x, y in _EDGE_RAYS)
-    return _Bent(sky * escapes, sum((one.lit for one in others), escapes) / (len(_EDGE_RAYS) + 1))
+    lit = sum((one.lit for one in others), escapes) / (len(_EDGE_RAYS) + 1)
+    return _Bent(sky * escapes, lit, shift)
 
 
 @group("Bent Ray")
 def _follow(holes: tuple[Hole, ...], origin: Vector, view: Vector) -> _Bent:
-    return _Bent(*sky_of(holes, origin, view)[:2])
+    sky, escapes, shift = sky_of(holes, origin, view)
+    return _Bent(sky, escapes, vector(*shift, 0))
 
 
 @group("Shadow")
@@ -229,7 +239,7 @@ def _as_world(axes: tuple[Vector, ...], direction: Vector) -> Vector:
 
 
 def _bare(style: Style) -> Style:
-    return Style(spacetime=style.spacetime, observer=style.observer)
+    return Style(spacetime=style.spacetime, observer=style.observer, palette=style.palette)
 
 
 def _describe(tree: NodeTree, outputs: list[str]) -> None:
