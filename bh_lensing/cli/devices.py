@@ -5,6 +5,7 @@ from typing import Any
 import bpy
 
 from ..errors import UserError
+from ..rig.osl import choice
 
 
 def use_device(scene: bpy.types.Scene, kind: str) -> None:
@@ -15,6 +16,7 @@ def use_device(scene: bpy.types.Scene, kind: str) -> None:
         preferences = bpy.context.preferences.addons["cycles"].preferences
         _enable(preferences, kind)
     scene.cycles.device = "CPU" if kind == "CPU" else "GPU"
+    choice.settle(scene)
 
 
 def _enable(preferences: Any, kind: str) -> None:

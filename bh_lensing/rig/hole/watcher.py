@@ -1,8 +1,8 @@
 """Keeps the nodes in step with edits that no operator of ours makes.
 
-It answers switches, edits to the World, a World that is swapped, a new working space, new scenery,
-and holes that are duplicated, appended or deleted. It never runs during a render, and a scene that
-it has not seen renders as it was last built.
+It answers switches, edits to the World, a World that is swapped, a new working space or device, new
+scenery, and holes that are duplicated, appended or deleted. It never runs during a render, and a
+scene that it has not seen renders as it was last built.
 """
 
 import threading
@@ -16,6 +16,7 @@ from bpy.types import Depsgraph, Object, Scene
 from ...errors import UserError, message_of
 from ..blender.blocks import is_building
 from ..blender.groups import forget_groups
+from ..osl import choice
 from ..world.sky_copy import follow_world
 from ..world.wrapping import wrappers_in
 from . import build
@@ -100,6 +101,7 @@ def _catch_up() -> float | None:
             _rebuild(scene)
         else:
             _attempt(build.follow_sky, scene)
+            _follow_device(scene)
     return None
 
 
@@ -121,6 +123,8 @@ def _after_update(scene: Scene, depsgraph: Depsgraph) -> None:
         _catch_up_soon()
     if not bpy.app.background and any(updated(kind) for kind in _OF_SCENERY):
         _survey_after_a_pause()
+    if updated("SCENE") and not choice.is_settled(scene.original):
+        _catch_up_soon()
     if updated("WORLD") or updated("NODETREE") or updated("ACTION"):
         _follow_numbers(scene)
         if wrappers_in(scene.world) and build.world_changed(scene):
@@ -136,7 +140,13 @@ def _after_frames(*_: Any) -> None:
                 _catch_up_soon()
             _attempt(build.follow_sky, scene)
             _follow_numbers(scene)
+            _follow_device(scene)
         _follow_scenery()
+
+
+def _follow_device(scene: Scene) -> None:
+    if not choice.is_settled(scene):
+        choice.settle(scene)
 
 
 def _follow_numbers(scene: Scene) -> None:

@@ -103,12 +103,21 @@ def settle(scene: Scene) -> None:
 
     On a GPU nodes draw, and with OSL on, OptiX would run even their Raycast as `trace()`.
     """
-    if is_built(scene) and scene.cycles.device == "CPU":
+    if _needs_osl(scene):
         if stored.SHADING_SYSTEM not in scene:
             scene[stored.SHADING_SYSTEM] = scene.cycles.shading_system
             scene.cycles.shading_system = True
     elif not scene.pop(stored.SHADING_SYSTEM, True):
         scene.cycles.shading_system = False
+
+
+def is_settled(scene: Scene) -> bool:
+    """False once the device has been changed, which sets off no rebuild."""
+    return not scene.is_editable or (stored.SHADING_SYSTEM in scene) == _needs_osl(scene)
+
+
+def _needs_osl(scene: Scene) -> bool:
+    return scene.cycles.device == "CPU" and is_built(scene)
 
 
 def _lenses(scene: Scene) -> list[Object]:

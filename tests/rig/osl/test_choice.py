@@ -7,6 +7,7 @@ import scenes
 
 import bh_lensing
 from bh_lensing import rig
+from bh_lensing.cli.devices import use_device
 from bh_lensing.cli.preflight import check_scene
 from bh_lensing.errors import UserError
 from bh_lensing.expr.osl import shader
@@ -78,14 +79,20 @@ def test_nodes_stand_in_where_it_cannot_run(scene, owner, name, value, words):
 
 
 @needs_osl
-def test_it_is_left_off_for_a_gpu(scene):
+def test_it_is_left_off_for_a_gpu(scene, tmp_path):
     scene.cycles.device = "GPU"
     hole = telltale(scene)
     assert not scene.cycles.shading_system
     for device in ("CPU", "GPU"):
         scene.cycles.device = device
-        osl.settle(scene)
+        bpy.context.view_layer.update()
         assert scene.cycles.shading_system == (device == "CPU")
+    use_device(scene, "CPU")
+    assert scene.cycles.shading_system
+    scene.cycles.device = "GPU"
+    scene.frame_set(2)  # which takes the edit in, so that no update reports it
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "farm.blend"), copy=True)
+    assert not scene.cycles.shading_system
     assert problem(scene, hole, "stale") is None
 
 
