@@ -16,6 +16,7 @@ from ...expr.functions import (
     minimum,
     mix,
     normalize,
+    smoothstep,
 )
 from ...expr.graph import is_constant
 from ...expr.structure import leaves, refill, unfolded
@@ -78,8 +79,12 @@ def _trace_pencil(leg: Leg, path: Pencil, gas: Gas, whole: Sightline, ray: Ray) 
     """A cheap path leaves room for two pictures, so that a ray pays for a surface or for stars."""
     crowding, stand_ins = _crowding(leg, ray), []
     if ray.pixel is not None:
+        pixel = ray.pixel * crowding
+        if leg.hole.style.observer == "FALL":
+            # A stand-in keeps the sample's Doppler factor, which deep down changes across the band.
+            pixel *= smoothstep(5, 10, length(leg.sight.origin))
         for crossing in crossings(gas, whole)[1:]:
-            in_band, step, weight = spread(path.ring(), ray.pixel * crowding, crossing, gas.inner)
+            in_band, step, weight = spread(path.ring(), pixel, crossing, gas.inner)
             other = replace(whole, track=Track.of(path.outwards(step)))
             stand_ins.append(StandIn(in_band, weight, other))
 

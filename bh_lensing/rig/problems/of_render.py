@@ -6,7 +6,6 @@ from typing import Any
 from ..hole.holes import holes_in
 from ..hole.plan import lenses_objects, style_of
 from ..hole.readouts import measure
-from ..hole.spacetimes import present_spacetime
 from .base import Note, Problem
 
 _TRANSPARENT_BOUNCES = 8  # both shells, their portals, and a cut-out
@@ -25,11 +24,8 @@ def _horizon(scene: Any, hole: Any) -> Iterator[Problem]:
     sizes, switches = measure(scene, hole), hole.bh_lensing
     if sizes.camera is None or sizes.camera > sizes.horizon or not switches.lensing:
         return
-    inside = "The camera is inside the horizon"
-    if present_spacetime(hole).deepest_fall is None:
-        yield Problem("inside", f"{inside}, which a spinning hole leaves black")
-    elif switches.observer != "FALL":
-        problem = Problem("inside", f"{inside}, where it can only fall")
+    if switches.observer != "FALL":
+        problem = Problem("inside", "The camera is inside the horizon, where it can only fall")
         yield problem.offer("Let It Fall", switches, observer="FALL")
 
 

@@ -201,3 +201,21 @@ def test_a_falling_frame_is_continuous_in_spin(scene):
             frames.append(scenes.render(scene)[..., :3])
         assert not np.array_equal(*frames), "one spacetime drew both"
         assert frames[1].mean() == pytest.approx(frames[0].mean(), rel=0.01)
+
+
+@pytest.mark.parametrize("backend", ["NODES", pytest.param("OSL", marks=scenes.needs_osl)])
+def test_the_skys_brightness_on_both_sides_of_the_horizon(scene, backend):
+    """Above the pole, a faller's speed is sqrt(2r / (r^2 + a^2)), and nothing turns."""
+    scenes.flat_sky(scene, (1, 1, 1))
+    scenes.pinpoint(scene)
+    look = {"observer": "FALL", "observer_colour": 0.0, "observer_beaming": 1.0}
+    hole = scenes.add(scene, model="KERR", backend=backend, **look)
+    scene.camera.data.angle = np.radians(100)
+    for spin, radius in (0.9, 1.45), (0.001, 2.002), (0.0, 1.2):
+        hole["spin"] = spin
+        hole.update_tag()
+        scenes.aim(scene.camera, (0, 0, radius), (0, 1, radius + 0.5))
+        shift = 1 / (
+            1 + np.sqrt(2 * radius / (radius**2 + spin**2)) * scenes.pixel_views(scene)[..., 2]
+        )
+        assert scenes.render(scene)[..., 1] == pytest.approx(shift**4, rel=0.01)
