@@ -71,7 +71,8 @@ odd = rig.add_hole(other, changed | {"table_size": 48})
 
 render, formats = scene.render, scene.render.image_settings
 render.engine, render.resolution_x, render.resolution_y = "CYCLES", 32, 18
-scene.cycles.samples, scene.cycles.use_denoising, render.compositor_device = 2, False, "CPU"
+scene.cycles.samples, scene.cycles.use_denoising, render.compositor_device = 48, False, "CPU"
+scene.cycles.use_adaptive_sampling = False
 formats.file_format, formats.color_depth, render.filepath = "OPEN_EXR", "32", "//sample.exr"
 bpy.ops.wm.save_as_mainfile(filepath=str(folder / "sample.blend"))
 bpy.ops.render.render(write_still=True)

@@ -62,7 +62,9 @@ def test_a_file_keeps_its_settings_and_picture(scene, sample):
     assert hole["object_redshift"] == 0
     assert_settings_kept(sample)
     assert keys(scene, hole) == []
-    assert_alike(scenes.render(scene), then)
+    # New nodes place their samples differently, so the noise is another.
+    change = (scenes.render(scene) - then)[..., :3] / (0.5 + then[..., :3])
+    assert abs(change).max() < 0.04 and abs(change).mean() < 0.002 and abs(change.mean()) < 5e-4
 
 
 def test_a_newer_value_asks_for_newer_nodes(scene):
