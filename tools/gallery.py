@@ -7,10 +7,12 @@ import argparse
 import math
 import runpy
 import tempfile
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from bpy.types import Object, Scene
+from mathutils import Vector
 
 from bh_lensing import presets
 from bh_lensing.cli import frames, scenes
@@ -20,7 +22,7 @@ from bh_lensing.rig.compositing import compositor
 from bh_lensing.rig.hole.shots import add_shot
 
 _CHECKOUT = Path(__file__).resolve().parents[1]
-_STILL, _SAMPLES = (640, 360), 16
+_STILL, _SAMPLES = (640, 360), 6
 _VIEWS = {
     "gargantua": View(distance=44, elevation=6.5, roll=-6),
     "physical": View(distance=36, elevation=9),
@@ -29,6 +31,14 @@ _VIEWS = {
     "dust_ring": View(distance=48, elevation=14, roll=10),
     "binary": View(distance=66, elevation=11, azimuth=62, fov=42),
     "bare": View(distance=30, elevation=-4, azimuth=-32, fov=80),
+}
+_CLOUDS = {  # the camera's place and target, in M, and its field and roll, in degrees
+    "wide": ((0, -41.7, 5.5), (0, 0, 0), 58, -6),
+    "edge-on": ((0, -40, 0), (0, 0, 0), 55, 0),
+    "ring": ((0, -39.7, 4.5), (-4, 0, 2), 14, 0),
+    "above": ((0, -10, 2), (5, -5, 0), 80, 0),
+    "skimming": ((0, -14, 1.15), (4, 0, 0.9), 75, -8),
+    "inside": ((0, -12, 0.3), (4, 0, 0), 80, 0),
 }
 # In microarcseconds: GM/c² of 6.5e9 suns at 16.8 Mpc, the beam's full width, and the picture's.
 _M87_MASS, _BEAM, _FIELD = 3.82, 20.0, 200.0
@@ -51,6 +61,17 @@ def still(name: str, scale: float, folder: Path) -> None:
     scene, _ = _preset_scene(name, _VIEWS[name], **stars)
     _size(scene, _STILL, scale)
     frames.render_still(scene, folder / f"preset-{name}.jpg")
+
+
+def clouds(name: str, scale: float, folder: Path) -> None:
+    place, target, field, roll = _CLOUDS[name]
+    scene, _ = _preset_scene("gargantua", View(fov=field), mass=1.0)
+    camera = scene.camera
+    camera.location = place
+    camera.rotation_euler = (Vector(target) - Vector(place)).to_track_quat("-Z", "Y").to_euler()
+    camera.rotation_euler.rotate_axis("Z", math.radians(roll))
+    _size(scene, _STILL, scale)
+    frames.render_still(scene, folder / f"clouds-{name}.jpg")
 
 
 def m87_beam(scale: float, folder: Path) -> None:
@@ -98,6 +119,7 @@ def fly_by(scale: float, folder: Path) -> None:
 
 def main() -> None:
     others = {"cover": cover, "m87-beam": m87_beam, "planet": planet, "fly-by": fly_by}
+    others |= {f"clouds-{name}": partial(clouds, name) for name in _CLOUDS}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", choices=[*_VIEWS, *others])
     parser.add_argument("--scale", type=float, default=1.0, help="of each picture's size")

@@ -1,24 +1,18 @@
-"""Random settings, cameras and switches, in search of NaN, negative light and a full stack.
-
-Cycles shows all three as black, which the shadow is too. So a faint glow is added to the shaders
-under test: it is lost with a NaN or a full stack, and outweighed by negative light.
-"""
+"""Random settings, cameras and switches, in search of NaN, negative light and a full stack."""
 
 import itertools
-import math
-import os
 import random
 
 import numpy as np
 import pytest
 import scenes
 import stack
+from sweeping import add_glow, draw_camera, draw_value, is_sound
 
 from bh_lensing import rig
 from bh_lensing.parameters import KEYABLE, SWITCHES
 from bh_lensing.rig.hole import build
 
-GLOW = 1e-3
 _VARIED = ("disk", "disk_colour", "jets", "sky", "observer", "lensing", "lens_objects", "quality")
 CHOICES = {name: list(SWITCHES[name].choices or (False, True)) for name in _VARIED}
 CHOICES["model"] = ["SCHWARZSCHILD", "KERR", "NEWTONIAN"]
@@ -29,42 +23,6 @@ FULLEST = {"disk": "VOLUME", "jets": True, "sky": "BOTH", "observer": "ORBIT", "
 def unwatched(monkeypatch):
     """Or the add-on would take the glow for a part of the sky, and build the shaders anew."""
     monkeypatch.setattr(build, "follow_sky", lambda scene: None)
-
-
-def add_glow(scene):
-    for tree in stack.hosts(scene).values():
-        surface = tree.get_output_node("CYCLES").inputs["Surface"]
-        total, glow = tree.nodes.new("ShaderNodeAddShader"), tree.nodes.new("ShaderNodeEmission")
-        glow.inputs["Strength"].default_value = GLOW
-        tree.links.new(surface.links[0].from_socket, total.inputs[0])
-        tree.links.new(glow.outputs[0], total.inputs[1])
-        tree.links.new(total.outputs[0], surface)
-
-
-def is_sound(picture):
-    return np.isfinite(picture).all() and picture[..., :3].min() > 0.99 * GLOW
-
-
-def draw_value(one, rng):
-    low, high = one.slider or one.limits
-    kind = rng.choices(("default", "slider", "limit"), (4, 5, 1))[0]
-    value = {
-        "default": one.default,
-        "slider": rng.uniform(low, high),
-        "limit": rng.choice(one.limits),
-    }
-    return type(one.default)(value[kind])
-
-
-def draw_camera(camera, rng):
-    radius = rng.choice(
-        [1e-3, 1, 2, 2.001, 3, 6, 1e6, *(10 ** rng.uniform(0.3, 2.5) for _ in range(14))]
-    )
-    height = rng.choice([-1, 0, 1, *(rng.uniform(-1, 1) ** 3 for _ in range(6))])
-    turn, level = rng.uniform(0, 2 * math.pi), math.sqrt(1 - height**2)
-    position = radius * np.array([level * math.cos(turn), level * math.sin(turn), height])
-    scenes.aim(camera, position, [rng.choice([0, rng.gauss(0, 8)]) for _ in range(3)])
-    camera.data.angle = min(rng.choice([60 / radius, 15 / radius, 2.5]), 2.8) + 0.007
 
 
 @pytest.mark.parametrize(
@@ -113,11 +71,6 @@ def covering(choices, rng):
 
 
 def combinations():
-    """BH_LENSING_EVERY_SWITCH=1 tries them all, which takes hours."""
-    if os.environ.get("BH_LENSING_EVERY_SWITCH"):
-        return [
-            dict(zip(CHOICES, one, strict=True)) for one in itertools.product(*CHOICES.values())
-        ]
     fullest = itertools.product(CHOICES["quality"], CHOICES["model"][:2])
     return [
         *covering(CHOICES, random.Random(0)),
