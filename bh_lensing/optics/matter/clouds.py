@@ -107,15 +107,17 @@ def slice_between(gas: Gas, before: Scalar, after: Scalar, radius: Scalar, reach
 def detail(gas: Gas, entry: Point, strength: Scalar) -> Detail:
     """Where a ray enters a cloud."""
     eddies = _eddies(gas, entry)
+    # Clouds grow with the radius, and a camera can come closer to the outer ones for their size.
+    octaves = mix(*Clouds.FILAMENT_DETAIL, clamp(log(entry.radius / gas.inner)))
 
     def add(index: Scalar, sums: tuple[Scalar, Scalar]) -> tuple[Scalar, Scalar]:
         where, weight = eddies(index / 2)
         here, inwards = (
-            noise(where - (0, 0, step), Clouds.RELIEF_DETAIL, Clouds.ROUGHNESS)
+            noise(where - (0, 0, step), Clouds.RELIEF_DETAIL, Clouds.RELIEF_ROUGHNESS)
             for step in (0, Clouds.RELIEF_STEP)
         )
         wound = where * Clouds.FILAMENT_CELLS + vector(0, 0, Clouds.FILAMENT_WARP) * here
-        fine = noise(wound, Clouds.FILAMENT_DETAIL, Clouds.FILAMENT_ROUGHNESS)
+        fine = noise(wound, octaves, Clouds.FILAMENT_ROUGHNESS)
         return sums[0] + (here - inwards) * weight, sums[1] + fine * weight
 
     # A face that looks towards the hole is heated by it.
