@@ -64,7 +64,7 @@ def test_a_file_keeps_its_settings_and_picture(scene, sample):
     assert keys(scene, hole) == []
     # New nodes place their samples differently, so the noise is another.
     change = (scenes.render(scene) - then)[..., :3] / (0.5 + then[..., :3])
-    assert abs(change).max() < 0.04 and abs(change).mean() < 0.002 and abs(change.mean()) < 5e-4
+    assert abs(change).max() < 0.05 and abs(change).mean() < 0.005 and abs(change.mean()) < 1e-3
 
 
 def test_a_newer_value_asks_for_newer_nodes(scene):

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import scenes
 import stack
-from sweeping import add_glow, draw_camera, draw_value, is_sound
+from sweeping import draw_camera, draw_value, glow, is_sound
 
 from bh_lensing import rig
 from bh_lensing.parameters import KEYABLE, SWITCHES
@@ -41,7 +41,6 @@ def test_random_settings_and_cameras(scene, count, switches):
     scenes.pinpoint(scene)
     scene.render.resolution_x, scene.render.resolution_y = 21, 15
     hole, rng = scenes.add(scene, **switches), random.Random(count + len(switches))
-    add_glow(scene)
     failures = []
     for case in range(count):
         values = {
@@ -52,8 +51,9 @@ def test_random_settings_and_cameras(scene, count, switches):
         rig.configure(hole, values | {"mass": 1.0, "disk_lighting": 0.0})
         draw_camera(scene.camera, rng)
         scene.frame_set(rng.choice([1, 20_000]))
-        if not is_sound(scenes.render(scene)):
-            failures.append((case, tuple(scene.camera.location), values))
+        with glow(scene):
+            if not is_sound(scenes.render(scene)):
+                failures.append((case, tuple(scene.camera.location), values))
     assert not failures, f"{len(failures)} failed, first {failures[0]}"
 
 
@@ -86,8 +86,8 @@ def test_switches_render(scene, switches):
     scene.render.resolution_x, scene.render.resolution_y = 16, 9
     scene.cycles.volume_biased = True  # as the panel advises with lensing off
     scenes.add(scene, spin=0.9 * (switches["model"] == "KERR"), jet_brightness=1e-3, **switches)
-    add_glow(scene)
-    picture, overflows = stack.render(scene)
+    with glow(scene):
+        picture, overflows = stack.render(scene)
     assert not overflows
     # With lensing off, the horizon and the gas are ordinary objects, in front of the glow.
     assert is_sound(picture if switches.get("lensing", True) else picture[:2, :4])
@@ -99,6 +99,6 @@ def test_four_holes_fit_the_stack(scene, model):
     for index in range(4):
         settings = {"mass": 0.3, "model": model, "disk": "THIN", "sky": "STARS"}
         rig.add_hole(scene, settings | {"lens_objects": index == 3}, (9 * index - 14, index, 0))
-    add_glow(scene)
-    picture = scenes.render(scene)
+    with glow(scene):
+        picture = scenes.render(scene)
     assert is_sound(picture) and min(part.max() for part in np.split(picture[..., 0], 4, 1)) > 0.05

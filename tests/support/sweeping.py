@@ -5,6 +5,7 @@ is added to the shaders: it is lost with a NaN or a full stack, and outweighed b
 """
 
 import math
+from contextlib import contextmanager
 
 import numpy as np
 import scenes
@@ -13,14 +14,23 @@ import stack
 GLOW = 1e-3
 
 
-def add_glow(scene):
+@contextmanager
+def glow(scene):
+    undo = []
     for tree in stack.hosts(scene).values():
         surface = tree.get_output_node("CYCLES").inputs["Surface"]
-        total, glow = tree.nodes.new("ShaderNodeAddShader"), tree.nodes.new("ShaderNodeEmission")
-        glow.inputs["Strength"].default_value = GLOW
-        tree.links.new(surface.links[0].from_socket, total.inputs[0])
-        tree.links.new(glow.outputs[0], total.inputs[1])
+        shader = surface.links[0].from_socket
+        total, faint = tree.nodes.new("ShaderNodeAddShader"), tree.nodes.new("ShaderNodeEmission")
+        faint.inputs["Strength"].default_value = GLOW
+        tree.links.new(shader, total.inputs[0])
+        tree.links.new(faint.outputs[0], total.inputs[1])
         tree.links.new(total.outputs[0], surface)
+        undo.append((tree, shader, surface, total, faint))
+    yield
+    for tree, shader, surface, *added in undo:
+        tree.links.new(shader, surface)
+        for node in added:
+            tree.nodes.remove(node)
 
 
 def is_sound(picture):
@@ -38,8 +48,7 @@ def draw_value(one, rng):
     return type(one.default)(value[kind])
 
 
-def draw_place(camera, rng):
-    """Returns its distance from the hole."""
+def draw_camera(camera, rng):
     radius = rng.choice(
         [1e-3, 1, 2, 2.001, 3, 6, 1e6, *(10 ** rng.uniform(0.3, 2.5) for _ in range(14))]
     )
@@ -47,9 +56,4 @@ def draw_place(camera, rng):
     turn, level = rng.uniform(0, 2 * math.pi), math.sqrt(1 - height**2)
     position = radius * np.array([level * math.cos(turn), level * math.sin(turn), height])
     scenes.aim(camera, position, [rng.choice([0, rng.gauss(0, 8)]) for _ in range(3)])
-    return radius
-
-
-def draw_camera(camera, rng):
-    radius = draw_place(camera, rng)
     camera.data.angle = min(rng.choice([60 / radius, 15 / radius, 2.5]), 2.8) + 0.007
