@@ -69,7 +69,7 @@ def live_hole(
     sources |= {name: Source(hole, f'["{name}"]', KEYABLE[name].if_absent) for name in names}
     live = driven_group("Keyed Values", sources, tree_type, _VALUES)
     raw = Settings(**{name: live.get(name, constant(one.default)) for name, one in KEYABLE.items()})
-    columns, hidden = tuple(live[title] for title in _COLUMNS), _is_hidden(live)
+    columns, hidden = tuple(live[title] for title in _COLUMNS), _is_hidden(live, tree_type)
     if instancers := _instancers(hole):
         hidden = live["Hidden"]
     for instancer in reversed(instancers):
@@ -108,8 +108,10 @@ def _placing(thing: Object) -> dict[str, Source | list[Source]]:
     return sources
 
 
-def _is_hidden(live: Mapping[str, Scalar]) -> Scalar:
+def _is_hidden(live: Mapping[str, Scalar], tree_type: str) -> Scalar:
     """A layer lacks what it excludes or its collections hide. A stale name is in neither list."""
+    if tree_type == "CompositorNodeTree":  # whose drivers find no object in the layer
+        return live["Hidden"]
     return maximum(live["Hidden"], (live["In Scene"] > -0.5) * (live["In Layer"] < -0.5))
 
 
@@ -126,7 +128,7 @@ def _as_instanced(
     *axes, own = (
         x * one.x + y * one.y + z * one.z for one in (*columns[:3], columns[3] - live["Offset"])
     )
-    return (*axes, own + centre), _is_hidden(live)
+    return (*axes, own + centre), _is_hidden(live, tree_type)
 
 
 def follow_names() -> None:
