@@ -142,9 +142,9 @@ def _pull(centre: Centre, state: Flight) -> Flight:
     offset = state.position - frame.centre
     per_length = 1 / maximum(length(offset), frame.unit * 1e-3)
     outward, u = offset * per_length, frame.unit * per_length
-    axis, (inward, upward, drag, lag, _) = centre.axis, pull(centre, outward, u, velocity)
+    axis, (inward, upward, drag, lateness, _) = centre.axis, pull(centre, outward, u, velocity)
     acceleration = axis * upward - outward * inward + cross(axis, velocity) * drag
-    return Flight(cross(axis, outward) * drag, acceleration * per_length, lag)
+    return Flight(cross(axis, outward) * drag, acceleration * per_length, lateness)
 
 
 def _stride(stepper: Superposed, state: Flight, rates: Flight) -> tuple[Scalar, Scalar]:

@@ -39,8 +39,8 @@ def own_gas(
         density += other.density
         colour = mix(colour, other.seen(hue, beam), other.density / maximum(density, 1e-20))
     # In the gas's own frame a path is 1 / g times as long.
-    stretch = (doppler * clock) ** -settings.doppler_opacity
-    return colour * settings.gas_brightness, density * settings.gas_density * stretch
+    lengthening = (doppler * clock) ** -settings.doppler_opacity
+    return colour * settings.gas_brightness, density * settings.gas_density * lengthening
 
 
 def _of_nodes(gas: Gas, own: NodeGas, point: Vector, radius: Scalar, delay: Scalar) -> _Part:

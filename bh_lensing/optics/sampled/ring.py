@@ -12,7 +12,7 @@ from ..spacetime.path import Ring
 
 _HALF_BAND = 1.5  # pixels
 _LEAST_SHADOW = (10, 15)  # radii in pixels. Round a smaller shadow, the band would hide its shape
-_IMAGE_WIDTH = 0.6  # half of it, over the image's own offset from the edge
+_IMAGE_WIDTH = 0.4  # half of it, over the image's own offset from the edge
 _BRIGHTEST = 1.4  # inner radii
 _EDGE_IMPACT = 27**0.5
 

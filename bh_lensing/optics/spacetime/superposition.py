@@ -56,7 +56,7 @@ class Pull(NamedTuple):
     inward: Scalar  # these two are accelerations, times the distance
     upward: Scalar
     drag: Scalar  # the speed at which the ray is carried about the axis, were it on the equator
-    lag: Scalar  # what is added to the rate of coordinate time
+    lateness: Scalar  # what is added to the rate of coordinate time
     tidal: Scalar  # the part of `inward` that is curvature, and not the shape of the coordinates
 
 
@@ -96,5 +96,5 @@ def pull(centre: Centre, outward: Vector, u: Scalar, velocity: Vector) -> Pull:
     tidal = 3 * u * (total_momentum_squared + spin_u * (spin_u - 2 * around))
     inward = tidal + spin_u**2 * (1 + 2 * (height**2 + around**2 - total_momentum_squared))
     held = (2 - centre.spin * around) / maximum(1 - 2 * u + spin_u**2, 2e-4)
-    lag = 2 * u * (1 + u * held) + tilted
-    return Pull(inward, spin_u**2 * height, spin_u * u * held, lag, tidal)
+    lateness = 2 * u * (1 + u * held) + tilted
+    return Pull(inward, spin_u**2 * height, spin_u * u * held, lateness, tidal)
