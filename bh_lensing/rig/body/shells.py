@@ -56,7 +56,9 @@ def shells(plan: Plan, hole: Object, live: Hole) -> Geometry:
         parts.append(painted(far, catcher))
     if is_carrier or scenery.is_blurred:
         sink = materials.shell(plan, "Sink", emission((0.0, 0.0, 0.0)))
-        parts.append(painted(sphere(live.settings.mass * shaders.SINK_RADIUS, 2), sink, True))
+        ball = painted(sphere(live.settings.mass * shaders.SINK_RADIUS, 2), sink, True)
+        # A camera that falls right to the centre would find it in the way.
+        parts.append(only_if(distance(_EYE, live.frame.centre) > 0.1 * live.frame.unit, ball))
     if room.pockets is not None:
         pocket = materials.shell(plan, "Pocket", shaders.pocket_surface(plan, hole, beyond))
         parts.append(painted(at(room.pockets, POSITION), pocket))
