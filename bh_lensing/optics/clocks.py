@@ -1,5 +1,8 @@
 """How fast clocks run near a hole, and what that does to the light of the scene's objects."""
 
+import math
+from collections.abc import Sequence
+
 from ..expr import Scalar, Vector, constant, group
 from ..expr.blender import choose_per_frame
 from ..expr.functions import distance, dot, maximum, mix, smoothstep, sqrt
@@ -24,16 +27,23 @@ def lapse(hole: Hole, point: Vector) -> Scalar:
     return sqrt(maximum(lapse_squared * (radius > hole.horizon), _SLOWEST))
 
 
+def joint_lapse(holes: Sequence[Hole], point: Vector) -> Scalar:
+    """Several holes' lapses multiply, as their blueshifts of the sky do."""
+    if len(holes) == 1:
+        return lapse(holes[0], point)
+    lapses = (mix(1, lapse(hole, point), hole.frame.present) for hole in holes)
+    return math.prod(lapses, start=constant(1))
+
+
 @group("Object Shift")
-def object_tint(hole: Hole, viewer: Vector, point: Vector, shift: Shift) -> Vector:
+def object_tint(holes: tuple[Hole, ...], viewer: Vector, point: Vector, shift: Shift) -> Vector:
     """For something that hovers at a point. `shift` is that of the sky along the same ray."""
+    hole, there = holes[0], joint_lapse(holes, point)
     if hole.style.observer == "HOVER":
-        ratio = lapse(hole, point) / lapse(hole, viewer)
+        ratio = there / joint_lapse(holes, viewer)
     else:
         apart = distance(point, viewer) / distance(viewer, hole.frame.centre)
-        ratio = mix(
-            1, lapse(hole, point) * shift.motion * shift.gravity, smoothstep(*_RIDING, apart)
-        )
+        ratio = mix(1, there * shift.motion * shift.gravity, smoothstep(*_RIDING, apart))
     dial = hole.settings.object_redshift
     tint = hole.style.palette.shifted_white(ratio**dial, ratio**dial)
     return choose_per_frame(dial > 0, tint, constant((1, 1, 1)))

@@ -9,7 +9,7 @@ from ..expr.blender import choose_per_frame, choose_shader, emission
 from ..expr.functions import computed_after, distance, dot, maximum, mix, normalize
 from ..expr.structure import unfolded
 from .backdrop import Backdrop, Sink
-from .clocks import lapse, object_tint
+from .clocks import joint_lapse, lapse, object_tint
 from .exits import Exits, Skyward, to_either, to_sky, to_surface
 from .hole import Hole
 from .matter.turbulence import Clock
@@ -54,13 +54,16 @@ def onward_picture(shot: Shot, ray: Ray, exits: Exits) -> Light:
     """For a ray that leaves a surface. Its light ends up with the camera's blueshift."""
     holes = tuple(one.restyled(observer="HOVER") for one in shot.holes)
     shot, hole = replace(shot, holes=holes), holes[0]
-    here, there = (maximum(lapse(hole, point), 0.1) for point in (ray.origin, exits.camera))
+    here, there = (maximum(joint_lapse(holes, point), 0.1) for point in (ray.origin, exits.camera))
     # The ray's direction is in coordinates. Whoever hovers there finds radial lengths longer.
-    outward = normalize(ray.origin - hole.frame.centre)
-    view = normalize(ray.view + outward * (dot(ray.view, outward) * (1 / here - 1)))
+    view = ray.view
+    for one in holes:
+        outward = normalize(ray.origin - one.frame.centre)
+        stretch = (1 / maximum(lapse(one, ray.origin), 0.1) - 1) * one.frame.present
+        view += outward * (dot(ray.view, outward) * stretch)
     # The lens has tinted all that this surface shows, as far as objects are shifted.
     tinted = (here / there) ** (hole.settings.object_redshift * exits.tints_objects)
-    ray, shift = ray._replace(view=view), Shift(constant(1), 1 / (there * tinted))
+    ray, shift = ray._replace(view=normalize(view)), Shift(constant(1), 1 / (there * tinted))
     return _sent_on(shot, ray, _trace(shot, ray, shift), exits)
 
 
@@ -88,7 +91,7 @@ def _sent_on(shot: Shot, ray: Ray, traced: Traced, exits: Exits) -> Light:
     if traced.surface is None or ray.probe is None:
         return traced.over(sky)
     found, active = traced.surface.found, ray.probe.active
-    shifted = object_tint(shot.holes[0], ray.origin, traced.surface.start, traced.shift)
+    shifted = object_tint(shot.holes, ray.origin, traced.surface.start, traced.shift)
     shifted = choose_per_frame(active, shifted, constant((1, 1, 1)))
     surface = to_surface(exits, traced.surface, shifted)
     if traced.over_surface is None:

@@ -39,6 +39,18 @@ def test_a_lowered_probe_dims_and_reddens(scene):
     assert probe_colour(scene, 4) @ LUMINANCE == pytest.approx(expected, rel=0.06)
 
 
+def test_a_probe_is_shifted_by_the_younger_of_two_holes_too(scene):
+    plain = {"object_redshift": 1.0, "quality": "DRAFT"}
+    scenes.add(scene, mass=1e-4, **plain).location = (50, 0, 0)
+    scenes.add(scene, lens_objects=True, **plain)
+    scenes.ball((0, 0, 0), 0.3, scenes.glowing((1, 1, 1)))
+    scenes.aim(scene.camera, (0.001, 0, 40))
+    scene.camera.data.lens, scene.render.resolution_x, scene.render.resolution_y = 5000, 4, 4
+    scene.camera.data.sensor_width = 5
+    ratio = clock(4, 0) / clock(40, 0)
+    assert probe_colour(scene, 4) @ LUMINANCE == pytest.approx(ratio**4, rel=0.03)
+
+
 def test_a_falling_camera_that_looks_back_has_no_black_pixel(scene):
     scenes.flat_sky(scene, (1, 1, 1))
     hole = scenes.add(scene, observer="FALL")
