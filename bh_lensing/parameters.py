@@ -144,6 +144,11 @@ PARAMETERS: dict[str, Parameter] = {
         Parameter("disk_lighting", "Light on Scene", 1.0,
                   "How strongly the disk lights other objects: 1 matches what the camera sees",
                   limits=(0.0, 1e4), slider=(0.0, 10.0)),
+        _switch("lamps", "Lamps", "MEASURED", "How the light on other objects is found",
+                formerly="SIMPLE", choices={
+            "MEASURED": ("Measured", "From the lensed picture, on each frame"),
+            "SIMPLE": ("Simple", "Guessed from the unbent disk: grainy, and not the right amount"),
+        }),
     ),
     **_section(
         "Pattern",

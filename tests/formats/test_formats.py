@@ -18,7 +18,7 @@ HERE = Path(__file__).parent
 VERSIONS = sorted(int(path.stem) for path in HERE.glob("*.zip"))
 # What format 1 lacks, and the values that keep its picture.
 NEWER = dict.fromkeys(["doppler_opacity", "disk_clouds", "sky_foreground", "object_redshift"], 0)
-NEWER |= {"milky_way_detail": 0, "radiometry": "BOLOMETRIC"}
+NEWER |= {"milky_way_detail": 0, "radiometry": "BOLOMETRIC", "lamps": "SIMPLE"}
 
 
 @pytest.fixture(scope="module", params=VERSIONS)

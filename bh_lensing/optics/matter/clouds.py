@@ -76,11 +76,16 @@ def field(gas: Gas, point: Point) -> Scalar:
         where, weight = eddies(index / 2)
         return total + noise(where, Clouds.DETAIL, Clouds.ROUGHNESS) * weight
 
-    stir = _TO_UNIT_DEVIATION * minimum(gas.settings.disk_turbulence, Clouds.MOST_STIR)
+    return field_of(gas, point, repeat(2, constant(0), add), _TO_UNIT_DEVIATION)
+
+
+def field_of(gas: Gas, point: Point, pattern: Scalar, gain: float = 1.0) -> Scalar:
+    """For a pattern to which `gain` gives a deviation of 1. The lamps draw theirs by lot."""
+    stir = gain * minimum(gas.settings.disk_turbulence, Clouds.MOST_STIR)
     cover = _room(gas, point.radius) * Clouds.COVER_INWARD + Clouds.COVER
     cover += _height(gas, point) ** 2 * -Clouds.CLEARING_AT_TOP
     cover += _plunge(gas, point.radius) * -Clouds.CLEARING_IN_STREAMS
-    return repeat(2, constant(0), add) * stir + cover
+    return pattern * stir + cover
 
 
 @group("Cloud Slice")

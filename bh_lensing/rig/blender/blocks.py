@@ -9,11 +9,21 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import bpy
-from bpy.types import ID, NodeTree
+from bpy.types import ID, Collection, NodeTree
 
 from . import stored
 
-_KINDS = ("node_groups", "materials", "images", "meshes", "texts", "objects", "lights", "actions")
+_KINDS: tuple[str, ...] = (
+    "node_groups",
+    "materials",
+    "images",
+    "meshes",
+    "texts",
+    "objects",
+    "lights",
+    "actions",
+)
+_KINDS += ("collections",)
 _NUMBER = re.compile(r"\.\d{3,}$")
 
 _builds: list[None] = []
@@ -82,8 +92,12 @@ def _sweep(were_in_use: set[int]) -> None:
     for thing in (one for one in bpy.data.objects if _is_generated(one)):
         # Appending a hole puts its lamps in the scene.
         for collection in thing.users_collection:
-            if collection.is_editable and not collection.override_library:
+            if _is_users(collection):
                 collection.objects.unlink(thing)
+    parents = [*bpy.data.collections, *(scene.collection for scene in bpy.data.scenes)]
+    for parent in filter(_is_users, parents):
+        for child in [one for one in parent.children if _is_generated(one)]:
+            parent.children.unlink(child)
     while unused := list(filter(is_spare, _generated())):
         bpy.data.batch_remove(unused)
     for block in _generated():
@@ -91,6 +105,10 @@ def _sweep(were_in_use: set[int]) -> None:
             _name(block)  # sheds the ".001" that the block it replaced gave it
         if isinstance(block, bpy.types.NodeTree) and stored.SIZE not in block:
             block[stored.SIZE] = [len(block.nodes), len(block.links)]
+
+
+def _is_users(collection: Collection) -> bool:
+    return collection.is_editable and not collection.override_library and not role_of(collection)
 
 
 def _name(block: ID) -> None:

@@ -28,7 +28,7 @@ from ..gas import sources
 from ..hole.plan import Plan, with_own_style
 from . import materials
 from .hosts import bearer_of
-from .lamps import lamps
+from .lamps import gives_light, lamps, lamps_in
 from .shells import shells
 
 _ROLE = "body"
@@ -60,9 +60,10 @@ def body_tree(plan: Plan, hole: Object) -> NodeTree:
     else:
         geometry = joined(*parts, *_unlensed_gas(plan, hole, live, inner, outer))
     geometry = moved(geometry, POSITION * live.settings.mass)
-    if live.style.disk != "NONE":
-        lit = lamps(plan, hole, outer * live.settings.mass)
-        geometry = joined(geometry, only_if((outer > 0) * (live.settings.disk_lighting > 0), lit))
+    if gives_light(plan, hole):
+        lit = lamps(plan, hole, maximum(outer, 1) * live.settings.mass)
+        glows = maximum(outer > 0, live.style.jets) * (live.settings.disk_lighting > 0)
+        geometry = joined(geometry, only_if(glows, lit))
     if hole == bearer_of(plan):
         geometry = joined(geometry, shells(plan, hole, live))
     function = Function("Body", (), (("Geometry", geometry),))
@@ -86,12 +87,12 @@ def attach(plan: Plan, hole: Object, tree: NodeTree) -> None:
     # The catcher stops those shadow rays whose light a portal brings instead.
     hole.visible_shadow = plan.scenery.is_glossy and hole == bearer_of(plan)
     hole.visible_raycast = False
-    for lamp in (one for one in objects_in(tree) if role_of(one) == "lamp"):
+    for lamp in lamps_in(tree):
         lamp.visible_glossy = lamp.visible_transmission = not plan.scenery.is_glossy
 
 
 def objects_in(tree: NodeTree) -> list[Object]:
-    """The lamps that a body places, and the objects that it makes room for."""
+    """Those that a body reads, such as the ones that it makes room for."""
     read = (one.inputs[0].default_value for one in tree.nodes if one.type == "OBJECT_INFO")
     return list(filter(None, read))
 

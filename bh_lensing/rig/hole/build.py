@@ -7,7 +7,7 @@ from .. import shaders
 from ..blender import stored
 from ..blender.blocks import building, groups_in, is_edited
 from ..blender.groups import forget_groups
-from ..body import modifier
+from ..body import lamps, modifier
 from ..compositing import bloom, compositor
 from ..compositing.footage.editing import refresh_footage
 from ..gas import hiding, shader, volume
@@ -95,6 +95,13 @@ def follow_sky(scene: Scene) -> None:
                 group[stored.SKY] = fingerprint(surface)
                 if probe.has_settled(world):
                     _settle_probe(scene)
+
+
+def follow_linking(scene: Scene) -> None:
+    """Gives each hole's lamps its light linking and shadow linking."""
+    for hole in holes_in(scene):
+        if (body := modifier.modifier_of(hole)) and body.node_group:
+            lamps.follow_linking(hole, body.node_group)
 
 
 def holes_changed(scene: Scene) -> bool:

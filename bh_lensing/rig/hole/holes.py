@@ -78,6 +78,9 @@ def new_hole(scene: Scene) -> Object:
     )
     for name, one in KEYABLE.items():
         hole[name] = one.default
+    for name, one in SWITCHES.items():
+        if one.default != one.if_absent:
+            setattr(hole.bh_lensing, name, one.default)
     complete(hole)
     return hole
 

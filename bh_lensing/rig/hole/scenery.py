@@ -38,6 +38,7 @@ class Scenery:
     is_blurred: bool = False
     has_holdout: bool = False  # a hole is one
     has_depth: bool = False  # a pass that asks where the gas is
+    is_bare: bool = False  # there is nothing for the gas to light
 
     @property
     def has_room(self) -> bool:
@@ -62,6 +63,8 @@ def survey(scene: Scene, lenses_objects: bool) -> Scenery:
         is_blurred=scene.render.use_motion_blur and not lenses_objects,
         has_holdout=any(is_held_out(scene, hole) for hole in holes_in(scene)),
         has_depth=has_depth and has_disk and lenses_objects and is_alone,
+        is_bare=not (scene.background_set or has_volume(scene.world))
+        and not any(map(_takes_light, scene.objects)),
     )
 
 
@@ -73,6 +76,11 @@ def summary(scene: Scene, scenery: Scenery) -> str:
         (layer_paths(scene, hole), len(instancers_of(scene, hole))) for hole in holes_in(scene)
     ]
     return f"{zlib.crc32(repr((families, flags, places)).encode()):08x}"
+
+
+def _takes_light(thing: Object) -> bool:
+    is_solid = thing.type not in ("EMPTY", "LIGHT", "CAMERA") and not is_hole(thing)
+    return (is_solid and not role_of(thing)) or thing.instance_type != "NONE"
 
 
 def _clear_families(scene: Scene, finish: Callable[[Material], Finish]) -> list[Clear]:

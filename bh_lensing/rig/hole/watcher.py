@@ -125,6 +125,8 @@ def _after_update(scene: Scene, depsgraph: Depsgraph) -> None:
         _survey_after_a_pause()
     if updated("SCENE") and not choice.is_settled(scene.original):
         _catch_up_soon()
+    if updated("OBJECT"):
+        build.follow_linking(scene)
     if updated("WORLD") or updated("NODETREE") or updated("ACTION"):
         _follow_numbers(scene)
         if wrappers_in(scene.world) and build.world_changed(scene):
@@ -141,6 +143,7 @@ def _after_frames(*_: Any) -> None:
             _attempt(build.follow_sky, scene)
             _follow_numbers(scene)
             _follow_device(scene)
+            build.follow_linking(scene)
         _follow_scenery()
 
 
