@@ -106,6 +106,12 @@ def planet(scale: float, folder: Path) -> None:
     frames.render_still(scene, folder / "planet.jpg")
 
 
+def dusk(scale: float, folder: Path) -> None:
+    scene = runpy.run_path(str(_CHECKOUT / "examples/dusk.py"))["build"]()
+    _size(scene, _STILL, scale)
+    frames.render_still(scene, folder / "dusk.jpg")
+
+
 def fly_by(scale: float, folder: Path) -> None:
     scene, hole = _preset_scene("gargantua", View())
     scene.frame_end, scene.render.fps = 48, 16
@@ -118,7 +124,13 @@ def fly_by(scale: float, folder: Path) -> None:
 
 
 def main() -> None:
-    others = {"cover": cover, "m87-beam": m87_beam, "planet": planet, "fly-by": fly_by}
+    others = {
+        "cover": cover,
+        "m87-beam": m87_beam,
+        "planet": planet,
+        "dusk": dusk,
+        "fly-by": fly_by,
+    }
     others |= {f"clouds-{name}": partial(clouds, name) for name in _CLOUDS}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", choices=[*_VIEWS, *others])

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ..expr import Light, Scalar, Vector, constant, group
 from ..expr.blender import both, choose_per_frame, emission, portal
-from ..expr.functions import minimum, mix, vector
+from ..expr.functions import maximum, minimum, mix, vector
 
 OPAQUE = 1e-4  # a transmittance behind which nothing more is looked for
 _PASSES_THROUGH = 0.51
@@ -53,6 +53,7 @@ class Onward(NamedTuple):
     share: Scalar  # of the light that counts as passing, were there no gas
     air: Vector  # light in front of the gas, which the portal carries too if it can
     air_gain: Scalar  # by which it must multiply that light, and 0 if it cannot
+    is_painted: Scalar  # as `Exits.paints`
 
 
 @dataclass(frozen=True)
@@ -73,16 +74,19 @@ class Backdrop:
 
 @group("Onward")
 def _with_portal(light: Vector, transmittance: Scalar, onward: Onward) -> Light:
-    tint, start, direction, sink, share, air, air_gain = onward
-    passing = minimum(share * transmittance / _PASSES_THROUGH, 1)
-    odds = choose_per_frame(sink.is_open, passing, constant(1))
-    carried = air_gain * (odds > 0.9999)
-    weight = tint * (transmittance / odds) + air * carried
+    tint, start, direction, sink, share, air, air_gain, is_painted = onward
+    passing = share * transmittance
+    odds = choose_per_frame(sink.is_open, minimum(passing / _PASSES_THROUGH, 1), constant(1))
+    carried = choose_per_frame(is_painted, air_gain * (odds > 0.9999), constant(0))
+    weight = tint * transmittance + air * carried
+    sent, missing = portal(weight, start, direction), maximum(_PASSES_THROUGH - passing, 0)
+    # Cycles chooses between portals by their weights, which paint has made meaningless.
     sunk = sink.chance > odds - 1e-7
-    sinking = portal(
-        mix(weight, _PASSES_THROUGH, sunk),
+    chosen = portal(
+        mix(weight * (1 / odds), _PASSES_THROUGH, sunk),
         mix(start, sink.start, sunk),
         mix(direction, sink.direction, sunk),
     )
-    sent = choose_per_frame(sink.is_open, sinking, portal(weight, start, direction))
-    return both(emission(light + air * (carried < 0.5)), sent)
+    sinking = choose_per_frame(is_painted, chosen, both(sent, portal(missing, *sink[1:3])))
+    glow = emission(light + air * (carried < 0.5))
+    return both(glow, choose_per_frame(sink.is_open, sinking, sent))

@@ -10,8 +10,7 @@ from ..expr.structure import unfolded
 from .backdrop import Backdrop, Onward, Sink
 from .sampled.chords import Surface
 
-PAINT_GAIN = 1e6  # so that the darkest sky is still a portal that passes more than half
-
+_GAIN, _FLOOR = 2e4, 0.52
 _THIRDS = (1 / 3, 1 / 3, 1 / 3)
 
 
@@ -22,7 +21,7 @@ class Exits(NamedTuple):
     has_sheet: bool  # whether the disk's mid-plane is a sink too
     clear_film: Scalar
     own_sky: Callable[[Vector], Vector] | None
-    paints: Scalar  # on this frame, a camera ray finds a World that is 1 / `PAINT_GAIN` all over
+    paints: Scalar  # on this frame, a camera ray finds a World that is 1 / `paint_gain` all over
     from_camera: Scalar
     tints_objects: bool
     share: Scalar = constant(1)  # of the ray that is sent to the World's sky
@@ -35,6 +34,14 @@ class Skyward(NamedTuple):
     tint: Vector
     stars: Vector
     foreground: Scalar
+
+
+def paint_gain(has_data_passes: Scalar) -> Scalar:
+    """For those passes even a black sky's portal must pass half, which the gain makes negligible.
+
+    It costs the sky its Denoising Albedo, which Cycles multiplies by the portal's weight.
+    """
+    return mix(1, _GAIN, has_data_passes)
 
 
 def to_sky(exits: Exits, ray: Skyward) -> Backdrop:
@@ -56,7 +63,8 @@ def _to_sky(exits: Exits, ray: Skyward, own: tuple[Vector, Vector] | None) -> Ba
         air = choose_per_frame(in_front > 0, own[1] * in_front * exits.share, black)
 
     paints = choose_per_frame(exits.paints, exits.from_camera, constant(0))
-    painted = (stars + sky * weight) * PAINT_GAIN + ray.escapes
+    gain = paint_gain(exits.sink.is_open)
+    painted = (stars + sky * weight) * gain + ray.escapes * (_FLOOR * exits.sink.is_open)
     onward = Onward(
         tint=choose_per_frame(exits.paints, mix(weight, painted, paints), weight),
         start=exits.camera + ray.sky * exits.beyond,
@@ -64,7 +72,8 @@ def _to_sky(exits: Exits, ray: Skyward, own: tuple[Vector, Vector] | None) -> Ba
         sink=exits.sink,
         share=_share(exits, mix(dot(weight, _THIRDS), ray.escapes, paints)),
         air=air,
-        air_gain=paints * PAINT_GAIN,
+        air_gain=paints * gain,
+        is_painted=exits.paints,
     )
     return Backdrop(stars * (1 - paints), onward)
 
@@ -73,7 +82,16 @@ def to_surface(exits: Exits, surface: Surface, tint: Vector) -> Backdrop:
     black, share = unfolded((0, 0, 0)), _share(exits, dot(tint, _THIRDS))
     return Backdrop(
         black,
-        Onward(tint, surface.start, surface.direction, exits.sink, share, black, unfolded(0)),
+        Onward(
+            tint,
+            surface.start,
+            surface.direction,
+            exits.sink,
+            share,
+            black,
+            unfolded(0),
+            unfolded(0),
+        ),
     )
 
 

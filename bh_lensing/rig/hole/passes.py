@@ -25,6 +25,7 @@ class Passes(NamedTuple):
     of_light: Scalar  # any that tells the World's light from a mesh's
     of_data: Scalar  # any that Cycles writes at the first surface which is not clear
     aovs: Mapping[str, Scalar]
+    is_overridden: Scalar  # by a Material Override
 
 
 def live_passes(tree_type: str = "ShaderNodeTree") -> Passes:
@@ -37,10 +38,13 @@ def live_passes(tree_type: str = "ShaderNodeTree") -> Passes:
         {
             "Light": AnyOf(switches("emit", "environment")),
             "Light Group": Source(VIEW_LAYER, "active_lightgroup_index", -1),
+            "Override": Source(VIEW_LAYER, "material_override.pass_index", -1),
             "Data": AnyOf((*switches(*OF_DEPTH, *_OF_SURFACES, *_MATTES), any_aov)),
             **{name: Source(VIEW_LAYER, f'aovs["{name}"].is_valid') for name in AOVS},
         },
         tree_type,
     )
     of_light = maximum(live["Light"], live["Light Group"] > -0.5)
-    return Passes(of_light, live["Data"], {name: live[name] for name in AOVS})
+    return Passes(
+        of_light, live["Data"], {name: live[name] for name in AOVS}, live["Override"] > -0.5
+    )

@@ -13,6 +13,7 @@ import bpy
 from bpy.types import Material, Object, Scene
 
 from ..blender.blocks import role_of
+from ..blender.drivers import is_animated
 from .finishes import Finish, finish_of, has_volume
 from .holes import holes_in, instancers_of, is_hole
 from .passes import OF_DEPTH
@@ -89,7 +90,8 @@ def _clear_families(scene: Scene, finish: Callable[[Material], Finish]) -> list[
     gases = {hole.bh_lensing.gas_object for hole in holes_in(scene)}
 
     def finishes(thing: Object) -> list[Finish]:
-        if thing.hide_render or is_hole(thing) or thing in gases:
+        is_hidden = thing.hide_render and not is_animated(thing, "hide_render")
+        if is_hidden or is_hole(thing) or thing in gases:
             return []
         if thing.type == "VOLUME":
             return [Finish(is_clear=True, is_fog=True)]
@@ -102,7 +104,8 @@ def _clear_families(scene: Scene, finish: Callable[[Material], Finish]) -> list[
         return list({one for thing in kit.all_objects for one in finishes(thing)})
 
     families: dict[tuple[Object, bool], list[Object]] = {}
-    for thing in (*scene.objects, *(scene.background_set.objects if scene.background_set else ())):
+    shown = dict.fromkeys(thing for layer in scene.view_layers for thing in layer.objects if thing)
+    for thing in (*shown, *(scene.background_set.objects if scene.background_set else ())):
         if found := [one for one in finishes(thing) if one.is_clear]:
             is_fog = any(one.is_fog for one in found)
             families.setdefault((_ancestor(thing), is_fog), []).append(thing)

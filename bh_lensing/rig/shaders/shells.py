@@ -15,7 +15,7 @@ from ...expr.blender import (
     portal,
     transparent,
 )
-from ...expr.functions import distance, dot, length, maximum, mix
+from ...expr.functions import distance, dot, length, mix
 from ...expr.textures import raycast, white_noise
 from ...optics.backdrop import SINKWARDS, Sink
 from ...optics.exits import Exits
@@ -110,13 +110,17 @@ def matte_surface(plan: Plan, hole: Object) -> Light:
 def paints_the_sky(plan: Plan) -> Scalar:
     """Whether a camera ray's portal carries the sky's whole colour, to a World that is plain white.
 
-    Only so do the stars and the air reach the World's passes. Fog would take the colour too.
+    Only so do the stars and the air reach the World's passes, and a sky that a camera's motion
+    has dimmed stay out of the sink. Fog would take the colour too.
     """
     if plan.scenery.has_fog:
         return constant(0)
+    switches, passes = plan.lead.bh_lensing, plan.passes
     has_air = plan.live[plan.lead].settings.sky_foreground > 0
-    wanted = maximum(maximum(plan.passes.of_light, plan.passes.of_data), has_air)
-    return wanted * (1 - plan.view.clear_film)
+    reasons = passes.of_light * (switches.sky != "WORLD") + passes.of_data * (
+        switches.observer != "HOVER"
+    )
+    return (reasons + has_air > 0) * (1 - plan.view.clear_film)
 
 
 def _at_lens(plan: Plan, hole: Object, beyond: Scalar | None) -> tuple[Ray, Scalar]:

@@ -8,7 +8,7 @@ from ...expr import Kind, Light, Scalar, Vector, constant, variable
 from ...expr.blender import both, choose_per_frame, choose_shader, emission, node, unrolls_loops
 from ...expr.functions import dot, maximum, mix
 from ...expr.structure import Function
-from ...optics.exits import PAINT_GAIN
+from ...optics.exits import paint_gain
 from ...optics.hole import Hole
 from ...optics.picture import Shot, world_picture
 from ...optics.ray import Ray
@@ -77,7 +77,8 @@ def _with_paint(plan: Plan, usual: Light) -> Light:
     bearer = bearer_of(plan)
     if bearer is None or not is_local(bearer):
         return usual
-    canvas = choose_shader(FROM_CAMERA * PAST_A_PORTAL, emission(1 / PAINT_GAIN), usual)
+    white = emission(1 / paint_gain(plan.passes.of_data))
+    canvas = choose_shader(FROM_CAMERA * PAST_A_PORTAL, white, usual)
     return choose_per_frame(paints_the_sky(plan), canvas, usual)
 
 
