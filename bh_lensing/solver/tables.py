@@ -22,6 +22,7 @@ type Table = NDArray[np.float32]
 MAX_WHIRL = 13.0  # float32 cannot tell a ray much nearer to the edge from the edge
 MAX_U = 2.0  # a falling camera may go down to r = 0.5
 DEFAULT_SIZE = 384
+EDGE_FOLDS = 8  # rows that the one long table is cut into, to pass under texture limits
 _TINY = 1e-9
 
 
@@ -29,7 +30,7 @@ _TINY = 1e-9
 def bake(model: LightModel, size: int = DEFAULT_SIZE) -> dict[str, Table]:
     """The tables by name. `size` is the number of columns in the widest."""
     tables = {
-        "edge": _edge(model, 8 * size),
+        "edge": _edge(model, EDGE_FOLDS * size),
         "sweep": _sweep(model, size, size // 2),
         "impact": _impact(model, size // 2, size // 3),
     }
@@ -46,7 +47,7 @@ def _edge(model: LightModel, rows: int) -> Table:
     u = _camera_rows(rows)[:, 0]
     edge = _lines(u, model.critical_opening(u) / u)
     edge[..., 2] = model.critical_impact
-    return edge
+    return edge.reshape(EDGE_FOLDS, -1, 4)
 
 
 def _sweep(model: LightModel, columns: int, rows: int) -> Table:

@@ -22,6 +22,7 @@ from ...expr.functions import (
     maximum,
     minimum,
     mix,
+    modulo,
     normalize,
     sin,
     sqrt,
@@ -32,7 +33,7 @@ from ...expr.textures import texel
 from ...solver.accuracy import ModelError, model_error
 from ...solver.fan import Fan, Polyline, trace_fan
 from ...solver.models import LightModel, Schwarzschild, light_model, model_choices
-from ...solver.tables import DEFAULT_SIZE, MAX_U, MAX_WHIRL, Table, bake
+from ...solver.tables import DEFAULT_SIZE, EDGE_FOLDS, MAX_U, MAX_WHIRL, Table, bake
 from .base import Spacetime
 from .kerr import Kerr
 from .launch import Launch, Opening, hovering_blueshift, hovers, launch_without_spin, tortoise
@@ -183,7 +184,8 @@ def _path(sight: Sight, widening: Scalar) -> SphericalPath:
     opening = maximum(Opening.of(sight, u).value * widening, 1e-6 * u)
 
     row = sqrt(u / (u + 0.5) * ((MAX_U + 0.5) / MAX_U))
-    edge, _ = texel("edge", vector(row, 0.5, 0))
+    along = modulo(minimum(row, 1 - 1e-6) * EDGE_FOLDS, 1)
+    edge, _ = texel("edge", vector(along, row, 0))
     shadow = (edge.x + edge.y * u) * u
     nearness = shadow / opening
     escapes = nearness < 1

@@ -53,6 +53,7 @@ PART = "bh_lensing_part"  # in the compositor, and on a tree that we made for it
 SHADING_SYSTEM = "bh_lensing_shading_system"
 BORROWED = "bh_lensing_footage_borrowed"
 DEVICE = "bh_lensing_compositor_borrowed"
+TEXTURE_CACHE = "bh_lensing_cache_borrowed"
 
 # On a World: the same.
 PROBE = "bh_lensing_probe_borrowed"

@@ -12,7 +12,7 @@ from ..compositing import bloom, compositor
 from ..compositing.footage.editing import refresh_footage
 from ..gas import hiding, shader, volume
 from ..osl import choice
-from ..world import probe, stand_ins, wrapping
+from ..world import probe, stand_ins, texture_cache, wrapping
 from ..world.sky_copy import note_copy, renew_copy
 from ..world.sky_survey import fingerprint, is_flat
 from .holes import check_version, complete, holes_in, instancers_of, is_hole, is_local, scenes_of
@@ -44,6 +44,7 @@ def build_scene(scene: Scene) -> None:
         if not holes_in(scene):
             wrapping.release(scene)
             choice.settle(scene)
+            texture_cache.settle(scene)
             refresh_footage(scene)
             bloom.release(scene)
             hiding.settle()
@@ -72,6 +73,7 @@ def build_scene(scene: Scene) -> None:
             modifier.attach(plan, hole, tree)
         hiding.settle()
         choice.settle(scene)
+        texture_cache.settle(scene)
         refresh_footage(scene)
         if bloom.has_bloom(scene):
             compositor.settle_device(scene)  # format 1 left it on the GPU

@@ -29,6 +29,7 @@ from .passes import Passes, live_passes
 from .presence import ray_visibility
 from .ramp import own_ramp
 from .scenery import Scenery, survey
+from .simplify import is_shrunk, longest_side
 from .spacetimes import chosen_spacetime, has_known_model, may_spin
 from .tables import table_images
 
@@ -137,12 +138,16 @@ class Plan:
         return has_objects(len(self.objects))
 
     @cached_property
+    def tables_shrunk(self) -> Scalar:
+        return is_shrunk(longest_side(shared_spacetime([self.live[one] for one in self.lenses])))
+
+    @cached_property
     def osl_runs(self) -> Scalar:
         return osl.can_run()
 
     @cached_property
     def library(self) -> Library:
-        named = table_images(
+        named: dict[str, Any] = table_images(
             shared_spacetime([self.live[one] for one in self.lenses or self.objects])
         )
         for index, hole in enumerate(self.objects):
@@ -157,7 +162,8 @@ class Plan:
         """The lensing holes, in each form that may be needed, with the condition for it.
 
         A spin can be keyed, so both Schwarzschild's tables and Kerr's formulae are built. The
-        condition is the same for a whole frame, so Blender compiles only one of them.
+        condition is the same for a whole frame, so Blender compiles only one of them. The
+        formulae also stand in while Simplify spoils the tables.
         """
         holes = [self.live[one] for one in self.lenses]
         if not holes:
@@ -166,5 +172,5 @@ class Plan:
         variants = [(constant(1), usual)]
         if (spinning := usual.with_spin()) and spinning != usual:
             spin = reduce(maximum, (abs(hole.settings.spin) for hole in holes))
-            variants.append((spin > 0, spinning))
+            variants.append((maximum(spin > 0, self.tables_shrunk), spinning))
         return [(when, [hole.restyled(spacetime=one) for hole in holes]) for when, one in variants]

@@ -1,25 +1,25 @@
 """A light model's tables, as packed images."""
 
 import zlib
-from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import Image
 
 from ...optics.spacetime import Spacetime
 from ...solver import tables
+from ..blender import stored
 from ..blender.blocks import claim, role_of
 
 _ROLE = "table"
-_CHECKSUM_KEY = "bh_lensing_checksum"
 
 
-def table_images(spacetime: Spacetime) -> dict[str, Any]:
+def table_images(spacetime: Spacetime) -> dict[str, Image]:
     """The images by table name. Those that the file already holds, unharmed, are used again."""
     return {name: _image(name, table) for name, table in spacetime.tables().items()}
 
 
-def is_damaged(image: Any) -> bool:
+def is_damaged(image: Image | None) -> bool:
     """A quick look at a table's settings. Baking checks its pixels too."""
     return (
         image is None
@@ -31,15 +31,15 @@ def is_damaged(image: Any) -> bool:
     )
 
 
-def _image(name: str, table: tables.Table) -> Any:
+def _image(name: str, table: tables.Table) -> Image:
     checksum = f"{zlib.crc32(table):08x}"
     for image in bpy.data.images:
-        same = role_of(image) == _ROLE and image.get(_CHECKSUM_KEY) == checksum
+        same = role_of(image) == _ROLE and image.get(stored.CHECKSUM) == checksum
         if same and not image.library and not is_damaged(image) and _holds(image, table):
             return image
     rows, columns, _ = table.shape
     image = bpy.data.images.new(name, columns, rows, alpha=True, float_buffer=True, is_data=True)
-    claim(image, _ROLE, f"BH Table {name.title()}")[_CHECKSUM_KEY] = checksum
+    claim(image, _ROLE, f"BH Table {name.title()}")[stored.CHECKSUM] = checksum
     image.alpha_mode = "CHANNEL_PACKED"
     image.use_half_precision = False
     image.pixels.foreach_set(table.flatten())
@@ -47,7 +47,7 @@ def _image(name: str, table: tables.Table) -> Any:
     return image
 
 
-def _holds(image: Any, table: tables.Table) -> bool:
+def _holds(image: Image, table: tables.Table) -> bool:
     if len(image.pixels) != table.size:
         return False
     pixels = np.empty(table.size, np.float32)

@@ -17,6 +17,7 @@ from ...errors import UserError, message_of
 from ..blender.blocks import is_building
 from ..blender.groups import forget_groups
 from ..osl import choice
+from ..world import texture_cache
 from ..world.sky_copy import follow_world
 from ..world.wrapping import wrappers_in
 from . import build
@@ -144,6 +145,7 @@ def _after_frames(*_: Any) -> None:
             _follow_numbers(scene)
             _follow_device(scene)
             build.follow_linking(scene)
+            texture_cache.settle(scene)
         _follow_scenery()
 
 

@@ -15,6 +15,7 @@ from ..hole.spacetimes import chosen_spacetime
 from ..osl import choice
 from ..world import wrapping
 from ..world.sky_survey import is_flat, reads_the_window
+from ..world.stack_need import ROOM, floats_needed
 from .base import Note, Problem
 
 
@@ -45,6 +46,13 @@ def _sky(scene: Scene, hole: Object) -> Iterator[Problem]:
         if any(map(reads_the_window, surfaces)):
             message = "What the World places by Window coordinates or Camera Data cannot be bent"
             yield Note("window", message)
+        needed = max(map(floats_needed, surfaces), default=0)
+        if needed > ROOM and switches.lensing and scene.render.engine == "CYCLES":
+            message = (
+                f"The World holds about {needed} numbers at once. Past {ROOM}, it may overflow"
+                " Cycles' stack when lensed, and render black: bake a part of it to an image"
+            )
+            yield Problem("stack", message)
     elif not all(map(is_flat, surfaces)):
         note = Note("stars", "The stars stand in for the World's own sky")
         yield note.offer("Show the World", switches, sky="WORLD")

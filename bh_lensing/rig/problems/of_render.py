@@ -1,17 +1,24 @@
 """Cameras, render settings and objects that do not suit a hole."""
 
 from collections.abc import Iterator
-from typing import Any
 
+import bpy
+from bpy.types import Object, Scene
+
+from ..blender.blocks import role_of
+from ..gas import atlas
 from ..hole.holes import holes_in
 from ..hole.plan import lenses_objects, style_of
 from ..hole.readouts import measure
+from ..hole.simplify import longest_side, shrinking
+from ..hole.spacetimes import present_spacetime
+from ..world.texture_cache import cached_image
 from .base import Note, Problem
 
 _TRANSPARENT_BOUNCES = 8  # both shells, their portals, and a cut-out
 
 
-def _camera(scene: Any, _hole: Any) -> Iterator[Problem]:
+def _camera(scene: Scene, _hole: Object) -> Iterator[Problem]:
     camera = scene.camera
     if camera is None or camera.type != "CAMERA":
         yield Problem("camera", "The scene has no camera")
@@ -20,7 +27,7 @@ def _camera(scene: Any, _hole: Any) -> Iterator[Problem]:
         yield problem.offer("Use Cycles", scene.render, engine="CYCLES")
 
 
-def _horizon(scene: Any, hole: Any) -> Iterator[Problem]:
+def _horizon(scene: Scene, hole: Object) -> Iterator[Problem]:
     sizes, switches = measure(scene, hole), hole.bh_lensing
     if sizes.camera is None or sizes.camera > sizes.horizon or not switches.lensing:
         return
@@ -29,16 +36,12 @@ def _horizon(scene: Any, hole: Any) -> Iterator[Problem]:
         yield problem.offer("Let It Fall", switches, observer="FALL")
 
 
-def _settings(scene: Any, hole: Any) -> Iterator[Problem]:
-    render, cycles = scene.render, scene.cycles
+def _settings(scene: Scene, hole: Object) -> Iterator[Problem]:
+    render = scene.render
     if render.engine not in ("CYCLES", "BLENDER_EEVEE"):
         problem = Problem("engine", "Only Cycles and EEVEE draw the hole")
         yield problem.offer("Use Cycles", render, engine="CYCLES")
     in_cycles = render.engine == "CYCLES"
-    limited = {cycles.texture_limit, cycles.texture_limit_render} != {"OFF"}
-    if in_cycles and render.use_simplify and limited:
-        problem = Problem("simplify", "Simplify's Texture Limit shrinks the light tables")
-        yield problem.offer("Lift It", cycles, texture_limit="OFF", texture_limit_render="OFF")
     if render.film_transparent and hole.bh_lensing.lensing:
         message = "Transparent film drops the disk and shadow too, unless Cycles lenses objects"
         if not in_cycles:
@@ -47,7 +50,34 @@ def _settings(scene: Any, hole: Any) -> Iterator[Problem]:
             yield Problem("film", message).offer("Lens Objects", hole.bh_lensing, lens_objects=True)
 
 
-def _objects(scene: Any, hole: Any) -> Iterator[Problem]:
+def _texture_limits(scene: Scene, hole: Object) -> Iterator[Problem]:
+    spacetime = present_spacetime(hole)
+    tables = longest_side(spacetime) if hole.bh_lensing.lensing else 0
+    atlases = [one for one in bpy.data.images if role_of(one) == atlas.ROLE and one.users]
+    # Asking for a size loads the image, so one frame of a sequence speaks for all.
+    voxels = max(atlases[0].size) if atlases and hole.bh_lensing.gas_object else 0
+    if scene.render.engine == "CYCLES":
+        tables *= spacetime.with_spin() is None  # or Kerr's formulae stand in for them
+        if harmless := dict(shrinking(scene, max(tables, voxels))):
+            spoilt = "the light tables" if any(shrinking(scene, tables)) else "the gas's voxels"
+            problem = Problem("simplify", f"Simplify's texture settings shrink {spoilt}")
+            yield problem.offer("Lift Them", scene.cycles, **harmless)
+    else:
+        limit = bpy.context.preferences.system.gl_texture_limit.removeprefix("CLAMP_")
+        if limit != "OFF" and int(limit) < max(tables, voxels):
+            message = "Preferences > Viewport > Limit Size shrinks the hole's tables in EEVEE"
+            yield Problem("texture limit", message)
+
+
+def _texture_cache(scene: Scene, _hole: Object) -> Iterator[Problem]:
+    render = scene.render
+    if render.engine == "CYCLES" and render.use_texture_cache and (image := cached_image(scene)):
+        message = f"Lensing '{image.name}' through the texture cache can turn the frame black"
+        problem = Problem("texture cache", message)
+        yield problem.offer("Turn the Cache Off", render, use_texture_cache=False)
+
+
+def _objects(scene: Scene, hole: Object) -> Iterator[Problem]:
     if not lenses_objects(hole):
         return
     if scene.render.engine == "BLENDER_EEVEE":
@@ -61,7 +91,7 @@ def _objects(scene: Any, hole: Any) -> Iterator[Problem]:
         yield problem.offer("Raise Them", scene.cycles, transparent_max_bounces=needed)
 
 
-def _unlensed_gas(scene: Any, hole: Any) -> Iterator[Problem]:
+def _unlensed_gas(scene: Scene, hole: Object) -> Iterator[Problem]:
     cycles = scene.cycles
     is_volume = not hole.bh_lensing.lensing and style_of(hole).has_volume
     if is_volume and scene.render.engine == "CYCLES" and not cycles.volume_biased:
@@ -69,4 +99,4 @@ def _unlensed_gas(scene: Any, hole: Any) -> Iterator[Problem]:
         yield Note("unbiased", message).offer("Use Biased Volumes", cycles, volume_biased=True)
 
 
-CHECKS = (_camera, _horizon, _settings, _objects, _unlensed_gas)
+CHECKS = (_camera, _horizon, _settings, _texture_limits, _texture_cache, _objects, _unlensed_gas)

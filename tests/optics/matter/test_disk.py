@@ -213,10 +213,10 @@ def test_qualities_agree_and_sixteen_samples_are_clean(scene, haze, clouds):
         assert np.abs(shown(0) - preview).mean() < 0.01
 
 
-@pytest.mark.parametrize("clouds", [0, 1])
-def test_eevee_draws_the_gas_that_cycles_does(scene, clouds):
+@pytest.mark.parametrize(("clouds", "spin"), [(0, 0), (1, 0), (0, 0.9)])
+def test_eevee_draws_the_gas_that_cycles_does(scene, clouds, spin):
     plain = {"sky": "WORLD", "lens_objects": False, "bloom": False, "disk_lighting": 0}
-    scenes.add(scene, "gargantua", disk_clouds=clouds, **plain)
+    scenes.add(scene, "gargantua", disk_clouds=clouds, spin=spin, **plain)
     scenes.pinpoint(scene)
     scenes.frame_hole(scene, 40, 15)
     in_cycles = luminance(scene)
