@@ -14,10 +14,13 @@ from typing import NamedTuple
 from ...expr import Scalar, Value, Vector, group
 from ...expr.functions import cross, distance, dot, length, maximum, minimum, mix, rotate
 from ..hole import Hole
+from ..spacetime.observer import crosses_horizon
 from ..spacetime.superposition import Centre, Outset, pull
 
 _SWEEP, _SWEEP_PER_HOLE = 8.2, 1.25  # radians. A ray that needs more counts as captured
+_SWEEP_IN_FALL = 5.0
 _LONGEST = 1e4  # leap, over the camera's distance
+_STEEP = 6.0  # in a fall, no leap changes M / r by more than its angle over this
 _NEAREST = 0.3  # M. A captured ray may land anywhere, and its kick must stay finite
 
 
@@ -42,17 +45,19 @@ class Course:
     centres: tuple[Centre, ...]
     angle: float  # of one leap
     least_rate: Scalar  # leaps per unit of length
+    falls: bool  # then rays may start inside a horizon, where leaps must be shorter
 
     @staticmethod
     def of(holes: Sequence[Hole], start: Outset) -> "Course":
         frames = [centre.frame for centre in start.centres]
         sizes = [(distance(start.position, one.centre) + one.unit) * one.present for one in frames]
         rate = 1 / (_LONGEST * maximum(reduce(maximum, sizes), 1e-9))
-        return Course(start.centres, holes[0].style.quality.leap, rate)
+        return Course(start.centres, holes[0].style.quality.leap, rate, crosses_horizon(holes[0]))
 
     @property
     def leaps(self) -> int:
-        return math.ceil((_SWEEP + _SWEEP_PER_HOLE * len(self.centres)) / self.angle)
+        sweep = _SWEEP + _SWEEP_PER_HOLE * len(self.centres) + _SWEEP_IN_FALL * self.falls
+        return math.ceil(sweep / self.angle)
 
     def flight(self, position: Vector, velocity: Vector, going: Scalar) -> Flight:
         kicks = tuple(_kick(velocity, one, one.frame.centre - position) for one in self.centres)
@@ -129,7 +134,10 @@ def _rate(course: Course, lines: Sequence[Vector], velocity: Vector) -> Scalar:
     rate = course.least_rate
     for centre, inwards in zip(course.centres, lines, strict=True):
         sweep = length(cross(inwards, velocity)) / math.tan(course.angle) + dot(inwards, velocity)
-        rate = maximum(rate, sweep * (centre.frame.present / dot(inwards, inwards)))
+        per_area = centre.frame.present / dot(inwards, inwards)
+        if course.falls:  # a ray that climbs steeply sweeps no angle, and yet is slowed
+            sweep = maximum(sweep, length(velocity) * (_STEEP / course.angle * centre.frame.unit))
+        rate = maximum(rate, sweep * per_area)
     return rate
 
 

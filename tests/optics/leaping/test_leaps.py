@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 import scenes
 from marching import CLOCK
+from observer_laws import falling_shadow
 from references import angle_between, rays, triples
 from sightlines import ORIGIN, VIEW
 
@@ -92,6 +93,16 @@ def test_a_hole_beside_an_absent_one_matches_the_reference(spin):
     assert clear.sum() > 40 and escapes[clear].all()
     errors = angle_between(sky, triples(rows, "sky_")) / np.maximum(1, rows["sky_gain"])
     assert errors[clear].max() < 0.02
+
+
+@pytest.mark.parametrize(("radius", "tolerance"), [(6, 0.025), (2.2, 0.025), (1.5, 0.05)])
+def test_a_falling_cameras_shadow_has_its_size(radius, tolerance):
+    first, second = holes(2)
+    program = sky_of((first.restyled(observer="FALL"), second), ORIGIN, VIEW)[:2]
+    alpha, group = np.linspace(0, 1.5, 500), [(0, 0, 0, 1, 0), (50, 0, 0, 0, 0)]
+    view = np.stack([np.sin(alpha), np.cos(alpha), 0 * alpha], -1)
+    _, (escapes,) = run(program, [group], np.array([0, -radius, 0]), view)
+    assert alpha[escapes.argmax()] == pytest.approx(falling_shadow(radius), rel=tolerance)
 
 
 def test_no_hole_comes_first():
