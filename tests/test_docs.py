@@ -2,6 +2,7 @@ import re
 import runpy
 from pathlib import Path
 
+import bpy
 import pytest
 import scenes
 
@@ -28,6 +29,15 @@ def test_the_planet_example_makes_a_ring():
     planet = scenes.render_pass(scene, "Object Index")[..., 0] == 1
     assert not planet[11:17, 21:27].any()
     assert all(part.any() for part in (planet[:8], planet[20:], planet[:, :18], planet[:, 30:]))
+
+
+def test_the_stream_example_shows_its_star_beside_the_hole():
+    scene = runpy.run_path(str(ROOT / "examples/stream.py"))["build"]()
+    scene.render.resolution_x, scene.render.resolution_y, scene.cycles.samples = 32, 18, 1
+    scene.cycles.use_denoising = scene.render.use_compositing = False
+    bpy.context.object.bh_lensing.quality = "DRAFT"
+    red = scenes.render(scene)[..., 0]
+    assert red[:, 24:].max() > 5 and (red[:, :20] > 0.1).mean() > 0.1
 
 
 def test_the_scripting_page_runs(scene):

@@ -112,6 +112,12 @@ def dusk(scale: float, folder: Path) -> None:
     frames.render_still(scene, folder / "dusk.jpg")
 
 
+def stream(scale: float, folder: Path) -> None:
+    scene = runpy.run_path(str(_CHECKOUT / "examples/stream.py"))["build"]()
+    _size(scene, _STILL, scale, 12)
+    frames.render_still(scene, folder / "stream.jpg")
+
+
 def fly_by(scale: float, folder: Path) -> None:
     scene, hole = _preset_scene("gargantua", View())
     scene.frame_end, scene.render.fps = 48, 16
@@ -129,6 +135,7 @@ def main() -> None:
         "m87-beam": m87_beam,
         "planet": planet,
         "dusk": dusk,
+        "stream": stream,
         "fly-by": fly_by,
     }
     others |= {f"clouds-{name}": partial(clouds, name) for name in _CLOUDS}

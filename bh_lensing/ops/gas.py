@@ -41,9 +41,8 @@ class BH_LENSING_OT_edit_gas_nodes(HoleOperator):
             area = context.window_manager.windows[-1].screen.areas[0]
             area.ui_type = "ShaderNodeTree"
         space = area.spaces.active
-        space.shader_type = "WORLD"
-        space.path.start(context.scene.world.node_tree)
-        space.path.append(tree)
+        space.pin = True  # or the editor goes back to the active material
+        space.node_tree = tree
 
 
 CLASSES = (BH_LENSING_OT_new_gas_nodes, BH_LENSING_OT_edit_gas_nodes)

@@ -7,21 +7,23 @@ import bpy
 import numpy as np
 
 sys.path.insert(0, str(Path(__file__).parent))
+sys.path.insert(0, str(Path(__file__).parents[1] / "support"))
 sys.path.insert(0, str(Path(__file__).parents[2]))
 
+import own_gas
 import window as ui
 
 import bh_lensing
 from bh_lensing import rig
 from bh_lensing.rig.hole.holes import holes_in
-from bh_lensing.ui import footage, hole, properties, sections, survey
+from bh_lensing.ui import footage, gas, hole, properties, sections, survey
 
 PICTURES = Path(sys.argv[sys.argv.index("--") + 1])
-SUB_PANELS = (*hole.CLASSES[1:], *sections.CLASSES, footage.BH_LENSING_PT_bloom)
+SUB_PANELS = (*hole.CLASSES[1:], *sections.CLASSES, *gas.CLASSES, footage.BH_LENSING_PT_bloom)
 PAGES = {
     "panel": ("Sizes", "Disk"),
     "panel-light": ("Light", "Pattern"),
-    "panel-sky": ("Jets", "Sky", "Observer"),
+    "panel-sky": ("Jets", "Own Gas", "Sky", "Observer"),
     "panel-lensing": ("Lensing", "Light Model", "Bloom"),
 }
 shown, drawn = set(PAGES["panel"]), set()
@@ -150,6 +152,31 @@ def _shows_a_shadow():
     return np.median(view[..., 0] - view[..., 2]) > 0.2 and (view.max(-1) < 0.02).sum() > 100
 
 
+def put_in_own_gas():
+    before = set(shown)
+    shown.clear()
+    shown.add("Own Gas")
+    puff = own_gas.ball_object(scene(), 1.0, 1.0)
+    bpy.ops.bh_lensing.new_gas_nodes()
+    the_hole().bh_lensing.gas_object = puff
+    puff.modifiers[0].node_group.nodes["Math"].inputs[1].default_value = 0.8
+    yield from ui.until(lambda: "gas stale" in messages(), "the panel asks for a Bake")
+    yield from settle()
+    ui.save(ui.grab(ui.region("UI")), PICTURES / "panel-gas.png")
+
+    tree = the_hole().bh_lensing.gas_nodes
+    editor = ui.area("DOPESHEET_EDITOR")
+    editor.ui_type = "ShaderNodeTree"
+    with bpy.context.temp_override(window=ui.window(), area=ui.area()):
+        bpy.ops.bh_lensing.edit_gas_nodes()
+    yield from settle()
+    assert editor.spaces.active.edit_tree == tree
+    editor.ui_type = "TIMELINE"
+    the_hole().bh_lensing.gas_nodes = the_hole().bh_lensing.gas_object = None
+    bpy.data.batch_remove([tree, puff.modifiers[0].node_group, puff])
+    shown.update(before)
+
+
 def duplicate_and_delete():
     yield from ui.press("D", over_view(), shift=True)
     yield from ui.press("RET", over_view())
@@ -165,7 +192,7 @@ def duplicate_and_delete():
 
 def tour():
     steps = (add_from_the_menu, read_the_panels, drag_key_and_undo, look_through_the_lens)
-    for step in (*steps, duplicate_and_delete):
+    for step in (*steps, put_in_own_gas, duplicate_and_delete):
         print("Tour:", step.__name__, flush=True)
         try:
             yield from step()

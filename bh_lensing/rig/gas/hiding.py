@@ -15,7 +15,7 @@ _HIDDEN = {"hide_render": True} | {f"visible_{ray}": False for ray in _RAYS}
 
 def settle() -> None:
     """Hides each volume that a hole draws, and shows again those that none does."""
-    holes = (one for one in bpy.data.objects if is_hole(one) and one.users_scene)
+    holes = (one for one in bpy.data.objects if is_hole(one) and one.users_collection)
     drawn = {hole.bh_lensing.gas_object for hole in holes if baked_of(hole)}
     for thing in bpy.data.objects:
         if thing.is_editable and (thing in drawn or stored.VISIBILITY in thing):
@@ -23,4 +23,4 @@ def settle() -> None:
 
 
 def is_seen(thing: Object) -> bool:
-    return not thing.hide_render and thing.visible_camera and bool(thing.users_scene)
+    return not thing.hide_render and thing.visible_camera and bool(thing.users_collection)

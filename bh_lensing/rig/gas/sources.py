@@ -4,13 +4,13 @@ from typing import Any
 
 from bpy.types import NodeTree, Object
 
-from ...expr import Kind, Scalar, Vector, constant
+from ...expr import Kind, Scalar, constant
 from ...expr.functions import cross, dot, length, maximum, sqrt
 from ...expr.textures import users_group
 from ...optics.hole import Frame, Hole
 from ...optics.own import Box, NodeGas, Source, VolumeGas
-from ..blender import drivers, stored
-from ..hole.inputs import driven_group
+from ..blender import stored
+from ..hole.inputs import live_transform
 from . import shader
 from .atlas import BOX
 from .volume import baked_of
@@ -41,12 +41,13 @@ def live_sources(hole: Object, index: int, frame: Frame) -> tuple[Source, ...]:
     (nodes_name, nodes), (volume_name, baked) = named_groups(hole, index).items()
     sources: list[Source] = [NodeGas(nodes_name, frame.present)] if nodes else []
     if baked:
-        sources.append(_live_volume(hole.bh_lensing.gas_object, volume_name, baked, frame))
+        sources.append(_live_volume(hole, volume_name, baked, frame))
     return tuple(sources)
 
 
-def _live_volume(thing: Object, name: str, baked: NodeTree, frame: Frame) -> VolumeGas:
-    x, y, z, origin = _transform_of(thing, "ShaderNodeTree")
+def _live_volume(hole: Object, name: str, baked: NodeTree, frame: Frame) -> VolumeGas:
+    thing = hole.bh_lensing.gas_object
+    x, y, z, origin = live_transform(thing, hole, "ShaderNodeTree")
     own = users_group(name, {}, **dict.fromkeys(BOX, Kind.VECTOR))
     centre, *edges = (x * one.x + y * one.y + z * one.z for one in own)
     edges = [frame.local_direction(edge) * (1 / frame.unit) for edge in edges]
@@ -67,19 +68,11 @@ def reach_of(hole: Object, live: Hole) -> Scalar:
     """For Geometry Nodes: a radius in M that holds all of it, on any frame."""
     reach = live.settings.disk_outer * bool(nodes_of(hole))
     if baked := baked_of(hole):
-        *axes, origin = _transform_of(hole.bh_lensing.gas_object, "GeometryNodeTree")
+        *axes, origin = live_transform(hole.bh_lensing.gas_object, hole, "GeometryNodeTree")
         extents = zip(axes, baked[stored.EXTENT], strict=True)
         size = sqrt(sum(((length(axis) * extent) ** 2 for axis, extent in extents), constant(0)))
         reach = maximum(reach, length(live.frame.local_point(origin)) + size / live.frame.unit)
     return reach
-
-
-def _transform_of(thing: Object, tree_type: str) -> list[Vector]:
-    columns: dict[str, Any] = {
-        title: [drivers.Source(thing, f"matrix_world[{column}][{row}]") for row in range(3)]
-        for column, title in enumerate(("X Axis", "Y Axis", "Z Axis", "Origin"))
-    }
-    return list(driven_group("Transform of Volume", columns, tree_type).values())
 
 
 def _is_per_scene_unit(thing: Object) -> bool:

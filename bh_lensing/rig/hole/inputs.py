@@ -97,6 +97,16 @@ def _instancers(hole: Object) -> tuple[Object, ...]:
     return next((instancers_of(scene, hole) for scene in scenes_of(hole)), ())
 
 
+def live_transform(thing: Object, hole: Object, tree_type: str) -> tuple[Vector, ...]:
+    """The columns of an object's matrix. One that is instanced with the hole moves with it."""
+    sources = {title: one for title, one in _placing(thing).items() if title in _COLUMNS}
+    columns, member = tuple(driven_group("Transform", sources, tree_type).values()), thing
+    for instancer in reversed(_instancers(hole)):
+        if member in instancer.instance_collection.all_objects.values():
+            (columns, _), member = _as_instanced(columns, instancer, tree_type), instancer
+    return columns
+
+
 def _placing(thing: Object) -> dict[str, Source | list[Source]]:
     sources: dict[str, Source | list[Source]] = {
         title: [Source(thing, f"matrix_world[{column}][{row}]") for row in range(3)]

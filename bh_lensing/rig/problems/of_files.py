@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import bpy
 from bpy.types import Image, MovieClip, Node, Object, Scene
 
-from ..blender.blocks import role_of
+from ..blender.blocks import groups_in, role_of
 from ..blender.node_copy import nodes_behind
 from ..compositing.compositor import trees_of
 from ..hole.holes import holes_in
@@ -49,6 +49,11 @@ def essential_uses(scene: Scene) -> Iterator[tuple[str, Use]]:
     for switches in (hole.bh_lensing for hole in holes):
         if switches.disk_image and switches.disk != "NONE":
             yield "disk", Use(switches.disk_image)
+        trees = groups_in(switches.gas_nodes)
+        used = (
+            one for tree in trees for one in tree.nodes if any(s.is_linked for s in one.outputs)
+        )
+        yield from (("gas", use) for use in uses_among(used))
 
 
 def absence(owner: str, use: Use, frames: Iterable[int]) -> str | None:

@@ -43,7 +43,7 @@ def _volume(scene: Scene, hole: Object) -> Iterator[Problem]:
         message = volume.refusal_of(hole) or f"The volume '{thing.name}' has not been baked"
         yield Fault("gas refused", message, "Try Again", bake)
         return
-    if not thing.users_scene:
+    if not thing.users_collection:
         note = Note("gas deleted", f"'{thing.name}' is in no scene, but is still drawn as gas")
         yield note.offer("Do Without", switches, gas_object=None)
     if volume.is_behind(scene, hole):
