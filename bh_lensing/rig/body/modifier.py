@@ -87,8 +87,9 @@ def attach(plan: Plan, hole: Object, tree: NodeTree) -> None:
     # The catcher stops those shadow rays whose light a portal brings instead.
     hole.visible_shadow = plan.scenery.is_glossy and hole == bearer_of(plan)
     hole.visible_raycast = False
+    lights_gloss = plan.scenery.has_shade or not plan.scenery.is_glossy
     for lamp in lamps_in(tree):
-        lamp.visible_glossy = lamp.visible_transmission = not plan.scenery.is_glossy
+        lamp.visible_glossy = lamp.visible_transmission = lights_gloss
 
 
 def objects_in(tree: NodeTree) -> list[Object]:

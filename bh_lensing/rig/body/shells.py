@@ -8,6 +8,9 @@ from ...expr import Expr, Scalar, Vector, constant
 from ...expr.blender import Given, emission, node, transparent
 from ...expr.functions import distance, length, maximum, mix, vector
 from ...optics.hole import Frame, Hole
+from ...optics.lamps.simple import HALO_RADIUS
+from ...optics.lamps.survey import ball_radius
+from ...optics.matter.gas import disk_radii
 from .. import shaders
 from ..blender.drivers import Source
 from ..blender.shapes import (
@@ -62,6 +65,10 @@ def shells(plan: Plan, hole: Object, live: Hole) -> Geometry:
     if room.pockets is not None:
         pocket = materials.shell(plan, "Pocket", shaders.pocket_surface(plan, hole, beyond))
         parts.append(painted(at(room.pockets, POSITION), pocket))
+    if scenery.has_shade:
+        parts.append(
+            painted(_round_lamps(live), materials.shell(plan, "Shade", shaders.shade_surface(plan)))
+        )
     if scenery.has_depth:
         sheet = materials.shell(plan, "Sheet", shaders.sheet_surface())
         parts.append(painted(turning_sheet(live), sheet))
@@ -96,6 +103,14 @@ def _lenses(
             only_if((1 - is_mapped) * (1 if is_carrier else _is_opaque()), painted(shape, lens))
         )
     return parts
+
+
+def _round_lamps(live: Hole) -> Geometry:
+    _, outer = disk_radii(live.settings, live.orbits)
+    brim = {"Vertices": constant(32), "Radius": 1.02 * outer, "Depth": constant(0.02)}
+    ball = sphere(1.03 * maximum(ball_radius(live), HALO_RADIUS), 3)
+    whole = joined(ball, node("GeometryNodeMeshCylinder", brim).opaque())
+    return moved(whole, POSITION * live.settings.mass)
 
 
 def _is_untold() -> Scalar:

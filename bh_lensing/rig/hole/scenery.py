@@ -20,6 +20,7 @@ from .passes import OF_DEPTH
 from .presence import is_held_out, layer_paths
 
 MOST_POCKETS = 16
+_BOUNCES_FOR_SHADE = 8
 
 
 class Clear(NamedTuple):
@@ -35,6 +36,7 @@ class Scenery:
     left_out: int = 0  # families beyond `MOST_POCKETS`
     has_fog: bool = False  # in the World
     is_glossy: bool = False  # as `Finish` has it, in any material
+    has_shade: bool = False  # round the lamps, which then still light what is rough
     has_pockets: bool = False  # the search past several holes cannot look through their walls
     is_blurred: bool = False
     has_holdout: bool = False  # a hole is one
@@ -55,11 +57,13 @@ def survey(scene: Scene, lenses_objects: bool) -> Scenery:
     has_depth = any(getattr(one, f"use_pass_{name}") for one in layers for name in OF_DEPTH)
     has_disk = any(hole.bh_lensing.disk != "NONE" for hole in holes_in(scene))
     is_alone = sum(hole.bh_lensing.lensing for hole in holes_in(scene)) == 1
+    is_glossy = any(finish(one).is_glossy for one in used)
     return Scenery(
         clear=tuple(clear[:MOST_POCKETS]),
         left_out=len(clear[MOST_POCKETS:]),
         has_fog=has_volume(scene.world),
-        is_glossy=any(finish(one).is_glossy for one in used),
+        is_glossy=is_glossy,
+        has_shade=is_glossy and has_disk and _can_shade(scene),
         has_pockets=bool(clear) and is_alone,
         is_blurred=scene.render.use_motion_blur and not lenses_objects,
         has_holdout=any(is_held_out(scene, hole) for hole in holes_in(scene)),
@@ -67,6 +71,15 @@ def survey(scene: Scene, lenses_objects: bool) -> Scenery:
         is_bare=not (scene.background_set or has_volume(scene.world))
         and not any(map(_takes_light, scene.objects)),
     )
+
+
+def _can_shade(scene: Scene) -> bool:
+    """Whether every render is sure to have the shade, and a lobe's width for it to read."""
+    hole, *others = holes_in(scene)
+    is_plain = hole.bh_lensing.lensing and not (hole.is_shadow_catcher or is_held_out(scene, hole))
+    cycles, is_overridden = scene.cycles, any(one.material_override for one in scene.view_layers)
+    has_means = cycles.blur_glossy > 0 and cycles.transparent_max_bounces >= _BOUNCES_FOR_SHADE
+    return is_plain and has_means and not (others or is_overridden)
 
 
 def summary(scene: Scene, scenery: Scenery) -> str:

@@ -8,6 +8,7 @@ from .shells import (
     mapped_surface,
     matte_surface,
     pocket_surface,
+    shade_surface,
     sheet_surface,
 )
 from .world import world_group
@@ -20,6 +21,7 @@ __all__ = [
     "mapped_surface",
     "matte_surface",
     "pocket_surface",
+    "shade_surface",
     "sheet_surface",
     "world_group",
 ]

@@ -23,7 +23,8 @@ _IS_SINGULAR = _RAY.scalar("Is Singular Ray")
 _IS_TRANSMITTED = _RAY.scalar("Is Transmission Ray")
 _IS_DIRECT = _RAY.scalar("Diffuse Depth") < 0.5
 
-_NARROW, _WIDE = 0.02, 0.1  # lobes, as roughness squared
+# Lobes, as roughness squared. A sun is far harder to hit by chance than the disk is.
+_FOR_SKY, _FOR_GAS = (0.02, 0.1), (0.0625, 0.2)
 
 
 def sees_gas(plan: Plan) -> Scalar:
@@ -45,16 +46,27 @@ def sees_a_hole(plan: Plan) -> Scalar:
     return sees_gas(plan) * choose_per_frame(is_picky, by_kind, constant(1))
 
 
-def narrowness(plan: Plan) -> Scalar:
-    """The share of a ray that is sent to the bent sky. Meshes only.
+def share_of_sky(plan: Plan) -> Scalar:
+    """The share of a ray that is sent to the bent sky, and not left to light sampling."""
+    return _narrowness(plan, *_FOR_SKY)
 
-    Light sampling cannot see that sky, so a shadow ray loses the same share. Cycles gives a shadow
-    ray and a bounce in one direction one differential, as wide as the lobe there: the two shares
-    then add up to the whole, at any roughness.
+
+def share_of_gas(plan: Plan) -> Scalar:
+    """The share of a ray that sees the gas, and is not lit by its lamps."""
+    if plan.scenery.has_shade:
+        return _narrowness(plan, *_FOR_GAS)
+    return _IS_GLOSSY
+
+
+def _narrowness(plan: Plan, narrow: float, wide: float) -> Scalar:
+    """Meshes only. Where a bounce gains a share, a shadow ray must lose it.
+
+    Cycles gives a shadow ray and a bounce in one direction one differential, as wide as the lobe
+    there. So the two add up to the whole, at any roughness.
     """
     view, widening = plan.view, minimum(plan.view.filter_glossy, 1)
     lobe = (_differential() - 1.5 * view.pixel_angle) / widening
-    share = choose_per_frame(widening > 0, 1 - smoothstep(_NARROW, _WIDE, lobe), _IS_GLOSSY)
+    share = choose_per_frame(widening > 0, 1 - smoothstep(narrow, wide, lobe), _IS_GLOSSY)
     return maximum(share, _IS_SINGULAR)
 
 

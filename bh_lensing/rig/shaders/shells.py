@@ -39,8 +39,9 @@ from .rays import (
     from_afar,
     jitter,
     looks_through,
-    narrowness,
     sees_gas,
+    share_of_gas,
+    share_of_sky,
 )
 
 OFFSET_ATTRIBUTE = "bh_offset"  # on the lens: from the camera, in the scene's frame
@@ -50,6 +51,7 @@ _HERE, _VIEW = POINT.vector("Position"), -POINT.vector("Incoming")
 _LEAVING = POINT.scalar("Backfacing")
 _MOST_POCKETS_CROSSED = 3
 _SHEET_CROSSINGS = 3
+_SHADE_WALLS = 4
 
 
 def lens_surface(plan: Plan, hole: Object, beyond: Scalar) -> tuple[Light, list[Expr]]:
@@ -75,13 +77,23 @@ def catcher_surface(plan: Plan, hole: Object, beyond: Scalar) -> Light:
         draw = partial(onward_picture, ray=ray, exits=exits)
         caught = drawn(plan, sees_gas(plan) * PAST_A_PORTAL, draw, transparent(), own)
         return choose_per_frame(plan.has_objects, caught, transparent())
-    share = mix(narrowness(plan), PAST_A_PORTAL, FROM_CAMERA)
-    draw = partial(onward_picture, ray=ray, exits=exits._replace(share=share))
-    # A diffuse bounce makes up for the shadow rays that are stopped in its direction.
-    straight_on = portal(share * (1 - IS_SHADOW), _HERE + _VIEW * (beyond / 10), _VIEW)
-    seen = mix(sees_gas(plan), PAST_A_PORTAL, FROM_CAMERA)
-    let_by = node("ShaderNodeBsdfTransparent", {"Color": 1 - share}).light()
-    return both(drawn(plan, seen, draw, straight_on, own), let_by)
+    of_sky = mix(share_of_sky(plan), PAST_A_PORTAL, FROM_CAMERA)
+    of_gas = mix(share_of_gas(plan), PAST_A_PORTAL, FROM_CAMERA) * (1 - IS_SHADOW)
+    draw = partial(onward_picture, ray=ray, exits=exits._replace(share=of_sky / of_gas))
+    picture = drawn(plan, of_gas > 0, draw, emission((0.0, 0.0, 0.0)), own)
+    # A bounce that sees no gas still makes up for the shadow rays that are stopped beside it.
+    is_bounce = (1 - IS_SHADOW) * (1 - (of_gas > 0))
+    straight_on = portal(of_sky * is_bounce, _HERE + _VIEW * (beyond / 10), _VIEW)
+    return both(choose_shader(of_gas, picture, straight_on), _clear(1 - of_sky))
+
+
+def shade_surface(plan: Plan) -> Light:
+    """It hugs the disk's lamps, and keeps their light from the lobes that see the gas itself."""
+    return choose_shader(IS_SHADOW * (1 - _LEAVING), _clear(1 - share_of_gas(plan)), transparent())
+
+
+def _clear(share: Scalar) -> Light:
+    return node("ShaderNodeBsdfTransparent", {"Color": share}).light()
 
 
 def pocket_surface(plan: Plan, hole: Object, beyond: Scalar) -> Light:
@@ -102,9 +114,7 @@ def matte_surface(plan: Plan, hole: Object) -> Light:
     left = constant(1)
     for condition, holes in plan.variants():
         left = choose_per_frame(condition, clearness(shot_of(plan, holes, own), ray), left)
-    return node(
-        "ShaderNodeBsdfTransparent", {"Color": mix(1, left, seen * (1 - is_hidden))}
-    ).light()
+    return _clear(mix(1, left, seen * (1 - is_hidden)))
 
 
 def paints_the_sky(plan: Plan) -> Scalar:
@@ -143,8 +153,18 @@ def _at_lens(plan: Plan, hole: Object, beyond: Scalar | None) -> tuple[Ray, Scal
     if hole == plan.carrier:
         probe = Probe(start, plan.has_objects, is_roomy, _spare_chords(plan))
         return ray._replace(probe=probe), seen
-    met = raycast(start, _VIEW, beyond).found
+    met = _meets_an_object(start, beyond, _SHADE_WALLS * plan.scenery.has_shade)
     return ray, seen * (1 - choose_per_frame(plan.has_objects, met, constant(0)))
+
+
+def _meets_an_object(start: Vector, reach: Scalar, walls: int) -> Scalar:
+    """Straight ahead, beyond up to so many surfaces of our own."""
+    met = constant(0)
+    for _ in range(walls + 1):
+        hit = raycast(start, _VIEW, reach)
+        met, reach = met + hit.found, reach * hit.own
+        start += _VIEW * (hit.distance * 1.00005)
+    return met
 
 
 def _from_last_bounce() -> Ray:
@@ -160,7 +180,7 @@ def _just_ahead(plan: Plan, hole: Object) -> Vector:
 def _spare_chords(plan: Plan) -> Scalar:
     scenery = plan.scenery
     walls = 2 * min(len(scenery.clear), _MOST_POCKETS_CROSSED) * scenery.has_pockets
-    return constant(walls + _SHEET_CROSSINGS * scenery.has_depth)
+    return constant(walls + _SHEET_CROSSINGS * scenery.has_depth + _SHADE_WALLS * scenery.has_shade)
 
 
 def _exits(plan: Plan, hole: Object, beyond: Scalar) -> Exits:

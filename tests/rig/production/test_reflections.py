@@ -66,16 +66,31 @@ def test_a_sun_in_the_world_is_reflected_once_at_any_roughness(scene):
     assert lights == pytest.approx([light(scene)] * 4, rel=0.12)
 
 
-def test_a_glossy_neighbour_leaves_diffuse_light_as_it_is(scene):
+def test_a_glossy_neighbour_leaves_a_rough_surface_as_bright_and_as_clean(scene):
     scenes.flat_sky(scene, (0.05, 0.05, 0.05))
     scene.world.cycles.sampling_method, scene.world.cycles.sample_map_resolution = "MANUAL", 32
     scenes.add(scene, lens_objects=True, **GAS)
-    props.mirror_view(scene, props.shaded_by("ShaderNodeBsdfDiffuse"), 40, 30)
-    scene.cycles.samples = 16
-    alone = light(scene)
+    props.mirror_view(scene, props.principled(Roughness=0.5), 40, 30)
+    scene.cycles.samples, scene.camera.data.angle = 16, 0.05
+    alone = scenes.render(scene)[..., :3].mean(axis=-1)
     scenes.ball((0, 0, 900), 1, props.principled(Roughness=0.1))
-    assert light(scene) == pytest.approx(alone, rel=0.03)
+    beside = scenes.render(scene)[..., :3].mean(axis=-1)
+    assert beside.mean() == pytest.approx(alone.mean(), rel=0.03)
+    assert beside.std() < 1.5 * alone.std()
     assert scene.objects["Black Hole"].visible_shadow
+
+
+def test_a_glossy_neighbour_hides_nothing_behind_the_disk(scene):
+    """The shade round the lamps is in the way of the search for objects."""
+    scenes.pinpoint(scene)
+    scene.render.resolution_x, scene.render.resolution_y = 64, 36
+    scenes.frame_hole(scene, 40, 30)
+    scenes.add(scene, lens_objects=True, disk_density=0.1, **GAS)
+    for place in ((8, 4, -2), (0, 20, -12), (0, -5, 1)):
+        scenes.ball(place, 1.5, scenes.glowing((0, 0, 50)))
+    alone = scenes.render(scene)[..., 2] > 20
+    scenes.ball((0, 0, 900), 1, props.principled(Roughness=0.1))
+    assert alone.sum() > 100 and ((scenes.render(scene)[..., 2] > 20) != alone).sum() < 3
 
 
 def test_eevee_reflects_the_hole_as_it_is_seen_from_the_camera(scene):
