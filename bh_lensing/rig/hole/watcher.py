@@ -7,7 +7,7 @@ scene that it has not seen renders as it was last built.
 
 import threading
 from collections.abc import Callable
-from typing import Any, Final
+from typing import Final
 
 import bpy
 from bpy.app.handlers import persistent
@@ -135,7 +135,7 @@ def _after_update(scene: Scene, depsgraph: Depsgraph) -> None:
 
 
 @persistent
-def _after_frames(*_: Any) -> None:
+def _after_frames(*_: object) -> None:
     """A change of frame takes in pending edits, and no update then reports them."""
     if not is_building() and threading.current_thread() is threading.main_thread():
         for scene in bpy.data.scenes:
@@ -175,7 +175,7 @@ def _working_space_changed() -> bool:
 
 
 @persistent
-def _start_afresh(*_: Any) -> None:
+def _start_afresh(*_: object) -> None:
     _forget()
     _working_space_changed()
 
@@ -186,7 +186,7 @@ def _forget() -> None:
     _failures.clear()
 
 
-def _hooks() -> list[tuple[list[Any], Any]]:
+def _hooks() -> list[tuple[list[Callable[..., None]], Callable[..., None]]]:
     handlers = bpy.app.handlers
     resets = (handlers.load_post, handlers.undo_post, handlers.redo_post)
     last_chances = (handlers.save_pre, handlers.render_init, handlers.animation_playback_post)

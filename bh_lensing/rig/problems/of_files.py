@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import bpy
-from bpy.types import Image, MovieClip, Node, Object, Scene
+from bpy.types import CompositorNodeImage, Image, ImageUser, MovieClip, Node, Object, Scene
 
 from ..blender.blocks import groups_in, role_of
 from ..blender.node_copy import nodes_behind
@@ -17,17 +17,19 @@ from .base import Fault, Problem
 
 _LAST_NUMBER = re.compile(r"\d+(?=\D*$)")
 
+type _Timing = ImageUser | CompositorNodeImage
+
 
 class Use(NamedTuple):
     picture: Image | MovieClip | None
-    timing: Any = None  # which frames of a sequence it shows
+    timing: _Timing | None = None  # which frames of a sequence it shows
 
 
 def uses_among(nodes: Iterable[Node]) -> Iterator[Use]:
     for node in (one for one in nodes if not one.mute):
         if node.type in ("TEX_IMAGE", "TEX_ENVIRONMENT") and not role_of(node.image):
             yield Use(node.image, node.image_user)
-        elif node.type == "IMAGE" and node.image:
+        elif isinstance(node, CompositorNodeImage) and node.image:
             yield Use(node.image, node)
         elif node.type == "MOVIECLIP" and node.clip:
             yield Use(node.clip)
@@ -69,7 +71,9 @@ def absence(owner: str, use: Use, frames: Iterable[int]) -> str | None:
     )
 
 
-def _files(picture: Image | MovieClip, timing: Any, frames: Iterable[int]) -> Iterable[Path]:
+def _files(
+    picture: Image | MovieClip, timing: _Timing | None, frames: Iterable[int]
+) -> Iterable[Path]:
     is_packed = isinstance(picture, Image) and (picture.packed_file or picture.is_dirty)
     if is_packed or picture.source in ("GENERATED", "VIEWER"):
         return ()
@@ -91,7 +95,7 @@ def _renumbered(stem: str, number: int) -> str:
     return _LAST_NUMBER.sub(lambda digits: f"{number:0{len(digits[0])}}", stem)
 
 
-def _number_at(frame: int, timing: Any) -> int:
+def _number_at(frame: int, timing: _Timing) -> int:
     """As Blender's `BKE_image_user_frame_get`."""
     length, place = timing.frame_duration, frame - timing.frame_start + 1
     if length == 0:
