@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 import bpy
+import props
 import pytest
 import scenes
 from rigs import assert_alike, built, keys, run_elsewhere
@@ -65,6 +66,12 @@ def test_a_file_keeps_its_settings_and_picture(scene, sample):
     # New nodes place their samples differently, so the noise is another.
     change = (scenes.render(scene) - then)[..., :3] / (0.5 + then[..., :3])
     assert abs(change).max() < 0.05 and abs(change).mean() < 0.005 and abs(change.mean()) < 1e-3
+
+
+def test_a_glossy_material_asks_for_a_bake(scene):
+    (hole,) = holes_in(scene)
+    props.set_inputs(scene.objects["Cube"].active_material, Roughness=0.1)
+    assert keys(scene, hole) == ["unfitted"]
 
 
 def test_a_newer_value_asks_for_newer_nodes(scene):

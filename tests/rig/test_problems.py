@@ -4,6 +4,7 @@ import math
 
 import bpy
 import numpy as np
+import props
 import pytest
 import scenes
 import worlds
@@ -126,6 +127,19 @@ def test_problems_of_the_disk_and_of_lensed_objects(scene):
     tree = scene.world.node_tree
     tree.links.new(worlds.out(tree, "VolumeScatter"), tree.nodes["World Output"].inputs["Volume"])
     assert_mended(scene, hole, "fog")
+
+
+def test_problems_of_glossy_things_views_and_light_groups(scene):
+    hole = scenes.add(scene, disk="THIN", model="NEWTONIAN", table_size=48)
+    scenes.ball((9, 9, 9), 1, props.principled(Roughness=0.1))
+    assert keys(scene, hole) == []
+    change(scene.cycles, blur_glossy=0, transparent_max_bounces=2)
+    assert_mended(scene, hole, "filter glossy")
+    assert_mended(scene, hole, "bounces")
+    hole.lightgroup = "Disk"
+    assert_mended(scene, hole, "light group")
+    change(scene.render, use_multiview=True, views_format="MULTIVIEW")
+    assert_mended(scene, hole, "views")
 
 
 def test_problems_with_no_button(scene):

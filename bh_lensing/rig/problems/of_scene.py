@@ -1,14 +1,18 @@
 """Materials, fog, view layers and cameras for which Cycles allows no right picture."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from bpy.types import Object, Scene
 
+from ..blender import stored
 from ..body.hosts import FEWEST_BOUNCES
+from ..hole.build import bake
 from ..hole.holes import holes_in, instancers_of, instances_of, is_local
 from ..hole.plan import lenses_objects, scenery_of
 from ..hole.presence import is_held_out
-from ..hole.scenery import MOST_POCKETS
+from ..hole.scenery import MOST_POCKETS, survey
+from ..world.wrapping import wrappers_in
 from .base import Note, Problem
 
 
@@ -79,6 +83,20 @@ def _scenery(scene: Scene, hole: Object) -> Iterator[Problem]:
         yield note.offer("Raise Them", cycles, transparent_max_bounces=FEWEST_BOUNCES)
 
 
+def _unfitted(scene: Scene, hole: Object) -> Iterator[Problem]:
+    groups = (one.node_tree for one in wrappers_in(scene.world) if one.node_tree)
+    is_older = any(stored.SCENERY not in group for group in groups)
+    if not _is_lensed_by_cycles(scene, hole) or (is_local(hole) and not is_older):
+        return
+    scenery = survey(scene, lenses_objects(hole))
+    if scenery.is_glossy or (scenery.has_room and lenses_objects(hole)):
+        lost = "is not seen in rough mirrors, and bends no object behind glass or fog"
+        if is_local(hole):
+            yield Note("unfitted", f"A hole from 1.0 {lost}", "Bake", partial(bake, hole))
+        else:
+            yield Note("unfitted", f"A linked hole {lost}: make it local")
+
+
 def _camera(scene: Scene, hole: Object) -> Iterator[Problem]:
     camera, render = scene.camera, scene.render
     if not _is_lensed_by_cycles(scene, hole) or camera is None or camera.type != "CAMERA":
@@ -96,4 +114,4 @@ def _is_lensed_by_cycles(scene: Scene, hole: Object) -> bool:
     return scene.render.engine == "CYCLES" and hole.bh_lensing.lensing
 
 
-CHECKS = (_layers, _instances, _scenery, _camera)
+CHECKS = (_layers, _instances, _scenery, _unfitted, _camera)
