@@ -37,7 +37,8 @@ class BH_LENSING_OT_edit_gas_nodes(HoleOperator):
         areas = (one for window in context.window_manager.windows for one in window.screen.areas)
         area = next((one for one in areas if one.ui_type == "ShaderNodeTree"), None)
         if area is None:
-            bpy.ops.screen.area_dupli("INVOKE_DEFAULT")
+            if "FINISHED" not in bpy.ops.screen.area_dupli("INVOKE_DEFAULT"):
+                raise UserError("No window could be opened: open a Shader Editor, and try again")
             area = context.window_manager.windows[-1].screen.areas[0]
             area.ui_type = "ShaderNodeTree"
         space = area.spaces.active

@@ -74,6 +74,9 @@ def starter() -> NodeTree:
     writer.close_group(writer.write(_clouds(position, time)))
     ramp = next(one for one in tree.nodes if one.type == "VALTORGB").color_ramp
     ramp.elements[0].color, ramp.elements[1].color = (2.0, 1.0, 0.35, 1), (0.1, 0.01, 0.005, 1)
+    middle = sum(one.location.x for one in tree.nodes) / len(tree.nodes)
+    for one in tree.nodes:  # an editor opens on the origin, and a ramp is wider than a column
+        one.location.x += 120 * (one.type == "GROUP_OUTPUT") - middle
     return tree
 
 
@@ -82,8 +85,8 @@ def _clouds(position: Vector, time: Scalar) -> tuple[Scalar, Vector]:
     inputs: dict[str, Value] = {"Vector": turned, "Scale": 0.45, "Detail": 3.0, "Roughness": 0.6}
     billows = node("ShaderNodeTexNoise", inputs, label="Billows").scalar()
     off_ring = length(vector(length(position * (1.0, 1.0, 0.0)) - _RING, position.z * 2, 0)) / _TUBE
-    density = smoothstep(0.3, 0.5, billows - 0.35 * off_ring) * 1.5
-    return density, node("ShaderNodeValToRGB", {0: density / 1.5}, label="Skin to Core").vector()
+    cover = smoothstep(0.3, 0.5, billows - 0.35 * off_ring)
+    return cover * 1.5, node("ShaderNodeValToRGB", {0: cover}, label="Skin to Core").vector()
 
 
 def _interface(tree: NodeTree) -> list[Any]:
