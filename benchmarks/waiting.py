@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 import bpy
-from measuring import benchmark_scene, cpu_seconds, frame_cost
+from measuring import add_planet, benchmark_scene, cpu_seconds, frame_cost
 
 from bh_lensing import presets, rig
 from bh_lensing.solver import tables
@@ -44,10 +44,10 @@ def _add(scene: Any, preset: str = presets.DEFAULT, **changes: Any) -> Any:
     return rig.add_hole(scene, presets.load(preset) | {"mass": 1.0} | changes)
 
 
-def _saved_megabytes() -> float:
+def _saved_megabytes(compress: bool) -> float:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "shot.blend")
-        bpy.ops.wm.save_as_mainfile(filepath=str(path), copy=True, compress=False)
+        bpy.ops.wm.save_as_mainfile(filepath=str(path), copy=True, compress=compress)
         return path.stat().st_size / 1e6
 
 
@@ -58,7 +58,8 @@ def editing() -> bool:
     met &= _row("Bake the tables", cpu_seconds(lambda: tables.bake(Schwarzschild())), limit=1)
     packed = sum(one.packed_file.size for one in bpy.data.images if one.name.startswith("BH"))
     met &= _row("Tables in the file", packed / 1e6, "MB", 10)
-    _row("The whole file, not compressed", _saved_megabytes(), "MB")
+    met &= _row("The whole file, not compressed", _saved_megabytes(False), "MB", 12)
+    _row("Compressed, as Blender saves it by default", _saved_megabytes(True), "MB")
     switches = scene.objects["Black Hole"].bh_lensing
     for name, value in _SWITCHES:
         spent = cpu_seconds(lambda: setattr(switches, name, value))  # noqa: B023
@@ -66,18 +67,24 @@ def editing() -> bool:
     return met
 
 
+def _start_up(preset: str | None, has_planet: bool = False, **changes: Any) -> float:
+    """A frame of a few pixels is all scene sync, path map, shader compile and importance map."""
+    scene = benchmark_scene(16)
+    if has_planet:
+        add_planet()
+    if preset:
+        _add(scene, preset, bloom=False, **changes)
+    return min(frame_cost(scene, 1) for _ in range(2))
+
+
 def frames() -> bool:
-    """A frame of a few pixels is all scene sync, shader compile and importance map."""
-    cases = [(None, "NODES"), ("bare", "NODES"), ("gargantua", "NODES"), ("physical", "NODES")]
-    for preset, backend in (*cases, ("physical", "OSL")):
-        scene, name = benchmark_scene(16), f"{preset} in {backend}" if preset else "no hole"
-        if preset:
-            _add(scene, preset, backend=backend, bloom=False)
-        for method in ("NONE", "AUTOMATIC"):
-            scene.world.cycles.sampling_method = method
-            spent = min(frame_cost(scene, 1) for _ in range(3))
-            _row(f"Start of a frame, {name}, importance map {method.lower()}", spent)
-    return True
+    plain, met = _start_up(None), True
+    _row("Start of a frame, with no hole", plain)
+    for preset in ("gargantua", "physical"):
+        met &= _row(f"`{preset}`, over that", _start_up(preset) / plain, "times", 2.5)
+        _row(f"`{preset}` with a planet", _start_up(preset, True) / plain, "times")
+    _row("`physical` in OSL", _start_up("physical", backend="OSL") / plain, "times")
+    return met
 
 
 def _render(width: int, count: int) -> None:
