@@ -37,8 +37,8 @@ _CLOUDS = {  # the camera's place and target, in M, and its field and roll, in d
     "edge-on": ((0, -40, 0), (0, 0, 0), 55, 0),
     "ring": ((0, -39.7, 4.5), (-4, 0, 2), 14, 0),
     "above": ((0, -10, 2), (5, -5, 0), 80, 0),
-    "skimming": ((0, -14, 1.15), (4, 0, 0.9), 75, -8),
-    "inside": ((0, -12, 0.3), (4, 0, 0), 80, 0),
+    "skimming": ((-10.6, -10.6, 1.05), (3.5, -3.5, 1.2), 80, -8),
+    "inside": ((4.45, -12.2, 0.25), (4.7, 1.7, 0.3), 85, 0),
 }
 # In microarcseconds: GM/c² of 6.5e9 suns at 16.8 Mpc, the beam's full width, and the picture's.
 _M87_MASS, _BEAM, _FIELD = 3.82, 20.0, 200.0
@@ -95,7 +95,7 @@ def m87_beam(scale: float, folder: Path) -> None:
 
 def cover(scale: float, folder: Path) -> None:
     scene, _ = _preset_scene("gargantua", View(distance=34, elevation=5.5, roll=-9, fov=68))
-    _size(scene, (1440, 640), scale, 32)
+    _size(scene, (1350, 600), scale, 6)
     frames.render_still(scene, folder / "cover.jpg")
 
 
@@ -122,7 +122,7 @@ def fly_by(scale: float, folder: Path) -> None:
     scene, hole = _preset_scene("gargantua", View())
     scene.frame_end, scene.render.fps = 48, 16
     add_shot(scene, hole, "FLY_BY")
-    _size(scene, (320, 180), scale, 4)
+    _size(scene, (320, 180), scale, 2)
     with tempfile.TemporaryDirectory() as scratch:
         images = {frame: Path(scratch, f"{frame}.png") for frame in range(1, scene.frame_end + 1)}
         frames.render_frames(scene, images)
