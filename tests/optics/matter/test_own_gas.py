@@ -1,5 +1,7 @@
 """The artist's own gas in rendered pixels, against the reference integration and closed forms."""
 
+import os
+
 import bpy
 import geodesics
 import numpy as np
@@ -17,6 +19,9 @@ UNSHIFTED = dict.fromkeys(
 )
 LUMINANCE = (0.2126, 0.7152, 0.0722)
 CENTRE, RADIUS = np.array([5.0, 9.0, 3.0]), 0.9
+slow = pytest.mark.skipif(
+    not os.environ.get("BH_LENSING_EVERY_SWITCH"), reason="set BH_LENSING_EVERY_SWITCH to run it"
+)
 
 
 def add(scene, **settings):
@@ -65,6 +70,18 @@ def test_a_balls_first_and_second_images_are_where_the_reference_puts_them(frame
     hole.bh_lensing.gas_object = own_gas.ball_object(framed, RADIUS, 0.01)
     hole.bh_lensing.gas_object.location = CENTRE
     assert_images_match()
+
+
+@slow
+def test_eevee_puts_them_there_too(framed):
+    framed.render.engine, framed.eevee.taa_render_samples = "BLENDER_EEVEE", 4
+    hole = add(framed, disk_outer=13.0)
+    hole.bh_lensing.gas_nodes = own_gas.ball_nodes(CENTRE, RADIUS, 0.005)
+    hole.bh_lensing.gas_object = own_gas.ball_object(framed, RADIUS, 0.005, CENTRE)
+    expected = 0.01 * columns(framed, 0, CENTRE, RADIUS)
+    seen = scenes.render(framed)[..., :3] @ LUMINANCE
+    np.testing.assert_allclose(middles(seen), middles(expected), atol=0.5)
+    assert seen.sum() == pytest.approx(expected.sum(), rel=0.2)
 
 
 def one_ray(scene, target, position=(0, -60, 0)):
@@ -130,6 +147,7 @@ def test_it_hides_the_disk_and_the_disk_hides_it(scene):
     assert colour(scene) == pytest.approx(bare, rel=1e-3)
 
 
+@slow
 def test_clouds_hide_it_above_their_mid_plane(scene):
     dense = {"disk_density": 500.0, "disk_thickness": 0.2, "disk_turbulence": 0.0}
     one_ray(scene, (10, 0, 0), (10, 0, 12))
@@ -148,7 +166,7 @@ def test_an_object_inside_it_hides_only_what_is_behind(scene):
     assert colour(scene) @ LUMINANCE == pytest.approx(1 - np.exp(-0.6), abs=0.02)
 
 
-@pytest.mark.parametrize("case", ["OSL", "a second hole"])
+@pytest.mark.parametrize("case", ["OSL", pytest.param("a second hole", marks=slow)])
 def test_it_is_drawn_whatever_else_is_chosen(scene, case):
     if case == "OSL" and not bpy.app.build_options.cycles_osl:
         pytest.skip("Blender has no OSL")
@@ -162,6 +180,7 @@ def test_it_is_drawn_whatever_else_is_chosen(scene, case):
     assert colour(scene) @ LUMINANCE == pytest.approx(1 - np.exp(-0.8), abs=0.03)
 
 
+@slow
 def test_the_artists_nodes_have_room_on_the_stack(scene, monkeypatch):
     # Each step uses the stack as the last did, and forty would take long to compile.
     monkeypatch.setitem(QUALITIES, "DRAFT", QUALITIES["DRAFT"]._replace(own_samples=3))
