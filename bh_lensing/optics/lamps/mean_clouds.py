@@ -7,7 +7,7 @@ the picture's own.
 from typing import NamedTuple
 
 from ...expr import Scalar, Vector, constant, group, repeat
-from ...expr.functions import cos, dot, exp, log, maximum, modulo, sin, sqrt, vector
+from ...expr.functions import cos, dot, exp, log, maximum, minimum, mix, modulo, sin, sqrt, vector
 from ..appearance import Clouds, Haze
 from ..backdrop import Veil
 from ..matter import clouds
@@ -15,7 +15,8 @@ from ..matter.gas import Gas, Photon
 from ..spacetime.path import GreatCircle
 
 _CELL = 0.45  # of Perlin's noise: the distance over which its correlation falls by e
-_MEAN_RELIEF = 0.08  # e-folds that the fine detail adds to the light, fitted to renders
+# E-folds that fine detail adds to the light, along the plane and across it. Fitted to renders.
+_MEAN_RELIEF = (-0.04, 0.24)
 _OCTAVES = tuple(Clouds.ROUGHNESS ** (2 * octave) for octave in range(3))  # their variances
 
 
@@ -77,7 +78,8 @@ def drawn_clouds(gas: Gas, photon: Photon, arc: Arc, steps: Scalar, ray: Scalar)
     where = point_at(moments.y / moments.x)
     glow = moments.x / (_heat(gas, where.radius) * maximum(1 - transmittance, 1e-6))
     in_front = constant(1) if gas.style.ramp else moments.z / moments.x  # moments do not redden
-    even = clouds.Detail(constant(_MEAN_RELIEF), constant(0))
+    steepness = minimum(arc.circle.tilt * arc.impact / where.radius, 1)
+    even = clouds.Detail(mix(*_MEAN_RELIEF, steepness), constant(0))
     source, opacity = clouds.skin(gas, photon, where, even, glow, in_front)
     clear = maximum(transmittance, 1e-12) ** opacity
     return Veil(source * (1 - clear), clear)
