@@ -4,6 +4,7 @@ import zlib
 
 from bpy.types import Node, NodeSocket
 
+from ..blender.blocks import role_of
 from ..blender.node_copy import carries, describe, nodes_behind
 
 
@@ -28,6 +29,7 @@ def reads_the_window(surface: NodeSocket) -> bool:
     return any(
         one.type == "CAMERA" or (one.type == "TEX_COORD" and one.outputs["Window"].is_linked)
         for one in nodes_behind(surface)
+        if not role_of(one.id_data)  # ours are behind it while the user has linked on from them
     )
 
 
