@@ -46,7 +46,7 @@ _CAMERAS = ("PERSP",) * 4 + ("ORTHO", "PANO")
 _PANORAMAS = ("EQUIRECTANGULAR", "FISHEYE_EQUISOLID", "FISHEYE_EQUIDISTANT")
 _AMBIENT = 0.2  # added to each World, so that no part of its sky is black
 _DIMMEST = 0.05  # a sky's tint below which black is no fault
-_SHOTS = {"NONE": (432, 180), "THIN": (90, 30), "VOLUME": (16, 8)}  # without jets, and with
+_SHOTS = {"NONE": (672, 70), "THIN": (45, 12), "VOLUME": (5, 2)}  # without jets, and with
 
 
 class Shot(NamedTuple):
@@ -73,14 +73,15 @@ def combinations() -> Iterator[dict[str, Any]]:
 
 def shots_of(switches: dict[str, Any]) -> int:
     if not switches["lensing"] or switches["spin"] is None:
-        return 2
+        return 1
     if switches["lens_objects"]:
-        return 20 if switches["disk"] == "NONE" else 3
+        return 8 if switches["disk"] == "NONE" else 1
     return _SHOTS[switches["disk"]][switches["jets"]]
 
 
 def draw_switches(switches: dict[str, Any], rng: random.Random) -> dict[str, Any]:
-    drawn = {name: rng.choice(_choices(name)) for name in ("disk_colour", "radiometry", "quality")}
+    drawn = {name: rng.choice(_choices(name)) for name in ("disk_colour", "radiometry")}
+    drawn["quality"] = rng.choices(_choices("quality"), (4, 5, 1))[0]
     if switches.get("spin", 0) is None:
         drawn |= {"spin": 0.5, "model": rng.choice(["SCHWARZSCHILD", "KERR"])}
     else:

@@ -68,6 +68,7 @@ def neighbours(lens: Lens, view: Vector, deviation: Scalar) -> tuple[list[Vector
 @group("Footprint")
 def footprint(sky: Vector, right: Vector, up: Vector, deviation: Scalar) -> Footprint:
     """From the sky's slopes against the view."""
+    sky = normalize(sky)  # that of a ray which does not escape may be anything
     area = abs(dot(cross(right, up), sky))
     scale = 1 / (maximum(area, 1e-6) * deviation)
     return Footprint(

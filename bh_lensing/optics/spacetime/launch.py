@@ -109,8 +109,8 @@ class Metric(NamedTuple):
     area: Scalar  # the root of A
 
     @staticmethod
-    def at(point: Vector, spin: Scalar) -> "Metric":
-        radius, bearing = maximum(length(point), 1e-3), normalize(point)
+    def at(point: Vector, spin: Scalar, least_radius: float = 1e-3) -> "Metric":
+        radius, bearing = maximum(length(point), least_radius), normalize(point)
         u = 1 / radius
         flat = (spin * u) ** 2
         sigma = 1 + flat * bearing.z**2
@@ -152,8 +152,10 @@ def hovers(sight: Sight) -> bool:
 
 def launch_with_spin(sight: Sight, spin: Scalar) -> Launch:
     """From the frame of the observer with no angular momentum, who may be falling."""
-    metric = Metric.at(sight.origin, spin)
-    return _hovering(metric, sight.view) if hovers(sight) else _falling(metric, sight)
+    if hovers(sight):
+        # It sees nothing from inside the horizon, and much deeper its numbers would overflow.
+        return _hovering(Metric.at(sight.origin, spin, least_radius=0.5), sight.view)
+    return _falling(Metric.at(sight.origin, spin), sight)
 
 
 def _hovering(metric: Metric, view: Vector) -> Launch:

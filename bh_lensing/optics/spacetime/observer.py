@@ -53,7 +53,9 @@ def _velocity(hole: Hole, here: Vector) -> Vector:
     settings, spacetime = hole.settings, hole.spacetime
     if hole.style.observer == "ORBIT":
         speed = spacetime.orbiting_speed(here, hole.spin)
-        return normalize(cross((0, 0, 1), here)) * clamp(speed, 0, _TOP_SPEED)
+        # On the axis only rounding would say which way is forwards, so the speed falls to 0 there.
+        ahead = cross((0, 0, 1), here)
+        return ahead * (clamp(speed, 0, _TOP_SPEED) / maximum(length(ahead), length(here) * 1e-3))
     keyed = vector(settings.velocity_x, settings.velocity_y, settings.velocity_z)
     return hole.frame.local_direction(normalize(keyed) * minimum(length(keyed), _TOP_SPEED))
 

@@ -130,3 +130,20 @@ def test_a_moving_camera_near_a_spinning_hole():
     sky, shift = run((moving.sky, shift_of(moving)), *aim(8, np.pi / 2, alpha, 1.0), 0.9)
     assert angle_between(sky, rays.sky).max() < 1e-4
     assert shift == pytest.approx(rays.blueshift * doppler(alpha, 0.5), rel=1e-4)
+
+
+def test_an_orbit_on_the_axis_is_not_steered_by_rounding():
+    views = np.stack([np.sin(ANGLES), 0 * ANGLES, np.cos(ANGLES)], -1)
+    for nudge in (0, 1e-7, -1e-7):
+        motion = run(leg("ORBIT").photon.shift.motion, [0, nudge, 6], views)
+        assert motion == pytest.approx(1, abs=1e-4)
+
+
+@BOTH
+@pytest.mark.parametrize("observer", ["HOVER", "ORBIT", "FALL"])
+def test_all_is_finite_down_to_the_centre(spins, observer):
+    seen, rng = leg(observer, spins), np.random.default_rng(0)
+    radius, spin = 10 ** rng.uniform(-6, 0.3, 2000), rng.choice([0.001, 0.9, -0.998], 2000)
+    rays = aim(radius, rng.choice([0, 1, np.pi / 2, 1.58], 2000), *rng.uniform(0, 3.14, (2, 2000)))
+    for part in run((seen.sky, seen.escapes, shift_of(seen), seen.path.end), *rays, spin):
+        assert np.isfinite(part).all()
