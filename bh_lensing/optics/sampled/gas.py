@@ -16,6 +16,7 @@ from ...expr.functions import (
     acos,
     asin,
     atan2,
+    clamp,
     computed_after,
     cos,
     maximum,
@@ -76,7 +77,7 @@ def after_first_place(gas: Gas, sightline: Sightline, value: Vector) -> Vector:
     if not _samples(gas):
         return value
     track = sightline.track
-    first = track.place(minimum(crossings(gas, sightline)[0], track.end))
+    first = track.place(clamp(crossings(gas, sightline)[0], 0, track.end))
     return computed_after(value, first.radius + first.twist + first.travel_time)
 
 

@@ -20,7 +20,7 @@ UNSHIFTED = dict.fromkeys(
 LUMINANCE = (0.2126, 0.7152, 0.0722)
 CENTRE, RADIUS = np.array([5.0, 9.0, 3.0]), 0.9
 slow = pytest.mark.skipif(
-    not os.environ.get("BH_LENSING_EVERY_SWITCH"), reason="set BH_LENSING_EVERY_SWITCH to run it"
+    not os.environ.get("BH_LENSING_SLOW_TESTS"), reason="set BH_LENSING_SLOW_TESTS to run it"
 )
 
 

@@ -14,6 +14,7 @@ from bh_lensing.optics.sampled.leg import follow
 from bh_lensing.optics.sky.tint import sky_tint
 from bh_lensing.optics.spacetime import Kerr, Spherical
 from bh_lensing.optics.spacetime.observer import Shift
+from bh_lensing.optics.spacetime.path import place_at
 
 ANGLES = np.linspace(0.01, np.pi - 0.01, 60)
 BOTH = pytest.mark.parametrize("spins", [False, True], ids=["schwarzschild", "kerr"])
@@ -147,3 +148,12 @@ def test_all_is_finite_down_to_the_centre(spins, observer):
     rays = aim(radius, rng.choice([0, 1, np.pi / 2, 1.58], 2000), *rng.uniform(0, 3.14, (2, 2000)))
     for part in run((seen.sky, seen.escapes, shift_of(seen), seen.path.end), *rays, spin):
         assert np.isfinite(part).all()
+
+
+@BOTH
+def test_a_place_beyond_either_end_of_a_path_is_finite(spins):
+    """A window of gas may be centred there, and 0 times infinity would lose the whole ray."""
+    rng, path = np.random.default_rng(1), leg("HOVER", spins).path
+    rays = aim(10 ** rng.uniform(0.5, 3, 1000), *rng.uniform(0, 3.14, (3, 1000)))
+    for angle in (constant(-1.5), constant(-1e-3), constant(0), path.end + 0.1, path.end + 7):
+        assert all(np.isfinite(part).all() for part in run(place_at(path, angle), *rays, 0.9))

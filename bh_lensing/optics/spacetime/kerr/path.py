@@ -7,7 +7,7 @@ parameter, which keeps every coefficient near 1 for float32.
 from dataclasses import dataclass
 
 from ....expr import Scalar, Vector, group
-from ....expr.functions import cross, length, maximum, minimum, mix, rotate_z, sqrt, vector
+from ....expr.functions import clamp, cross, length, maximum, minimum, mix, rotate_z, sqrt, vector
 from ..launch import RadialPotential, hovers, launch_with_spin
 from ..path import GreatCircle, Sight
 from .bearing import Angular, angular_motion
@@ -44,13 +44,16 @@ class KerrPath:
         return self.angular.typical_rate
 
     def radius(self, angle: Scalar) -> Scalar:
-        return self.geodesic.radius(phase_at(self.geodesic.radial, self._folded(angle)[0]).x)
+        time, _ = self._folded(self._held(angle))
+        return self.geodesic.radius(phase_at(self.geodesic.radial, time).x)
 
     def twist(self, angle: Scalar) -> Scalar:
+        angle = self._held(angle)
         precession = self.angular.precessed(self.angular.time_at(angle), angle)
         return self._totals_to(angle).drag + precession
 
     def travel_time(self, angle: Scalar) -> Scalar:
+        angle = self._held(angle)
         return self.angular.polar_time(angle) * self.geodesic.energy + self._totals_to(angle).time
 
     def within(self, radius: Scalar) -> tuple[Scalar, Scalar]:
@@ -64,6 +67,10 @@ class KerrPath:
         far = mix(self.start, 2 * self.turn - self.start, inwards) - entry
         near, far = (self.angular.angle_at(time / scale) for time in (near, far))
         return near, mix(self.end, minimum(far, self.end), self.escapes) * reached
+
+    def _held(self, angle: Scalar) -> Scalar:
+        """Beyond its ends the formulae overflow."""
+        return clamp(angle, 0, self.end)
 
     def _folded(self, angle: Scalar) -> tuple[Scalar, Scalar]:
         """The time before the turn at which the radius is the same, and whether that is past."""
