@@ -59,6 +59,7 @@ def test_a_cockpit_falls_with_its_camera(scene):
     assert np.mean(differences(scenes.render(scene), expected) > 0.03) < 0.005
 
 
+@props.thorough
 def test_a_binary_from_a_cockpit(scene):
     for place in (-4, 4):
         scenes.add(scene, lens_objects=True).location.x = place
@@ -68,6 +69,7 @@ def test_a_binary_from_a_cockpit(scene):
     assert np.mean(differences(scenes.render(scene), expected) > 0.03) < 0.01
 
 
+@props.thorough
 def test_fog_round_the_camera_dims_the_view(scene):
     scenes.add(scene, lens_objects=True)
     scene.cycles.samples, scene.camera.data.angle = 4, math.radians(30)
@@ -95,7 +97,7 @@ def test_world_fog_veils_the_gas_as_it_does_a_ball_in_its_place(scene):
     assert of_gas < 0.4 and of_gas == pytest.approx(dimming(), rel=0.05)
 
 
-@pytest.mark.parametrize("lens_objects", [False, True])
+@pytest.mark.parametrize("lens_objects", [props.also(False), True])
 def test_the_foreground_is_laid_over_the_picture_unbent(scene, lens_objects):
     plain = scenes.render(scene)[..., :3]
     hole = scenes.add(scene, lens_objects=lens_objects, disk="THIN", disk_lighting=0)

@@ -25,7 +25,7 @@ def in_collection(scene, hole, name='Deep "Space"'):
     return scene.view_layers[0].layer_collection.children["Outer"]
 
 
-@pytest.mark.parametrize("lens_objects", [False, True])
+@pytest.mark.parametrize("lens_objects", [props.also(False), True])
 def test_what_hides_any_object_hides_the_hole(scene, lens_objects):
     props.moon()
     plain = scenes.render(scene)
@@ -88,7 +88,7 @@ def test_a_holdout_cuts_out_the_gas_and_the_shadow_and_nothing_else(scene):
     assert held[9, 16] == pytest.approx((*props.RED, 1)) and held[0, 0, 3] == 1
 
 
-@pytest.mark.parametrize("source", ["excluded", "unlinked"])
+@pytest.mark.parametrize("source", ["excluded", props.also("unlinked")])
 def test_a_hole_in_a_collection_instance(scene, source):
     props.moon()
     hole = scenes.add(scene, lens_objects=source == "excluded", disk="THIN", disk_lighting=0)

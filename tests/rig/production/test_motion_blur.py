@@ -34,7 +34,7 @@ def errors(scene, opens=-0.5):
     return [np.abs(one - mean).mean() / mean.mean() for one in (blurred, sharp)]
 
 
-@pytest.mark.parametrize(("position", "opens"), [("CENTER", -0.5), ("START", 0)])
+@pytest.mark.parametrize(("position", "opens"), [("CENTER", -0.5), props.also("START", 0)])
 def test_turning_gas(scene, position, opens):
     scenes.add(scene, disk="THIN", disk_speed=900, disk_pattern_scale=0.05, lens_objects=opens == 0)
     scenes.frame_hole(scene, 30, 70)
@@ -43,7 +43,7 @@ def test_turning_gas(scene, position, opens):
     assert blurred < 0.05 and sharp > 3 * blurred
 
 
-@pytest.mark.parametrize("lens_objects", [False, True])
+@pytest.mark.parametrize("lens_objects", [False, props.also(True)])
 def test_a_moving_hole(scene, lens_objects):
     scenes.compass_sky(scene)
     slide(scenes.add(scene, lens_objects=lens_objects), (6, 0, 2))

@@ -22,7 +22,7 @@ def scene(scene):
     return scene
 
 
-@pytest.mark.parametrize(("sky", "spin"), [("STARS", 0), ("BOTH", 0.9)])
+@pytest.mark.parametrize(("sky", "spin"), [("STARS", 0), props.also("BOTH", 0.9)])
 def test_the_sky_and_the_gas_each_have_their_pass_and_light_group(scene, sky, spin):
     scenes.compass_sky(scene)
     hole = scenes.add(scene, sky=sky, spin=spin, star_brightness=30, disk_density=1, **GAS)
@@ -42,7 +42,7 @@ def test_the_sky_and_the_gas_each_have_their_pass_and_light_group(scene, sky, sp
     assert min(passes["Environment"].mean(), passes["Emission"].mean()) > 1e-3
 
 
-@pytest.mark.parametrize("lens_objects", [False, True])
+@pytest.mark.parametrize("lens_objects", [False, props.also(True)])
 def test_aovs_of_the_gas_and_the_shadow(scene, lens_objects):
     hole = scenes.add(scene, **GAS | {"lens_objects": lens_objects, "disk": "VOLUME"})
     on_black = scenes.render(scene)[..., :3]

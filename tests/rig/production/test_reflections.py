@@ -25,7 +25,7 @@ def with_sun(scene):
     scene.world.cycles.sampling_method, scene.world.cycles.sample_map_resolution = "MANUAL", 256
 
 
-@pytest.mark.parametrize("lens_objects", [False, True])
+@pytest.mark.parametrize("lens_objects", [False, props.also(True)])
 def test_metal_and_glass_keep_the_disk_as_they_roughen(scene, lens_objects):
     scenes.add(scene, lens_objects=lens_objects, **GAS)
     scene.render.resolution_x, scene.render.resolution_y, scene.cycles.samples = 32, 24, 8
@@ -80,6 +80,7 @@ def test_a_glossy_neighbour_leaves_a_rough_surface_as_bright_and_as_clean(scene)
     assert scene.objects["Black Hole"].visible_shadow
 
 
+@props.thorough
 def test_a_glossy_neighbour_hides_nothing_behind_the_disk(scene):
     """The shade round the lamps is in the way of the search for objects."""
     scenes.pinpoint(scene)
