@@ -56,26 +56,26 @@ class Clouds:
     """Their field is noise with a deviation of about 1, plus the cover."""
 
     AROUND, UPWARD, OUTWARD = 1.9, 1.1, 7.0  # noise cells per radian, half-height and e-fold
-    DETAIL, ROUGHNESS = 3, 0.56
+    DETAIL, ROUGHNESS = 2, 0.55
     MOST_STIR = 1.2  # more would push them through the top of the gas
     COVER, COVER_INWARD = -1.2, 2.0  # the second is added at the inner edge
     CLEARING_AT_TOP, CLEARING_IN_STREAMS = 3.4, 2.6
-    OPACITY, HAZE = 1.2, 0.1
+    OPACITY, HAZE = 1.0, 0.1
     HAZE_FROM = (-5.0, 1.0)  # twice the field, between which haze sets in
     STREAM_END = 0.62  # of the inner radius
     STREAM_CELLS, STREAM_WINDING = 0.06, 2.2  # e-folds of the pattern, and radians, along one
     GLOW = 2.45  # which gives the disk about the light that it has as a sheet
     CORE_DARKNESS = 3.0  # e-folds
-    SKIN_GLOW, SKIN_SHARPNESS = 2.6, 6.0
+    SKIN_GLOW, SKIN_SHARPNESS = 2.4, 5.4
     COOLING_AT_TOP = 4.0  # e-folds
-    RELIEF, RELIEF_STEP = 3.8, 0.2  # e-folds and cells
-    RELIEF_DETAIL, RELIEF_ROUGHNESS = 5, 0.66
-    MOST_RELIEF = 2.6
-    RELIEF_BALANCE = 0.4  # half its variance, which keeps the mean
-    FILAMENTS, FILAMENT_ROUGHNESS = 0.85, 0.8
-    FILAMENT_DETAIL = (2.0, 6.0)  # at the inner edge, and from an e-fold further out
+    RELIEF, RELIEF_STEP = 3.5, 0.2  # e-folds and cells
+    RELIEF_ROUGHNESS = 0.58
+    MOST_RELIEF = 2.3
+    RELIEF_BALANCE = 0.35  # half its variance, which keeps the mean
+    FILAMENTS, FILAMENT_ROUGHNESS = 0.8, 0.76
+    FINE_DETAIL = (1.0, 6.0)  # at the inner edge, and from an e-fold further out
     FILAMENT_CELLS, FILAMENT_WARP = (6.0, 6.0, 6.0), 0.7
-    FRAYING = 1.9  # e-folds of optical depth
+    FRAYING = 1.3  # e-folds of optical depth
     REDDENING = (1.2, 0.9, 0.55)  # of light from behind dust
 
 

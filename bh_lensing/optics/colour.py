@@ -30,6 +30,10 @@ class Palette:
     def converted(self, rec709: Vector) -> Vector:
         return _transformed(self.from_rec709, rec709)
 
+    def filtered(self, colour: Vector, rec709: Vector) -> Vector:
+        """A product of colours depends on the space, so it is taken in one."""
+        return self.converted(_transformed(inverse(self.from_rec709), colour) * rec709)
+
     def blackbody(self, temperature: Value) -> Vector:
         """With a luminance of 1."""
         kelvin = constant(temperature)

@@ -82,6 +82,11 @@ def pinpoint(scene):
     scene.render.filter_size = 0.0
 
 
+def solve_each_ray(scene):
+    """As EEVEE does. With so few bounces and no Lens Objects, Cycles reads no path map."""
+    scene.cycles.transparent_max_bounces = 1
+
+
 def pixel_views(scene):
     """The unit direction of each pixel of a perspective camera."""
     width, height = scene.render.resolution_x, scene.render.resolution_y

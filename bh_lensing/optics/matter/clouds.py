@@ -113,12 +113,12 @@ def detail(gas: Gas, entry: Point, strength: Scalar) -> Detail:
     """Where a ray enters a cloud."""
     eddies = _eddies(gas, entry)
     # Clouds grow with the radius, and a camera can come closer to the outer ones for their size.
-    octaves = mix(*Clouds.FILAMENT_DETAIL, clamp(log(entry.radius / gas.inner)))
+    octaves = mix(*Clouds.FINE_DETAIL, clamp(log(entry.radius / gas.inner)) ** 2)
 
     def add(index: Scalar, sums: tuple[Scalar, Scalar]) -> tuple[Scalar, Scalar]:
         where, weight = eddies(index / 2)
         here, inwards = (
-            noise(where - (0, 0, step), Clouds.RELIEF_DETAIL, Clouds.RELIEF_ROUGHNESS)
+            noise(where - (0, 0, step), octaves, Clouds.RELIEF_ROUGHNESS)
             for step in (0, Clouds.RELIEF_STEP)
         )
         wound = where * Clouds.FILAMENT_CELLS + vector(0, 0, Clouds.FILAMENT_WARP) * here
@@ -143,7 +143,8 @@ def skin(
     half = sqrt(glow * exp(detail.relief - cooling) * Clouds.GLOW)
     radius = clamp(point.radius, gas.inner, maximum(gas.outer, gas.inner))
     source = radiance(gas, photon, radius, half) * (half * (1 - _plunge(gas, point.radius)) ** 2)
-    source *= vector(*Clouds.REDDENING) ** ((1 - in_front) * _dustiness(gas))
+    reddening = vector(*Clouds.REDDENING) ** ((1 - in_front) * _dustiness(gas))
+    source = gas.style.palette.filtered(source, reddening)
     fraying = exp(detail.fraying) / opacity_shift(gas, photon, radius)
     return painted(gas, point.bearing, radius, Matter(source, fraying), point.twist)
 

@@ -11,7 +11,7 @@ from ..appearance import MilkyWay as Look
 
 class Band(NamedTuple):
     glow: Vector  # in Rec. 709
-    clear: Vector  # what the rifts let through of the faint stars behind them
+    clear: Scalar  # what the rifts let through of the faint stars behind them
 
 
 @group("Milky Way")
@@ -36,4 +36,4 @@ def milky_way(sky: Vector, seed: Vector, detail: Scalar) -> Band:
     through = vector(*Look.DUST_CLEAR) ** (rift * (Galaxy.RIFT_OPACITY * detail))
     nebula = smoothstep(*Galaxy.NEBULA_ONSET, crowds) * lane
     colour = mix(Galaxy.GAIN, Galaxy.NEBULA_COLOUR, nebula) * exp(crowds * Galaxy.CLOUD_CONTRAST)
-    return Band(soft * mix(1, colour, detail) * through, through)
+    return Band(soft * mix(1, colour, detail) * through, through.y)

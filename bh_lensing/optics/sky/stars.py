@@ -103,7 +103,7 @@ def star_field(hole: Hole, seen: Footprint) -> Vector:
         layer = _layer(seen, even, face, seed + index * 0.37, cells)
         colour = palette.blackbody(1 / mix(1 / Stars.COOLEST, 1 / Stars.HOTTEST, layer.heat))
         drawn = mix(colour * layer.star, layer.mean, smoothstep(*Stars.BLUR, layer.blur))
-        return light + drawn * (flux * crowding) * mix(1, galaxy.clear, index > Stars.LAYERS - 2)
+        return light + drawn * (flux * crowding * mix(1, galaxy.clear, index > Stars.LAYERS - 2))
 
     light = repeat(Stars.LAYERS, vector(0, 0, 0), add_layer)
     # The band's own stars take its colour, and keep its light.

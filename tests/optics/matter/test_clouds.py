@@ -99,7 +99,8 @@ def test_they_loop_and_are_seen_late(scene):
     for offset in (distance + 2 * math.log(distance / 2 - 1) - time, 0):
         rig.configure(hole, {"light_delay": 0, "disk_time": offset})
         alike.append(likeness(first, light(scene)))
-    assert alike[0] > 0.85 and alike[1] < 0.6
+    # One delay, that of the mid-plane, is not quite that of every cloud above it.
+    assert alike[0] > 0.75 and alike[1] < alike[0] - 0.25
 
 
 @scenes.needs_osl

@@ -219,9 +219,8 @@ def test_eevee_draws_the_gas_that_cycles_does(scene, clouds, spin):
     scenes.add(scene, "gargantua", disk_clouds=clouds, spin=spin, **plain)
     scenes.pinpoint(scene)
     scenes.frame_hole(scene, 40, 15)
-    scene.view_layers[0].use_pass_z = True  # so Cycles too follows each ray, and reads no path map
+    scenes.solve_each_ray(scene)
     in_cycles = luminance(scene)
-    scene.view_layers[0].use_pass_z = False
     scene.render.engine = "BLENDER_EEVEE"
     difference = np.abs(luminance(scene) - in_cycles)
     assert in_cycles.max() > 2 and difference.mean() < 0.03 * in_cycles.mean()

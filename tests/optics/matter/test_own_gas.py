@@ -1,7 +1,5 @@
 """The artist's own gas in rendered pixels, against the reference integration and closed forms."""
 
-import os
-
 import bpy
 import geodesics
 import numpy as np
@@ -10,6 +8,7 @@ import pytest
 import scenes
 import stack
 from mathutils import Euler, Matrix, Vector
+from props import thorough
 
 from bh_lensing import rig
 from bh_lensing.optics.hole import QUALITIES
@@ -19,9 +18,6 @@ UNSHIFTED = dict.fromkeys(
 )
 LUMINANCE = (0.2126, 0.7152, 0.0722)
 CENTRE, RADIUS = np.array([5.0, 9.0, 3.0]), 0.9
-slow = pytest.mark.skipif(
-    not os.environ.get("BH_LENSING_SLOW_TESTS"), reason="set BH_LENSING_SLOW_TESTS to run it"
-)
 
 
 def add(scene, **settings):
@@ -72,7 +68,7 @@ def test_a_balls_first_and_second_images_are_where_the_reference_puts_them(frame
     assert_images_match()
 
 
-@slow
+@thorough
 def test_eevee_puts_them_there_too(framed):
     framed.render.engine, framed.eevee.taa_render_samples = "BLENDER_EEVEE", 4
     hole = add(framed, disk_outer=13.0)
@@ -147,7 +143,7 @@ def test_it_hides_the_disk_and_the_disk_hides_it(scene):
     assert colour(scene) == pytest.approx(bare, rel=1e-3)
 
 
-@slow
+@thorough
 def test_clouds_hide_it_above_their_mid_plane(scene):
     dense = {"disk_density": 500.0, "disk_thickness": 0.2, "disk_turbulence": 0.0}
     one_ray(scene, (10, 0, 0), (10, 0, 12))
@@ -166,7 +162,7 @@ def test_an_object_inside_it_hides_only_what_is_behind(scene):
     assert colour(scene) @ LUMINANCE == pytest.approx(1 - np.exp(-0.6), abs=0.02)
 
 
-@pytest.mark.parametrize("case", ["OSL", pytest.param("a second hole", marks=slow)])
+@pytest.mark.parametrize("case", ["OSL", pytest.param("a second hole", marks=thorough)])
 def test_it_is_drawn_whatever_else_is_chosen(scene, case):
     if case == "OSL" and not bpy.app.build_options.cycles_osl:
         pytest.skip("Blender has no OSL")
@@ -180,7 +176,7 @@ def test_it_is_drawn_whatever_else_is_chosen(scene, case):
     assert colour(scene) @ LUMINANCE == pytest.approx(1 - np.exp(-0.8), abs=0.03)
 
 
-@slow
+@thorough
 def test_the_artists_nodes_have_room_on_the_stack(scene, monkeypatch):
     # Each step uses the stack as the last did, and forty would take long to compile.
     monkeypatch.setitem(QUALITIES, "DRAFT", QUALITIES["DRAFT"]._replace(own_samples=3))

@@ -146,6 +146,8 @@ def test_kerr_with_no_spin_draws_what_schwarzschild_does(scene):
     still = scenes.render(scene)
     hole.bh_lensing.model = "KERR"
     assert still[..., :3].min() < 0.01 < 1 < still.max()
+    assert scenes.render(scene) == pytest.approx(still, rel=1e-2, abs=1e-2)  # from the path map
+    scenes.solve_each_ray(scene)
     assert scenes.render(scene) == pytest.approx(still, rel=5e-3, abs=1e-3)
 
 
@@ -156,6 +158,7 @@ def test_eevee_agrees_with_cycles(scene):
     scene.world.probe_resolution = "128"
     hole = scenes.add(scene)
     scenes.frame_hole(scene, distance=25, elevation=0)
+    scenes.solve_each_ray(scene)
     for settings in [{"model": "SCHWARZSCHILD"}, {"model": "KERR", "spin": 0.9}]:
         rig.configure(hole, settings)
         pictures = []
