@@ -1,5 +1,6 @@
 import os
 import tempfile
+from pathlib import Path
 
 # Both are read as Blender starts.
 os.environ.setdefault("BLENDER_USER_RESOURCES", tempfile.mkdtemp(prefix="bh_lensing_profile_"))
@@ -16,6 +17,10 @@ def pytest_collection_modifyitems(items):
 
     for item in filter(is_quick, items):
         item.add_marker("quick")
+    listed = set(Path(__file__).with_name("slow.txt").read_text("utf-8").splitlines())
+    for item in items:
+        if item.nodeid in listed:
+            item.add_marker("slow")
 
 
 @pytest.hookimpl(wrapper=True)

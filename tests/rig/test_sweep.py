@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 import scenes
 import stack
+from props import also
 from sweeping import draw_camera, draw_value, glow, is_sound
 
 from bh_lensing import rig
@@ -25,6 +26,7 @@ def unwatched(monkeypatch):
     monkeypatch.setattr(build, "follow_sky", lambda scene: None)
 
 
+@pytest.mark.parametrize("share", [0.1, also(1)])
 @pytest.mark.parametrize(
     ("count", "switches"),
     [
@@ -36,13 +38,13 @@ def unwatched(monkeypatch):
         (20, {"disk": "VOLUME", "jets": True, "model": "KERR", "observer": "FALL"}),
     ],
 )
-def test_random_settings_and_cameras(scene, count, switches):
+def test_random_settings_and_cameras(scene, count, switches, share):
     scenes.flat_sky(scene, (1, 1, 1))
     scenes.pinpoint(scene)
     scene.render.resolution_x, scene.render.resolution_y = 21, 15
     hole, rng = scenes.add(scene, **switches), random.Random(count + len(switches))
     failures = []
-    for case in range(count):
+    for case in range(round(count * share)):
         values = {
             name: draw_value(one, rng) for name, one in KEYABLE.items() if name not in switches
         }
@@ -72,10 +74,11 @@ def covering(choices, rng):
 
 def combinations():
     fullest = itertools.product(CHOICES["quality"], CHOICES["model"][:2])
-    return [
+    every = [
         *covering(CHOICES, random.Random(0)),
         *(FULLEST | {"quality": quality, "model": model} for quality, model in fullest),
     ]
+    return [*every[:3], *map(also, every[3:])]
 
 
 @pytest.mark.parametrize(
@@ -94,7 +97,7 @@ def test_switches_render(scene, switches):
     assert (picture[..., :3].max() > 1.2) == (switches["disk"] != "NONE")
 
 
-@pytest.mark.parametrize("model", ["SCHWARZSCHILD", "KERR"])
+@pytest.mark.parametrize("model", [also("SCHWARZSCHILD"), also("KERR")])
 def test_four_holes_fit_the_stack(scene, model):
     for index in range(4):
         settings = {"mass": 0.3, "model": model, "disk": "THIN", "sky": "STARS"}

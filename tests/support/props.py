@@ -1,7 +1,6 @@
 """Ordinary things to put in a scene with a hole: panes, mirrors and fog."""
 
 import math
-import os
 
 import bpy
 import pytest
@@ -10,9 +9,7 @@ import scenes
 RED = (1, 0, 0)
 
 # For a second case of a kind that every run already tries.
-thorough = pytest.mark.skipif(
-    not os.environ.get("BH_LENSING_SLOW_TESTS"), reason="set BH_LENSING_SLOW_TESTS"
-)
+thorough = pytest.mark.slow
 
 
 def also(*values):
