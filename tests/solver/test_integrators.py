@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from bh_lensing.errors import UserError
+from bh_lensing.optics.spacetime import Kerr, spacetime_of
 from bh_lensing.solver.accuracy import model_error
 from bh_lensing.solver.models import Schwarzschild, light_model
 from bh_lensing.solver.models.integrators import INTEGRATORS
@@ -89,3 +90,9 @@ def test_the_tables_take_the_integrators_own_error(size, radius):
     opening = model.critical_opening(u) * np.geomspace(1.01, 10 * radius, 60)
     alpha = 2 * np.arctan(opening / np.sqrt(1 - 2 * u))
     assert model.sweep_at_opening(u, opening) == pytest.approx(model.sweep(u, alpha), abs=size / 20)
+
+
+def test_a_stepped_model_keeps_its_name_and_may_spin():
+    stepped = spacetime_of({"model": "SCHWARZSCHILD", "integrator": "RK4"})
+    assert stepped.label == "Schwarzschild" and stepped.with_spin() == Kerr()
+    assert spacetime_of({"model": "NEWTONIAN", "integrator": "RK4"}).with_spin() is None

@@ -62,7 +62,7 @@ class Spherical(Spacetime):
 
     @property
     def label(self) -> str:
-        return self.model.label
+        return self.model.offered.label
 
     @property
     def options(self) -> tuple[str, ...]:
@@ -77,7 +77,7 @@ class Spherical(Spacetime):
         return self.model == Schwarzschild()
 
     def with_spin(self) -> Spacetime | None:
-        return Kerr() if self.model.identifier == Schwarzschild.identifier else None
+        return Kerr() if self.model.offered.identifier == Schwarzschild.identifier else None
 
     def tables(self) -> dict[str, Table]:
         return bake(self.model, self.table_size)

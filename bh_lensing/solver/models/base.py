@@ -42,6 +42,11 @@ class LightModel(ABC):
         return cls(**{name: switches[name] for name in cls.options if name in switches})
 
     @property
+    def offered(self) -> "LightModel":
+        """The model that the user chose, which this one may only approximate."""
+        return self
+
+    @property
     @abstractmethod
     def critical_impact(self) -> float:
         """Orbits with a smaller b are captured."""

@@ -63,6 +63,10 @@ class Stepped(LightModel):
             )
 
     @property
+    def offered(self) -> LightModel:
+        return self.law
+
+    @property
     def critical_impact(self) -> float:
         far = np.array(FAR)
         return float(self.law.impact(far, self.critical_angle(far)))
