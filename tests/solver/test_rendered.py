@@ -29,7 +29,8 @@ def stage():
     floor = bpy.context.object
     floor.data.materials.append(bpy.data.materials.new("Places"))
     show_as_colour(floor.active_material.node_tree, "Object", 0.01)
-    hole = rig.add_hole(scene, {"disk": "NONE", "sky": "WORLD", "sky_blueshift": 0}, (0, 0, 0))
+    unshifted = {"sky_blueshift": 0, "object_redshift": 0}
+    hole = rig.add_hole(scene, {"disk": "NONE", "sky": "WORLD"} | unshifted, (0, 0, 0))
     scenes.place_camera(scene, hole, VIEW)
     return scene, hole, floor
 
