@@ -16,7 +16,7 @@ from ..spacetime.path import GreatCircle
 
 _CELL = 0.45  # of Perlin's noise: the distance over which its correlation falls by e
 # E-folds that fine detail adds to the light, along the plane and across it. Fitted to renders.
-_MEAN_RELIEF = (-0.04, 0.24)
+_MEAN_RELIEF = (-0.2, 0.06)
 _OCTAVES = tuple(Clouds.ROUGHNESS ** (2 * octave) for octave in range(3))  # their variances
 
 
