@@ -131,10 +131,8 @@ class Galaxy:
     """What Galaxy Detail adds to the Milky Way."""
 
     GAIN = (2.3, 2.15, 2.1)
-    CLOUD_CELLS, CLOUD_WARP = (
-        2.6,
-        0.55,
-    )  # to a cell of the dust, and cells by which that pushes them
+    CLOUD_CELLS = 2.6  # to a cell of the dust
+    CLOUD_WARP = 0.55  # cells by which the dust pushes them
     CLOUD_CONTRAST = 0.9  # e-folds
     RIFT_HEIGHT, RIFT_OPACITY = 0.11, 7.0  # radians, and units of dust
     RIFT_ONSET = (-0.1, 1.0)

@@ -59,8 +59,8 @@ def onward_picture(shot: Shot, ray: Ray, exits: Exits) -> Light:
     view = ray.view
     for one in holes:
         outward = normalize(ray.origin - one.frame.centre)
-        stretch = (1 / maximum(lapse(one, ray.origin), 0.1) - 1) * one.frame.present
-        view += outward * (dot(ray.view, outward) * stretch)
+        lengthening = (1 / maximum(lapse(one, ray.origin), 0.1) - 1) * one.frame.present
+        view += outward * (dot(ray.view, outward) * lengthening)
     # The lens has tinted all that this surface shows, as far as objects are shifted.
     tinted = (here / there) ** (hole.settings.object_redshift * exits.tints_objects)
     ray, shift = ray._replace(view=normalize(view)), Shift(constant(1), 1 / (there * tinted))

@@ -3,6 +3,7 @@
 import bpy
 import numpy as np
 import pytest
+from worlds import place
 
 
 def _group(kind, sockets):
@@ -10,18 +11,6 @@ def _group(kind, sockets):
     for side, name, socket in sockets:
         tree.interface.new_socket(name, in_out=side, socket_type=f"NodeSocket{socket}")
     return tree, tree.nodes.new("NodeGroupInput").outputs, tree.nodes.new("NodeGroupOutput").inputs
-
-
-def place(tree, idname, *inputs, **settings):
-    node = tree.nodes.new(idname)
-    for name, value in settings.items():
-        setattr(node, name, value)
-    for socket, value in zip(node.inputs, inputs, strict=False):
-        if isinstance(value, bpy.types.NodeSocket):
-            tree.links.new(value, socket)
-        elif value is not None:
-            socket.default_value = value
-    return node
 
 
 def _in_ball(tree, position, centre, radius, density):

@@ -69,21 +69,17 @@ def drawn_clouds(gas: Gas, photon: Photon, arc: Arc, steps: Scalar, ray: Scalar)
         reach = point.radius * (stride / arc.impact * (index > 0))
         met = clouds.slice_between(gas, march.field, field, point.radius, reach)
         transmittance = march.transmittance * exp(-met.optical_depth)
-        light = (march.transmittance - transmittance) * met.glow * _heat(gas, point.radius)
+        light = (march.transmittance - transmittance) * met.glow * clouds.heat(gas, point.radius)
         moments = vector(1, angle - stride * met.filled, march.transmittance) * light
         return _March(pattern, field, place, transmittance, march.moments + moments)
 
     start = _March(constant(0), constant(-1), vector(0, 0, 0), constant(1), vector(1e-30, 0, 0))
     *_, transmittance, moments = repeat(steps, start, step)
     where = point_at(moments.y / moments.x)
-    glow = moments.x / (_heat(gas, where.radius) * maximum(1 - transmittance, 1e-6))
+    glow = moments.x / (clouds.heat(gas, where.radius) * maximum(1 - transmittance, 1e-6))
     in_front = constant(1) if gas.style.ramp else moments.z / moments.x  # moments do not redden
     steepness = minimum(arc.circle.tilt * arc.impact / where.radius, 1)
     even = clouds.Detail(mix(*_MEAN_RELIEF, steepness), constant(0))
     source, opacity = clouds.skin(gas, photon, where, even, glow, in_front)
     clear = maximum(transmittance, 1e-12) ** opacity
     return Veil(source * (1 - clear), clear)
-
-
-def _heat(gas: Gas, radius: Scalar) -> Scalar:
-    return maximum(radius, gas.inner) ** (gas.settings.disk_falloff * -3)

@@ -1,7 +1,6 @@
 """The gas's light along one ray, averaged over its pattern, so that a few rays measure it."""
 
 import math
-from collections.abc import Callable
 from typing import NamedTuple
 
 from ...expr import Scalar, Vector, constant, group, repeat
@@ -29,6 +28,7 @@ from ..matter import clouds
 from ..matter.disk import Matter, streaked_sheet, wispy_haze
 from ..matter.gas import Gas, Photon
 from ..matter.jets import EDGE, jet_light
+from ..sampled.sightline import Window, Windows
 from ..spacetime.observer import Shift
 from ..spacetime.path import Path
 from ..spacetime.straight import StraightPath
@@ -42,13 +42,6 @@ _CLOUD_STEPS = 26  # in the first passage. Fewer would find too much skin at a g
 class Gathered(NamedTuple):
     disk: Vector
     jets: Scalar  # their luminance
-
-
-class _Window(NamedTuple):
-    start: Scalar
-    centre: Scalar
-    finish: Scalar
-    crosses: Scalar  # the plane
 
 
 class _Haze(NamedTuple):
@@ -65,11 +58,14 @@ def gather(gas: Gas, path: Path | StraightPath, ray: Scalar) -> Gathered:
         return Gathered(vector(0, 0, 0), jets)
     half_width = asin(minimum(Haze.TOP * gas.thickness / circle.tilt, 1))
     half_width *= gas.style.disk == "VOLUME"
-    passage = _windows(circle.first_crossing, half_width, *path.within(maximum(gas.outer, 1e-3)))
+    windows = Windows.over(
+        circle.first_crossing, half_width, *path.within(maximum(gas.outer, 1e-3))
+    )
 
     def add(index: Scalar, seen: tuple[Veil, Scalar]) -> tuple[Veil, Scalar]:
-        window = passage(index)
-        layer = _passage(clouds.left_in_sheet(gas), path, photon, window, jitter)
+        window = windows.nth(index)
+        crosses = (window.centre > windows.near) * (window.centre < windows.far)
+        layer = _passage(clouds.left_in_sheet(gas), path, photon, window, crosses, jitter)
         if gas.style.disk == "VOLUME":
             steps, cloudy = floor(_CLOUD_STEPS * constant(0.42) ** index), clouds.share(gas)
             radii = (_radius(path, mix(window.start, window.finish, at)) for at in (0, 0.5, 1))
@@ -87,25 +83,15 @@ def _if_there(is_there: Scalar, veil: Veil) -> Veil:
     return repeat(is_there, Veil.clear(), lambda _index, _clear: veil)
 
 
-def _windows(
-    any_centre: Scalar, half_width: Scalar, near: Scalar, far: Scalar
-) -> Callable[[Scalar], _Window]:
-    """They lie pi apart, and are cut to the angles from `near` to `far`."""
-    skipped = floor((near - half_width - any_centre) / math.pi) + 1
-
-    def nth(index: Scalar) -> _Window:
-        centre = any_centre + (skipped + index) * math.pi
-        start = maximum(centre - half_width, near)
-        finish = maximum(minimum(centre + half_width, far), start)
-        return _Window(start, centre, finish, (centre > near) * (centre < far))
-
-    return nth
-
-
 def _passage(
-    gas: Gas, path: Path | StraightPath, photon: Photon, window: _Window, jitter: Scalar
+    gas: Gas,
+    path: Path | StraightPath,
+    photon: Photon,
+    window: Window,
+    crosses: Scalar,
+    jitter: Scalar,
 ) -> Veil:
-    start, centre, finish, crosses = window
+    start, centre, finish, _ = window
     radius = _radius(path, minimum(centre, finish))
     dense = _mean_sheet(gas, photon, radius, path.circle.tilt * path.impact / radius, jitter)
     dense = Veil(dense.light * crosses, mix(1, dense.transmittance, crosses))
@@ -171,8 +157,8 @@ def _jets(
     settings, circle = gas.settings, path.circle
     half_width = acos(minimum(sqrt(1 - (EDGE * settings.jet_width) ** 2) / circle.tilt, 1))
     reach = path.within(settings.jet_length)
-    start, _, finish, _ = _windows(circle.first_crossing - math.pi / 2, half_width, *reach)(
-        constant(0)
+    start, _, finish, _ = Windows.over(circle.first_crossing - math.pi / 2, half_width, *reach).nth(
+        0
     )
     middle, step = (start + finish) / 2, (finish - start) / _JET_SAMPLES
     receding = sign(_radius(path, middle) - _radius(path, finish))

@@ -149,6 +149,11 @@ def skin(
     return painted(gas, point.bearing, radius, Matter(source, fraying), point.twist)
 
 
+def heat(gas: Gas, radius: Scalar) -> Scalar:
+    """Roughly the flux, by which a march weights each cloud."""
+    return maximum(radius, gas.inner) ** (gas.settings.disk_falloff * -3)
+
+
 def _dustiness(gas: Gas) -> Scalar:
     return sqrt(gas.settings.disk_dust * minimum(gas.settings.disk_turbulence, 1))
 

@@ -84,7 +84,7 @@ def cloud_layers(
         met = clouds.slice_between(gas, last.field, here.field, here.radius, reach)
         angle, radius = (mix(*ends, met.filled) for ends in zip(here[:2], last[:2], strict=True))
         transmittance = march.transmittance * exp(-met.optical_depth)
-        light = (march.transmittance - transmittance) * met.glow * _heat(gas, radius)
+        light = (march.transmittance - transmittance) * met.glow * clouds.heat(gas, radius)
         moments = vector(1, angle, march.transmittance) * light + march.moments
 
         goes_on = last.field > 0
@@ -115,16 +115,11 @@ def cloud_layers(
     return _shaded(gas, sightline, stretch, march), middle + march.moments.y / march.moments.x
 
 
-def _heat(gas: Gas, radius: Scalar) -> Scalar:
-    """Roughly the flux, by which each cloud is weighted."""
-    return maximum(radius, gas.inner) ** (gas.settings.disk_falloff * -3)
-
-
 def _shaded(gas: Gas, sightline: Sightline, stretch: Stretch, march: _March) -> tuple[Veil, Veil]:
     total = march.moments.x
     means = march.moments / total
     centre, entry = stretch.at(means.y), stretch.at(march.brightest.entry)
-    glow = total / (_heat(gas, centre.radius) * maximum(1 - march.transmittance, 1e-6))
+    glow = total / (clouds.heat(gas, centre.radius) * maximum(1 - march.transmittance, 1e-6))
     detail = clouds.detail(gas, entry, smoothstep(*_PROMINENCE, march.brightest.light / total))
     source, fraying = clouds.skin(gas, sightline.photon, centre, detail, glow, means.z)
     clear = maximum(march.transmittance, 1e-12) ** fraying
