@@ -24,6 +24,7 @@ MAX_U = 2.0  # a falling camera may go down to r = 0.5
 DEFAULT_SIZE = 384
 EDGE_FOLDS = 8  # rows that the one long table is cut into, to pass under texture limits
 _TINY = 1e-9
+_SLOPE_BITS, _TWIST_BITS = 16, 8
 
 
 @lru_cache(maxsize=4)
@@ -128,9 +129,21 @@ def _patches(x: Array, y: Array, values: Array) -> Table:
     x, y, values = np.broadcast_arrays(x, y, values)
     if not np.isfinite(values).all():
         raise ArithmeticError("The light model gave a value that is not finite")
-    slope = np.diff(values, axis=1) / np.diff(x, axis=1)
-    level = values[:, :-1] - slope * x[:, :-1]
-    height = np.diff(y[:, :-1], axis=0)
-    c2, c3 = np.diff(level, axis=0) / height, np.diff(slope, axis=0) / height
-    c0, c1 = level[:-1] - c2 * y[:-1, :-1], slope[:-1] - c3 * y[:-1, :-1]
+    slope, level = np.diff(values, axis=1) / np.diff(x, axis=1), _between(values.T).T
+    x, height, y = _between(x[:-1].T).T, np.diff(y[:, :-1], axis=0), _between(y[:, :-1])
+    # Slopes act only across a cell, so they need fewer bits, and the file is smaller. Each term
+    # makes up for the rounding of those before it, at the cell's centre.
+    c3 = _rounded(np.diff(slope, axis=0) / height, _TWIST_BITS)
+    c2 = _rounded(np.diff(level, axis=0) / height - c3 * x, _SLOPE_BITS)
+    c1 = _rounded(_between(slope) - c3 * y, _SLOPE_BITS)
+    c0 = _between(level) - c1 * x - c2 * y - c3 * x * y
     return np.stack([c0, c1, c2, c3], axis=-1).astype(np.float32)
+
+
+def _between(rows: Array) -> Array:
+    return (rows[:-1] + rows[1:]) / 2
+
+
+def _rounded(values: Array, bits: int) -> Array:
+    fraction, exponent = np.frexp(values)
+    return np.ldexp(np.round(fraction * 2**bits), exponent - bits)
