@@ -79,7 +79,7 @@ def live_view() -> View:
     sources["Camera"] = [Source(None, f"camera.matrix_world[3][{axis}]") for axis in range(3)]
     sources["Layer Blur"] = Source(VIEW_LAYER, "use_motion_blur", 1)
     live = driven_group("View", sources)
-    return _view(tuple(live), tuple(live.values()))
+    return group("Live View")(lambda: _view(tuple(live), tuple(live.values())))()
 
 
 @group("Camera and Film")

@@ -11,7 +11,7 @@ import bpy
 from bpy.types import ID, NodeTree, Object
 from bpy.utils import escape_identifier
 
-from ...expr import Expr, Scalar, Vector, constant
+from ...expr import Expr, Scalar, Vector, constant, group
 from ...expr.blender import Given, Node, node
 from ...expr.functions import maximum
 from ...expr.nodes import GROUP_NODES
@@ -75,7 +75,8 @@ def live_hole(
     for instancer in reversed(instancers):
         columns, is_hidden = _as_instanced(columns, instancer, tree_type)
         hidden = maximum(hidden, is_hidden)
-    frame, settings = place(columns, raw, hidden)
+    # One group round both spares each tree that uses the hole a link for every value.
+    frame, settings = group("Live Hole")(lambda: place(columns, raw, hidden))()
     return Hole(frame, settings, style)
 
 
@@ -168,5 +169,5 @@ def instancers_read_by(*trees: NodeTree) -> set[Object | None]:
 
 
 def _read_by(role: str, *trees: NodeTree) -> set[Object | None]:
-    groups = [group for group in groups_in(*trees) if role_of(group) == role]
-    return {cast(Object | None, next(blocks_read_by(group), None)) for group in groups}
+    groups = [one for one in groups_in(*trees) if role_of(one) == role]
+    return {cast(Object | None, next(blocks_read_by(one), None)) for one in groups}
