@@ -1,17 +1,18 @@
 """The node emitter: turns expressions into shader, compositor or geometry nodes."""
 
 import math
-from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
-from .graph import Expr, Kind, constant, ordered, variable
-from .layout import arrange
+from .bundles import Bundle, Port, joined, ports_of, sources_of
+from .formulas import Formula, Step, steps_to
+from .graph import Expr, Kind, constant, item, variable
 from .primitives import PRIMITIVES
 from .structure import Function, Loop, everything_behind, unfolded
 from .textures import Stops
+from .wiring import ITEM_TYPES, Edit, Item, Wiring
 
 _SOCKET_TYPES = {
     Kind.SCALAR: "NodeSocketFloat",
@@ -20,7 +21,6 @@ _SOCKET_TYPES = {
     Kind.FUNCTION: "NodeSocketClosure",
     Kind.OPAQUE: "NodeSocketGeometry",
 }
-_ZONE_TYPES = {Kind.SCALAR: "FLOAT", Kind.VECTOR: "VECTOR", Kind.LIGHT: "SHADER"}
 GROUP_NODES = {
     "ShaderNodeTree": "ShaderNodeGroup",
     "CompositorNodeTree": "CompositorNodeGroup",
@@ -37,22 +37,13 @@ _VECTOR_MATH = {
 }
 
 
-type Edit = Callable[[], object]
-
-
-@dataclass
-class _Later:
-    """The output of a maths node that is yet to be made."""
-
-    socket: Any = None
-
-
 @dataclass
 class Library:
     """Where the trees of one build get new groups, and find the images and groups they name."""
 
     new_tree: Callable[[str], Any]
     find: Callable[[str], Any]
+    has_formulas: bool = False  # which a tree for the user to edit is better without
     _built: dict[Function, Any] = field(default_factory=dict)
 
     def tree_of(self, function: Function) -> Any:
@@ -74,65 +65,65 @@ class Library:
             edit()
 
 
-class TreeWriter:
-    """Adds nodes to one tree. An expression's value is a socket, a node's outputs or a literal."""
+class TreeWriter(Wiring):
+    """Adds nodes to one tree. An expression's value is one of `Wiring`'s, or a node's outputs."""
 
     socket_types = _SOCKET_TYPES
 
     def __init__(self, tree: Any, library: Library) -> None:
-        self.tree = tree
+        super().__init__(tree, library.apply)
         self.library = library
-        self.nodes: list[Any] = []
-        self._links: list[tuple[Any, Any]] = []
         self._values: dict[Expr, Any] = {}
-        self._edits: list[Edit] = []
+        self._bundles: list[Bundle] = []
+        self._uses_bundles = tree.bl_idname == "ShaderNodeTree"
+        # The compositor does not inline a group: it makes a whole image of each of its sockets.
+        self._uses_formulas = library.has_formulas and tree.bl_idname != "CompositorNodeTree"
 
     def write_function(self, function: Function, extras: Sequence[Expr] = ()) -> None:
         """Makes the tree a group that computes the function. `extras` feed no result: AOVs."""
-        self._values.update(zip(function.parameters, self.open_group(function), strict=False))
-        results = self.write([*(value for _, value in function.results), *extras])
-        self.close_group(results[: len(function.results)])
+        self._uses_formulas &= not isinstance(function, Formula)
+        inputs, outputs = ports_of(function, self._uses_bundles)
+        given = self._unpack(inputs, self.open_group(function), function.parameters, True)
+        self._values.update(zip(function.parameters, given, strict=True))
+        results = [value for _, value in function.results]
+        self._plan([*results, *extras])
+        self._bundles.clear()  # callers count on a bundle of results holding nothing else
+        self.close_group(self._pack(outputs, results))
 
     def open_group(self, function: Function) -> Any:
-        """Gives the tree the function's sockets, and returns those of its parameters."""
-        sides = {"INPUT": [(p.detail, p) for p in function.parameters], "OUTPUT": function.results}
-        for side, sockets in sides.items():
-            for name, value in sockets:
-                self.tree.interface.new_socket(
-                    name.replace("_", " ").title(),
-                    in_out=side,
-                    socket_type=self.socket_types[value.kind],
-                )
+        """Gives the tree the function's sockets, and returns those of its inputs."""
+        inputs, outputs = ports_of(function, self._uses_bundles)
+        results = [value for _, value in function.results]
+        sides = (("INPUT", inputs, function.parameters), ("OUTPUT", outputs, results))
+        new = self.tree.interface.new_socket
+        self.library.apply(
+            [
+                partial(new, _title(port.name), in_out=side, socket_type=self._type(port, values))
+                for side, ports, values in sides
+                for port in ports
+            ]
+        )
         return self.add("NodeGroupInput").outputs
 
     def close_group(self, results: Sequence[Any]) -> None:
-        self.add("NodeGroupOutput", dict(enumerate(results)))
+        self._later("NodeGroupOutput", dict(enumerate(results)))
+        self._finish()
         self.arrange()
 
     def write(self, roots: Sequence[Expr]) -> list[Any]:
-        values = self._plan(roots)
-        edits, self._edits = self._edits, []
-        self.library.apply(edits)
-        return list(map(_made, values))
+        return self._finish(self._plan(roots))
 
     def _plan(self, roots: Sequence[Expr]) -> list[Any]:
-        """Places the nodes whose sockets are needed. Maths nodes and links are left as edits."""
-        order = ordered(roots, self._values)
-        readers = Counter([*roots, *(arg for node in order for arg in node.args)])
-        fused = {}
-        for node in order:
-            products = [a for a in node.args if readers[a] == 1 and self._can_fuse(a, node)]
-            if products:
-                fused[node] = products[0]
-        absorbed = set(fused.values())
-        for node in order:
-            if node in fused:
-                addend = node.args[node.args[0] is fused[node]]
-                args = [self._values[arg] for arg in (*fused[node].args, addend)]
-                self._values[node] = self._math("MULTIPLY_ADD", node.kind, args)
-            elif node not in absorbed:
-                self._values[node] = self._emit(node, [self._values[arg] for arg in node.args])
+        for node, step in steps_to(roots, self._values, self._uses_formulas).items():
+            self._values[node] = self._emit(node, step)
         return [self._values[root] for root in roots]
+
+    def _plan_zone(self, roots: Sequence[Expr]) -> list[Any]:
+        """The bundles that a zone makes cannot be reached from outside it."""
+        outside = len(self._bundles)
+        values = self._plan(roots)
+        del self._bundles[outside:]
+        return values
 
     def given(self, socket: Any, kind: Kind) -> Expr:
         """An output that the tree already has, as an expression."""
@@ -140,86 +131,93 @@ class TreeWriter:
         self._values[value] = socket
         return value
 
-    def add(self, idname: str, inputs: Mapping[Any, Any] | None = None, **properties: Any) -> Any:
-        node = self.tree.nodes.new(idname)
-        for name, value in properties.items():
-            setattr(node, name, value)
-        self.nodes.append(node)
-        for key, value in (inputs or {}).items():
-            self.connect(value, node.inputs[key])
-        return node
+    def _type(self, port: Port, values: Sequence[Expr]) -> str:
+        return "NodeSocketBundle" if port.items else self.socket_types[values[port.position].kind]
 
-    def arrange(self) -> None:
-        arrange(self.tree, self.nodes, self._links)
+    def _unpack(
+        self, ports: Sequence[Port], sockets: Any, carried: Sequence[Expr], may_hold_more: bool
+    ) -> list[Any]:
+        """The value of each expression that the ports carry."""
+        values: list[Any] = [None] * len(carried)
+        for index, port in enumerate(ports):
+            if not port.items:
+                values[port.position] = sockets[index]
+                continue
+            contents = {name: carried[position] for name, position in port.items.items()}
+            self._bundles.append(Bundle(sockets[index], contents, may_hold_more))
+            for name, position in port.items.items():
+                values[position] = Item(sockets[index], name, carried[position].kind)
+        return values
 
-    def connect(self, value: Any, socket: Any) -> None:
-        value = _made(value)
-        if hasattr(value, "is_output"):
-            link = self.tree.links.new(value, socket)
-            self._links.append((link.from_node, link.to_node))  # `socket.node` is a search
-        elif socket.type in ("VECTOR", "RGBA"):
-            triple = value if isinstance(value, tuple) else (value,) * 3
-            socket.default_value = (*triple, 1.0)[: len(socket.default_value)]
-        elif socket.type in ("INT", "BOOLEAN"):
-            socket.default_value = int(value)
-        else:
-            socket.default_value = value
+    def _pack(self, ports: Sequence[Port], carried: Sequence[Expr]) -> list[Any]:
+        """A value for each port."""
+        return [
+            self._bundle({name: carried[position] for name, position in port.items.items()})
+            if port.items
+            else self._values[carried[port.position]]
+            for port in ports
+        ]
 
-    def _can_fuse(self, product: Expr, total: Expr) -> bool:
-        return (
-            (total.op, product.op) == ("add", "multiply")
-            and product not in self._values
-            and all(arg.kind is total.kind or arg.op == "constant" for arg in product.args)
-        )
+    def _bundle(self, wanted: Mapping[str, Expr]) -> Any:
+        new, parts = sources_of(wanted, self._bundles)
+        if new:
+            values = {name: self._values[one] for name, one in new.items()}
+            combined = self._later("NodeCombineBundle", values)
+            combined.items = {name: one.kind for name, one in new.items()}
+            parts.insert(0, Bundle(combined[0], new, is_combined=True))
+            self._bundles.append(parts[0])
+        if len(parts) == 1:
+            return parts[0].socket
+        # The link that is made last comes first.
+        whole = self._later("NodeJoinBundle", {0: [one.socket for one in reversed(parts)]})[0]
+        self._bundles.append(Bundle(whole, joined(parts), parts[-1].may_hold_more, True))
+        return whole
+
+    def _call(self, call: Expr, args: Sequence[Expr]) -> list[Any]:
+        function = call.detail
+        inputs, outputs = ports_of(function, self._uses_bundles)
+        placed = self._group(function, self._pack(inputs, args))
+        results = [item(call, i, value.kind) for i, (_, value) in enumerate(function.results)]
+        return self._unpack(outputs, placed, results, False)
+
+    def _group(self, function: Function, args: Sequence[Any]) -> Any:
+        idname, tree = GROUP_NODES[self.tree.bl_idname], self.library.tree_of(function)
+        return self._later(idname, dict(enumerate(args)), node_tree=tree, label=function.title)
 
     def _math(self, operation: str, kind: Kind, args: Sequence[Any]) -> Any:
         idname = "ShaderNodeVectorMath" if kind is Kind.VECTOR else "ShaderNodeMath"
-        result = _Later()
+        return self._later(idname, dict(enumerate(args)), operation=operation)[0]
 
-        def make() -> None:
-            result.socket = self.add(idname, dict(enumerate(args)), operation=operation).outputs[0]
-
-        self._edits.append(make)
-        return result
-
-    def _place(self, idname: str, inputs: Mapping[Any, Any], **properties: Any) -> Any:
-        node = self.add(idname, **properties)
-        for key, value in inputs.items():
-            self._connect_later(value, node.inputs[key])
-        return node
-
-    def _connect_later(self, value: Any, socket: Any) -> None:
-        if isinstance(value, str) or socket.type == "MENU":
-            self.connect(value, socket)  # a choice may change the node's other sockets
-        else:
-            self._edits.append(partial(self.connect, value, socket))
-
-    def _emit(self, node: Expr, args: list[Any]) -> Any:
-        kinds = [arg.kind for arg in node.args]
+    def _emit(self, node: Expr, step: Step) -> Any:
+        args = [self._values[arg] for arg in step.args]
         numbered = dict(enumerate(args))
-        if node.op == "multiply" and kinds[0] is not kinds[1]:
-            vector, factor = args if kinds[0] is Kind.VECTOR else args[::-1]
-            inputs = {0: vector, 3: factor}
-            return self._place("ShaderNodeVectorMath", inputs, operation="SCALE").outputs[0]
+        match step.op:
+            case Formula():
+                return self._group(step.op, args)[0]
+            case "call":
+                return self._call(node, step.args)
+            case "multiply_add":
+                return self._math("MULTIPLY_ADD", node.kind, args)
+            case "scale":
+                inputs = {0: args[0], 3: args[1]}
+                return self._later("ShaderNodeVectorMath", inputs, operation="SCALE")[0]
         if node.op in PRIMITIVES:
             base = [math.e] if node.op == "log" else []
             return self._math(PRIMITIVES[node.op].node, node.kind, args + base)
         if node.op in _VECTOR_MATH:
             operation, output = _VECTOR_MATH[node.op]
-            return self._place("ShaderNodeVectorMath", numbered, operation=operation).outputs[
-                output
-            ]
+            return self._later("ShaderNodeVectorMath", numbered, operation=operation)[output]
         match node.op:
             case "constant" | "given":
                 return node.detail
             case "item":
                 return args[0][node.detail]
             case "vector":
-                return self._place("ShaderNodeCombineXYZ", numbered).outputs[0]
+                return self._later("ShaderNodeCombineXYZ", numbered)[0]
             case "separate":
-                return self._place("ShaderNodeSeparateXYZ", numbered).outputs
+                return self._later("ShaderNodeSeparateXYZ", numbered)
             case "clamp":
-                return self._place("ShaderNodeClamp", numbered).outputs[0]
+                return self._later("ShaderNodeClamp", numbered)[0]
             case "mix":
                 return self._mix(node.kind, *args)
             case "smoothstep":
@@ -261,12 +259,6 @@ class TreeWriter:
                 idname, keys, properties = node.detail
                 return self._place(
                     idname, dict(zip(keys, args, strict=True)), **dict(properties)
-                ).outputs
-            case "call":
-                tree = self.library.tree_of(node.detail)
-                idname = GROUP_NODES[self.tree.bl_idname]
-                return self._place(
-                    idname, numbered, node_tree=tree, label=node.detail.title
                 ).outputs
             case "either":
                 return self._either(node.kind, *args)
@@ -317,7 +309,7 @@ class TreeWriter:
         opening.pair_with_output(closing)
         _give_signature(closing, [name for name, _ in body.results])
         self._values[body.parameters[0]] = opening.outputs[0]
-        for position, value in enumerate(self._plan([value for _, value in body.results])):
+        for position, value in enumerate(self._plan_zone([value for _, value in body.results])):
             self._connect_later(value, closing.inputs[position])
         return closing.outputs[0]
 
@@ -352,7 +344,7 @@ class TreeWriter:
         opening.pair_with_output(closing)
         closing.repeat_items.clear()
         for name, kind in state:
-            closing.repeat_items.new(_ZONE_TYPES[kind], name.replace("_", " ").title())
+            closing.repeat_items.new(ITEM_TYPES[kind], _title(name))
         return opening, closing
 
     def _repeat(self, loop: Loop, args: list[Any]) -> Any:
@@ -374,7 +366,7 @@ class TreeWriter:
             unfolded(new) if new in loop.state and new is not old else new
             for new, old in zip(loop.next_state, loop.state, strict=True)
         ]
-        for position, value in enumerate(self._plan(next_state)):
+        for position, value in enumerate(self._plan_zone(next_state)):
             self._connect_later(value, closing.inputs[position])
         return closing.outputs
 
@@ -382,11 +374,11 @@ class TreeWriter:
 def _give_signature(node: Any, results: Sequence[str]) -> None:
     node.input_items.new("FLOAT", "At")
     for name in results:
-        node.output_items.new("FLOAT", name.replace("_", " ").title())
+        node.output_items.new("FLOAT", _title(name))
 
 
-def _made(value: Any) -> Any:
-    return value.socket if isinstance(value, _Later) else value
+def _title(name: str) -> str:
+    return name.replace("_", " ").title()
 
 
 def fill_ramp(colour_ramp: Any, stops: Stops) -> None:

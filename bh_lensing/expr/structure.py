@@ -5,38 +5,75 @@ from __future__ import annotations
 import dataclasses
 import functools
 import inspect
+import operator
 from collections import Counter
-from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 from weakref import WeakValueDictionary
 
 from .graph import Expr, Kind, Scalar, Value, constant, item, make, ordered, variable
 
 
+@functools.cache
+def _field_names(kind: Any) -> tuple[str, ...]:
+    if dataclasses.is_dataclass(kind):
+        return tuple(field.name for field in dataclasses.fields(kind))
+    return getattr(kind, "_fields", ()) if issubclass(kind, tuple) else ()
+
+
 def leaves(nest: Any, name: str = "") -> Iterator[tuple[str, Expr]]:
     """The expressions in a nest, each with the name of its field. The rest is static."""
+    found: list[tuple[str, Expr]] = []
+    _gather(nest, name, found)
+    return iter(found)
+
+
+def _gather(nest: Any, name: str, found: list[tuple[str, Expr]]) -> None:
     if isinstance(nest, Expr):
-        yield name, nest
-    elif dataclasses.is_dataclass(nest):
-        for field in dataclasses.fields(nest):
-            yield from leaves(getattr(nest, field.name), field.name)
+        found.append((name, nest))
+    elif names := _field_names(nest.__class__):
+        for field in names:
+            _gather(getattr(nest, field), field, found)
     elif isinstance(nest, tuple):
-        for label, part in zip(getattr(nest, "_fields", [name] * len(nest)), nest, strict=True):
-            yield from leaves(part, label)
+        for part in nest:
+            _gather(part, name, found)
 
 
 def refill(nest: Any, values: Iterable[Any]) -> Any:
     """The nest with its expressions replaced, in the order of `leaves`."""
-    values = iter(values)
+    return _refill(nest, iter(values))
+
+
+def _refill(nest: Any, values: Iterator[Any]) -> Any:
     if isinstance(nest, Expr):
         return next(values)
-    if next(leaves(nest), None) is None:
+    names = _field_names(nest.__class__)
+    if not names and not isinstance(nest, tuple):
         return nest
-    if dataclasses.is_dataclass(nest) and not isinstance(nest, type):
-        fields = dataclasses.fields(nest)
-        return type(nest)(**{f.name: refill(getattr(nest, f.name), values) for f in fields})
-    parts = [refill(part, values) for part in nest]
-    return type(nest)(*parts) if hasattr(nest, "_fields") else tuple(parts)
+    old = [getattr(nest, name) for name in names] if names else nest
+    new = [_refill(part, values) for part in old]
+    if all(map(operator.is_, old, new)):
+        return nest
+    return type(nest)(**dict(zip(names, new, strict=True))) if names else tuple(new)
+
+
+def _fields(nest: Any, name: str) -> Iterator[tuple[Expr, tuple[str, str]]]:
+    """As `Function.fields`. A field is named with its class, and so alike in any nest."""
+    seen: Counter[str] = Counter()
+    for label, value in _labelled(nest, name):
+        seen[label] += 1
+        yield value, (name, label if seen[label] == 1 else f"{label} {seen[label]}")
+
+
+def _labelled(nest: Any, label: str) -> Iterator[tuple[str, Expr]]:
+    if isinstance(nest, Expr):
+        yield label.replace("_", " ").strip().title(), nest
+    elif names := _field_names(nest.__class__):
+        for name in names:
+            yield from _labelled(getattr(nest, name), f"{type(nest).__name__} {name}")
+    elif isinstance(nest, tuple):
+        for part in nest:
+            yield from _labelled(part, label)
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -47,6 +84,8 @@ class Function:
     parameters: tuple[Expr, ...]
     results: tuple[tuple[str, Expr], ...]
     scripted: bool = False
+    # For each parameter and result that is a field: the nest that has it, and its name there.
+    fields: Mapping[Expr, tuple[str, str]] = dataclasses.field(default_factory=dict)
 
 
 # With these two, arguments that differ only in what a function ignores give the same group.
@@ -84,7 +123,8 @@ def group[**P, R](title: str, scripted: bool = False) -> Callable[[Callable[P, R
                 seen[name] += 1
                 baked = slot.op == "constant"
                 inputs.append(slot if baked else _parameter(name, slot.kind, seen[name]))
-            result = function(*refill(shape, inputs))  # type: ignore[call-arg]
+            arguments = refill(shape, inputs)
+            result = function(*arguments)  # type: ignore[call-arg]
             # What passes straight through needs no socket.
             computed = {
                 value: name
@@ -95,7 +135,10 @@ def group[**P, R](title: str, scripted: bool = False) -> Callable[[Callable[P, R
             used = [i for i, one in enumerate(inputs) if one in needed and one.op == "variable"]
             results = tuple((name, value) for value, name in computed.items())
             body = (title, tuple(inputs[i] for i in used), results, scripted)
-            return _functions.setdefault(body, Function(*body)), used, (inputs, result)
+            fields = dict(_fields(result, title))
+            for name, argument in zip(signature.parameters, arguments, strict=True):
+                fields.update(_fields(argument, name))
+            return _functions.setdefault(body, Function(*body, fields)), used, (inputs, result)
 
         @functools.wraps(function)
         def call(*args: P.args, **kwargs: P.kwargs) -> R:

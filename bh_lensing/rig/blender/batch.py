@@ -45,7 +45,7 @@ def at_once(edits: Sequence[Callable[[], object]]) -> None:
             trigger.nodes.new("NodeFrame")
         finally:
             _waiting.clear()
-            bpy.data.node_groups.remove(trigger)
+            bpy.data.node_groups.remove(trigger, do_unlink=False)  # unlinking visits every node
     if failures:
         raise failures[0]
     while left:

@@ -1,6 +1,7 @@
 """Builds the node groups of the optics, and uses again those that the file already has."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -8,12 +9,13 @@ import bpy
 
 from ...expr import Expr
 from ...expr.compositing import CompositorWriter
-from ...expr.nodes import Edit, Library, TreeWriter
+from ...expr.nodes import Library, TreeWriter
 from ...expr.osl import Named
 from ...expr.structure import Function, everything_behind
 from ...expr.textures import name_read_by
+from ...expr.wiring import Edit
 from .batch import at_once
-from .blocks import groups_in, is_edited, new_tree
+from .blocks import is_edited, new_tree
 from .scripts import ScriptLibrary
 
 # Blocks are remembered by their session's number, since undo and loading free the blocks.
@@ -21,18 +23,26 @@ _made: WeakKeyDictionary[Function, dict[tuple[Any, ...], int]] = WeakKeyDictiona
 _names: WeakKeyDictionary[Function, frozenset[str]] = WeakKeyDictionary()
 
 
+@dataclass
 class _FileLibrary(ScriptLibrary):
-    tree_type = "ShaderNodeTree"
+    tree_type: str = "ShaderNodeTree"
+    _intact: dict[Any, bool] = field(default_factory=dict)
 
     def build(self, function: Function) -> Any:
         blocks = (self.find(name).session_uid for name in sorted(_names_in(function)))
         key, made = (self.tree_type, repr(self.baked), *blocks), _made.setdefault(function, {})
         for tree in bpy.data.node_groups:
-            if tree.session_uid == made.get(key) and not any(map(is_edited, groups_in(tree))):
+            if tree.session_uid == made.get(key) and self._is_intact(tree):
                 return tree
         tree = super().build(function)
         made[key] = tree.session_uid
         return tree
+
+    def _is_intact(self, tree: Any) -> bool:
+        if tree not in self._intact:
+            inner = {node.node_tree for node in tree.nodes if node.type == "GROUP"} - {None}
+            self._intact[tree] = not is_edited(tree) and all(map(self._is_intact, inner))
+        return self._intact[tree]
 
     def write(self, tree: Any, function: Function) -> None:
         if self.tree_type == "CompositorNodeTree":
@@ -44,16 +54,21 @@ class _FileLibrary(ScriptLibrary):
 
 
 def library(
-    named: Mapping[str, Any], tree_type: str = "ShaderNodeTree", baked: Named | None = None
+    named: Mapping[str, Any],
+    tree_type: str = "ShaderNodeTree",
+    baked: Named | None = None,
+    has_formulas: bool = True,
 ) -> Library:
     """`named` holds the images and groups that expressions refer to by name, and `baked` the
     copies of them that go into OSL source.
     """
-    result = _FileLibrary(
-        lambda title: new_tree(title, tree_type), named.__getitem__, baked=baked or {}
+    return _FileLibrary(
+        lambda title: new_tree(title, tree_type),
+        named.__getitem__,
+        has_formulas,
+        baked=baked or {},
+        tree_type=tree_type,
     )
-    result.tree_type = tree_type
-    return result
 
 
 def write_group(tree: Any, function: Function, source: Library, *extras: Expr) -> Any:
