@@ -15,7 +15,7 @@ from . import functions as f
 from .graph import Expr, Kind, ordered, variable
 from .structure import Function
 
-# A to D are numbers, and U to X vectors.
+# A to D are numbers, and U to X vectors. Blender would take a decimal point for a copy's number.
 _FORMULAS: dict[str, Callable[..., Expr]] = {
     "A + B": lambda a, b: a + b,
     "A + B + C": lambda a, b, c: a + b + c,
@@ -36,7 +36,7 @@ _FORMULAS: dict[str, Callable[..., Expr]] = {
     "A > 0": lambda a: a > 0,
     "A if B < C": lambda a, b, c: a * (b < c),
     "abs(A)": lambda a: abs(a),
-    "abs(A) < 0.5": lambda a: abs(a) < 0.5,
+    "abs(A) < 1/2": lambda a: abs(a) < 0.5,
     "min(A, B)": lambda a, b: f.minimum(a, b),
     "min(A * B, C)": lambda a, b, c: f.minimum(a * b, c),
     "max(A, B)": lambda a, b: f.maximum(a, b),
