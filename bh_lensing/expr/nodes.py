@@ -332,6 +332,9 @@ class TreeWriter(Wiring):
 
     def _either(self, kind: Kind, condition: Any, then: Any, otherwise: Any) -> Any:
         """Shaders have no Switch node in 5.2, but a zone that repeats once or never is one."""
+        if self.tree.bl_idname == "GeometryNodeTree":
+            inputs, held = {0: condition, 1: otherwise, 2: then}, ITEM_TYPES[kind]
+            return self._place("GeometryNodeSwitch", inputs, input_type=held).outputs[0]
         # EEVEE keeps a zone as a loop, with both sides, unless a closure goes through it.
         opening, closing = self._zone(condition, [("Chosen", kind), ("Unrolls", Kind.LIGHT)])
         self._connect_later(otherwise, opening.inputs[1])

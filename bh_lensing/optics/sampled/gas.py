@@ -68,7 +68,7 @@ class _Shade(NamedTuple):
 
 def crossings(gas: Gas, sightline: Sightline) -> list[Scalar]:
     """The angle at which each passage that is drawn crosses z = 0."""
-    first = _disk_windows(gas, sightline).first_centre
+    first = disk_windows(gas, sightline).first_centre
     return [first + index * math.pi for index in range(len(_samples(gas)))]
 
 
@@ -97,7 +97,7 @@ def _draw_disk(
     gas: Gas, sightline: Sightline, stand_ins: tuple[StandIn, ...], backdrop: Backdrop
 ) -> Light:
     sightline = replace(sightline, stop=computed_after(sightline.stop, *backdrop.per_ray))
-    samples, windows = _samples(gas), _disk_windows(gas, sightline)
+    samples, windows = _samples(gas), disk_windows(gas, sightline)
     all_glows, shade = _among_passages(gas, sightline)
 
     def onwards(index: int, veil: Veil, glows: tuple[_Glow, ...]) -> Light:
@@ -126,7 +126,7 @@ def disk_veil(gas: Gas, sightline: Sightline) -> Veil:
     samples, seen = _samples(gas), (Veil.clear(), glows)
 
     def add(index: Scalar, seen: tuple[Veil, tuple[_Glow, ...]]) -> tuple[Veil, tuple[_Glow, ...]]:
-        window = _disk_windows(gas, sightline).nth(index)
+        window = disk_windows(gas, sightline).nth(index)
         layer = passage(gas, sightline, window, index)
         return seen[0].over(shade.on(layer, index)), _dimmed(seen[1], window, layer)
 
@@ -158,7 +158,7 @@ def _gas_span(gas: Gas, sightline: Sightline) -> Span:
 
 
 @group("Windows")
-def _disk_windows(gas: Gas, sightline: Sightline) -> Windows:
+def disk_windows(gas: Gas, sightline: Sightline) -> Windows:
     circle = sightline.track.circle
     half_width = asin(minimum(Haze.TOP * gas.thickness / circle.tilt, 1))
     half_width *= gas.style.disk == "VOLUME"
@@ -171,12 +171,12 @@ def _among_passages(gas: Gas, sightline: Sightline) -> tuple[tuple[_Glow, ...], 
         return _jets(gas, sightline), _Shade()
     first = second = jet = constant(0)
     if _samples(gas):
-        windows = _disk_windows(gas, sightline)
+        windows = disk_windows(gas, sightline)
         layer, first = placed_passage(gas, sightline, windows.nth(0), 0)
         first = computed_after(first, layer.light + layer.transmittance)
         second = windows.first_centre + math.pi
     if gas.style.jets:
-        jet = _jet_windows(gas, sightline).first_centre
+        jet = jet_windows(gas, sightline).first_centre
     own = strata(gas, sightline, vector(first, second, jet))
     jets = _jets(gas, replace(sightline, stop=computed_after(sightline.stop, own.summed)))
     shaded = zip(jets, (own.shades.z, own.transmittance), strict=False)
@@ -186,7 +186,7 @@ def _among_passages(gas: Gas, sightline: Sightline) -> tuple[tuple[_Glow, ...], 
     return tuple(glows), _Shade(own.shades.x, own.shades.y, own.transmittance)
 
 
-def _jet_windows(gas: Gas, sightline: Sightline) -> Windows:
+def jet_windows(gas: Gas, sightline: Sightline) -> Windows:
     circle = sightline.track.circle
     near, far = sightline.track.within(gas.settings.jet_length)
     edge = sqrt(1 - (EDGE * gas.settings.jet_width) ** 2)
@@ -198,15 +198,15 @@ def _jet_windows(gas: Gas, sightline: Sightline) -> Windows:
 def _jets(gas: Gas, sightline: Sightline) -> tuple[_Glow, ...]:
     if not gas.style.jets:
         return ()
-    windows = _jet_windows(gas, sightline)
+    windows = jet_windows(gas, sightline)
     first, second = windows.nth(0), windows.nth(1)
-    nearer = _jet_passage(gas, sightline, first)
+    nearer = jet_passage(gas, sightline, first)
     second = second._replace(start=computed_after(second.start, nearer))
-    return _Glow(first.centre, nearer), _Glow(second.centre, _jet_passage(gas, sightline, second))
+    return _Glow(first.centre, nearer), _Glow(second.centre, jet_passage(gas, sightline, second))
 
 
 @group("Jet Passage")
-def _jet_passage(gas: Gas, sightline: Sightline, window: Window) -> Vector:
+def jet_passage(gas: Gas, sightline: Sightline, window: Window) -> Vector:
     track, samples = sightline.track, gas.style.quality.jet_samples
     step = (window.finish - window.start) / samples
     middle = (window.start + window.finish) / 2

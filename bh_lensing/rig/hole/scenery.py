@@ -69,7 +69,7 @@ def survey(scene: Scene, lenses_objects: bool) -> Scenery:
         has_holdout=any(is_held_out(scene, hole) for hole in holes_in(scene)),
         has_depth=has_depth and has_disk and lenses_objects and is_alone,
         is_bare=not (scene.background_set or has_volume(scene.world))
-        and not any(map(_takes_light, scene.objects)),
+        and not any(map(takes_light, scene.objects)),
     )
 
 
@@ -92,7 +92,7 @@ def summary(scene: Scene, scenery: Scenery) -> str:
     return f"{zlib.crc32(repr((families, flags, places)).encode()):08x}"
 
 
-def _takes_light(thing: Object) -> bool:
+def takes_light(thing: Object) -> bool:
     is_solid = thing.type not in ("EMPTY", "LIGHT", "CAMERA") and not is_hole(thing)
     return (is_solid and not role_of(thing)) or thing.instance_type != "NONE"
 
@@ -121,11 +121,11 @@ def _clear_families(scene: Scene, finish: Callable[[Material], Finish]) -> list[
     for thing in (*shown, *(scene.background_set.objects if scene.background_set else ())):
         if found := [one for one in finishes(thing) if one.is_clear]:
             is_fog = any(one.is_fog for one in found)
-            families.setdefault((_ancestor(thing), is_fog), []).append(thing)
+            families.setdefault((ancestor(thing), is_fog), []).append(thing)
     clear = [Clear(tuple(members), is_fog) for (_, is_fog), members in families.items()]
     return sorted(clear, key=lambda family: -max(one.dimensions.length for one in family.objects))
 
 
-def _ancestor(thing: Object) -> Object:
+def ancestor(thing: Object) -> Object:
     """A hole's children are no family: they may lie on all sides of it."""
-    return _ancestor(thing.parent) if thing.parent and not is_hole(thing.parent) else thing
+    return ancestor(thing.parent) if thing.parent and not is_hole(thing.parent) else thing
