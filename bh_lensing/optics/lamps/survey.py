@@ -1,20 +1,15 @@
-"""How much light the lensed picture holds, from stations at several heights and distances.
-
-A station's value is the light on a card that faces the hole, less what the faces' lamps give it,
-times the square of its distance. The ball's lamp gives that light.
-"""
+"""The rays that a station sends out, and what each adds to its light."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import replace
-from functools import reduce
-from itertools import pairwise
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from ...expr import Scalar, Vector, constant, group
 from ...expr.functions import (
-    asin,
+    atan2,
     clamp,
     cos,
+    dot,
     exp,
     floor,
     length,
@@ -24,127 +19,170 @@ from ...expr.functions import (
     mix,
     modulo,
     normalize,
+    sign,
     sin,
     sqrt,
     vector,
 )
-from ...expr.textures import ramp
-from ..colour import Palette
+from ...expr.textures import white_noise
 from ..hole import Hole
-from ..matter.gas import Gas, gas_of
+from ..matter.gas import Gas, Photon, gas_of
 from ..matter.turbulence import Clock
 from ..matter.unbent import Glance
-from ..sampled.leg import follow
+from ..ray import Ray
+from ..sampled.leg import follow, sightline_of
+from ..sampled.sightline import Sightline
+from ..sampled.track import Track
 from ..spacetime import Kerr
+from ..spacetime.observer import Shift
+from ..spacetime.path import square_to
 from ..spacetime.straight import StraightPath
+from .ball import with_moments
 from .faces import face_light
-from .mean_gas import Gathered, gather
+from .gather import Batch, gather, promise
+from .neighbour import Neighbour, passed
+from .stations import Gathered, ball_radius
 
-LEAST_BALL = 6.0  # its radius in M, unless the disk's inner edge is set further out
-_ELEVATIONS = tuple(map(math.radians, (0.01, 1.5, 4, 8, 16, 32, 60, 78, 89.9)))
-_NEARNESS = (0.05, 0.22, 0.42, 0.72)  # the ball's radius over the distance
-STATIONS = len(_ELEVATIONS) * len(_NEARNESS)
-RAYS, _STRIDE = 610, 377  # from each station: a Fibonacci lattice
-_WIDEST = 3.0  # the tangent of a ray's angle from the hole
-_ROOT = 3
-_CORE, _CROWD = 0.5, 0.7
-_STILL = Clock(constant(0), constant(24))
-# Geometry Nodes cannot read the artist's ramp. This one gathers the moments of where it is read.
-_MOMENTS = tuple((at / 16, (1.0, at / 16, (at / 16) ** 2)) for at in range(17))
-
-
-def ball_radius(hole: Hole | Gas) -> Scalar:
-    return maximum(hole.settings.disk_inner, LEAST_BALL)
+_GOLDEN = (math.sqrt(5) - 1) / 2
+_PLASTIC = 0.7548776662
+_FOLLOWED = (0.3, 0.04, 0.1)  # shares of the rays, for each part of their `promise`
+_CROWD = 0.7
+_FURTHEST = 1000.0  # in the ball's radii. From there on, light falls as the square
+# To an eddy's life: edge on, where beaming makes the light vary fast, and from above.
+_HOLDS = 40, 8
+_CELL = (0.08, math.tau / 90, 0.25)  # in e-folds of distance, in azimuth, and in `_height`
+_FLAT = 0.07  # radians of elevation, within which `_height` is linear
 
 
-def share_of_ray(hole: Hole, is_lensed: bool, number: Scalar) -> Gathered:
-    """What one of the `STATIONS` times `RAYS` rays adds to its station. It takes a `fixed_hole`."""
-    station = floor((number + 0.5) / RAYS)
-    row = floor((station + 0.5) / len(_ELEVATIONS))
-    elevation = _nth(_ELEVATIONS, station - row * len(_ELEVATIONS))
-    return _share(hole, is_lensed, ball_radius(hole) / _nth(_NEARNESS, row), elevation, number)
+class Surroundings(NamedTuple):
+    """What only the visits depend on."""
+
+    clock: Clock
+    neighbour: Neighbour | None
 
 
-def stored(total: Gathered) -> Gathered:
-    """A station's sum as `ball_light` takes it: a root, since beamed light varies steeply."""
-    return Gathered(*(maximum(one, 0) ** (1 / _ROOT) for one in total))
+class Sample(NamedTuple):
+    """One ray of a station."""
+
+    place: Vector
+    number: Scalar
+    among: Scalar
+    is_visit: Scalar
 
 
-def _share(hole: Hole, is_lensed: bool, far: Scalar, up: Scalar, ray: Scalar) -> Gathered:
-    if hole.style.ramp:
-        hole = hole.restyled(ramp=_MOMENTS, palette=Palette(hole.style.palette.radiometry))
-        hole = replace(hole, settings=replace(hole.settings, disk_saturation=constant(1)))
-    hole = hole.restyled(spacetime=Kerr(), observer="HOVER", image=None)
-    gas = gas_of(hole, _STILL)
-    origin = vector(cos(up), 0, sin(up)) * far
-    view, weight = _aimed(gas, far, up, modulo(ray, RAYS))
-    straight = StraightPath.of(origin, view, hole.horizon)
-    path = follow(hole, origin, view).path if is_lensed else straight
-    disk, jets = gather(gas, path, ray)
+@dataclass(frozen=True)
+class _Unbent(StraightPath):
+    """With the rest of what a `Track` reads."""
+
+    end, escapes, sky = constant(math.pi), constant(1), constant((0, 0, 0))
+
+    def twist(self, _angle: Scalar) -> Scalar:
+        return constant(0)
+
+    travel_time = twist
+
+
+def station_light(
+    hole: Hole, is_lensed: bool, scene: Surroundings, sample: Sample, batch: Batch
+) -> Gathered:
+    """The sum for a ray's station. It takes a `fixed_hole`.
+
+    A path is cheap and the gas is dear, so only some rays go on to it: mostly the promising ones.
+    """
+    hole = with_moments(hole).restyled(spacetime=Kerr(), observer="HOVER", image=None)
+    if not is_lensed:
+        hole = replace(hole, settings=replace(hole.settings, disk_clouds=constant(0)))
+    gas = gas_of(hole, scene.clock)
+    origin, time, jitter = _setting_out(gas, sample)
+    sway = scene.neighbour.sway(origin) * sample.is_visit if scene.neighbour else constant(0)
+    view, weight = _aimed(gas, origin, sample, sway)
+    ray = Ray(origin, view, jitter)
+    if scene.neighbour:
+        ray, clear = _past(
+            scene.neighbour, ray, sample.is_visit * scene.neighbour.frame.present, batch
+        )
+        weight *= clear
+        time -= scene.neighbour.delay(origin) * gas.settings.light_delay * sample.is_visit
+    gas = replace(gas, flow=replace(gas.flow, time=time))
+    sightline = _sightline(hole, is_lensed, ray)
+
+    hope = batch.keep(promise(gas, sightline) * vector(weight, 1, 1))
+    chance = minimum(dot(hope / batch.summed(hope), _FOLLOWED) * sample.among, 1)
+    is_followed = modulo(sample.number * _PLASTIC, 1) < chance
+    counts = batch.summed(vector(chance, is_followed, 0))
+    weight = batch.keep(weight * is_followed / chance * (counts.x / counts.y))
+    batch.drop((weight < 1e-30) * (sample.number > 0.5))  # the first stands for its station
+
+    disk, jets = gather(gas, sightline, batch)
     if gas.style.disk != "NONE":
-        reach = origin.z / maximum(-view.z, 1e-9)
-        disk -= face_light(gas, Glance(origin + view * reach, -view), reach) * (view.z < 0)
-    return Gathered(disk * weight, jets * weight)
+        reach = -origin.z / view.z
+        disk -= face_light(gas, Glance(origin + view * reach, -view), reach) * (reach > 0)
+    disk, jets = batch.keep((disk * weight, jets * weight))
+    return Gathered(batch.summed(disk), batch.summed(vector(jets, 0, 0)).x)
+
+
+def _past(other: Neighbour, ray: Ray, wanted: Scalar, batch: Batch) -> tuple[Ray, Scalar]:
+    start, heading, clear = passed(other, ray.origin, ray.view)
+    moved, hidden = batch.keep((start - ray.origin, 1 - clear), wanted)
+    turned = batch.keep(heading - ray.view, wanted)
+    return Ray(ray.origin + moved, ray.view + turned, ray.jitter), 1 - hidden
+
+
+def _sightline(hole: Hole, is_lensed: bool, ray: Ray) -> Sightline:
+    if is_lensed:
+        return sightline_of(follow(hole, ray.origin, ray.view), ray)
+    path = _Unbent(**vars(StraightPath.of(ray.origin, ray.view, hole.horizon)))
+    photon = Photon(path.angular_momentum, Shift(constant(1), constant(1)))
+    return Sightline(Track.of(path), photon, path.end, ray.jitter, constant(0))
+
+
+@group("Survey Start")
+def _setting_out(gas: Gas, sample: Sample) -> tuple[Vector, Scalar, Scalar]:
+    """Its origin, the time at which it sees the gas, and its jitter.
+
+    A ray of the grid has a time and an azimuth of its own, for good. A visit's rays each hold their
+    time and place for a while, out of step, so the error of their sum drifts and does not flicker.
+    """
+    lots, flow, radius = white_noise(vector(sample.number, 0, 0)), gas.flow, ball_radius(gas)
+    place = sample.place
+    far = clamp(length(place), radius, _FURTHEST * radius)
+    exact = vector(log(far), atan2(place.y, place.x), _height(place))
+    held = (floor(exact / _CELL + lots) + 0.5 - lots) * _CELL
+    cell = mix(exact + lots * (0, math.tau, 0), held, sample.is_visit)
+    rise = (exp(cell.z) - exp(-cell.z)) * (_FLAT / 2)
+    origin = normalize(vector(cos(cell.y), sin(cell.y), rise)) * exp(cell.x)
+
+    lot = modulo(lots.x * 97, 1)
+    hold = flow.lifetime / floor(mix(*_HOLDS, minimum(abs(rise), 1)))
+    now = (floor(flow.time / hold + lot) + 0.5 - lot) * hold
+    time = mix(lot * flow.generations * flow.lifetime, now, sample.is_visit)
+    return origin, time, modulo(lots.y * 97, 1)
+
+
+def _height(place: Vector) -> Scalar:
+    """A measure of elevation that is fine near the disk and near the jets, as the light is."""
+    slope = abs(place.z) / maximum(length(place * (1, 1, 0)), 1e-3 * abs(place.z)) / _FLAT
+    return log(slope + sqrt(slope**2 + 1)) * sign(place.z)
 
 
 @group("Survey Ray")
-def _aimed(gas: Gas, far: Scalar, up: Scalar, ray: Scalar) -> tuple[Vector, Scalar]:
-    """Its view, and the light on the card for each unit of its radiance, times `far` squared.
+def _aimed(gas: Gas, origin: Vector, sample: Sample, sway: Scalar) -> tuple[Vector, Scalar]:
+    """Its view, and the light on the card per unit of its radiance, times the distance squared.
 
-    No two rays are equally far out, so thin rings are well measured. They crowd towards the hole,
-    and towards a disk that is seen edge on.
+    No two rays are equally far out, so thin rings are well measured. They crowd towards the bright
+    ring, and towards a disk that is seen edge on. They spread out where a neighbour has `sway`.
     """
-    reach = maximum(gas.outer, gas.settings.jet_length * gas.style.jets) + 2
-    widest = minimum(reach / sqrt(maximum(1 - (reach / far) ** 2, 1e-6)), _WIDEST * far)
-    core = ball_radius(gas) * _CORE
-    span = log(1 + widest / core)
-    grown = core * exp((ray + 0.5) / RAYS * span)
-    even = modulo(ray * _STRIDE, RAYS) * (2 * math.pi / RAYS)
-    crowding = _CROWD * (1 - sin(up)) ** 2
+    far, outward, (_, number, count, _) = length(origin), normalize(origin), sample
+    widest = minimum(maximum(gas.outer, gas.settings.jet_length * gas.style.jets) + 2, far)
+    ring, spread = gas.inner * 0.6 + 4, 1 / clamp(3 * gas.settings.disk_falloff - 1, 0.7, 2)
+    ring, widest = mix(ring, 0.3 * far, sway), mix(widest, far, minimum(4 * sway, 1))
+    span = 1 / (1 + (ring / widest) ** (1 / spread))
+    rank = (number + 0.5) / count * span
+    aside = ring * (rank / (1 - rank)) ** spread
+    even = modulo(number * _GOLDEN, 1) * math.tau
+    crowding = _CROWD * (1 - abs(outward.z)) ** 2 * (1 - sway)
     turn, spacing = even - crowding / 2 * sin(2 * even), 1 - crowding * cos(2 * even)
-    across = vector(-sin(up) * sin(turn), cos(turn), cos(up) * sin(turn))
-    offset = across * (grown - core) - vector(cos(up), 0, sin(up)) * far
-    area = (grown - core) * grown * span * spacing * (2 * math.pi / RAYS)
-    return normalize(offset), area * (far / length(offset)) ** 4
-
-
-@group("Ball Light")
-def ball_light(gas: Gas, stations: tuple[Gathered, ...], lit: Vector) -> Vector:
-    """The ball's radiance for a point that it lights. It is even, so it adds no noise."""
-    radius, heights = ball_radius(gas), len(_ELEVATIONS)
-    nearness, elevation = minimum(radius / length(lit), 1), asin(abs(normalize(lit).z))
-    rows = [stations[at : at + heights] for at in range(0, STATIONS, heights)]
-    at_height = [_between(_ELEVATIONS, row, elevation) for row in rows]
-    disk, jets = (root**_ROOT for root in _between(_NEARNESS, at_height, nearness))
-    if gas.style.ramp:
-        disk = _from_moments(gas, disk)
-    light = disk + gas.style.palette.blackbody(gas.settings.jet_temperature) * jets
-    return light / (math.pi * radius**2)
-
-
-def _from_moments(gas: Gas, moments: Vector) -> Vector:
-    """Gauss and Hermite's rule, over the places at which the ramp is read."""
-    assert gas.style.ramp
-    mean = moments.y / moments.x
-    step = sqrt(3 * maximum(moments.z / moments.x - mean**2, 0))
-    total = vector(0, 0, 0)
-    for side, weight in (-1, 1 / 6), (0, 2 / 3), (1, 1 / 6):
-        colour = ramp(gas.style.ramp, mean + side * step)
-        deep, kept = gas.style.palette.deepened(colour, gas.settings.disk_saturation)
-        total += deep * (kept * weight)
-    return total * moments.x
-
-
-def _between(places: Sequence[float], values: Sequence[Gathered], at: Scalar) -> Gathered:
-    disk, jets = values[0]
-    for (low, high), value in zip(pairwise(places), values[1:], strict=True):
-        share = clamp((at - low) / (high - low))
-        disk, jets = mix(disk, value.disk, share), mix(jets, value.jets, share)
-    return Gathered(disk, jets)
-
-
-def _nth(values: Sequence[float], index: Scalar) -> Scalar:
-    later = enumerate(values[1:])
-    return reduce(
-        lambda one, new: mix(one, new[1], index > new[0] + 0.5), later, constant(values[0])
-    )
+    level, upright = square_to(outward, (0, 0, 1))
+    sine = aside / far
+    view = (level * cos(turn) + upright * sin(turn)) * sine - outward * sqrt(1 - sine**2)
+    return view, aside**2 * spread / (rank * (1 - rank)) * span * spacing * (math.tau / count)

@@ -16,14 +16,16 @@ from ...expr import Scalar, Vector
 from ...expr.blender import Given, emission, node
 from ...expr.functions import maximum, vector
 from ...expr.nodes import TreeWriter
-from ...optics.lamps import faces, simple, survey
+from ...optics.hole import Hole
+from ...optics.lamps import ball, faces, simple
+from ...optics.lamps.stations import LEAST_BALL
 from ...optics.matter.gas import gas_of
 from ..blender.blocks import claim, role_of
 from ..blender.drivers import Channel, Source, drive_by_formula
 from ..blender.shapes import Geometry
 from ..hole.plan import Plan
 from .materials import glance_at
-from .survey import stations, surveyed
+from .survey import measured, surveyed
 
 _ROLE = "lamp"
 # EEVEE reads no nodes of a light, so a light's own settings are those of a typical disk. Cycles
@@ -33,7 +35,7 @@ _FACE, _BALL, _SIMPLE = 0.03, 0.3, 0.15  # mean radiance, over Brightness
 _DIMMEST = 0.01  # the Brightness that is reckoned with, so that jets alone still give light
 
 
-def lamps(plan: Plan, hole: Object, outer: Scalar) -> Geometry:
+def lamps(plan: Plan, hole: Object, live: Hole, outer: Scalar) -> Geometry:
     """`outer` is the disk's radius in the object's units."""
     is_simple = _is_simple(plan, hole)
     collection = claim(bpy.data.collections.new("Lamps"), _ROLE, "BH Lamps")
@@ -42,7 +44,7 @@ def lamps(plan: Plan, hole: Object, outer: Scalar) -> Geometry:
         _link_as(hole, lamp)
     instance = node("GeometryNodeCollectionInfo", {0: Given(collection)}).opaque()
     sized = node("GeometryNodeTransform", {0: instance, "Scale": vector(1, 1, 1) * outer}).opaque()
-    return sized if is_simple else surveyed(hole, sized)
+    return sized if is_simple else surveyed(plan, hole, live, sized)
 
 
 def gives_light(plan: Plan, hole: Object) -> bool:
@@ -80,8 +82,8 @@ def _measured(plan: Plan, hole: Object) -> Iterator[Object]:
     if live.style.disk != "NONE":
         yield from _faces(plan, hole, faces.face_light(gas, glance, reach), _FACE)
     lit = glance.point + glance.towards_viewer * reach
-    radiance = survey.ball_light(gas, stations(live.style.jets), lit)
-    yield _ball(plan, hole, radiance, _BALL, f"max({{}}, {survey.LEAST_BALL})")
+    radiance = ball.ball_light(gas, *measured(live.style.jets), lit)
+    yield _ball(plan, hole, radiance, _BALL, f"max({{}}, {LEAST_BALL})")
 
 
 def _simple(plan: Plan, hole: Object) -> Iterator[Object]:

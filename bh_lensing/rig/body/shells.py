@@ -9,7 +9,7 @@ from ...expr.blender import Given, emission, node, transparent
 from ...expr.functions import distance, length, maximum, mix, vector
 from ...optics.hole import Frame, Hole
 from ...optics.lamps.simple import HALO_RADIUS
-from ...optics.lamps.survey import ball_radius
+from ...optics.lamps.stations import ball_radius
 from ...optics.matter.gas import disk_radii
 from .. import shaders
 from ..blender.drivers import Source

@@ -6,6 +6,8 @@ import bpy
 import numpy as np
 import pytest
 import scenes
+from light_meter import light_in_the_picture, light_on, matte_card, place
+from mathutils import Matrix
 
 from bh_lensing.rig.problems import find_problems
 
@@ -35,46 +37,67 @@ def lit(scene):
     return scene
 
 
-def light_in_the_picture(scene, position):
-    """Over pi, on a card there that faces the hole. The view is wide, and holds all the gas."""
-    scenes.aim(scene.camera, position)
-    scene.camera.rotation_euler.rotate_axis("Z", 0.5)  # or rows of pixels would lie along the disk
-    scene.camera.data.angle = math.radians(64)
-    bpy.context.view_layer.update()
-    cosine = scenes.pixel_views(scene) @ -position / np.linalg.norm(position)
-    pixel_area = (2 * math.tan(math.radians(32)) / scene.render.resolution_x) ** 2
-    return (scenes.render(scene)[..., :3].mean(axis=-1) * cosine**4).sum() * pixel_area / math.pi
-
-
-def place(distance, elevation, azimuth=0):
-    up, around = np.radians([elevation, azimuth])
-    level = np.cos(up)
-    return distance * np.array([level * np.sin(around), -level * np.cos(around), np.sin(up)])
-
-
 @pytest.mark.parametrize(
-    ("preset", "elevations"),
-    [("gargantua", (0, 12, 60)), ("m87", (-20,)), ("quasar", (50,))],
+    ("preset", "settings", "places"),
+    [
+        ("gargantua", {}, [(40, 0, 10), (14, 15, 250)]),
+        ("m87", {}, [(40, -20, 10)]),
+        ("dust_ring", {}, [(40, 1, 70), (40, 60, 200)]),
+        ("quasar", {}, [(40, 4, 300), (40, 50, 10), (40, 86, 10)]),
+        ("physical", {"spin": 0.998}, [(40, 0, 10), (14, -25, 130)]),
+        ("binary", {}, [(40, 0, 270), (40, 30, 10)]),
+        ("gargantua", {"spin": -0.998}, [(40, -2, 130), (40, 12, 250), (40, 60, 10)]),
+    ],
+    ids=["gargantua", "m87", "dust_ring", "quasar", "fastest", "binary", "backwards"],
 )
-def test_a_card_gets_the_light_that_a_camera_in_its_place_sees(scene, preset, elevations):
-    """The lamps give the mean round the axis, about which the pattern varies most edge on."""
-    cards = [card_at(place(45, elevation)) for elevation in elevations]
-    matte = bpy.data.materials.new("Matte")
-    matte.node_tree.nodes["Principled BSDF"].inputs["Specular IOR Level"].default_value = 0
-    for card in cards:
-        card.data.materials.append(matte)
-    scenes.add(scene, preset, sky="WORLD", lens_objects=False, bloom=False)
-    scene.render.resolution_x = scene.render.resolution_y = 96
-    scenes.pinpoint(scene)
-    scene.render.use_persistent_data = True
-    scene.view_layers[0].use_pass_z = True  # which spares each frame the path map
-    for card, elevation in zip(cards, elevations, strict=True):
-        scenes.aim(scene.camera, place(44, elevation), card.location)
-        scene.camera.data.angle = math.radians(5)
-        lit = brightness(scene)
-        azimuths = (10, 130, 250) if abs(elevation) < 15 else (10,)
-        seen = [light_in_the_picture(scene, place(45, elevation, one)) for one in azimuths]
-        assert lit == pytest.approx(np.mean(seen), rel=0.15)
+def test_a_card_gets_the_light_that_a_camera_in_its_place_sees(scene, preset, settings, places):
+    card = matte_card()
+    scenes.add(scene, preset, sky="WORLD", lens_objects=False, bloom=False, **settings)
+    scene.frame_set(30)
+    for where in places:
+        lit = light_on(card, scene, place(*where))
+        card.location = (0, 0, 500)
+        seen = light_in_the_picture(scene, place(*where), 128)
+        assert lit.mean() == pytest.approx(seen.mean(), rel=0.15)
+
+
+def test_the_light_on_a_moving_card_does_not_flicker(scene):
+    card = matte_card()
+    scenes.add(scene, "gargantua", sky="WORLD", lens_objects=False, bloom=False)
+    lights = []
+    with scenes.without_the_add_on():
+        scene.world = None
+        for frame in range(1, 5):
+            scene.frame_set(frame)
+            lights.append(light_on(card, scene, place(40, 45, 0.3 * frame)).mean())
+    assert 0 < np.abs(np.diff(np.log(lights))).max() < 0.03
+
+
+def test_stations_follow_the_objects_with_no_build(scene, tmp_path):
+    def visited():
+        bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "scene.blend"))
+        tree = bpy.data.node_groups["BH Lit Places"]
+        tree = tree.evaluated_get(bpy.context.evaluated_depsgraph_get())
+        *places, count = (one.default_value for one in tree.nodes[0].inputs[:-1])
+        return {tuple(round(x) for x in one) for one in places[1 : round(count)]}
+
+    first = card_at((40, 0, 0))
+    body = scenes.add(scene, disk="THIN").modifiers[0].node_group
+    second, part = card_at((0, 30, 5)), card_at((0, 30.4, 5))
+    part.parent, part.matrix_parent_inverse = second, second.matrix_world.inverted()
+    assert visited() == {(40, 0, 0), (0, 30, 5)}
+
+    first.name = 'A "card" with a long name' * 4
+    bpy.data.batch_remove([second, part])
+    for frame, first.location.y in (1, 0), (9, 8):
+        first.keyframe_insert("location", frame=frame)
+    scene.frame_set(9)
+    assert visited() == {(40, 8, 0)}
+    first.data.transform(Matrix.Translation((0, 0, -20)))
+    first.data.update()
+    bpy.context.view_layer.update()
+    assert visited() == {(20, 8, 0)}
+    assert scene.objects["Black Hole"].modifiers[0].node_group == body
 
 
 def test_a_ball_is_clean_at_eight_samples(scene):

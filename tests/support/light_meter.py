@@ -1,0 +1,60 @@
+"""The light on a white card that faces the origin: as lamps give it, and as the picture has it.
+
+Both are RGB, and over pi.
+"""
+
+import math
+
+import bpy
+import numpy as np
+import scenes
+from mathutils import Vector
+
+_MIDDLE = 0.3  # radians to the fisheye's radius, in its middle, where pixels are crowded
+
+
+def place(distance, elevation, azimuth=0):
+    up, around = np.radians([elevation, azimuth])
+    level = np.cos(up)
+    return distance * np.array([level * np.sin(around), -level * np.cos(around), np.sin(up)])
+
+
+def matte_card():
+    bpy.ops.mesh.primitive_plane_add(size=0.2, location=(0, 0, 500))
+    material = bpy.data.materials.new("Matte")
+    surface = material.node_tree.nodes["Principled BSDF"].inputs
+    surface["Specular IOR Level"].default_value = 0
+    surface["Base Color"].default_value = (1, 1, 1, 1)
+    bpy.context.object.data.materials.append(material)
+    return bpy.context.object
+
+
+def light_on(card, scene, position):
+    """The camera is far off, so that it has no part in the card's light."""
+    scenes.aim(card, position)
+    scenes.aim(scene.camera, card.matrix_world @ Vector((80, 0, -30)), position)
+    scene.camera.data.type, scene.camera.data.lens = "PERSP", 1e5
+    scene.camera.data.clip_start = 80
+    scene.render.resolution_x = scene.render.resolution_y = 32
+    scene.cycles.samples = 4
+    return scenes.render(scene)[..., :3].mean(axis=(0, 1))
+
+
+def light_in_the_picture(scene, position, pixels=192):
+    """From a fisheye that holds the card's whole hemisphere."""
+    scenes.aim(scene.camera, position)
+    scene.camera.rotation_euler.rotate_axis("Z", 0.55)  # or rows of pixels would lie along the disk
+    optics, outwards = scene.camera.data, math.pi / 2 - _MIDDLE
+    optics.type, optics.panorama_type = "PANO", "FISHEYE_LENS_POLYNOMIAL"
+    optics.fisheye_fov, optics.clip_start, half = math.pi, 0.1, optics.sensor_width / 2
+    for power, term in enumerate((0, _MIDDLE, 0, outwards, 0)):
+        setattr(optics, f"fisheye_polynomial_k{power}", -term / half**power)
+    scene.render.resolution_x = scene.render.resolution_y = pixels
+    scene.cycles.samples, scene.cycles.pixel_filter_type = 4, "BOX"
+    scene.view_layers[0].use_pass_z = True  # which spares the frame a path map
+
+    along = (np.arange(pixels) + 0.5) / pixels * 2 - 1
+    radius = np.hypot(*np.meshgrid(along, along))
+    angle, slope = _MIDDLE * radius + outwards * radius**3, _MIDDLE + 3 * outwards * radius**2
+    solid_angle = np.sin(angle) * slope / radius * (2 / pixels) ** 2 * (radius < 1)
+    return np.tensordot(solid_angle * np.cos(angle), scenes.render(scene)[..., :3]) / math.pi
