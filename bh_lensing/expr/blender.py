@@ -75,6 +75,11 @@ def choose_shader(condition: Scalar, then: Light, otherwise: Light) -> Light:
     return node("ShaderNodeMixShader", {0: condition, 1: otherwise, 2: then}).light()
 
 
+def only_where(condition: Scalar, light: Light) -> Light:
+    """As `choose_shader`, with nothing for the other rays."""
+    return node("ShaderNodeMixShader", {0: condition, 2: light}).light()
+
+
 def choose_per_frame(condition: Scalar, then: Expr, otherwise: Expr) -> Expr:
     """For a condition that is 0 or 1 for a whole frame. Only the chosen side is compiled.
 

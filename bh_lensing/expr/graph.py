@@ -170,7 +170,16 @@ def apply(op: str, *values: Value) -> Expr:
     neutral = {"add": 0, "subtract": 0, "multiply": 1, "divide": 1, "power": 1}.get(op)
     if neutral is not None and is_constant(last, neutral) and first.kind is kind:
         return first
+    # These leave sums of products, each of which is one Multiply Add.
+    if op == "subtract" and (last.op == "constant" or _is_scaled(last)):
+        return first + -last
+    if op == "multiply" and last.op == "constant" and _is_scaled(first):
+        return first.args[0] * (first.args[1] * last)
     return make(op, kind, args)
+
+
+def _is_scaled(value: Expr) -> bool:
+    return value.op == "multiply" and value.args[1].op == "constant"
 
 
 def is_constant(value: Expr, number: float) -> bool:

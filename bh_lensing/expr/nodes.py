@@ -27,6 +27,8 @@ GROUP_NODES = {
     "GeometryNodeTree": "GeometryNodeGroup",
 }
 _FILTERS = {"texel": "Closest", "picture": "Linear", "cubic": "Cubic"}
+# Cycles compares each node with all others of its type, so fewer Math nodes compile much faster.
+_AS_CLAMPS = {"maximum": (1, (2, 3.4e38)), "minimum": (2, (1, -3.4e38))}
 # Operation and output of the Vector Math node.
 _VECTOR_MATH = {
     "dot": ("DOT_PRODUCT", 1),
@@ -201,6 +203,9 @@ class TreeWriter(Wiring):
             case "scale":
                 inputs = {0: args[0], 3: args[1]}
                 return self._later("ShaderNodeVectorMath", inputs, operation="SCALE")[0]
+        if node.op in _AS_CLAMPS and node.kind is Kind.SCALAR:
+            side, (other, no_limit) = _AS_CLAMPS[node.op]
+            return self._later("ShaderNodeClamp", {0: args[0], side: args[1], other: no_limit})[0]
         if node.op in PRIMITIVES:
             base = [math.e] if node.op == "log" else []
             return self._math(PRIMITIVES[node.op].node, node.kind, args + base)

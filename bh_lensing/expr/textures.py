@@ -80,6 +80,7 @@ class Hit(NamedTuple):
     distance: Scalar
     normal: Vector
     own: Scalar  # nodes only: it is the shaded object's, and so not `found`
+    position: Vector  # nodes only
 
 
 def raycast(start: Vector, direction: Vector, reach: Value) -> Hit:
@@ -90,6 +91,7 @@ def raycast(start: Vector, direction: Vector, reach: Value) -> Hit:
         item(cast, "Hit Distance", Kind.SCALAR),
         item(cast, "Hit Normal", Kind.VECTOR),
         item(cast, "Self Hit", Kind.SCALAR),
+        item(cast, "Hit Position", Kind.VECTOR),
     )
 
 

@@ -1,11 +1,12 @@
 """Glowing gas as a layer, and what is seen through it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from ..expr import Light, Scalar, Vector, constant, group
 from ..expr.blender import both, choose_per_frame, emission, portal
 from ..expr.functions import maximum, minimum, mix, vector
+from .sky.stars import Stars
 
 OPAQUE = 1e-4  # a transmittance behind which nothing more is looked for
 _PASSES_THROUGH = 0.51
@@ -60,6 +61,7 @@ class Onward(NamedTuple):
 class Backdrop:
     colour: Vector
     onward: Onward | None = None
+    stars: Stars | None = None  # beside the colour
 
     @property
     def per_ray(self) -> tuple[Vector, ...]:
@@ -67,9 +69,16 @@ class Backdrop:
 
     def behind(self, veil: Veil) -> Light:
         light = veil.light + self.colour * veil.transmittance
-        if self.onward is None:
-            return emission(light)
-        return _with_portal(light, veil.transmittance, self.onward)
+        shader = (
+            _with_portal(light, veil.transmittance, self.onward) if self.onward else emission(light)
+        )
+        return both(shader, self.stars.glow(veil.transmittance)) if self.stars else shader
+
+    def settled(self, after: Scalar | None = None) -> "Backdrop":
+        """With its stars in its colour, which is then smaller to compile but skips nothing."""
+        if self.stars is None:
+            return self
+        return replace(self, colour=self.colour + self.stars.colour(after), stars=None)
 
 
 @group("Onward")

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 from ..expr import Scalar, Value, Vector, constant
-from ..expr.functions import dot, maximum, minimum, vector
+from ..expr.functions import dot, maximum, minimum, mix, vector
 from ..expr.textures import ramp
 from ..solver.colour import (
     LUMINANCE,
@@ -34,10 +34,10 @@ class Palette:
         """A product of colours depends on the space, so it is taken in one."""
         return self.converted(_transformed(inverse(self.from_rec709), colour) * rec709)
 
-    def blackbody(self, temperature: Value) -> Vector:
-        """With a luminance of 1."""
-        kelvin = constant(temperature)
-        return ramp(blackbody_stops(self.from_rec709), kelvin / (kelvin + RAMP_MIDPOINT))
+    def blackbody(self, temperature: Value, unit: Scalar | float = 1.0) -> Vector:
+        """With a luminance of 1. The temperature is in a `unit` of so many kelvin."""
+        heat = constant(temperature)
+        return ramp(blackbody_stops(self.from_rec709), heat / (heat + RAMP_MIDPOINT / unit))
 
     def gain(self, temperature: Value, warming: Scalar) -> Scalar:
         """How much brighter a black body is at `warming` times its temperature."""
@@ -47,7 +47,7 @@ class Palette:
 
     def shifted_white(self, colour_shift: Scalar, beaming: Scalar) -> Vector:
         """What white light of unknown spectrum becomes, taking it for a 6500 K black body."""
-        hue = self.blackbody(_DAYLIGHT * colour_shift) / self.blackbody(_DAYLIGHT)
+        hue = self.blackbody(colour_shift, _DAYLIGHT) / self.blackbody(_DAYLIGHT)
         return hue * self.gain(_DAYLIGHT, beaming)
 
     def deepened(self, colour: Vector, strength: Scalar) -> tuple[Vector, Scalar]:
@@ -60,7 +60,8 @@ class Palette:
         deep = maximum(plain, 1e-6) ** strength
         if self.from_rec709 != REC709:  # what lies outside that gamut is kept
             deep += minimum(plain, 0) * minimum(strength, 1) ** 2
-        return self.converted(deep), dot(plain, LUMINANCE) / dot(deep, LUMINANCE)
+        kept, is_true = dot(plain, LUMINANCE) / dot(deep, LUMINANCE), abs(strength - 1) < 1e-6
+        return mix(self.converted(deep), colour, is_true), mix(kept, 1, is_true)
 
 
 def _transformed(matrix: Matrix, colour: Vector) -> Vector:

@@ -1,6 +1,7 @@
 """Where a shell sends a ray on to, and how it tints what Cycles finds there."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import NamedTuple
 
 from ..expr import Scalar, Vector, constant, group
@@ -9,6 +10,7 @@ from ..expr.functions import dot, mix
 from ..expr.structure import unfolded
 from .backdrop import Backdrop, Onward, Sink
 from .sampled.chords import Surface
+from .sky.stars import Stars
 
 _GAIN, _FLOOR = 2e4, 0.52
 _THIRDS = (1 / 3, 1 / 3, 1 / 3)
@@ -32,7 +34,7 @@ class Skyward(NamedTuple):
     sky: Vector
     escapes: Scalar
     tint: Vector
-    stars: Vector
+    stars: Stars | None
     foreground: Scalar
 
 
@@ -55,7 +57,8 @@ def _to_sky(exits: Exits, ray: Skyward, own: tuple[Vector, Vector] | None) -> Ba
     black, opaque = unfolded((0, 0, 0)), 1 - exits.clear_film
     # Cycles takes a transparent film's alpha from what reaches the World, so that stays untinted.
     tint = choose_per_frame(exits.clear_film, constant((1, 1, 1)), ray.tint) * ray.escapes
-    stars, air, sky = ray.stars * (tint * opaque), black, constant((0, 0, 0))
+    stars = ray.stars.colour() * (tint * opaque) if ray.stars else black
+    air, sky = black, constant((0, 0, 0))
     weight = tint * exits.share
     if own:
         in_front = ray.foreground * opaque
@@ -75,7 +78,8 @@ def _to_sky(exits: Exits, ray: Skyward, own: tuple[Vector, Vector] | None) -> Ba
         air_gain=paints * gain,
         is_painted=exits.paints,
     )
-    return Backdrop(stars * (1 - paints), onward)
+    unpainted = ray.stars and replace(ray.stars, tint=tint * (opaque * (1 - paints)))
+    return Backdrop(black, onward, unpainted)
 
 
 def to_surface(exits: Exits, surface: Surface, tint: Vector) -> Backdrop:

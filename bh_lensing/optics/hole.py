@@ -5,7 +5,7 @@ from dataclasses import dataclass, make_dataclass, replace
 from typing import Any, NamedTuple
 
 from ..expr import Scalar, Vector, constant, group
-from ..expr.functions import clamp, cross, dot, maximum, normalize, sign, vector
+from ..expr.functions import clamp, cross, distance, dot, maximum, mix, normalize, sign, vector
 from ..expr.textures import Stops
 from ..parameters import KEYABLE, defaults
 from .colour import Palette
@@ -15,6 +15,8 @@ from .spacetime.orbits import CircularOrbits
 
 Settings: Any = make_dataclass("Settings", [(name, Scalar) for name in KEYABLE], frozen=True)
 """One scalar for each keyable parameter."""
+
+_UNKNOWN = constant(0)
 
 
 class Quality(NamedTuple):
@@ -28,8 +30,8 @@ class Quality(NamedTuple):
 
 
 QUALITIES = {
-    "DRAFT": Quality((2, 1, 1), 3, 9, 2, 2, 20, 0.5),
-    "PREVIEW": Quality((3, 2, 1), 5, 10, 4, 3, 40, 0.4),
+    "DRAFT": Quality((1, 1, 1), 3, 9, 2, 2, 20, 0.5),
+    "PREVIEW": Quality((2, 1, 1), 5, 10, 4, 3, 40, 0.4),
     "FINAL": Quality((12, 8, 2), 10, 28, 12, 7, 80, 0.3),
 }
 
@@ -62,14 +64,18 @@ class Frame:
     z_axis: Vector
     unit: Scalar  # M
     present: Scalar  # 0 once the hole is hidden or deleted, or has no mass
+    is_upright: Scalar = _UNKNOWN  # 1 if its axes are the scene's, which Cycles then skips
 
     def local_direction(self, direction: Vector) -> Vector:
-        return vector(*(dot(direction, axis) for axis in (self.x_axis, self.y_axis, self.z_axis)))
+        return self._turned(direction, self.x_axis, self.y_axis, self.z_axis)
 
     def scene_direction(self, direction: Vector) -> Vector:
         x, y, z = self.x_axis, self.y_axis, self.z_axis
         rows = vector(x.x, y.x, z.x), vector(x.y, y.y, z.y), vector(x.z, y.z, z.z)
-        return vector(*(dot(direction, row) for row in rows))
+        return self._turned(direction, *rows)
+
+    def _turned(self, direction: Vector, *rows: Vector) -> Vector:
+        return mix(vector(*(dot(direction, row) for row in rows)), direction, self.is_upright)
 
     def local_point(self, point: Vector) -> Vector:
         return self.local_direction(point - self.centre) * (1 / self.unit)
@@ -127,6 +133,7 @@ def place(columns: tuple[Vector, ...], raw: Settings, hidden: Scalar) -> tuple[F
         z_axis=z_axis,
         unit=maximum(unit, 1e-9),
         present=(unit > 0) * (1 - hidden),
+        is_upright=distance(z_axis, (0, 0, 1)) + distance(y_axis, (0, 1, 0)) < 1e-7 * sign(volume),
     )
     safe = {name: clamp(getattr(raw, name), *one.limits) for name, one in KEYABLE.items()}
     return frame, Settings(**safe)

@@ -15,7 +15,8 @@ from .hole import Hole
 from .matter.turbulence import Clock
 from .ray import Backend, Ray, Traced
 from .sampled import closed_form
-from .sky.stars import Lens, footprint, neighbours, slopes_of, star_deviation, star_field
+from .sky.footprint import Lens, footprint, neighbours, slopes_of, star_deviation
+from .sky.stars import Stars
 from .sky.tint import sky_tint
 from .spacetime.observer import Shift
 from .spacetime.path import square_to
@@ -35,14 +36,14 @@ def world_picture(shot: Shot, ray: Ray, own_sky: Callable[[Vector], Vector] | No
     """Without the share of the World that lies in front, which the caller adds."""
     behind = 1 - shot.lead.settings.sky_foreground
     if not shot.holes:
-        stars = _stars(shot, ray.view, square_to(ray.view))
-        return emission(stars if own_sky is None else stars + own_sky(ray.view) * behind)
+        sky = own_sky(ray.view) * behind if own_sky else unfolded((0, 0, 0))
+        stars = _stars(shot, ray.view, square_to(ray.view), constant((1, 1, 1)))
+        return emission(Backdrop(sky, stars=stars).settled().colour)
     traced = _trace(shot, ray)
-    sky = _stars(shot, traced.sky, traced.slopes)
-    if own_sky is not None:
-        sky += own_sky(traced.sky) * behind
     tint = sky_tint(shot.lead, traced.shift) * traced.escapes
-    return traced.over(Backdrop(sky * tint))
+    sky = own_sky(traced.sky) * behind * tint if own_sky else unfolded((0, 0, 0))
+    backdrop = Backdrop(sky, stars=_stars(shot, traced.sky, traced.slopes, tint))
+    return traced.over(backdrop if traced.skips_stars else backdrop.settled())
 
 
 def lens_picture(shot: Shot, ray: Ray, exits: Exits) -> Light:
@@ -85,9 +86,11 @@ def _trace(shot: Shot, ray: Ray, shift: Shift | None = None) -> Traced:
 def _sent_on(shot: Shot, ray: Ray, traced: Traced, exits: Exits) -> Light:
     if exits.has_sheet and traced.meeting:
         exits = exits._replace(sink=_at_sheet(shot.holes[0], exits, *traced.meeting()))
-    tint, stars = sky_tint(shot.lead, traced.shift), _stars(shot, traced.sky, traced.slopes)
+    tint = sky_tint(shot.lead, traced.shift)
+    stars = _stars(shot, traced.sky, traced.slopes, constant((1, 1, 1)))
     foreground = shot.lead.settings.sky_foreground
     sky = to_sky(exits, Skyward(ray.view, traced.sky, traced.escapes, tint, stars, foreground))
+    sky = sky if traced.skips_stars else sky.settled()
     if traced.surface is None or ray.probe is None:
         return traced.over(sky)
     found, active = traced.surface.found, ray.probe.active
@@ -116,8 +119,10 @@ def _lens(shot: Shot, ray: Ray) -> Lens:
     return Lens(sky_along, axis=normalize(ray.origin - hole.frame.centre))
 
 
-def _stars(shot: Shot, sky: Vector, slopes: tuple[Vector, Vector] | None) -> Vector:
+def _stars(
+    shot: Shot, sky: Vector, slopes: tuple[Vector, Vector] | None, tint: Vector
+) -> Stars | None:
     if not shot.stars or slopes is None:
-        return unfolded((0, 0, 0))
+        return None
     deviation = star_deviation(shot.lead.settings, shot.pixel_angle)
-    return star_field(shot.lead, footprint(sky, *slopes, deviation))
+    return Stars(shot.lead, footprint(sky, *slopes, deviation), tint)

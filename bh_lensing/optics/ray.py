@@ -18,6 +18,7 @@ class Probe(NamedTuple):
     active: Scalar
     is_late: Scalar = constant(0)  # for a whole frame: the start may be well along the path
     spare: Scalar = constant(0)  # how many surfaces of our own it may have to pass
+    is_central: Scalar = constant(0)  # for a whole frame: the ray is from the camera's very centre
 
 
 class Ray(NamedTuple):
@@ -47,6 +48,7 @@ class Traced(NamedTuple):
     over_surface: Callable[[Backdrop], Light] | None = None  # if given, `over` is the sky's alone
     slopes: tuple[Vector, Vector] | None = None  # as `Pencil` has them, where they come cheaply
     meeting: Callable[[], tuple[Scalar, Vector]] | None = None  # as `whereabouts.gas_met`
+    skips_stars: bool = False  # `over` takes a backdrop that is not `settled`
 
 
 class Backend(Protocol):

@@ -25,6 +25,12 @@ def test_the_largest_shaders_leave_room(scene, spin, observer):
     assert not stack.overflows(scene, ROOM)
 
 
+@pytest.mark.parametrize("clouds", [0.0, pytest.param(0.5, marks=pytest.mark.slow)])
+def test_the_shortcuts_that_jets_forgo_leave_room(scene, clouds):
+    scenes.add(scene, spin=0.9, disk_clouds=clouds, **FULLEST | {"jets": False})
+    assert not stack.overflows(scene, ROOM)
+
+
 def test_two_spinning_holes_leave_room(scene):
     for index in range(2):
         scene.cursor.location = (9 * index, 9 * index, 0)

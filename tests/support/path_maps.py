@@ -19,7 +19,7 @@ _ENTRY = entry_at(Kerr(), SPIN, ORIGIN, layout.Spot(_COLUMN, _HELD), _EDGE, _RIN
 _READ = refill(_ENTRY, (variable(name, value.kind) for name, value in leaves(_ENTRY)))
 _SIGHT = Sight(ORIGIN, VIEW, constant(0))
 
-MAPPED = mapped_path(lambda spot: _READ, SPIN, _SIGHT)
+MAPPED = mapped_path(lambda spot, with_corners: _READ, SPIN, _SIGHT)
 
 
 def readings(spin, origin, views):

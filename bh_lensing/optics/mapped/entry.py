@@ -20,7 +20,7 @@ from ...expr.functions import (
     vector,
 )
 from ..spacetime import Spacetime
-from ..spacetime.kerr.drag import half_gap_of, logarithms
+from ..spacetime.kerr.drag import half_gap_of
 from ..spacetime.path import Path, place_at
 from .layout import Axes, Spot, half_tangent_at, ray_at
 
@@ -43,13 +43,17 @@ class Entry(NamedTuple):
     photon: Vector  # angular momentum, blueshift, and whether it escapes
     ring: Vector  # `Ring.edge`, `sweep` and `winding`
     terms: tuple[Vector, ...]  # of polynomials for 1/r, the twist and the time
+    corners: tuple[Vector, ...] = ()  # of its chords, in the hole's frame
 
 
-def horizon_logarithms(spin: Scalar, radius: Scalar) -> tuple[Scalar, Scalar]:
+def horizon_logarithms(
+    spin: Scalar, radius: Scalar, weight: Scalar | float = 1.0
+) -> tuple[Scalar, Scalar]:
     """The parts of twist and time that grow without end at the horizon, as no polynomial can."""
     half_gap = half_gap_of(spin)
-    winding, _ = logarithms(half_gap, radius, constant(1e-4))
-    return winding * -spin, winding * (2 + 2 * half_gap)
+    winding = log(2 * half_gap / maximum(radius - (1 + half_gap), 1e-4) + 1)
+    per_gap = weight / (2 * half_gap)
+    return winding * (per_gap * -spin), winding * (per_gap * (2 + 2 * half_gap))
 
 
 @group("Column of Map")
@@ -104,7 +108,7 @@ def _terms(path: Path, spin: Scalar, start: Scalar, end: Scalar) -> tuple[Vector
     reach, values = tan(end * (WARP / 2)), []
     for place in _PLACES:
         radius, twist, time = place_at(path, maximum(atan(reach * place) / WARP + end / 2, 0))
-        winding, waiting = (one * (1 - path.escapes) for one in horizon_logarithms(spin, radius))
+        winding, waiting = horizon_logarithms(spin, radius, 1 - path.escapes)
         values.append(vector(1 / radius, twist - winding, (time - waiting - start) / radius))
     # At infinity the limits are known, and the formulae are all rounding.
     values[-1] = mix(values[-1], vector(0, values[-1].y, 1), path.escapes * (path.end < _LONGEST))

@@ -4,18 +4,21 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial, reduce
 
-from ...expr import Scalar, Vector, group
+from ...expr import Scalar, Vector, constant, group
 from ...expr.functions import asin, clamp, exp, length, log, maximum, normalize, tan, vector
+from ...expr.structure import unfolded
 from ..hole import Hole
 from ..matter.turbulence import Clock
 from ..ray import Ray, Traced
+from ..sampled.chords import Spacing
 from ..sampled.leg import follow, trace_leg
 from ..spacetime.observer import Shift
-from ..spacetime.path import GreatCircle, Ring, Sight
+from ..spacetime.path import GreatCircle, Ring, Sight, bearing_at, place_at
 from .entry import WARP, Entry, horizon_logarithms
-from .layout import Axes, Spot, locate, row_of
+from .layout import Axes, Spot, half_tangent_at, locate, ray_at, row_of
 
-type Reader = Callable[[Spot], Entry]
+type Reader = Callable[[Spot, bool], Entry]
+"""With its corners, or without."""
 
 
 @dataclass(frozen=True)
@@ -52,7 +55,7 @@ class MappedPath:
     def within(self, radius: Scalar) -> tuple[Scalar, Scalar]:
         """A bent ray enters a sphere after a straight one has entered a somewhat larger one."""
         reach = radius + 1 + 11 / maximum(radius, 2)
-        entry = asin(self.impact / reach)
+        entry = asin(self.impact / reach) * (1 + maximum(radius - 5, 0) / (radius + 1) ** 2)
         near = maximum(entry - asin(self.impact / self.curve.start), 0) * self.inwards
         return near, (self.end - entry * self.escapes) * (self.impact < reach)
 
@@ -63,8 +66,7 @@ class MappedPath:
         return reduce(lambda total, term: total * x + term, reversed(self.curve.terms))
 
     def _logarithms(self, angle: Scalar) -> tuple[Scalar, Scalar]:
-        twist, time = horizon_logarithms(self.curve.spin, self.radius(angle))
-        return twist * self.curve.captured, time * self.curve.captured
+        return horizon_logarithms(self.curve.spin, self.radius(angle), self.curve.captured)
 
 
 @dataclass(frozen=True)
@@ -76,6 +78,10 @@ class MappedPencil(MappedPath):
     opening: Scalar
     entry: Entry
 
+    @property
+    def corners(self) -> tuple[Vector, ...]:
+        return self.entry.corners
+
     def slopes(self) -> tuple[Vector, Vector]:
         return self.axes.vector(self.entry.first_slope), self.axes.vector(self.entry.second_slope)
 
@@ -85,13 +91,13 @@ class MappedPencil(MappedPath):
 
     def outwards(self, step: Scalar) -> MappedPath:
         opening = self.opening * exp(step)
-        entry = self.read(Spot(self.column, row_of(self.sight.origin, opening)))
+        entry = self.read(Spot(self.column, row_of(self.sight.origin, opening)), False)
         return _path(self.sight, self.axes, opening, entry, self.curve.spin)
 
 
 def mapped_path(read: Reader, spin: Scalar, sight: Sight) -> MappedPencil:
     axes, column, opening = locate(sight)
-    entry = read(Spot(column, row_of(sight.origin, opening)))
+    entry = read(Spot(column, row_of(sight.origin, opening)), True)
     path = _path(sight, axes, opening, entry, spin)
     return MappedPencil(
         **vars(path), read=read, sight=sight, axes=axes, column=column, opening=opening, entry=entry
@@ -114,6 +120,22 @@ def _path(sight: Sight, axes: Axes, opening: Scalar, entry: Entry, spin: Scalar)
         inwards=opening < 1,
         curve=_Curve(entry.terms, end, spin, 1 - escapes, start),
     )
+
+
+@group("Corners of Chords")
+def corners_of(
+    origin: Vector, spot: Spot, entry: Entry, spin: Scalar, count: int
+) -> tuple[Vector, ...]:
+    """`Entry.corners`, from the rest of it."""
+    path = _path(*ray_at(origin, spot), half_tangent_at(origin, spot.row), entry, spin)
+    spacing = Spacing.of(path.end, path.escapes, constant(count), constant(0))
+    return tuple(_corner(path, spacing, unfolded((index + 1) / count)) for index in range(count))
+
+
+@group("Corner")
+def _corner(path: MappedPath, spacing: Spacing, share: Scalar) -> Vector:
+    angle = spacing.angle(share)
+    return bearing_at(path, angle) * (place_at(path, angle).radius + spacing.half_step(share) ** 2)
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,6 @@ from typing import NamedTuple
 from ...expr import Scalar, Vector, constant, group, repeat
 from ...expr.functions import (
     clamp,
-    dot,
     exp,
     log,
     maximum,
@@ -29,6 +28,7 @@ from .glow import radiance
 from .turbulence import Eddies
 
 _TO_UNIT_DEVIATION = 3.2
+_WHOLLY = constant(1)
 
 
 class Point(NamedTuple):
@@ -68,22 +68,30 @@ def stream_end(gas: Gas) -> Scalar:
     return maximum(gas.inner * Clouds.STREAM_END, mix(gas.orbits.photon, gas.inner, 0.1))
 
 
+def cells(gas: Gas) -> Vector:
+    """Of their noise: to a radian, to a unit of the bearing's z, and to an e-fold of radius."""
+    upward = Clouds.UPWARD / (Haze.TOP * gas.thickness)
+    return vector(Clouds.AROUND, upward, Clouds.OUTWARD) * sqrt(gas.settings.disk_pattern_scale)
+
+
 @group("Cloud Field")
-def field(gas: Gas, point: Point) -> Scalar:
+def field(gas: Gas, point: Point, stirred: Scalar = _WHOLLY) -> Scalar:
+    """Where it is not `stirred` it is its mean, which needs no noise."""
     eddies = _eddies(gas, point)
 
     def add(index: Scalar, total: Scalar) -> Scalar:
         where, weight = eddies(index / 2)
         return total + noise(where, Clouds.DETAIL, Clouds.ROUGHNESS) * weight
 
-    return field_of(gas, point, repeat(2, constant(0), add), _TO_UNIT_DEVIATION)
+    whole = field_of(gas, point, repeat(2, constant(0), add), _TO_UNIT_DEVIATION)
+    return mix(field_of(gas, point, constant(0)), whole, stirred)
 
 
 def field_of(gas: Gas, point: Point, pattern: Scalar, gain: float = 1.0) -> Scalar:
     """For a pattern to which `gain` gives a deviation of 1. The lamps draw theirs by lot."""
     stir = gain * minimum(gas.settings.disk_turbulence, Clouds.MOST_STIR)
     cover = _room(gas, point.radius) * Clouds.COVER_INWARD + Clouds.COVER
-    cover += _height(gas, point) ** 2 * -Clouds.CLEARING_AT_TOP
+    cover += _towards_top(gas, point, -Clouds.CLEARING_AT_TOP)
     cover += _plunge(gas, point.radius) * -Clouds.CLEARING_IN_STREAMS
     return pattern * stir + cover
 
@@ -93,13 +101,12 @@ def slice_between(gas: Gas, before: Scalar, after: Scalar, radius: Scalar, reach
     """From the field at its two ends. `reach` is its length over its radius."""
     settings = gas.settings
     first, last = maximum(before, 0), maximum(after, 0)
-    filled = (first + last) / (abs(before) + abs(after) + 1e-9)
+    filled = (first + last) / (abs(before) + (abs(after) + 1e-9))
     # Opacity falls outwards, so that the rim is smoke and not rubble.
     scale = settings.disk_density * share(gas) ** 2 / (Haze.TOP * gas.thickness)
-    column = reach * _room(gas, radius) * scale
-    cloud = (first + last) * filled * (Clouds.OPACITY / 2)
-    haze = smoothstep(*Clouds.HAZE_FROM, before + after) * (settings.disk_haze * Clouds.HAZE)
-    density = cloud + haze
+    column = reach * _room(gas, radius) * (scale * (Clouds.OPACITY / 2))
+    cloud, haze = (first + last) * filled, settings.disk_haze * (2 * Clouds.HAZE / Clouds.OPACITY)
+    density = smoothstep(*Clouds.HAZE_FROM, before + after) * haze + cloud
     optical_depth = density * column
     # The light comes from about one optical depth in. Where that is thin gas, it is a hot skin.
     seen = mix(first, last, (optical_depth * (4 / 3) + 4) ** -0.5)
@@ -114,6 +121,7 @@ def detail(gas: Gas, entry: Point, strength: Scalar) -> Detail:
     eddies = _eddies(gas, entry)
     # Clouds grow with the radius, and a camera can come closer to the outer ones for their size.
     octaves = mix(*Clouds.FINE_DETAIL, clamp(log(entry.radius / gas.inner)) ** 2)
+    octaves *= strength > 0
 
     def add(index: Scalar, sums: tuple[Scalar, Scalar]) -> tuple[Scalar, Scalar]:
         where, weight = eddies(index / 2)
@@ -138,7 +146,7 @@ def skin(
     gas: Gas, photon: Photon, point: Point, detail: Detail, glow: Scalar, in_front: Scalar
 ) -> Matter:
     """Its `optical_depth` is a factor. `in_front` is the transmittance of the dust before it."""
-    cooling = _height(gas, point) ** 2 * (Clouds.COOLING_AT_TOP * _dustiness(gas))
+    cooling = _towards_top(gas, point, Clouds.COOLING_AT_TOP * _dustiness(gas))
     # Half of the contrast is temperature, and half is dust, which does not turn the gas red.
     half = sqrt(glow * exp(detail.relief - cooling) * Clouds.GLOW)
     radius = clamp(point.radius, gas.inner, maximum(gas.outer, gas.inner))
@@ -158,31 +166,29 @@ def _dustiness(gas: Gas) -> Scalar:
     return sqrt(gas.settings.disk_dust * minimum(gas.settings.disk_turbulence, 1))
 
 
-def _height(gas: Gas, point: Point) -> Scalar:
-    """1 at the top of the gas."""
-    return dot(point.bearing, vector(0, 0, 1 / (Haze.TOP * gas.thickness)))
+def _towards_top(gas: Gas, point: Point, at_top: Scalar | float) -> Scalar:
+    """It grows as the square of the height."""
+    return point.bearing.z**2 * (at_top / (Haze.TOP * gas.thickness) ** 2)
 
 
 def _room(gas: Gas, radius: Scalar) -> Scalar:
     """1 up to the inner edge, and 0 from the outer."""
     per_length = -1 / maximum(gas.outer - gas.inner, 1e-6)
-    return clamp(radius * per_length - gas.outer * per_length)
+    return clamp(radius * per_length + -gas.outer * per_length)
 
 
 def _plunge(gas: Gas, radius: Scalar) -> Scalar:
     """0 from the inner edge outwards, and 1 where the streams end."""
     per_length = -1 / (gas.inner - stream_end(gas))
-    return clamp(radius * per_length - gas.inner * per_length)
+    return clamp(radius * per_length + -gas.inner * per_length)
 
 
 def _eddies(gas: Gas, point: Point) -> Eddies:
     """Inside the inner edge, the edge's own eddies are drawn out along a spiral."""
-    fineness = sqrt(gas.settings.disk_pattern_scale)
+    bearing, fineness = point.bearing, cells(gas)
     orbit, plunge = maximum(point.radius, gas.inner), _plunge(gas, point.radius)
     e_folds = log(orbit) + plunge * -Clouds.STREAM_CELLS
-    girth = _height(gas, point) * (Clouds.UPWARD * fineness) + Clouds.AROUND * fineness
-    at_rest = (
-        point.bearing * vector(girth, girth, 0) + vector(0, 0, Clouds.OUTWARD * fineness) * e_folds
-    )
+    girth = bearing.z * fineness.y + fineness.x
+    at_rest = vector(bearing.x * girth, bearing.y * girth, e_folds * fineness.z)
     turned = point.twist + plunge * -Clouds.STREAM_WINDING
     return gas.flow.sheared(at_rest, turned, orbit, e_folds, point.delay * gas.settings.light_delay)

@@ -7,7 +7,7 @@ noise however few samples the haze gets.
 import math
 from typing import NamedTuple
 
-from ...expr import Scalar, Vector, constant, group
+from ...expr import Scalar, Value, Vector, constant, group
 from ...expr.functions import (
     clamp,
     exp,
@@ -25,6 +25,7 @@ from .glow import radiance
 from .turbulence import billows, streaks
 
 _PROFILE_AREA = Haze.TOP * 32 / 35  # of (1 - (height / TOP)^2)^3
+_UNTWISTED = constant(0)
 
 
 class Matter(NamedTuple):
@@ -34,14 +35,21 @@ class Matter(NamedTuple):
 
 @group("Sheet")
 def sheet(
-    gas: Gas, photon: Photon, bearing: Vector, radius: Scalar, steepness: Scalar, delay: Scalar
+    gas: Gas,
+    photon: Photon,
+    bearing: Vector,
+    radius: Scalar,
+    steepness: Scalar,
+    delay: Scalar,
+    twist: Scalar = _UNTWISTED,
 ) -> Matter:
     """Where a ray crosses z = 0. `steepness` is its momentum across the plane, over its energy:
-    in flat space, the sine of its angle to the plane.
+    in flat space, the sine of its angle to the plane. The bearing is still to get its `twist`.
     """
     radius = clamp(radius, gas.inner, maximum(gas.outer, gas.inner))
-    pattern = streaks(gas.flow.eddies(bearing, radius, 0.0, delay * gas.settings.light_delay))
-    return painted(gas, bearing, radius, streaked_sheet(gas, photon, radius, steepness, *pattern))
+    eddies = gas.flow.eddies(bearing, twist, radius, None, delay * gas.settings.light_delay)
+    matter = streaked_sheet(gas, photon, radius, steepness, *streaks(eddies))
+    return painted(gas, bearing, radius, matter, twist)
 
 
 def streaked_sheet(
@@ -52,27 +60,38 @@ def streaked_sheet(
     stir = settings.disk_turbulence
     outward = _outward(gas, radius)
 
-    def mixed(weights: tuple[float, float]) -> Scalar:
-        return weights[0] * lanes + weights[1] * filaments
+    def mixed(weights: tuple[float, float], gain: Value = 1.0, plus: Value = 0.0) -> Scalar:
+        first, second = (constant(weight) * gain for weight in weights)
+        return lanes * first + (filaments * second + plus)
 
-    dustiness = mixed(Sheet.DUST) + Sheet.DUST_OUTWARD * outward - Sheet.DUST_ONSET
-    dust = smoothstep(0.0, Sheet.DUST_RANGE, dustiness) * settings.disk_dust * minimum(stir, 1)
-    glow = exp(stir * mixed(Sheet.GLOW) - Sheet.GLOW_BALANCE * stir**2) * (1 - dust) ** 3
-    clumping = stir * (Sheet.CLUMPS_AT_RIM + outward) * (mixed(Sheet.CLUMPS) - Sheet.CLUMP_BALANCE)
-    clumps = exp(clumping + Sheet.DUST_OPACITY * dust)
+    dustiness = mixed(Sheet.DUST, plus=Sheet.DUST_OUTWARD * outward)
+    dust = smoothstep(Sheet.DUST_ONSET, Sheet.DUST_ONSET + Sheet.DUST_RANGE, dustiness)
+    dust *= settings.disk_dust * minimum(stir, 1)
+    glow = exp(mixed(Sheet.GLOW, stir, -Sheet.GLOW_BALANCE * stir**2)) * (1 - dust) ** 3
+    clumping = mixed(Sheet.CLUMPS, stir, -Sheet.CLUMP_BALANCE * stir)
+    clumps = exp(clumping * (Sheet.CLUMPS_AT_RIM + outward) + Sheet.DUST_OPACITY * dust)
     share = 1 - settings.disk_haze if gas.style.disk == "VOLUME" else 1.0
-    column = _column(gas, radius, stir * mixed(Sheet.FRAY)) * share * clumps
+    density = settings.disk_density * share * math.hypot(1, Sheet.SLANT)
     sine = minimum(steepness * opacity_shift(gas, photon, radius), 1)
-    slant = sqrt((sine**2 + Sheet.SLANT**2) / (1 + Sheet.SLANT**2))
-    return Matter(radiance(gas, photon, radius, glow), column / slant)
+    slanted = density * clumps / sqrt(sine**2 + Sheet.SLANT**2)
+    optical_depth = _edges(gas, radius, mixed(Sheet.FRAY, stir), Sheet.RIM) * slanted
+    return Matter(radiance(gas, photon, radius, glow), optical_depth)
 
 
 @group("Haze")
-def haze(gas: Gas, photon: Photon, bearing: Vector, radius: Scalar, delay: Scalar) -> Matter:
+def haze(
+    gas: Gas,
+    photon: Photon,
+    bearing: Vector,
+    radius: Scalar,
+    delay: Scalar,
+    twist: Scalar = _UNTWISTED,
+) -> Matter:
     radius = clamp(radius, gas.inner, maximum(gas.outer, gas.inner))
     height = bearing.z / gas.thickness
-    wisps = billows(gas.flow.eddies(bearing, radius, height, delay * gas.settings.light_delay))
-    return painted(gas, bearing, radius, wispy_haze(gas, photon, radius, height, wisps))
+    eddies = gas.flow.eddies(bearing, twist, radius, height, delay * gas.settings.light_delay)
+    matter = wispy_haze(gas, photon, radius, height, billows(eddies))
+    return painted(gas, bearing, radius, matter, twist)
 
 
 def wispy_haze(gas: Gas, photon: Photon, radius: Scalar, height: Scalar, wisps: Scalar) -> Matter:
@@ -80,18 +99,17 @@ def wispy_haze(gas: Gas, photon: Photon, radius: Scalar, height: Scalar, wisps: 
     settings = gas.settings
     stir = settings.disk_turbulence
     wisps *= stir
-    level = minimum((height / Haze.TOP) ** 2, 1)
+    room = maximum(1 - height**2 / Haze.TOP**2, 0)
     # Higher up, only the strongest eddies are left, which frays the top into wisps.
-    contrast = Haze.CONTRAST + Haze.CONTRAST_AT_TOP * level
-    cover = maximum(1 + wisps * contrast - level * (Haze.THINNING_AT_TOP * minimum(stir, 1)), 0)
-    per_length = settings.disk_haze / (gas.thickness * _PROFILE_AREA) / radius
-    # Were its terms shared with the glow, Cycles would keep every sample's on its stack.
-    per_length /= opacity_shift(gas, photon, radius * 1.000001)
-    density = (
-        _column(gas, radius, Haze.FRAY * wisps, Haze.RIM) * (1 - level) ** 3 * cover * per_length
-    )
+    contrast = Haze.CONTRAST + Haze.CONTRAST_AT_TOP - Haze.CONTRAST_AT_TOP * room
+    thinning = Haze.THINNING_AT_TOP * minimum(stir, 1)
+    cover = maximum(wisps * contrast + (room * thinning + (1 - thinning)), 0)
+    per_length = settings.disk_density * settings.disk_haze / (gas.thickness * _PROFILE_AREA)
+    per_length /= radius * opacity_shift(gas, photon, radius)
+    density = _edges(gas, radius, Haze.FRAY * wisps, Haze.RIM) * room**3 * cover * per_length
     # Dusty wisps are cooler than the sheet, and stand out dark against it.
-    glow = exp(-settings.disk_dust * (minimum(stir, 1) + Haze.DUST_CONTRAST * wisps))
+    dust = -settings.disk_dust
+    glow = exp(wisps * (dust * Haze.DUST_CONTRAST) + dust * minimum(stir, 1))
     return Matter(radiance(gas, photon, radius, glow), density)
 
 
@@ -102,7 +120,7 @@ def smooth_face(gas: Gas, photon: Photon, radius: Scalar) -> Vector:
     lost_to_dust = (
         Sheet.MEAN_LOSS_TO_DUST * settings.disk_dust * minimum(settings.disk_turbulence, 1)
     )
-    opacity = 1 - exp(-2 * _column(gas, radius, constant(0)))
+    opacity = 1 - exp(-2 * settings.disk_density * _edges(gas, radius, constant(0), Sheet.RIM))
     return radiance(gas, photon, radius, 1 - lost_to_dust) * opacity
 
 
@@ -113,16 +131,16 @@ def opacity_shift(gas: Gas, photon: Photon, radius: Scalar) -> Scalar:
 
 
 def _outward(gas: Gas, radius: Scalar) -> Scalar:
-    return (radius - gas.inner) / maximum(gas.outer - gas.inner, 1e-6)
+    per_length = 1 / maximum(gas.outer - gas.inner, 1e-6)
+    return radius * per_length + gas.inner * -per_length
 
 
-def _column(gas: Gas, radius: Scalar, fray: Scalar, rim_width: float = Sheet.RIM) -> Scalar:
-    """Optical depth straight through the smooth disk. `fray` pushes its edges in and out."""
+def _edges(gas: Gas, radius: Scalar, fray: Scalar, rim_width: float) -> Scalar:
+    """The share of the disk's density that is at a radius. `fray` pushes its edges in and out."""
     outward = _outward(gas, radius)
-    ragged = outward * (1 - (1 - outward) * clamp(Edges.OUTER_FRAY * fray, -1, 1))
-    fade = smoothstep(0, Edges.FADE, 1 - ragged) ** 2
-    rim = smoothstep(0, rim_width, (radius / gas.inner - 1) * exp(Edges.INNER_FRAY * fray))
-    return gas.settings.disk_density * fade * rim
+    inward = (1 - outward) * (outward * clamp(Edges.OUTER_FRAY * fray, -1, 1) + 1)
+    rim = smoothstep(0, rim_width * gas.inner, (radius - gas.inner) * exp(Edges.INNER_FRAY * fray))
+    return smoothstep(0, Edges.FADE, inward) ** 2 * rim
 
 
 def painted(

@@ -16,6 +16,8 @@ from ..appearance import Pattern
 from ..hole import Settings
 from ..spacetime.orbits import CircularOrbits
 
+_FILAMENT_WARP = vector(0, 0, Pattern.FILAMENT_WARP)
+
 
 @dataclass(frozen=True)
 class Clock:
@@ -50,32 +52,36 @@ class Flow:
         )
 
     def eddies(
-        self, bearing: Vector, radius: Scalar, height: Scalar | float, delay: Scalar
+        self, bearing: Vector, twist: Scalar, radius: Scalar, height: Scalar | None, delay: Scalar
     ) -> "Eddies":
-        """`height` is in scale heights."""
-        e_folds = log(radius)
-        # Azimuth runs round a cylinder, so there is no seam, and height changes its girth.
-        girth = exp(height * Pattern.UPWARD)
-        at_rest = (
-            vector(bearing.x * girth, bearing.y * girth, e_folds - Pattern.LEAN * height)
-            * self.cells
-        )
-        return self.sheared(at_rest, constant(0), radius, e_folds, delay)
+        """`height` is in scale heights, and None in the mid-plane."""
+        e_folds, cells = log(radius), self.cells
+        if height is None:
+            at_rest = vector(bearing.x * cells.x, bearing.y * cells.x, e_folds * cells.z)
+        else:
+            # Azimuth runs round a cylinder, so there is no seam, and height changes its girth.
+            girth = exp(height * Pattern.UPWARD + log(cells.x))
+            outward = (e_folds - Pattern.LEAN * height) * cells.z
+            at_rest = vector(bearing.x * girth, bearing.y * girth, outward)
+        return self.sheared(at_rest, twist, radius, e_folds, delay)
 
     def sheared(
         self, at_rest: Vector, turned: Scalar, radius: Scalar, e_folds: Scalar, delay: Scalar
     ) -> "Eddies":
         """For a place in the noise that is still to be `turned` about Z."""
-        lives = (self.time - delay) / self.lifetime + Pattern.STAGGER * e_folds
+        per_life = 1 / self.lifetime
+        lives = Pattern.STAGGER * e_folds + (delay * -per_life + self.time * per_life)
         turn = self.orbits.rate(radius) * -self.lifetime
         at_birth = turn * -0.5 + (e_folds * Pattern.SPIRAL + turned)
 
         def generation(half: Scalar) -> tuple[Vector, Scalar]:
-            born = floor(lives + half)
-            age = lives + half - born
+            ahead = mix(lives, lives + 0.5, half * 2)
+            born = floor(ahead)
+            age = ahead - born
             where = rotate_z(at_rest, turn * age + at_birth)
             apart = vector(2.22, 7.86, 4.14)
-            offset = apart * modulo(born, self.generations) + (apart * half + self.seed)
+            first = apart * half + self.seed
+            offset = mix(first, first + apart, modulo(born, self.generations))
             return where + offset, sin(age * math.pi)
 
         return generation
@@ -91,9 +97,7 @@ def streaks(eddies: Eddies) -> tuple[Scalar, Scalar]:
     def add(index: Scalar, sums: tuple[Scalar, Scalar]) -> tuple[Scalar, Scalar]:
         where, weight = eddies(index / 2)
         broad = noise(where, 1, 0.6)
-        fine = noise(
-            where * Pattern.FILAMENT_CELLS + vector(0, 0, Pattern.FILAMENT_WARP) * broad, 4, 0.8
-        )
+        fine = noise(where * Pattern.FILAMENT_CELLS + _FILAMENT_WARP * broad, 4, 0.8)
         return sums[0] + broad * weight, sums[1] + fine * weight
 
     lanes, filaments = repeat(2, (constant(0), constant(0)), add)
@@ -105,6 +109,6 @@ def billows(eddies: Eddies) -> Scalar:
 
     def add(index: Scalar, total: Scalar) -> Scalar:
         where, weight = eddies(index / 2)
-        return total + noise(where * Pattern.WISP_CELLS, 1, 0.75) * weight
+        return total + noise(where, 1, 0.75, Pattern.WISP_CELLS) * weight
 
     return repeat(2, constant(0), add) * 3.2

@@ -1,9 +1,10 @@
 """Finds the first of the scene's surfaces along a bent path, by casting rays along its chords."""
 
 import math
+from functools import reduce
 from typing import NamedTuple
 
-from ...expr import Scalar, Vector, constant, group, repeat
+from ...expr import Scalar, Vector, group, repeat
 from ...expr.functions import (
     clamp,
     cos,
@@ -39,49 +40,68 @@ class Surface(NamedTuple):
 class Search(NamedTuple):
     """It stands still once a chord has hit."""
 
-    share: Scalar  # of the chords, at the end of the last
+    chords: Scalar  # that it has begun
     corner: Vector
     searching: Scalar
-    along: Scalar  # from the start of the chord that hit
+    met: Vector
+
+    @staticmethod
+    def begun(start: Vector) -> "Search":
+        return Search(unfolded(0), start, unfolded(1), start)
+
+
+class Spacing(NamedTuple):
+    """Where along a path the chords end, against their share of all the chords.
+
+    A chord that runs towards the hole strays less from the path, and so can be longer.
+    """
+
+    begin: Scalar  # the angle at which the first starts
+    span: Scalar
+    waver: Scalar
+    chords: Scalar
+
+    @staticmethod
+    def of(end: Scalar, escapes: Scalar, count: Scalar, begin: Scalar) -> "Spacing":
+        passes_by = escapes * smoothstep(_FAR_PASS[0], _FAR_PASS[1], end)
+        return Spacing(begin, end - begin, passes_by * (end - begin) * _LONGER_AT_ENDS, count)
+
+    def angle(self, share: Scalar, after: Scalar | float = 0) -> Scalar:
+        even = self.span * share + (after + self.begin)
+        return self.waver * (sin(share * math.tau) / math.tau) + even
+
+    def half_step(self, share: Scalar) -> Scalar:
+        """A chord sags by 3/8 step^2 at most. Its ends move out by the mean, this one's square."""
+        half = 0.5 / self.chords
+        return self.waver * (cos(share * math.tau) * half) + self.span * half
 
 
 class _Chords(NamedTuple):
     track: Track
     centre: Vector
-    start: Vector  # the circle's axes, in the scene and one M long
-    across: Vector
+    start: Vector  # the circle's, in the scene and one M long
+    normal: Vector
     pole: Vector  # about which spin twists it
-    number: Scalar
-    unevenness: Scalar
-    begin: Scalar  # the angle at which the first starts
+    spacing: Spacing
 
     @staticmethod
     def along(track: Track, frame: Frame, count: Scalar, begin: Scalar) -> "_Chords":
-        axes = (track.circle.start, track.circle.across)
-        start, across = (frame.scene_direction(axis) * frame.unit for axis in axes)
-        pole = cross(frame.x_axis, frame.y_axis)
-        passes_by = track.escapes * smoothstep(_FAR_PASS[0], _FAR_PASS[1], track.end)
-        unevenness = passes_by * _LONGER_AT_ENDS
-        return _Chords(track, frame.centre, start, across, pole, count, unevenness, begin)
+        start, across = map(frame.scene_direction, (track.circle.start, track.circle.across))
+        axes = start * frame.unit, cross(start, across), cross(frame.x_axis, frame.y_axis)
+        spacing = Spacing.of(track.end, track.escapes, count, begin)
+        return _Chords(track, frame.centre, *axes, spacing)
 
-    def angle(self, share: Scalar) -> Scalar:
-        """A chord that runs towards the hole strays less from the path, and so can be longer."""
-        uneven = share + self.unevenness * (sin(share * math.tau) / math.tau)
-        return (self.track.end - self.begin) * uneven + self.begin
-
-    def corner(self, share: Scalar, after: Scalar | float = 0) -> Vector:
-        # A chord sags by 3/8 step^2 at most. Moving its ends out by the mean centres it.
-        mean = (self.track.end - self.begin) / self.number
-        step = mean * (1 + self.unevenness * cos(share * math.tau))
+    def corner(self, share: Scalar, last: Search | None = None) -> Vector:
         # As in `computed_after`, Cycles then finishes each chord before it starts the next.
-        return _point(self, self.angle(share) + after * 1e-30, step * (step / 4))
+        after = 0 if last is None else dot(last.met, (1e-30,) * 3)
+        return _point(self, self.spacing.angle(share, after), self.spacing.half_step(share))
 
 
 @group("Point on Path")
-def _point(chords: _Chords, angle: Scalar, lift: Scalar) -> Vector:
-    place = chords.track.place(angle)
-    level = chords.start * cos(angle) + chords.across * sin(angle)
-    return chords.centre + rotate(level, chords.pole, place.twist) * (place.radius + lift)
+def _point(chords: _Chords, angle: Scalar, root_of_lift: Scalar) -> Vector:
+    place, level = chords.track.place(angle), rotate(chords.start, chords.normal, angle)
+    bearing = mix(level, rotate(level, chords.pole, place.twist), chords.track.twists)
+    return chords.centre + bearing * (root_of_lift**2 + place.radius)
 
 
 @group("Find Objects")
@@ -90,14 +110,23 @@ def search(frame: Frame, track: Track, start: Vector, count: Scalar, begin: Scal
     chords = _Chords.along(track, frame, count, begin)
 
     def cast(index: Scalar, last: Search) -> Search:
-        corner = chords.corner((index + 1) / count, last.along + last.share)
-        chord = corner - last.corner
-        hit = raycast(last.corner, normalize(chord), length(chord) * last.searching)
-        along = last.along + hit.distance * hit.found
-        return Search(last.share + last.searching, corner, last.searching - hit.found, along)
+        return _cast(last, chords.corner((index + 1) / count, last))
 
-    found = repeat(count, Search(constant(0), start, constant(1), constant(0)), cast)
-    return found._replace(share=found.share / count)
+    return repeat(count, Search.begun(start), cast)
+
+
+@group("Find Objects Between Corners")
+def search_between(frame: Frame, start: Vector, corners: tuple[Vector, ...]) -> Search:
+    """The same, where the path knows them, in the hole's frame."""
+    return reduce(_cast, map(frame.scene_point, corners), Search.begun(start))
+
+
+@group("Chord")
+def _cast(last: Search, corner: Vector) -> Search:
+    chord = corner - last.corner
+    hit = raycast(last.corner, normalize(chord), length(chord) * last.searching)
+    met = mix(last.met, hit.position, hit.found)
+    return Search(last.chords + last.searching, corner, last.searching - hit.found, met)
 
 
 @group("Find Objects Past Shells")
@@ -108,20 +137,18 @@ def search_past_shells(
     chords = _Chords.along(track, frame, count, begin)
 
     def cast(_: Scalar, last: Search) -> Search:
-        corner = chords.corner(minimum((last.share + 1) / count, 1), last.along)
-        chord, is_going = corner - last.corner, last.searching * (last.share < count - 0.5)
+        corner = chords.corner(minimum((last.chords + 1) / count, 1), last)
+        chord, is_going = corner - last.corner, last.searching * (last.chords < count - 0.5)
         hit = raycast(last.corner, normalize(chord), length(chord) * is_going)
         past = hit.distance + 2e-5 * (hit.distance + length(last.corner) + frame.unit * 10)
-        is_clear = is_going - hit.own - hit.found
         return Search(
-            last.share + is_going - hit.own,
+            last.chords + is_going - hit.own,
             mix(corner, last.corner + normalize(chord) * past, hit.own),
             last.searching - hit.found,
-            (last.along + past * hit.own + hit.distance * hit.found) * (1 - is_clear),
+            mix(last.met, hit.position, hit.found),
         )
 
-    found = repeat(count + spare, Search(constant(0), start, constant(1), constant(0)), cast)
-    return found._replace(share=found.share / count)
+    return repeat(count + spare, Search.begun(start), cast)
 
 
 @group("Surface")
@@ -135,15 +162,14 @@ def surface_of(
     is_crowded: bool = False,
 ) -> tuple[Surface, Scalar]:
     """What a search has met, and the path's angle there."""
-    chords, along = _Chords.along(track, frame, count, begin), found.along
-    earlier, last = found.share - 1 / count, chords.corner(found.share)
+    chords, share, met = _Chords.along(track, frame, count, begin), found.chords / count, found.met
+    earlier, last = share - 1 / count, chords.corner(share)
     first = mix(chords.corner(earlier), start, earlier < 0.5 / count)
     heading = normalize(last - first)
-    met = first + heading * (along * (1 - found.searching))
     # From the share of the chord's length to the share of its angle.
-    ahead = along * distance(last, frame.centre)
-    behind = (distance(last, first) - along) * distance(first, frame.centre)
-    angles = chords.angle(earlier), chords.angle(found.share)
+    ahead = distance(met, first) * distance(last, frame.centre)
+    behind = distance(met, last) * distance(first, frame.centre)
+    angles = chords.spacing.angle(earlier), chords.spacing.angle(share)
     angle = mix(*angles, ahead / maximum(ahead + behind, 1e-30))
 
     # The chord says whether there is a hit. The path's own tangent there says better where, above

@@ -12,9 +12,12 @@ from ...expr.functions import (
     computed_after,
     exp,
     floor,
+    length,
+    log,
     maximum,
     minimum,
     mix,
+    modulo,
     smoothstep,
     vector,
 )
@@ -24,8 +27,10 @@ from ..matter import clouds
 from ..matter.gas import Gas
 from .sightline import Sightline, Window, outside
 from .stretch import Stretch
+from .track import Span, Track
 
 _STEPS = 14  # in the first passage. Every quality has the same, since other steps find other wisps
+_EVEN_SLICES, _SHORT = 6, (3.2, 4.2)  # of a passage that crosses no more of the noise's cells
 _SHORTEST, _PER_FIELD = 0.024, 0.045  # a step's length over the radius
 _CLOSE_UP = 3.0, 4.0  # the first over the second is taken off a step at the camera, less from afar
 _PROMINENCE = 0.42, 0.75  # shares of the light between which a cloud's detail sets in
@@ -55,12 +60,25 @@ class _March(NamedTuple):
 class Steps(NamedTuple):
     taken: Scalar
     compiled: Scalar  # a constant, and no fewer
+    is_first: Scalar
+    is_short: Scalar  # known to be, as the shader is compiled
 
     @staticmethod
-    def in_passage(index: Scalar | int) -> "Steps":
+    def in_passage(index: Scalar | int, is_short: bool = False) -> "Steps":
         """Each image is thinner than the last, and gets half as many."""
         taken = floor(_STEPS * constant(0.5) ** index + 0.5)
-        return Steps(unfolded(taken), unfolded(taken if isinstance(index, int) else _STEPS))
+        compiled = _EVEN_SLICES + 1 if is_short else taken if isinstance(index, int) else _STEPS
+        return Steps(*map(unfolded, (taken, compiled, constant(index) < 0.5, is_short)))
+
+
+@group("Way Through Clouds")
+def course(gas: Gas, track: Track, window: Window) -> tuple[Span, Scalar]:
+    """The part of a window that holds clouds, and 1 where it is so short that a few steps do."""
+    first, last = (track.place(angle).radius for angle in (window.start, window.finish))
+    near, far = outside(clouds.stream_end(gas), window, first, last)
+    climb = track.circle.height_at(far) - track.circle.height_at(near)
+    way = vector(far - near, climb, log(last / first)) * clouds.cells(gas)
+    return Span(near, far), (1 - smoothstep(*_SHORT, length(way))) * (near > 0)
 
 
 @group("Clouds")
@@ -68,16 +86,20 @@ def cloud_layers(
     gas: Gas, sightline: Sightline, window: Window, steps: Steps
 ) -> tuple[tuple[Veil, Veil], Scalar]:
     """The clouds before the mid-plane, and those beyond it; and the mean angle of their light."""
-    track = sightline.track
-    ends = (track.place(angle).radius for angle in (window.start, window.finish))
-    near, far = outside(clouds.stream_end(gas), window, *ends)
+    (near, far), shortness = course(gas, sightline.track, window)
     middle, half = (near + far) / 2, maximum(far - near, 0) / 2
-    stretch, per_angle = Stretch.of(sightline, middle, half), 1 / track.impact
+    is_even = maximum(1 - steps.is_first, steps.is_short)
+    evenness = mix(shortness, 1, is_even)
+    stretch, per_angle = Stretch.of(sightline, middle, half), 1 / sightline.track.impact
+    slices = minimum(steps.taken - 1, _EVEN_SLICES)
     has_sheet = clouds.share(gas) < 1  # if not, Cycles folds away all that keeps the two apart
 
     def step(index: Scalar, march: _March) -> _March:
         point, last = stretch.at(march.ahead), march.last
-        here = _Sample(march.ahead, point.radius, clouds.field(gas, point))
+        # A short passage begins and ends where the gas does, and there are no clouds to find.
+        has_ended = mix(march.ahead > half * 0.999, 1, is_even) * (index > slices - 0.5)
+        is_end = mix(has_ended, 1, index < 0.5)
+        here = _Sample(march.ahead, point.radius, clouds.field(gas, point, 1 - is_end * evenness))
         per_radius = here.radius * per_angle
         # The first sample only begins a slice.
         reach = (here.angle - last.angle) * per_radius * (index > 0)
@@ -102,9 +124,11 @@ def cloud_layers(
         rest, left = half - here.angle, maximum(steps.taken - 1 - index, 1)
         shortening = 1 - _CLOSE_UP[0] / (point.delay + (sightline.head_start + _CLOSE_UP[1]))
         wanted = (abs(here.field) * _PER_FIELD + _SHORTEST) * shortening / per_radius
-        ahead = here.angle + clamp(wanted, rest / left**2, rest * minimum(2 / left, 1))
-        ahead = computed_after(ahead, moments + before_sheet * has_sheet)
-        ahead = computed_after(ahead, brightest.entry + brightest.light)
+        stride = clamp(wanted, rest / left**2, rest * minimum(2 / left, 1))
+        ahead = here.angle + mix(stride, minimum(half * (2 / slices), rest), evenness)
+        orderly = computed_after(ahead, moments + before_sheet * has_sheet)
+        orderly = computed_after(orderly, brightest.entry + brightest.light)
+        ahead = mix(ahead, orderly, modulo(index, 2))
         return _March(ahead, here, current, brightest, transmittance, moments, before_sheet)
 
     one, none = constant(1), _Cloud(-half, constant(0))

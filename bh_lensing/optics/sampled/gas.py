@@ -10,7 +10,7 @@ from dataclasses import replace
 from functools import reduce
 from typing import NamedTuple
 
-from ...expr import Light, Scalar, Vector, constant, group, repeat
+from ...expr import Kind, Light, Scalar, Vector, constant, group, repeat
 from ...expr.blender import choose_per_frame, choose_shader, unrolls_loops
 from ...expr.functions import (
     acos,
@@ -30,14 +30,17 @@ from ...expr.functions import (
 )
 from ..appearance import Haze
 from ..backdrop import OPAQUE, Backdrop, Veil
+from ..matter import clouds
 from ..matter.gas import Gas, Photon
 from ..matter.jets import EDGE, jet_light
 from ..spacetime.orbits import CircularOrbits
 from ..spacetime.path import Path, bearing_at, place_at
 from .own import strata
-from .passage import passage, placed_passage
+from .passage import is_slight, passage, placed_passage
 from .sightline import Sightline, Window, Windows
 from .track import Span
+
+_PHOTON_SPHERE = 3.1  # and a little, inside which `within` tells no radii apart
 
 
 class StandIn(NamedTuple):
@@ -51,6 +54,11 @@ class StandIn(NamedTuple):
 class _Glow(NamedTuple):
     angle: Scalar
     light: Vector
+
+
+class _Seen(NamedTuple):
+    veil: Veil
+    glows: tuple[_Glow, ...]
 
 
 class _Shade(NamedTuple):
@@ -85,11 +93,14 @@ def draw_disk(
     gas: Gas, sightline: Sightline, stand_ins: tuple[StandIn, ...], backdrop: Backdrop
 ) -> Light:
     """The disk over a backdrop. Each passage is skipped, with all later ones, by rays that miss."""
+    if _is_crowded(gas):
+        backdrop = backdrop.settled()
     skipping = _draw_disk(gas, sightline, stand_ins, backdrop)
-    if backdrop.onward is not None or not _samples(gas):
+    if backdrop.onward is not None or not (_samples(gas) or backdrop.stars):
         return skipping
     # EEVEE skips nothing, and compiles one passage in a loop several times faster than three.
-    return choose_per_frame(unrolls_loops(), skipping, backdrop.behind(disk_veil(gas, sightline)))
+    whole = backdrop.settled().behind(disk_veil(gas, sightline))
+    return choose_per_frame(unrolls_loops(), skipping, whole)
 
 
 @group("Disk")
@@ -100,35 +111,53 @@ def _draw_disk(
     samples, windows = _samples(gas), disk_windows(gas, sightline)
     all_glows, shade = _among_passages(gas, sightline)
 
-    def onwards(index: int, veil: Veil, glows: tuple[_Glow, ...]) -> Light:
-        so_far = backdrop.behind(_with_glows(veil, glows, shade))
+    has_shortcut = stand_ins and gas.style.disk == "VOLUME" and not _is_crowded(gas)
+
+    def is_needed(index: int) -> Scalar:
+        bands = (one.in_band for one in stand_ins[index - 1 :] if index)
+        return reduce(maximum, bands, windows.nth(index).met)
+
+    def layer_of(index: int, beyond: Backdrop) -> Veil:
+        if not (index and stand_ins):
+            return passage(gas, sightline, windows.nth(index), index)
+        _, weight, other = stand_ins[index - 1]
+        other = replace(other, stop=computed_after(other.stop, beyond.colour))
+        near, far = _gas_span(gas, other)
+        moved = windows._replace(near=near, far=far).nth(index)
+        return passage(gas, other, moved, index).scaled(weight)
+
+    def through(index: int, layer: Veil, seen: _Seen) -> _Seen:
+        dimmed = _dimmed(seen.glows, windows.nth(index), layer)
+        return _Seen(seen.veil.over(shade.on(layer, index)), dimmed)
+
+    def onwards(index: int, seen: _Seen, beyond: Backdrop) -> Light:
+        so_far = beyond.behind(_with_glows(*seen, shade))
         if index == len(samples):
             return so_far
-        window = windows.nth(index)
-        if index and stand_ins:
-            _, weight, other = stand_ins[index - 1]
-            near, far = _gas_span(gas, other)
-            moved = windows._replace(near=near, far=far).nth(index)
-            layer = passage(gas, other, moved, index).scaled(weight)
-            needed = reduce(maximum, (one.in_band for one in stand_ins[index - 1 :]), window.met)
-        else:
-            layer, needed = passage(gas, sightline, window, index), window.met
-        later = onwards(index + 1, veil.over(shade.on(layer, index)), _dimmed(glows, window, layer))
-        return choose_shader(needed * (veil.transmittance > OPAQUE), later, so_far)
+        if index:  # so few rays come this far that their stars are not worth skipping
+            beyond = beyond.settled(after=-seen.veil.transmittance)
+        later = onwards(index + 1, through(index, layer_of(index, beyond), seen), beyond)
+        if not index and has_shortcut and later.kind is Kind.LIGHT:
+            slight = through(0, passage(gas, sightline, windows.nth(0), 0, is_slight=True), seen)
+            is_more = is_slight(gas, sightline.track, windows.nth(0)) < is_needed(1) + 0.5
+            is_more = mix(is_more, 1, clouds.share(gas) * (1 - clouds.share(gas)) > 0)
+            # In this order, what only the shortcut needs is off Cycles' stack before the rest runs.
+            later = choose_shader(is_more, later, beyond.behind(_with_glows(*slight, shade)))
+        return choose_shader(is_needed(index) * (seen.veil.transmittance > OPAQUE), later, so_far)
 
-    return onwards(0, Veil.clear(), all_glows)
+    return onwards(0, _Seen(Veil.clear(), all_glows), backdrop)
 
 
 @group("Disk Layer")
 def disk_veil(gas: Gas, sightline: Sightline) -> Veil:
     """The same light as values, which other layers can be put behind. It skips nothing."""
     glows, shade = _among_passages(gas, sightline)
-    samples, seen = _samples(gas), (Veil.clear(), glows)
+    samples, seen = _samples(gas), _Seen(Veil.clear(), glows)
 
-    def add(index: Scalar, seen: tuple[Veil, tuple[_Glow, ...]]) -> tuple[Veil, tuple[_Glow, ...]]:
+    def add(index: Scalar, seen: _Seen) -> _Seen:
         window = disk_windows(gas, sightline).nth(index)
         layer = passage(gas, sightline, window, index)
-        return seen[0].over(shade.on(layer, index)), _dimmed(seen[1], window, layer)
+        return _Seen(seen.veil.over(shade.on(layer, index)), _dimmed(seen.glows, window, layer))
 
     veil, glows = repeat(len(samples), seen, add) if samples else seen
     return _with_glows(veil, glows, shade)
@@ -148,12 +177,22 @@ def first_crossing(path: Path, photon: Photon, orbits: CircularOrbits) -> tuple[
     return where, vector(times[0], times[1], 0)
 
 
+def _is_crowded(gas: Gas) -> bool:
+    """Whether Cycles' stack has no room for what the shortcuts keep on it."""
+    return gas.style.jets or bool(gas.own)
+
+
 def _samples(gas: Gas) -> tuple[int, ...]:
     return () if gas.style.disk == "NONE" else gas.style.quality.haze_samples
 
 
 def _gas_span(gas: Gas, sightline: Sightline) -> Span:
-    near, far = sightline.track.within(maximum(gas.outer, 1e-3))
+    track = sightline.track
+    near, far = track.within(maximum(gas.outer, 1e-3))
+    # A captured ray that is inside the gas's inner edge has done with it.
+    hollow = 0.88 * mix(gas.inner, clouds.stream_end(gas), clouds.share(gas) > 0)
+    plunged = mix(minimum(track.within(hollow).near, far), far, track.escapes)
+    far = mix(far, plunged, track.is_tight * (hollow > _PHOTON_SPHERE))
     return Span(near, minimum(far, sightline.stop) * (gas.outer > 0))
 
 

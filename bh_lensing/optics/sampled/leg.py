@@ -26,8 +26,8 @@ from ..matter.turbulence import Clock
 from ..ray import Probe, Ray, Traced
 from ..spacetime.launch import head_start
 from ..spacetime.observer import Shift, observe, total_shift
-from ..spacetime.path import Path, Pencil, Sight, square_to
-from .chords import Surface, search, search_past_shells, surface_of
+from ..spacetime.path import Cornered, Path, Pencil, Sight, square_to
+from .chords import Surface, search, search_between, search_past_shells, surface_of
 from .gas import Sightline, StandIn, after_first_place, crossings, draw_disk
 from .ring import spread
 from .track import Track
@@ -94,7 +94,10 @@ def _trace_pencil(leg: Leg, path: Pencil, gas: Gas, whole: Sightline, ray: Ray) 
         # With one end, Cycles would merge the two pictures' nodes, and run them for every ray.
         track = replace(whole.track, end=minimum(stop, whole.track.end))
         seen = replace(whole, track=track, stop=minimum(stop, whole.stop))
-        over_surface = partial(draw_disk, gas, seen, ())
+        # What shows behind the third passage is far thinner than a pixel.
+        quality = gas.style.quality._replace(haze_samples=gas.style.quality.haze_samples[:2])
+        nearer = replace(gas, style=replace(gas.style, quality=quality))
+        over_surface = partial(draw_disk, nearer, seen, ())
 
     frame, pairs = leg.hole.frame, zip(square_to(ray.view), path.slopes(), strict=True)
     first, second = (
@@ -102,7 +105,9 @@ def _trace_pencil(leg: Leg, path: Pencil, gas: Gas, whole: Sightline, ray: Ray) 
     )
     over_sky = partial(draw_disk, gas, whole, tuple(stand_ins))
     shift, slopes, meeting = leg.photon.shift, (first, second), partial(gas_met, leg.hole, whole)
-    return Traced(leg.sky, leg.escapes, shift, surface, over_sky, over_surface, slopes, meeting)
+    return Traced(
+        leg.sky, leg.escapes, shift, surface, over_sky, over_surface, slopes, meeting, True
+    )
 
 
 def sightline_of(leg: Leg, ray: Ray) -> Sightline:
@@ -131,11 +136,20 @@ def find_surface(leg: Leg, track: Track, probe: Probe) -> tuple[Surface, Scalar]
     begin = choose_per_frame(probe.is_late, swept, constant(0))
     chords = frame, track, probe.start, unfolded(leg.hole.style.quality.chords), begin
     if is_constant(probe.spare, 0):
-        met = surface_of(*chords, search(*chords))
+        found = search(*chords)
+        if isinstance(leg.path, Cornered) and leg.path.corners:
+            found = _either(
+                probe.is_central, search_between(frame, probe.start, leg.path.corners), found
+            )
+        met = surface_of(*chords, found)
     else:
         met = surface_of(*chords, search_past_shells(*chords, probe.spare), is_crowded=True)
     if probe.active.op == "constant":
         return met
     unmet = (constant((0, 0, 0) if one.kind is Kind.VECTOR else 0) for _, one in leaves(met))
-    pairs = zip(leaves(met), unmet, strict=True)
-    return refill(met, (choose_per_frame(probe.active, one, zero) for (_, one), zero in pairs))
+    return _either(probe.active, met, refill(met, unmet))
+
+
+def _either[N](condition: Scalar, then: N, otherwise: N) -> N:
+    pairs = zip(leaves(then), leaves(otherwise), strict=True)
+    return refill(then, (choose_per_frame(condition, a, b) for (_, a), (_, b) in pairs))

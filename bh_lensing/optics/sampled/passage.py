@@ -16,32 +16,43 @@ from ...expr.functions import (
     maximum,
     minimum,
     mix,
-    rotate_z,
+    sqrt,
 )
 from ..backdrop import Veil
 from ..hole import QUALITIES, Style
 from ..matter import clouds
 from ..matter.disk import haze, sheet
 from ..matter.gas import Gas
-from ..spacetime.path import Place
-from .clouds import Steps, cloud_layers
+from .clouds import Steps, cloud_layers, course
 from .sightline import Sightline, Window, outside
+from .track import Track
 
 _THIN_HAZE = 0.25  # optical depth straight through, up to which a quality's own samples serve
+_FEWEST_BEHIND = 0.05  # samples to a radian behind the sheet, over those in front
 
 
 class _March(NamedTuple):
     veil: Veil
     in_front: Scalar  # transmittance from the camera to the sheet
-    delay: Scalar
 
 
-def passage(gas: Gas, sightline: Sightline, window: Window, index: Scalar | int) -> Veil:
-    return placed_passage(gas, sightline, window, index)[0]
+def passage(
+    gas: Gas, sightline: Sightline, window: Window, index: Scalar | int, is_slight: bool = False
+) -> Veil:
+    """`is_slight` gives the same with fewer nodes, for a first passage that `is_slight`."""
+    return placed_passage(gas, sightline, window, index, is_slight)[0]
+
+
+@group("Slight Passage")
+def is_slight(gas: Gas, track: Track, window: Window) -> Scalar:
+    """Whether it misses the sheet, and is short for the clouds."""
+    cloudy = clouds.share(gas)
+    is_short = mix(1, course(gas, track, window)[1] > 1 - 1e-6, cloudy > 0)
+    return is_short * mix(1, 1 - window.is_crossed, cloudy < 1)
 
 
 def placed_passage(
-    gas: Gas, sightline: Sightline, window: Window, index: Scalar | int
+    gas: Gas, sightline: Sightline, window: Window, index: Scalar | int, is_slight: bool = False
 ) -> tuple[Veil, Scalar]:
     """With the angle behind which it hides other gas."""
     # One group serves every passage and quality, with jets or without, so switches reuse it.
@@ -51,8 +62,8 @@ def placed_passage(
     column = gas.settings.disk_density * gas.settings.disk_haze
     nth = index if isinstance(index, int) else 0  # in a loop, all get as many as the first
     usual, most = gas.style.quality.haze_samples[nth], QUALITIES["FINAL"].haze_samples[nth]
-    samples = minimum((floor(column / _THIN_HAZE) + 1) * usual, most)
-    return _through_gas(shared, sightline, window, samples, Steps.in_passage(index))
+    samples = minimum(floor(column / _THIN_HAZE) * (usual + 1) + usual, most)
+    return _through_gas(shared, sightline, window, samples, Steps.in_passage(index, is_slight))
 
 
 @group("Passage")
@@ -60,11 +71,12 @@ def _through_gas(
     gas: Gas, sightline: Sightline, window: Window, samples: Scalar, steps: Steps
 ) -> tuple[Veil, Scalar]:
     cloudy = clouds.share(gas)
-    flat = _through_window(clouds.left_in_sheet(gas), sightline, window, samples)
+    flat = _through_window(clouds.left_in_sheet(gas), sightline, window, samples, steps.is_short)
     if gas.style.disk != "VOLUME":
         return flat, window.centre
     flat = _or_clear(cloudy < 1, flat)
-    later = window._replace(start=computed_after(window.start, flat.light + flat.transmittance))
+    after_flat = computed_after(window.start, flat.light + flat.transmittance)
+    later = window._replace(start=mix(window.start, after_flat, cloudy < 1))
     layers, of_clouds = cloud_layers(gas, sightline, later, steps)
     nearer, further = (_or_clear(cloudy > 0, layer) for layer in layers)
     whole, of_flat = nearer.over(flat).over(further), _half_hidden(gas, window, flat)
@@ -85,54 +97,47 @@ def _or_clear(is_there: Scalar, veil: Veil) -> Veil:
 
 
 @group("Sheet and Haze")
-def _through_window(gas: Gas, sightline: Sightline, window: Window, samples: Scalar) -> Veil:
+def _through_window(
+    gas: Gas, sightline: Sightline, window: Window, samples: Scalar, misses_sheet: Scalar
+) -> Veil:
     track, photon, (start, centre, finish, met) = sightline.track, sightline.photon, window
     has_haze = gas.style.disk == "VOLUME"
-    crossing = clamp(centre, start, finish)
-    # The window of a thick disk may be centred behind the camera, where there is no path.
-    there = track.place(clamp(centre, 0, track.end))
-    steepness = track.circle.tilt * track.impact / there.radius
-    bearing = track.bearing(crossing, there)
-    floor_ = sheet(gas, photon, bearing, there.radius, steepness, sightline.delay(there))
-    crossed = (centre > start) * (centre < finish) if has_haze else met
-    opacity = (1 - exp(-floor_.optical_depth)) * crossed
+    crossing = minimum(clamp(centre, start, finish), track.end)
+    there = track.place(crossing)
+    delay, steepness = sightline.delay(there), track.circle.tilt * track.impact / there.radius
+    bearing = track.circle.at(crossing)
+    dense = sheet(gas, photon, bearing, there.radius, steepness, delay, there.twist)
+    crossed = window.is_crossed * (1 - misses_sheet) if has_haze else met
+    clear = mix(1, exp(-dense.optical_depth), crossed)
     if not has_haze:
-        return Veil(floor_.source * opacity, 1 - opacity)
+        return Veil(dense.source * (1 - clear), clear)
 
-    first = track.place(_after_delay(gas, start, there))
-    last = track.place(_after_delay(gas, finish, first))
+    first, last = (track.place(computed_after(angle, clear)) for angle in (start, finish))
     twist_rate = (last.twist - first.twist) / maximum(finish - start, 1e-12)
     twist_at_camera = first.twist - twist_rate * start
     near, far = outside(0.9 * gas.inner, window, first.radius, last.radius)
-    step = (far - near) / samples
-    steps_to_sheet = maximum(crossing - near, 0) / maximum(step, 1e-12)
-    first_sample, per_area = near + step * sightline.jitter, step / track.impact
-    # As in `computed_after`. What a few samples leave on Cycles' stack is not worth the nodes.
-    one_by_one = (samples > 3) * 1e-30
+    # Haze behind the sheet gets fewer samples, each of which stands for a longer step.
+    to_sheet, plenty = clamp(crossing, near, far), maximum(sqrt(clear), _FEWEST_BEHIND)
+    step = ((far - to_sheet) * plenty + (to_sheet - near)) / samples
+    first_sample = step * sightline.jitter - (to_sheet - near)
+    per_area, delay_rate = -step / track.impact, minimum(there.radius, gas.outer) / track.impact
 
     def sample(index: Scalar, march: _March) -> _March:
         so_far = dot(march.veil.light, (1, 1, 1)) + march.in_front + march.veil.transmittance
-        angle = first_sample + step * index + so_far * one_by_one
-        radius = track.place(angle).radius
-        length = minimum(radius, gas.outer) ** 2 * per_area
-        bearing = rotate_z(track.circle.at(angle), twist_at_camera + twist_rate * angle)
-        matter = haze(gas, photon, bearing, radius, march.delay + length * sightline.jitter)
-        before, loss = march.veil.transmittance, -matter.optical_depth * length
-        # The sheet lies inside one of the steps, and splits it.
-        at_sheet = before * exp(loss * clamp(steps_to_sheet - index))
-        after = before * exp(loss)
-        weight = before - mix(after, at_sheet, opacity)
-        veil = Veil(march.veil.light + matter.source * weight, after)
-        in_front = mix(march.in_front, at_sheet, index < steps_to_sheet)
-        return _March(veil, in_front, march.delay + length)
+        # What a few samples leave on Cycles' stack is not worth the nodes.
+        past = mix(first_sample, computed_after(first_sample, so_far), samples > 3)
+        past = mix(past, step * index + past, index > 0)
+        behind = past > 0
+        stretch = mix(1, 1 / plenty, behind)
+        angle = past * stretch + to_sheet
+        radius = minimum(track.place(angle).radius, gas.outer)
+        later = (angle - crossing) * radius * delay_rate + delay
+        twist = (twist_rate * angle + twist_at_camera) * track.twists
+        matter = haze(gas, photon, track.circle.at(angle), radius, later, twist)
+        before = march.veil.transmittance
+        after = before * exp(matter.optical_depth * radius**2 * (stretch * per_area))
+        light = matter.source * ((before - after) * mix(1, clear, behind))
+        return _March(Veil(march.veil.light + light, after), mix(after, march.in_front, behind))
 
-    unseen = _March(Veil.clear(), constant(1), sightline.delay(first))
-    veil, in_front, _ = repeat(samples, unseen, sample)
-    return Veil(
-        veil.light + floor_.source * (opacity * in_front), veil.transmittance * (1 - opacity)
-    )
-
-
-def _after_delay(gas: Gas, angle: Scalar, earlier: Place) -> Scalar:
-    """A place's twist and time share many terms, which stay on the stack until both are done."""
-    return computed_after(angle, earlier.travel_time * gas.settings.light_delay)
+    veil, in_front = repeat(samples, _March(Veil.clear(), constant(1)), sample)
+    return Veil(veil.light + dense.source * ((1 - clear) * in_front), veil.transmittance * clear)

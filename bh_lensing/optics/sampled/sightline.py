@@ -36,6 +36,11 @@ class Window(NamedTuple):
     finish: Scalar
     met: Scalar
 
+    @property
+    def is_crossed(self) -> Scalar:
+        """Whether the ray goes through its centre."""
+        return (self.centre > self.start) * (self.centre < self.finish)
+
 
 class Windows(NamedTuple):
     """A series of windows, pi apart, cut to the angles from `near` to `far`."""

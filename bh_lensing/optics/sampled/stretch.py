@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from ...expr import Scalar, Vector
 from ...expr.functions import computed_after, cos, maximum, sin, vector
+from ...expr.graph import component
 from ..matter.clouds import Point
 from ..spacetime.path import GreatCircle
 from .sightline import Sightline
@@ -19,6 +20,7 @@ class Stretch(NamedTuple):
     constant: Vector
     cosine: Vector
     sine: Vector
+    twists: Scalar
 
     @staticmethod
     def of(sightline: Sightline, middle: Scalar, half: Scalar) -> "Stretch":
@@ -36,9 +38,14 @@ class Stretch(NamedTuple):
         turned = GreatCircle(
             circle.at(middle), circle.across * cos(middle) - circle.start * sin(middle)
         )
-        return Stretch(turned, centre - cosine, cosine, sine)
+        return Stretch(turned, centre - cosine, cosine, sine, track.twists)
 
     def at(self, angle: Scalar) -> Point:
-        fitted = self.constant + self.cosine * cos(angle) + self.sine * sin(angle)
-        radius = 1 / maximum(fitted.x, 1e-7)
-        return Point(self.circle.at(angle), fitted.y, radius, fitted.z * radius)
+        # One by one, since Cycles takes twice as long over a vector and cannot drop a part of it.
+        u, twist, lateness = (
+            component(self.sine, part) * sin(angle)
+            + (component(self.cosine, part) * cos(angle) + component(self.constant, part))
+            for part in range(3)
+        )
+        radius = 1 / maximum(u, 1e-7)
+        return Point(self.circle.at(angle), twist * self.twists, radius, lateness * radius)

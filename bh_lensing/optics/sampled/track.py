@@ -6,8 +6,10 @@ from typing import NamedTuple
 
 from ...expr import Scalar, Vector, group
 from ...expr.functions import rotate_z
-from ...expr.structure import Closure
+from ...expr.graph import is_constant
+from ...expr.structure import Closure, unfolded
 from ..spacetime.path import GreatCircle, Path, Place, place_at
+from ..spacetime.spherical import SphericalPath
 
 
 class Span(NamedTuple):
@@ -23,13 +25,17 @@ class Track:
     end: Scalar
     impact: Scalar
     escapes: Scalar
+    twists: Scalar  # the same for a whole frame, so that Cycles drops what a twist of 0 leaves be
+    is_tight: Scalar  # likewise: `within` is nowhere generous by a tenth of the radius
     place: Closure[Place]
     within: Closure[Span]
 
     @staticmethod
     def of(path: Path) -> "Track":
         place, within = Closure.of(partial(place_at, path)), Closure.of(partial(_within, path))
-        return Track(path.circle, path.end, path.impact, path.escapes, place, within)
+        twists = unfolded(not is_constant(path.twist(path.end), 0))
+        known = twists, unfolded(isinstance(path, SphericalPath) and path.is_exact)
+        return Track(path.circle, path.end, path.impact, path.escapes, *known, place, within)
 
     def bearing(self, angle: Scalar, place: Place) -> Vector:
         return rotate_z(self.circle.at(angle), place.twist)

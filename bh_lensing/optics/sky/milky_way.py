@@ -8,19 +8,32 @@ from ...expr.textures import noise
 from ..appearance import Galaxy
 from ..appearance import MilkyWay as Look
 
+_FURTHEST = 4.4
+
 
 class Band(NamedTuple):
     glow: Vector  # in Rec. 709
     clear: Scalar  # what the rifts let through of the faint stars behind them
 
 
+def is_near_band(sky: Vector) -> Scalar:
+    """Elsewhere its glow is about a ten-thousandth of that in its plane, or less."""
+    return _spread(sky)[0] < _FURTHEST
+
+
+@group("Distance from Band")
+def _spread(sky: Vector) -> tuple[Scalar, Scalar]:
+    """In the band's own heights; and the strength of its bulge."""
+    bulge = exp(Look.BULGE_SHARPNESS * dot(sky, Look.CENTRE) - Look.BULGE_SHARPNESS)
+    return abs(dot(sky, Look.POLE)) / (Look.HEIGHT + Look.BULGE_HEIGHT * bulge), bulge
+
+
 @group("Milky Way")
 def milky_way(sky: Vector, seed: Vector, detail: Scalar) -> Band:
     latitude, inward = dot(sky, Look.POLE), dot(sky, Look.CENTRE)
-    flattened = sky + vector(*Look.POLE) * (Look.DUST_FLATTENING * latitude) + seed * 0.05
+    flattened = sky + vector(*Look.POLE) * Look.DUST_FLATTENING * latitude + seed * 0.05
     dust = noise(flattened, 5, 0.7, Look.DUST_CELLS)
-    bulge = exp(Look.BULGE_SHARPNESS * (inward - 1))
-    spread = abs(latitude) / (Look.HEIGHT + Look.BULGE_HEIGHT * bulge)
+    spread, bulge = _spread(sky)
     in_plane = Look.GLOW + Look.GLOW_INWARD * inward + Look.BULGE_GLOW * bulge
     glow = exp(-Look.DUST_MOTTLE * dust - spread**1.5) * in_plane
     off_plane = latitude + Look.LANE_WANDER * dust

@@ -6,140 +6,201 @@ a cell, the cell's star gives way to the mean of all such stars.
 """
 
 import math
-from collections.abc import Callable
+from dataclasses import dataclass
+from functools import reduce
 from typing import NamedTuple
 
-from ...expr import Scalar, Vector, constant, group, repeat
+from ...expr import Light, Scalar, Vector, constant, group, repeat
+from ...expr.blender import both, choose_shader, emission, only_where
 from ...expr.functions import (
     atan,
-    cross,
+    computed_after,
+    distance,
     dot,
     exp,
     floor,
-    length,
     maximum,
     mix,
     modulo,
     normalize,
     smoothstep,
-    sqrt,
     tan,
     vector,
 )
+from ...expr.structure import unfolded
 from ...expr.textures import white_noise
-from ..appearance import Galaxy, MilkyWay, Stars
+from ..appearance import Galaxy, MilkyWay
+from ..appearance import Stars as Look
 from ..hole import Hole, Settings
-from ..spacetime.path import square_to
-from .milky_way import milky_way
+from .footprint import Footprint
+from .milky_way import Band, is_near_band, milky_way
+
+# Reaches from a star at which its light ends: five deviations, where cells are most squashed.
+_FURTHEST = 8.5
+_HIDDEN = 1e-4  # a transmittance
 
 
-class Footprint(NamedTuple):
-    """A star's image, of unit deviation, mapped on to the sky round one ray."""
+@dataclass(frozen=True)
+class Stars:
+    """Those round one ray, still to be drawn."""
 
-    direction: Vector
-    first: Vector  # dotted with an offset on the sky, these two give the offset in the image
-    second: Vector
-    peak: Scalar  # radiance at the centre of a star of unit flux
-    reach: Scalar  # the longest axis on the sky, in radians
+    hole: Hole
+    seen: Footprint
+    tint: Vector
 
+    def colour(self, after: Scalar | None = None) -> Vector:
+        return star_field(self.hole, self._seen_after(after)) * self.tint
 
-class Lens(NamedTuple):
-    sky_along: Callable[[Vector], Vector]
-    axis: Vector | None = None  # of symmetry, if it has one
+    def glow(self, transmittance: Scalar) -> Light:
+        """The same light, of which Cycles works out only what is near the ray."""
+        tint = self.tint * transmittance
+        near = _near_stars(self.hole, self._seen_after(transmittance), tint)
+        return only_where((dot(self.tint, (1, 1, 1)) > 0) * (transmittance > _HIDDEN), near)
 
-
-def slopes_of(lens: Lens, view: Vector, sky: Vector, deviation: Scalar) -> tuple[Vector, Vector]:
-    """By finite differences, which serve every spacetime, observer and number of holes alike."""
-    skies, step = neighbours(lens, view, deviation)
-    slopes = [(one - sky) * (1 / step) for one in skies]
-    if lens.axis is not None:  # round it, the sky turns as the view does
-        off_axis = maximum(length(cross(view, lens.axis)), 1e-9)
-        slopes.insert(0, cross(sky, lens.axis) * (1 / off_axis))
-    return slopes[0], slopes[1]
-
-
-def neighbours(lens: Lens, view: Vector, deviation: Scalar) -> tuple[list[Vector], Scalar]:
-    """The sky along rays beside this one, and the angle to each. Symmetry spares the first."""
-    step = maximum(deviation, 1e-4)
-    sides = square_to(view) if lens.axis is None else square_to(view, lens.axis)[1:]
-    return [lens.sky_along(normalize(view + side * step)) for side in sides], step
+    def _seen_after(self, earlier: Scalar | None) -> Footprint:
+        """Cycles would run for every ray all that two places in a shader have in common."""
+        if earlier is None:
+            return self.seen
+        direction, reach = (
+            computed_after(one, earlier) for one in (self.seen.direction, self.seen.reach)
+        )
+        return self.seen._replace(direction=direction, reach=reach)
 
 
-@group("Footprint")
-def footprint(sky: Vector, right: Vector, up: Vector, deviation: Scalar) -> Footprint:
-    """From the sky's slopes against the view."""
-    sky = normalize(sky)  # that of a ray which does not escape may be anything
-    area = abs(dot(cross(right, up), sky))
-    scale = 1 / (maximum(area, 1e-6) * deviation)
-    return Footprint(
-        direction=sky,
-        first=cross(up, sky) * scale,
-        second=cross(sky, right) * scale,
-        peak=1 / (2 * math.pi * deviation**2 * maximum(area, 1 / Stars.GREATEST_MAGNIFICATION)),
-        reach=deviation * sqrt(maximum(dot(right, right) + dot(up, up) - area, area)),
-    )
+class _Chart(NamedTuple):
+    """A ray's place among the cells, which lie on a cube."""
+
+    seen: Footprint
+    even: Vector  # equal angles to a cell keep the stars from crowding at the cube's corners
+    face: Vector  # 1 on the axis that it is square to
+    seed: Vector
+    crowding: Scalar  # towards the galaxy's plane
+
+    @staticmethod
+    @group("Star Chart")
+    def of(settings: Settings, seen: Footprint) -> "_Chart":
+        sky, size = seen.direction, abs(seen.direction)
+        on_cube = sky * (1 / maximum(maximum(size.x, size.y), size.z))
+        band = exp(dot(sky, MilkyWay.POLE) ** 2 / -(Look.BAND_WIDTH**2))
+        return _Chart(
+            seen,
+            even=atan(on_cube) * (4 / math.pi),
+            face=floor(abs(on_cube) + 1e-6),
+            seed=modulo(settings.star_seed * vector(754.8777, 569.8403, 430.1597), 977.0),
+            crowding=band * (settings.milky_way > 0),
+        )
 
 
-def star_deviation(settings: Settings, pixel_angle: Scalar) -> Scalar:
-    return settings.star_size * pixel_angle / 2.355
+class _Layer(NamedTuple):
+    """Its light is the `star` of the ray's cell, and the `mean` that this gives way to."""
+
+    star: Vector
+    mean: Scalar
+    is_sharp: Scalar  # or else there is no `star`
+    is_near: Scalar  # the same
+
+    def glow(self, tint: Vector) -> Light:
+        return only_where(self.is_sharp, only_where(self.is_near, emission(self.star * tint)))
 
 
 @group("Stars")
 def star_field(hole: Hole, seen: Footprint) -> Vector:
-    settings, palette, sky = hole.settings, hole.style.palette, seen.direction
-    seed = modulo(settings.star_seed * vector(754.8777, 569.8403, 430.1597), 977.0)
-    size = abs(sky)
-    on_cube = sky / maximum(maximum(size.x, size.y), maximum(size.z, 1e-6))
-    face = floor(abs(on_cube) + 1e-6)
-    # Equal angles to a cell keep the stars from crowding at the cube's corners.
-    even = atan(on_cube) * (4 / math.pi)
-    band = exp(-((dot(sky, MilkyWay.POLE) / Stars.BAND_WIDTH) ** 2)) * (settings.milky_way > 0)
-    galaxy = milky_way(sky, seed, settings.milky_way_detail * (settings.milky_way > 0))
+    chart = _Chart.of(hole.settings, seen)
+    galaxy = _galaxy(hole, chart)
 
     def add_layer(index: Scalar, light: Vector) -> Vector:
-        cells = floor(Stars.COARSEST * constant(Stars.FINER) ** index + 0.5)
-        flux = Stars.FIRST_LAYER_FLUX * (Stars.COARSEST / cells) ** (2 / Stars.COUNT_SLOPE)
-        crowding = 1 + band * (Stars.BAND_CROWDING * index)
-        layer = _layer(seen, even, face, seed + index * 0.37, cells)
-        colour = palette.blackbody(1 / mix(1 / Stars.COOLEST, 1 / Stars.HOTTEST, layer.heat))
-        drawn = mix(colour * layer.star, layer.mean, smoothstep(*Stars.BLUR, layer.blur))
-        return light + drawn * (flux * crowding * mix(1, galaxy.clear, index > Stars.LAYERS - 2))
+        layer = _layer(hole, chart, index)
+        return light + (layer.star + layer.mean) * mix(1, galaxy.clear, index > Look.LAYERS - 2)
 
-    light = repeat(Stars.LAYERS, vector(0, 0, 0), add_layer)
-    # The band's own stars take its colour, and keep its light.
-    crowd = _layer(seen, even, face, seed + 0.23, constant(Galaxy.STAR_CELLS))
-    resolved = (1 - smoothstep(*Galaxy.BLUR, crowd.blur)) * (
-        settings.milky_way_detail * Galaxy.RESOLVED
-    )
-    grain = (crowd.star / crowd.mean - 1) * resolved + 1
-    glow = palette.converted(galaxy.glow) * (grain * settings.milky_way)
-    return light * settings.star_brightness + glow
+    crowd = _crowd(hole.settings, chart)
+    return repeat(Look.LAYERS, galaxy.glow * (crowd.star + crowd.mean), add_layer)
 
 
-class _Layer(NamedTuple):
-    """Its light is in units of its faintest star's flux."""
+@group("Stars Nearby")
+def _near_stars(hole: Hole, seen: Footprint, tint: Vector) -> Light:
+    chart = _Chart.of(hole.settings, seen)
+    *bright, faint = (_layer(hole, chart, unfolded(index)) for index in range(Look.LAYERS))
+    mean = sum((layer.mean for layer in bright), constant(0))
+    clear_sky = both(emission(tint * (mean + faint.mean)), faint.glow(tint))
 
-    star: Scalar
-    heat: Scalar  # from 0 to 1
-    mean: Scalar
-    blur: Scalar  # the width of a star's image, in cells
+    galaxy, crowd = _galaxy(hole, chart), _crowd(hole.settings, chart)
+    twin = chart._replace(even=computed_after(chart.even, galaxy.clear))
+    dimmed = _layer(hole, twin, unfolded(Look.LAYERS - 1))
+    smooth = emission((galaxy.glow * crowd.mean + (dimmed.mean * galaxy.clear + mean)) * tint)
+    in_band = both(smooth, dimmed.glow(tint * galaxy.clear))
+    in_band = both(in_band, only_where(crowd.is_sharp, emission(galaxy.glow * tint * crowd.star)))
+    has_band = is_near_band(seen.direction) * (hole.settings.milky_way > 0)
+    rest = choose_shader(has_band, in_band, clear_sky)
+    return reduce(both, (layer.glow(tint) for layer in bright), rest)
+
+
+@group("Galaxy")
+def _galaxy(hole: Hole, chart: _Chart) -> Band:
+    settings = hole.settings
+    detail = settings.milky_way_detail * (settings.milky_way > 0)
+    glow, clear = milky_way(chart.seen.direction, chart.seed, detail)
+    return Band(hole.style.palette.converted(glow) * settings.milky_way, clear)
 
 
 @group("Star Layer")
-def _layer(seen: Footprint, even: Vector, face: Vector, seed: Vector, cells: Scalar) -> _Layer:
-    cell = floor(even * cells + face * 0.5)
+def _layer(hole: Hole, chart: _Chart, index: Scalar) -> _Layer:
+    cells = floor(Look.COARSEST * constant(Look.FINER) ** index + 0.5)
+    flux = Look.FIRST_LAYER_FLUX * (Look.COARSEST / cells) ** (2 / Look.COUNT_SLOPE)
+    flux *= hole.settings.star_brightness
+    flux += chart.crowding * (Look.BAND_CROWDING * index * flux)
+    star = _star(chart, chart.seed + index * 0.37, cells)
+    colour = hole.style.palette.blackbody(1 / mix(1 / Look.COOLEST, 1 / Look.HOTTEST, star.heat))
+    low, high = (blur * _cell_angle(cells) for blur in Look.BLUR)
+    blurred = smoothstep(low, high, chart.seen.reach) * flux
+    light, is_sharp = colour * (star.light * (flux - blurred)), chart.seen.reach < high
+    return _Layer(light, blurred * _mean(cells), is_sharp, star.is_near)
+
+
+class _Crowd(NamedTuple):
+    star: Scalar
+    mean: Scalar
+    is_sharp: Scalar
+
+
+@group("Galaxy's Stars")
+def _crowd(settings: Settings, chart: _Chart) -> _Crowd:
+    """They take the band's colour, and keep its light: these are shares of it."""
+    cells, reach = unfolded(Galaxy.STAR_CELLS), chart.seen.reach
+    low, high = (blur * _cell_angle(cells) for blur in Galaxy.BLUR)
+    most = settings.milky_way_detail * Galaxy.RESOLVED
+    resolved = smoothstep(low, high, reach) * -most + most
+    star = _star(chart, chart.seed + 0.23, cells).light * resolved * (1 / _mean(cells))
+    return _Crowd(star, 1 - resolved, resolved > 0)
+
+
+class _Star(NamedTuple):
+    light: Scalar  # in units of its layer's least flux
+    heat: Scalar  # from 0 to 1
+    is_near: Scalar
+
+
+@group("Star")
+def _star(chart: _Chart, seed: Vector, cells: Scalar) -> _Star:
+    seen, here, across = chart.seen, chart.even * cells, 1 - chart.face
+    cell = floor(chart.face * 0.5 + here)
     place, traits = white_noise(cell + seed), white_noise(cell + seed + 0.5)
-    within = (place * (1 - 2 * Stars.MARGIN) + Stars.MARGIN) * (1 - face)
-    offset = normalize(tan((cell + within) * (math.pi / 4 / cells))) - seen.direction
+    there = (place * (1 - 2 * Look.MARGIN) + Look.MARGIN) * across + cell
+    offset = normalize(tan(there * _cell_angle(cells))) - seen.direction
     spot = exp(-0.5 * (dot(offset, seen.first) ** 2 + dot(offset, seen.second) ** 2))
-    flux = mix(Stars.RAREST, 1, traits.x / Stars.OCCUPIED) ** (-1 / Stars.COUNT_SLOPE) * (
-        traits.x < Stars.OCCUPIED
-    )
-    rise = 1 - 1 / Stars.COUNT_SLOPE
-    mean_flux = Stars.OCCUPIED * (1 - Stars.RAREST**rise) / rise / (1 - Stars.RAREST)
-    return _Layer(
-        star=spot * flux * seen.peak,
+    rank = traits.x * ((1 - Look.RAREST) / Look.OCCUPIED) + Look.RAREST
+    return _Star(
+        light=spot * rank ** (-1 / Look.COUNT_SLOPE) * (traits.x < Look.OCCUPIED) * seen.peak,
         heat=dot(traits, (0, 0.5, 0.5)),
-        mean=cells**2 * (24 / (4 * math.pi) * mean_flux),
-        blur=seen.reach * (cells * (4 / math.pi)),
+        is_near=distance(there, here) < seen.reach * (_FURTHEST / _cell_angle(cells)),
     )
+
+
+def _cell_angle(cells: Scalar) -> Scalar:
+    return math.pi / 4 / cells
+
+
+def _mean(cells: Scalar) -> Scalar:
+    """A layer's radiance, in units of its least flux."""
+    rise = 1 - 1 / Look.COUNT_SLOPE
+    flux = Look.OCCUPIED * (1 - Look.RAREST**rise) / rise / (1 - Look.RAREST)
+    return cells**2 * (24 / (4 * math.pi) * flux)

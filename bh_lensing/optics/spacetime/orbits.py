@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 from ...expr import Scalar, Vector
-from ...expr.functions import acos, cos, dot, log, maximum, sqrt, vector
+from ...expr.functions import acos, cos, log, maximum, mix, sqrt, vector
 
 
 def horizon_radius(spin: Scalar) -> Scalar:
@@ -28,14 +28,22 @@ def photon_orbit(spin: Scalar) -> Scalar:
     return 2 + 2 * cos(2 / 3 * acos(-spin))
 
 
+def orbital_rate(spin: Scalar, radius: Scalar) -> Scalar:
+    return 1 / (radius * sqrt(radius) + spin)
+
+
+def _binding(spin: Scalar, radius: Scalar) -> Scalar:
+    """r^(3/2) - 3 r^(1/2) + 2a, which is 0 on the photon orbit."""
+    return sqrt(radius) * (radius - 3) + 2 * spin
+
+
 def emitted_shift(spin: Scalar, radius: Scalar, angular_momentum: Scalar) -> tuple[Scalar, Scalar]:
     """Two factors of frequency at infinity over emitted frequency: Doppler's, and the clock's."""
-    kepler = radius**-1.5
-    dragged = spin * kepler + 1
-    rate, clock = kepler / dragged, sqrt(maximum(2 * dragged - 1 - 3 / radius, 1e-7)) / dragged
+    rate = orbital_rate(spin, radius)
+    clock = sqrt(maximum(_binding(spin, radius) * rate * (1 - spin * rate), 1e-7))
     # The floor is reached only by haze off the plane, which moves as the gas beneath it does. The
     # sign is that of the photon's energy, which the camera's own shift leaves out too.
-    return 1 / maximum(abs(1 - rate * angular_momentum), 0.02), clock
+    return 1 / maximum(abs(rate * -angular_momentum + 1), 0.02), clock
 
 
 @dataclass(frozen=True)
@@ -58,14 +66,16 @@ class PageThorne:
             spin, roots, weights, PageThorne(spin, roots, weights, spin * 0)._torque(edge)
         )
 
-    def flux(self, radius: Scalar) -> Scalar:
+    def flux(self, radius: Scalar, unit: Scalar | float = 1.0) -> Scalar:
         """From one face, for a unit rate of accretion. Only outside the innermost stable orbit."""
-        x = sqrt(radius)
-        area = radius**2 * (x * (radius - 3) + 2 * self.spin)
-        return self._torque(x) / area * (3 / (8 * math.pi))
+        area = radius**2 * _binding(self.spin, radius)
+        return self._torque(sqrt(radius)) * (3 / (8 * math.pi) / unit) / area
 
     def _torque(self, x: Scalar) -> Scalar:
-        return x - self.offset - 1.5 * self.spin * log(x) - dot(self.weights, log(x - self.roots))
+        roots, weights = self.roots, -self.weights
+        still = x - self.offset + weights.x * log(x - roots.x) + weights.z * log(x - roots.z)
+        spun = still + weights.y * log(x - roots.y) + (-1.5 * self.spin) * log(x)
+        return mix(still, spun, abs(self.spin) > 0)
 
 
 def hottest_radius(innermost_stable: Scalar) -> Scalar:
@@ -92,7 +102,7 @@ class CircularOrbits:
         return PageThorne.of(self.spin)
 
     def rate(self, radius: Scalar) -> Scalar:
-        return 1 / (radius**1.5 + self.spin)
+        return orbital_rate(self.spin, radius)
 
     def emitted_shift(self, radius: Scalar, angular_momentum: Scalar) -> tuple[Scalar, Scalar]:
         return emitted_shift(self.spin, radius, angular_momentum)

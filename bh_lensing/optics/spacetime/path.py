@@ -56,6 +56,9 @@ class GreatCircle:
     def at(self, angle: Value) -> Vector:
         return self.start * cos(angle) + self.across * sin(angle)
 
+    def height_at(self, angle: Value) -> Scalar:
+        return self.start.z * cos(angle) + self.across.z * sin(angle)
+
     @property
     def tilt(self) -> Scalar:
         """Sine of the highest latitude."""
@@ -130,6 +133,14 @@ class Pencil(Path, Protocol):
 
     def outwards(self, step: Scalar) -> Path:
         """The one whose `Ring.offset` is greater by a step."""
+
+
+@runtime_checkable
+class Cornered(Protocol):
+    """A path that may know where its chords end, in the hole's frame."""
+
+    @property
+    def corners(self) -> tuple[Vector, ...]: ...
 
 
 class Place(NamedTuple):

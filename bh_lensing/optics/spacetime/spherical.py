@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -83,7 +83,7 @@ class Spherical(Spacetime):
         return bake(self.model, self.table_size)
 
     def path(self, sight: Sight, spin: Scalar) -> "SphericalPath":
-        return spherical_path(sight)
+        return replace(spherical_path(sight), is_exact=self.can_march)
 
     def launch(self, sight: Sight, spin: Scalar) -> Launch:
         return launch_without_spin(sight)
@@ -105,7 +105,7 @@ class TableColumn:
     column: Scalar
     whirl: Scalar
     escapes: Scalar
-    scale: Scalar
+    size: Scalar  # the unit of its radii and times
     start: Scalar
     rate: Scalar
     least_impact: Scalar  # the nearest that any of its tangents comes to the hole
@@ -137,6 +137,7 @@ class SphericalPath:
     orbit: TableColumn
     sight: Sight
     aim: _Aim
+    is_exact: bool = False  # as Schwarzschild's, whose `within` can be tight
 
     def slopes(self) -> tuple[Vector, Vector]:
         return _slopes(self.aim, self.circle, self.sky, self.sight.view)
@@ -145,7 +146,7 @@ class SphericalPath:
         return _ring(self.aim, self.sight)
 
     def outwards(self, step: Scalar) -> "SphericalPath":
-        return _path(self.sight, exp(step))
+        return replace(_path(self.sight, exp(step)), is_exact=self.is_exact)
 
     def radius(self, angle: Scalar) -> Scalar:
         return _radius(self.orbit, angle)
@@ -154,9 +155,13 @@ class SphericalPath:
         return constant(0)
 
     def within(self, radius: Scalar) -> tuple[Scalar, Scalar]:
+        orbit, outside = self.orbit, maximum(radius, 3.1)
         # No orbit dips more than 2.2 below its impact parameter, until it plunges from r = 3.
-        orbit, reach = self.orbit, maximum(radius, 3.1) + mix(1.2, 2.2, clamp(12 / radius - 1))
-        entry = asin(orbit.least_impact / reach) * abs(orbit.rate)
+        reach, slowing = outside + mix(1.2, 2.2, clamp(12 / radius - 1)), constant(1)
+        if self.is_exact:
+            slowing = 0.998 / sqrt(1 - 2 / outside)
+            reach = outside * slowing * 1.004
+        entry = asin(orbit.least_impact / reach) * slowing * abs(orbit.rate)
         first, last = entry, 1 - entry * orbit.escapes
         first, last = (first - orbit.start) / orbit.rate, (last - orbit.start) / orbit.rate
         return (
@@ -201,7 +206,7 @@ def _path(sight: Sight, widening: Scalar) -> SphericalPath:
     inwards = opening**2 < lapse_squared
     opposite = maximum(lapse_squared, 1e-9) / opening
     z = minimum(shadow / opposite, 1 - 1e-6)
-    behind = _sweep(u, row, opposite, clamp(_whirl(z), z, z / (1 - z)))
+    behind = _sweep(u, row, opposite, clamp(-log(1 - z), z, z / (1 - z)))
     phase = mix(sweep, behind, inwards)
     orbit, left = _join_orbit(impact, edge.z, phase, inwards, sweep)
     time_inside = constant(0)
@@ -209,14 +214,14 @@ def _path(sight: Sight, widening: Scalar) -> SphericalPath:
         time_inside = _time_inside(impact, camera_radius)
         left = computed_after(left, time_inside)
     # Inside the photon sphere some rays run from horizon to horizon. No gas can orbit there.
-    trapped = (1 - escapes) * maximum(orbit.escapes, 1 - inwards)
+    is_free = maximum(escapes, orbit.escapes < inwards)
 
     return SphericalPath(
         sky=circle.at(sweep),
         escapes=escapes,
         circle=circle,
-        end=left * (1 - trapped),
-        angular_momentum=-impact * cross(outward, circle.across).z,
+        end=left * is_free,
+        angular_momentum=impact * dot(cross(outward, (0, 0, 1)), circle.across),
         impact=impact,
         blueshift=hovering_blueshift(u),
         camera_radius=camera_radius,
@@ -261,26 +266,30 @@ def _join_orbit(
     column = 0.5 + (escapes - 0.5) * sqrt(maximum(whirl, 1e-9) / MAX_WHIRL)
     line, _ = texel("span", vector(column, 0.5, 0))
     span = (line.x + line.y * whirl) * mix(impact, 1, escapes)
-    scale = mix(1, 1 / impact, escapes)
+    size = mix(1, impact, escapes)
     # The sweep is known better than the span, so an escaping ray is stretched to end with it.
-    left = mix(sweep, span - phase, inwards * (1 - escapes))
+    left = mix(sweep, span - phase, escapes < inwards)
     span = mix(span, phase + left, inwards)
     rate = (2 * inwards - 1) / span
-    return TableColumn(column, whirl, escapes, scale, phase / span, rate, impact * line.z), left
+    return TableColumn(column, whirl, escapes, size, phase / span, rate, impact * line.z), left
+
+
+def _progress(orbit: TableColumn, angle: Scalar) -> Scalar:
+    return clamp(orbit.start + orbit.rate * angle, 1e-7, 1 - 1e-6)
 
 
 @group("Radius")
 def _radius(orbit: TableColumn, angle: Scalar) -> Scalar:
-    progress = clamp(orbit.start + orbit.rate * angle, 1e-7, 1 - 1e-6)
-    straight = orbit.scale * sin(progress * ((orbit.escapes + 1) * (math.pi / 2)))
-    return 1 / (straight * orbit.read("orbit", progress))
+    progress = _progress(orbit, angle)
+    straight = sin(progress * (orbit.escapes * (math.pi / 2) + math.pi / 2))
+    return orbit.size / (straight * orbit.read("orbit", progress))
 
 
 @group("Clock")
 def _clock(orbit: TableColumn, angle: Scalar, radius: Scalar) -> Scalar:
-    progress = clamp(orbit.start + orbit.rate * angle)
-    side = cos(progress * orbit.escapes * math.pi)
-    return orbit.read("delay", progress) / orbit.scale - side * tortoise(radius)
+    progress = _progress(orbit, angle)
+    side = cos(progress * (orbit.escapes * math.pi))
+    return orbit.read("delay", progress) * orbit.size - side * tortoise(radius)
 
 
 @group("Time Inside")
@@ -299,4 +308,4 @@ def _whirl(nearness: Scalar) -> Scalar:
 
 def _patch(table: str, column: Scalar, row: Scalar, x: Scalar, y: Scalar) -> Scalar:
     c, c3 = texel(table, vector(column, row, 0))
-    return dot(c, vector(1, x, y)) + c3 * x * y
+    return (c3 * y + c.y) * x + (c.z * y + c.x)

@@ -17,6 +17,7 @@ from ...optics.hole import Hole
 from ...optics.mapped import layout
 from ...optics.mapped.entry import TERMS, Entry, column_ring, entry_at
 from ...optics.mapped.layout import Spot
+from ...optics.mapped.path import corners_of
 from ..blender.drivers import Source, is_animated
 from ..blender.shapes import IN_VIEWPORT, Geometry, captured, moved
 from ..hole.inputs import driven_group
@@ -26,7 +27,7 @@ from ..hole.spacetimes import may_spin, present_spacetime
 _FAR = 1e8  # in the object's units: the map's size, and its distance
 _MARGIN = 2e-6  # by which it overlaps its square, so that rounding misses no edge
 _SHAPE = Entry(*(constant((0, 0, 0)),) * 6, terms=(constant((0, 0, 0)),) * TERMS)
-_NAMES = tuple(f"bh_{name}_{index}" for index, (name, _) in enumerate(leaves(_SHAPE)))
+_MOST_CORNERS = 10  # more would not fit on Cycles' stack
 
 
 def mapped_hole(plan: Plan) -> Object | None:
@@ -38,14 +39,26 @@ def mapped_hole(plan: Plan) -> Object | None:
     return hole if spins and hole.bh_lensing.observer != "FALL" else None
 
 
-def read(spot: Spot) -> Entry:
+def corner_count(plan: Plan, hole: Object) -> int:
+    """How many corners of chords the map holds. They serve where no shell of ours is in the way."""
+    chords, scenery = plan.live[hole].style.quality.chords, plan.scenery
+    is_clear = not (scenery.is_bare or scenery.has_room or scenery.has_shade or scenery.has_depth)
+    return chords if hole == plan.carrier and is_clear and chords <= _MOST_CORNERS else 0
+
+
+def read(corners: int, spot: Spot, with_corners: bool) -> Entry:
     spaces = {"convert_from": "OBJECT", "convert_to": "WORLD"}
     above = _in_object(vector(*spot, 0.01))
     start = node("ShaderNodeVectorTransform", {0: above}, vector_type="POINT", **spaces).vector()
     down = node(
         "ShaderNodeVectorTransform", {0: (0, 0, -0.02 * _FAR)}, vector_type="VECTOR", **spaces
     ).vector()
-    return refill(_SHAPE, own_attributes(_NAMES, start, down))
+    shape = _SHAPE._replace(corners=(constant((0, 0, 0)),) * (corners * with_corners))
+    return refill(shape, own_attributes(_names(shape), start, down))
+
+
+def _names(entry: Entry) -> tuple[str, ...]:
+    return tuple(f"bh_{name}_{index}" for index, (name, _) in enumerate(leaves(entry)))
 
 
 def is_of_use(live: Hole, eye: Vector) -> Scalar:
@@ -61,7 +74,7 @@ def is_of_use(live: Hole, eye: Vector) -> Scalar:
     return (1 - IN_VIEWPORT) * is_cycles * (1 - is_flat) * spins * in_range
 
 
-def mesh(live: Hole, eye: Vector) -> Geometry:
+def mesh(live: Hole, eye: Vector, corners: int) -> Geometry:
     spacetime = live.spacetime.with_spin()
     assert spacetime
     where = spacetime, live.settings.spin, live.frame.local_point(eye)
@@ -81,13 +94,16 @@ def mesh(live: Hole, eye: Vector) -> Geometry:
     column = number / (layout.COLUMNS - 1)
     placed, held = layout.vertex_rows(index - number * rows, edge)
     entry = entry_at(*where, Spot(column, held), edge, ring)
+    if corners:
+        known = corners_of(where[2], Spot(column, held), entry, where[1], corners)
+        entry = entry._replace(corners=known)
 
     size = {"Vertices X": layout.COLUMNS, "Vertices Y": rows}
     grid = node("GeometryNodeMeshGrid", size).opaque()
     grid, (place, *values) = captured(
         grid, [vector(column, placed, 0), *(one for _, one in leaves(entry))]
     )
-    for name, value in zip(_NAMES, values, strict=True):
+    for name, value in zip(_names(entry), values, strict=True):
         inputs: dict[Any, Any] = {0: grid, "Name": Given(name), "Value": value}
         grid = node("GeometryNodeStoreNamedAttribute", inputs, data_type="FLOAT_VECTOR").opaque()
     return moved(grid, _in_object(place * (1 + 2 * _MARGIN) - (_MARGIN, _MARGIN, 0)))

@@ -95,7 +95,8 @@ def _lenses(
     if hole == path_map.mapped_hole(plan):
         is_mapped = path_map.is_of_use(live, _EYE) * (1 if is_carrier else _is_untold())
         lens = materials.shell(plan, "Lens from Map", *shaders.mapped_surface(plan, hole, beyond))
-        chart = painted(path_map.mesh(live, _EYE), materials.shell(plan, "Map", transparent()))
+        chart = path_map.mesh(live, _EYE, path_map.corner_count(plan, hole))
+        chart = painted(chart, materials.shell(plan, "Map", transparent()))
         parts.append(only_if(is_mapped, joined(painted(shape, lens), chart)))
     if is_carrier or plan.scenery.is_blurred:
         lens = materials.shell(plan, "Lens", *shaders.lens_surface(plan, hole, beyond))

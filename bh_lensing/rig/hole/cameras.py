@@ -24,6 +24,7 @@ _SCENE = {
     "Filter": ("cycles.filter_width", 1.5),
     "Filter Glossy": ("cycles.blur_glossy", 1),
     "Clear Film": ("render.film_transparent", 0),
+    "Views": ("render.use_multiview", 0),
     "Blur": ("render.use_motion_blur", 0),
     "Shutter": ("render.motion_blur_shutter", 0),
     "Shutter Position": ("render.motion_blur_position", 0),
@@ -65,6 +66,7 @@ class View(NamedTuple):
     filter_glossy: Scalar
     clear_film: Scalar
     has_aperture: Scalar
+    is_pinhole: Scalar  # in a final render, all of its rays start at `camera`
     is_flat: Scalar  # orthographic. The rest is in the scene's units
     flat_pixel: Scalar
     flat_size: Vector
@@ -113,6 +115,7 @@ def _view(names: tuple[str, ...], values: tuple[Expr, ...]) -> View:
         filter_glossy=live["Filter Glossy"],
         clear_film=live["Clear Film"],
         has_aperture=live["dof.use_dof"],
+        is_pinhole=live["dof.use_dof"] + live["Views"] + live["Blur"] + is_flat < 0.5,
         is_flat=is_flat,
         flat_pixel=flat_width / width,
         flat_size=vector(flat_width, flat_width * tallness, 0),

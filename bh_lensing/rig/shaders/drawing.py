@@ -91,9 +91,8 @@ def _moving(frame: Frame, is_blurred: Scalar) -> Frame:
     )
     z_axis, handedness = normalize(z), dot(cross(frame.x_axis, frame.y_axis), frame.z_axis)
     y_axis = normalize(cross(z_axis, x))
-    moved = Frame(
-        centre, cross(y_axis, z_axis), y_axis * handedness, z_axis, frame.unit, frame.present
-    )
+    axes = cross(y_axis, z_axis), y_axis * handedness, z_axis
+    moved = Frame(centre, *axes, frame.unit, frame.present)
     pairs = zip(leaves(moved), leaves(frame), strict=True)
     return refill(
         frame, (a if a is b else choose_per_frame(is_blurred, a, b) for (_, a), (_, b) in pairs)

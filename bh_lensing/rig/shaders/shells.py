@@ -65,7 +65,8 @@ def lens_surface(plan: Plan, hole: Object, beyond: Scalar) -> tuple[Light, list[
 def mapped_surface(plan: Plan, hole: Object, beyond: Scalar) -> tuple[Light, list[Expr]]:
     """The same from the path map."""
     (ray, seen), own = _at_lens(plan, hole, beyond), plan.live[hole]
-    shot = replace(shot_of(plan, plan.variants()[-1][1], own), backend=Mapped(path_map.read))
+    backend = Mapped(partial(path_map.read, path_map.corner_count(plan, hole)))
+    shot = replace(shot_of(plan, plan.variants()[-1][1], own), backend=backend)
     picture = lens_picture(shot, ray, _exits(plan, hole, beyond))
     return choose_shader(seen, picture, transparent()), aov_outputs(plan, ray, seen, own)
 
@@ -142,6 +143,9 @@ def _at_lens(plan: Plan, hole: Object, beyond: Scalar | None) -> tuple[Ray, Scal
     is_flat, seen = plan.view.is_flat, FROM_CAMERA * (1 - PAST_A_PORTAL)
     # This follows the ray's own start, for either eye, and under depth of field and motion blur.
     eye = _HERE - _VIEW * dot(offset, _VIEW)
+    # Cycles works out only once whatever depends on nothing but a fixed start.
+    is_fixed = plan.view.is_pinhole * (not (plan.scenery.has_room or hole.bh_lensing.lens_viewport))
+    eye = mix(eye, plan.view.camera, is_fixed)
     origin = choose_per_frame(is_flat, from_afar(plan, _HERE, _VIEW), eye)
     is_roomy = is_flat
     if plan.scenery.has_room:
@@ -151,7 +155,7 @@ def _at_lens(plan: Plan, hole: Object, beyond: Scalar | None) -> tuple[Ray, Scal
     if beyond is None:
         return ray, seen
     if hole == plan.carrier:
-        probe = Probe(start, plan.has_objects, is_roomy, _spare_chords(plan))
+        probe = Probe(start, plan.has_objects, is_roomy, _spare_chords(plan), is_fixed)
         return ray._replace(probe=probe), seen
     met = _meets_an_object(start, beyond, _SHADE_WALLS * plan.scenery.has_shade)
     return ray, seen * (1 - choose_per_frame(plan.has_objects, met, constant(0)))

@@ -1,0 +1,62 @@
+"""What a lens does to the image of a point: its Jacobian, as the stars need it."""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+from ...expr import Scalar, Vector, group
+from ...expr.functions import cross, dot, length, maximum, normalize, sqrt
+from ..appearance import Stars
+from ..hole import Settings
+from ..spacetime.path import square_to
+
+
+class Footprint(NamedTuple):
+    """A star's image, of unit deviation, mapped on to the sky round one ray."""
+
+    direction: Vector
+    first: Vector  # dotted with an offset on the sky, these two give the offset in the image
+    second: Vector
+    peak: Scalar  # radiance at the centre of a star of unit flux
+    reach: Scalar  # the longest axis on the sky, in radians
+
+
+class Lens(NamedTuple):
+    sky_along: Callable[[Vector], Vector]
+    axis: Vector | None = None  # of symmetry, if it has one
+
+
+def slopes_of(lens: Lens, view: Vector, sky: Vector, deviation: Scalar) -> tuple[Vector, Vector]:
+    """By finite differences, which serve every spacetime, observer and number of holes alike."""
+    skies, step = neighbours(lens, view, deviation)
+    slopes = [(one - sky) * (1 / step) for one in skies]
+    if lens.axis is not None:  # round it, the sky turns as the view does
+        off_axis = maximum(length(cross(view, lens.axis)), 1e-9)
+        slopes.insert(0, cross(sky, lens.axis) * (1 / off_axis))
+    return slopes[0], slopes[1]
+
+
+def neighbours(lens: Lens, view: Vector, deviation: Scalar) -> tuple[list[Vector], Scalar]:
+    """The sky along rays beside this one, and the angle to each. Symmetry spares the first."""
+    step = maximum(deviation, 1e-4)
+    sides = square_to(view) if lens.axis is None else square_to(view, lens.axis)[1:]
+    return [lens.sky_along(normalize(view + side * step)) for side in sides], step
+
+
+@group("Footprint")
+def footprint(sky: Vector, right: Vector, up: Vector, deviation: Scalar) -> Footprint:
+    """From the sky's slopes against the view."""
+    sky = normalize(sky)  # that of a ray which does not escape may be anything
+    area = abs(dot(cross(right, up), sky))
+    scale = 1 / (maximum(area, 1e-6) * deviation)
+    return Footprint(
+        direction=sky,
+        first=cross(up, sky) * scale,
+        second=cross(sky, right) * scale,
+        peak=1 / (2 * math.pi * deviation**2 * maximum(area, 1 / Stars.GREATEST_MAGNIFICATION)),
+        reach=deviation * sqrt(maximum(dot(right, right) + dot(up, up) - area, area)),
+    )
+
+
+def star_deviation(settings: Settings, pixel_angle: Scalar) -> Scalar:
+    return settings.star_size * pixel_angle / 2.355
