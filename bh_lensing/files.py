@@ -1,9 +1,12 @@
-"""Writes files that appear whole or not at all."""
+"""Files that appear whole or not at all, and the numbers in their names."""
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+LAST_NUMBER = re.compile(r"\d+(?=\D*$)")  # which Blender takes for a sequence's frame
 
 
 @contextmanager

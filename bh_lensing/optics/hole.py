@@ -113,6 +113,11 @@ class Hole:
         return replace(self, style=replace(self.style, **changes))
 
 
+def time_at(settings: Settings, seconds: Scalar) -> Scalar:
+    """The hole's own time, in M."""
+    return settings.disk_time + settings.disk_speed * seconds
+
+
 def shared_spacetime(holes: Sequence[Hole]) -> Spacetime:
     """Holes that are drawn together have one: the first that spins, or else the first."""
     return next((hole for hole in holes if hole.spacetime.spins), holes[0]).spacetime

@@ -8,7 +8,7 @@ from ...expr.functions import (
     maximum,
     mix,
 )
-from ..hole import Hole, Settings, Style
+from ..hole import Hole, Settings, Style, time_at
 from ..own import Source
 from ..spacetime.observer import Shift
 from ..spacetime.orbits import (
@@ -79,6 +79,6 @@ def gas_of(hole: Hole, clock: Clock) -> Gas:
         profile_scale=profile_scale,
         peak_flux=profile.flux(maximum(hottest_radius(stable), inner)),
         flow=Flow.of(settings, orbits, inner, clock),
-        time=settings.disk_time + settings.disk_speed * clock.seconds,
+        time=time_at(settings, clock.seconds),
         own=hole.own,
     )

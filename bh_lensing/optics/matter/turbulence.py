@@ -13,7 +13,7 @@ from ...expr import Scalar, Vector, constant, repeat
 from ...expr.functions import exp, floor, log, maximum, minimum, mix, modulo, rotate_z, sin, vector
 from ...expr.textures import noise
 from ..appearance import Pattern
-from ..hole import Settings
+from ..hole import Settings, time_at
 from ..spacetime.orbits import CircularOrbits
 
 _FILAMENT_WARP = vector(0, 0, Pattern.FILAMENT_WARP)
@@ -41,7 +41,7 @@ class Flow:
         loops = loop_time > 0
         generations = mix(Pattern.GENERATIONS, maximum(floor(loop_time / natural + 0.5), 1), loops)
         lifetime = mix(natural, loop_time / generations, loops)
-        time = settings.disk_time + settings.disk_speed * clock.seconds
+        time = time_at(settings, clock.seconds)
         seed = modulo(settings.disk_seed * vector(7.548777, 5.698403, 4.301597), 97.0)
         around = Pattern.AROUND * minimum(
             settings.disk_pattern_scale, settings.disk_pattern_scale**0.5

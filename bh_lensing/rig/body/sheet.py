@@ -5,7 +5,7 @@ import math
 from ...expr import Value
 from ...expr.blender import node
 from ...expr.functions import floor, mix, modulo, rotate_z
-from ...optics.hole import Hole
+from ...optics.hole import Hole, time_at
 from ...optics.matter.gas import disk_radii
 from ..blender.shapes import POSITION, Geometry, moved
 
@@ -25,7 +25,7 @@ def turning_sheet(live: Hole) -> Geometry:
     radius = inner * (outer / inner) ** ((ring + is_outer) / _RINGS)
     middle = inner * (outer / inner) ** ((ring + 0.5) / _RINGS)
     seconds = node("GeometryNodeInputSceneTime").scalar("Seconds")
-    time = settings.disk_time + settings.disk_speed * seconds
+    time = time_at(settings, seconds)
     turned = rotate_z(bearing, modulo(live.orbits.rate(middle) * time, math.tau))
     return moved(mesh, turned * (radius * mix(1 / _OVERLAP, _OVERLAP, is_outer) * settings.mass))
 

@@ -10,6 +10,7 @@ import bpy
 import numpy as np
 from bpy.types import ID, Collection, Curve, Mesh, NodeTree, Object, Volume, bpy_struct
 
+from ...files import LAST_NUMBER
 from ..blender.animation_copy import describe_keys, keyed_curves
 from ..blender.node_copy import carries
 
@@ -25,7 +26,6 @@ _UNTELLING = re.compile(
 _UNTELLING_WHOLE = {"bakes", "node_warnings", "paired_output", "execution_time", "persistent_uid"}
 _OF_ANY_NODE = {one.identifier for one in bpy.types.Node.bl_rna.properties} - {"mute"}
 _OF_A_SEQUENCE = ("is_sequence", "frame_start", "frame_duration", "frame_offset", "sequence_mode")
-_LAST_NUMBER = re.compile(r"\d+(?=\D*$)")
 _HEADER = 256  # bytes of a VDB file, which hold an identifier that is new each time it is written
 _DEEPEST = 4
 
@@ -160,9 +160,9 @@ def _files_of(volume: Volume) -> Iterator[object]:
     paths = [path]
     try:
         if volume.is_sequence:
-            family = _LAST_NUMBER.sub("#", path.name)
+            family = LAST_NUMBER.sub("#", path.name)
             paths = [
-                one for one in path.parent.iterdir() if _LAST_NUMBER.sub("#", one.name) == family
+                one for one in path.parent.iterdir() if LAST_NUMBER.sub("#", one.name) == family
             ]
         for one in sorted(paths):
             with one.open("rb") as file:

@@ -50,32 +50,32 @@ class Scenery:
 
 
 def survey(scene: Scene, lenses_objects: bool) -> Scenery:
-    finish = cache(finish_of)
+    finish, holes = cache(finish_of), holes_in(scene)
     used = (one for one in bpy.data.materials if one.users and not role_of(one))
-    clear = _clear_families(scene, finish) if lenses_objects else []
+    clear = _clear_families(scene, holes, finish) if lenses_objects else []
     layers = scene.view_layers
     has_depth = any(getattr(one, f"use_pass_{name}") for one in layers for name in OF_DEPTH)
-    has_disk = any(hole.bh_lensing.disk != "NONE" for hole in holes_in(scene))
-    is_alone = sum(hole.bh_lensing.lensing for hole in holes_in(scene)) == 1
+    has_disk = any(hole.bh_lensing.disk != "NONE" for hole in holes)
+    is_alone = sum(hole.bh_lensing.lensing for hole in holes) == 1
     is_glossy = any(finish(one).is_glossy for one in used)
     return Scenery(
         clear=tuple(clear[:MOST_POCKETS]),
         left_out=len(clear[MOST_POCKETS:]),
         has_fog=has_volume(scene.world),
         is_glossy=is_glossy,
-        has_shade=is_glossy and has_disk and _can_shade(scene),
+        has_shade=is_glossy and has_disk and _can_shade(scene, holes),
         has_pockets=bool(clear) and is_alone,
         is_blurred=scene.render.use_motion_blur and not lenses_objects,
-        has_holdout=any(is_held_out(scene, hole) for hole in holes_in(scene)),
+        has_holdout=any(is_held_out(scene, hole) for hole in holes),
         has_depth=has_depth and has_disk and lenses_objects and is_alone,
         is_bare=not (scene.background_set or has_volume(scene.world))
         and not any(map(takes_light, scene.objects)),
     )
 
 
-def _can_shade(scene: Scene) -> bool:
+def _can_shade(scene: Scene, holes: list[Object]) -> bool:
     """Whether every render is sure to have the shade, and a lobe's width for it to read."""
-    hole, *others = holes_in(scene)
+    hole, *others = holes
     is_plain = hole.bh_lensing.lensing and not (hole.is_shadow_catcher or is_held_out(scene, hole))
     cycles, is_overridden = scene.cycles, any(one.material_override for one in scene.view_layers)
     has_means = cycles.blur_glossy > 0 and cycles.transparent_max_bounces >= _BOUNCES_FOR_SHADE
@@ -97,10 +97,12 @@ def takes_light(thing: Object) -> bool:
     return (is_solid and not role_of(thing)) or thing.instance_type != "NONE"
 
 
-def _clear_families(scene: Scene, finish: Callable[[Material], Finish]) -> list[Clear]:
+def _clear_families(
+    scene: Scene, holes: list[Object], finish: Callable[[Material], Finish]
+) -> list[Clear]:
     """The largest first."""
 
-    gases = {hole.bh_lensing.gas_object for hole in holes_in(scene)}
+    gases = {hole.bh_lensing.gas_object for hole in holes}
 
     def finishes(thing: Object) -> list[Finish]:
         is_hidden = thing.hide_render and not is_animated(thing, "hide_render")

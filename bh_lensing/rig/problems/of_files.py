@@ -1,6 +1,5 @@
 """Pictures that the frame depends on, and that are not where the file says."""
 
-import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -8,14 +7,13 @@ from typing import NamedTuple
 import bpy
 from bpy.types import CompositorNodeImage, Image, ImageUser, MovieClip, Node, Object, Scene
 
+from ...files import LAST_NUMBER
 from ..blender.blocks import groups_in, role_of
 from ..blender.node_copy import nodes_behind
 from ..compositing.compositor import trees_of
 from ..hole.holes import holes_in
 from ..world.wrapping import own_surfaces
 from .base import Fault, Problem
-
-_LAST_NUMBER = re.compile(r"\d+(?=\D*$)")
 
 type _Timing = ImageUser | CompositorNodeImage
 
@@ -92,7 +90,7 @@ def _tile_name(name: str, number: int) -> str:
 
 
 def _renumbered(stem: str, number: int) -> str:
-    return _LAST_NUMBER.sub(lambda digits: f"{number:0{len(digits[0])}}", stem)
+    return LAST_NUMBER.sub(lambda digits: f"{number:0{len(digits[0])}}", stem)
 
 
 def _number_at(frame: int, timing: _Timing) -> int:
