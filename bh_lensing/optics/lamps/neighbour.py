@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import NamedTuple
 
-from ...expr import Scalar, Vector, group
+from ...expr import Scalar, Vector, constant, group
 from ...expr.functions import (
     cross,
     distance,
@@ -33,14 +33,18 @@ class Neighbour(NamedTuple):
     inner: Scalar
     outer: Scalar
     density: Scalar
+    dark: Hole | None  # all of it but its light, where the picture leaps past the two
 
     @staticmethod
-    def of(other: Hole, own: Frame) -> "Neighbour":
+    def of(other: Hole, own: Frame, is_leapt: bool) -> "Neighbour":
         far, settings = other.frame, other.settings
         axes = map(own.local_direction, (far.x_axis, far.y_axis, far.z_axis))
         frame = Frame(own.local_point(far.centre), *axes, far.unit / own.unit, far.present)  # type: ignore[call-arg]
         density = settings.disk_density * (other.style.disk != "NONE")
-        return Neighbour(frame, settings.spin, *disk_radii(settings, other.orbits), density)
+        plain = Style(Kerr(), other.style.disk, quality=other.style.quality)
+        dark = Hole(frame, replace(settings, disk_brightness=constant(0)), plain)
+        radii = disk_radii(settings, other.orbits)
+        return Neighbour(frame, settings.spin, *radii, density, dark if is_leapt else None)
 
     def sway(self, origin: Vector) -> Scalar:
         """1 if it is in front of this hole. From the side, it only moves this one's image."""

@@ -26,6 +26,7 @@ from ...expr.functions import (
 )
 from ...expr.textures import white_noise
 from ..hole import Hole
+from ..leaping.trace import leapt_light
 from ..matter.gas import Gas, Photon, gas_of
 from ..matter.turbulence import Clock
 from ..matter.unbent import Glance
@@ -85,10 +86,7 @@ class _Unbent(StraightPath):
 def station_light(
     hole: Hole, is_lensed: bool, scene: Surroundings, sample: Sample, batch: Batch
 ) -> Gathered:
-    """The sum for a ray's station. It takes a `fixed_hole`.
-
-    A path is cheap and the gas is dear, so only some rays go on to it: mostly the promising ones.
-    """
+    """The sum for a ray's station. It takes a `fixed_hole`."""
     hole = with_moments(hole).restyled(spacetime=Kerr(), observer="HOVER", image=None)
     if not is_lensed:
         hole = replace(hole, settings=replace(hole.settings, disk_clouds=constant(0)))
@@ -97,28 +95,38 @@ def station_light(
     sway = scene.neighbour.sway(origin) * sample.is_visit if scene.neighbour else constant(0)
     view, weight = _aimed(gas, origin, sample, sway)
     ray = Ray(origin, view, jitter)
-    if scene.neighbour:
-        ray, clear = _past(
-            scene.neighbour, ray, sample.is_visit * scene.neighbour.frame.present, batch
-        )
-        weight *= clear
-        time -= scene.neighbour.delay(origin) * gas.settings.light_delay * sample.is_visit
-    gas = replace(gas, flow=replace(gas.flow, time=time))
-    sightline = _sightline(hole, is_lensed, ray)
-
-    hope = batch.keep(promise(gas, sightline) * vector(weight, 1, 1))
-    chance = minimum(dot(hope / batch.summed(hope), _FOLLOWED) * sample.among, 1)
-    is_followed = modulo(sample.number * _PLASTIC, 1) < chance
-    counts = batch.summed(vector(chance, is_followed, 0))
-    weight = batch.keep(weight * is_followed / chance * (counts.x / counts.y))
-    batch.drop((weight < 1e-30) * (sample.number > 0.5))  # the first stands for its station
-
-    disk, jets = gather(gas, sightline, batch)
+    if scene.neighbour and (other := scene.neighbour.dark):
+        start = hole.settings.disk_time + (time - gas.flow.time)
+        own = replace(hole, settings=replace(hole.settings, disk_time=start))
+        frame = replace(other.frame, present=other.frame.present * sample.is_visit)
+        disk = leapt_light((own, replace(other, frame=frame)), scene.clock, ray)
+        jets = constant(0)
+    else:
+        if scene.neighbour:
+            is_passed = sample.is_visit * scene.neighbour.frame.present
+            ray, clear = _past(scene.neighbour, ray, is_passed, batch)
+            weight *= clear
+            time -= scene.neighbour.delay(origin) * gas.settings.light_delay * sample.is_visit
+        gas = replace(gas, flow=replace(gas.flow, time=time))
+        sightline = _sightline(hole, is_lensed, ray)
+        weight = _thinned(promise(gas, sightline), weight, sample, batch)
+        disk, jets = gather(gas, sightline, batch)
     if gas.style.disk != "NONE":
         reach = -origin.z / view.z
         disk -= face_light(gas, Glance(origin + view * reach, -view), reach) * (reach > 0)
     disk, jets = batch.keep((disk * weight, jets * weight))
     return Gathered(batch.summed(disk), batch.summed(vector(jets, 0, 0)).x)
+
+
+def _thinned(promised: Vector, weight: Scalar, sample: Sample, batch: Batch) -> Scalar:
+    """The weights of the rays that are left. A path is cheap and the gas is dear."""
+    hope = batch.keep(promised * vector(weight, 1, 1))
+    chance = minimum(dot(hope / batch.summed(hope), _FOLLOWED) * sample.among, 1)
+    is_followed = modulo(sample.number * _PLASTIC, 1) < chance
+    counts = batch.summed(vector(chance, is_followed, 0))
+    weight = batch.keep(weight * is_followed / chance * (counts.x / counts.y))
+    batch.drop((weight < 1e-30) * (sample.number > 0.5))  # the first stands for its station
+    return weight
 
 
 def _past(other: Neighbour, ray: Ray, wanted: Scalar, batch: Batch) -> tuple[Ray, Scalar]:

@@ -6,14 +6,14 @@ from functools import partial
 from ...expr import Vector, group, repeat
 from ...expr.functions import distance, length, normalize
 from ..hole import Hole
-from ..matter.gas import gas_of
+from ..matter.gas import Gas, gas_of
 from ..matter.turbulence import Clock
 from ..ray import Ray, Sky, Traced
 from ..sampled.chords import Surface
 from ..spacetime.observer import Shift
 from ..spacetime.superposition import outset
 from .bundle import Bundle
-from .disks import Disks, draw_disks
+from .disks import Disks, disks_veil, draw_disks
 from .flight import Course, leap
 from .marks import Annulus, Progress, Search, advanced
 
@@ -31,13 +31,14 @@ def leapt_sky(holes: Sequence[Hole], origin: Vector, view: Vector) -> Sky:
     return Sky(normalize(last.velocity), course.escapes(last), start.shift)
 
 
+def leapt_light(holes: Sequence[Hole], clock: Clock, ray: Ray) -> Vector:
+    """That of the disks alone."""
+    gases, course, last, shift = _flight(holes, clock, ray)
+    return disks_veil(Disks(course, gases, shift), last.marks).light
+
+
 def trace_leaps(holes: Sequence[Hole], clock: Clock, ray: Ray, shift: Shift | None) -> Traced:
-    gases = tuple(
-        None if hole.style.disk == "NONE" else gas_of(hole.restyled(disk="THIN", jets=False), clock)
-        for hole in holes
-    )
-    annuli = tuple(Annulus(gas.inner, gas.outer) if gas else None for gas in gases)
-    course, last, own_shift = _flown(tuple(holes), annuli, ray._replace(pixel=None))
+    gases, course, last, own_shift = _flight(holes, clock, ray)
     shift, heading, surface = shift or own_shift, normalize(last.flight.velocity), None
     if ray.probe is not None:
         point = last.flight.position + holes[0].frame.centre
@@ -46,6 +47,17 @@ def trace_leaps(holes: Sequence[Hole], clock: Clock, ray: Ray, shift: Shift | No
     slopes = last.bundle.slopes if last.bundle else None
     over = partial(draw_disks, Disks(course, gases, shift), last.marks)
     return Traced(heading, course.escapes(last.flight), shift, surface, over, slopes=slopes)
+
+
+def _flight(
+    holes: Sequence[Hole], clock: Clock, ray: Ray
+) -> tuple[tuple[Gas | None, ...], Course, Progress, Shift]:
+    gases = tuple(
+        None if hole.style.disk == "NONE" else gas_of(hole.restyled(disk="THIN", jets=False), clock)
+        for hole in holes
+    )
+    annuli = tuple(Annulus(gas.inner, gas.outer) if gas else None for gas in gases)
+    return gases, *_flown(tuple(holes), annuli, ray._replace(pixel=None))
 
 
 @group("Light Path")

@@ -13,6 +13,7 @@ from ...optics.hole import Hole, fixed_hole
 from ...optics.lamps import stations, survey
 from ...optics.lamps.neighbour import Neighbour
 from ...optics.lamps.stations import GRID, MOST_VISITS, Gathered, Visit
+from ...optics.leaping.trace import can_leap
 from ...optics.matter.turbulence import Clock
 from ...parameters import KEYABLE
 from ..blender.blocks import claim, new_tree
@@ -143,7 +144,10 @@ def _neighbour(plan: Plan, hole: Object, live: Hole) -> Neighbour | None:
         return None
     here = hole.matrix_world.translation
     other = min(others, key=lambda one: (one.matrix_world.translation - here).length)
-    return Neighbour.of(with_own_style(other, 0, _TREE, _OF_NEIGHBOUR), live.frame)
+    is_leapt = can_leap([plan.live[one] for one in plan.lenses]) and not plan.scripted
+    is_leapt &= live.style.disk != "NONE"
+    names = KEYABLE if is_leapt else _OF_NEIGHBOUR
+    return Neighbour.of(with_own_style(other, 0, _TREE, names), live.frame, is_leapt)
 
 
 def _clock() -> Clock:
