@@ -26,6 +26,12 @@ def check(program, *leaves):
     assert_steps_hold(program, operands, results)
 
 
+def test_constant_factors_and_terms_leave_one_product_and_one_sum():
+    assert X * 2 * 3 is X * 6
+    assert Y - X * 2 is Y + X * -2
+    assert X * Y - 1 is X * Y + -1
+
+
 def assert_same(found, wanted):
     for one, other in zip(evaluate(found, GIVEN), evaluate(wanted, GIVEN), strict=True):
         np.testing.assert_array_equal(*np.broadcast_arrays(one, other))

@@ -30,7 +30,7 @@ from .stretch import Stretch
 from .track import Span, Track
 
 _STEPS = 14  # in the first passage. Every quality has the same, since other steps find other wisps
-_EVEN_SLICES, _SHORT = 6, (3.8, 4.8)  # of a passage that crosses no more of the noise's cells
+_EVEN_SLICES, _SHORT = 7, (3.8, 4.2)  # of a passage that crosses no more of the noise's cells
 _SHORTEST, _PER_FIELD = 0.024, 0.045  # a step's length over the radius
 _CLOSE_UP = 3.0, 4.0  # the first over the second is taken off a step at the camera, less from afar
 _PROMINENCE = 0.42, 0.75  # shares of the light between which a cloud's detail sets in

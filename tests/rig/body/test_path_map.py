@@ -32,6 +32,26 @@ def test_the_map_draws_what_the_closed_form_does(scene, monkeypatch, lens_object
     assert np.quantile(np.abs(mapped - exact), 0.5) < 2e-4
 
 
+def test_the_maps_corners_find_what_the_paths_own_do(scene, monkeypatch):
+    scene.render.resolution_x, scene.render.resolution_y = 160, 90
+    for place, radius in ((6, 20, 0), 3), ((-1, -5, 1), 1), ((1, -35, 3), 0.4):
+        scenes.ball(place, radius, scenes.glowing((0, 3, 0)))
+    hole = scenes.add(scene, mass=0.8, spin=0.9, lens_objects=True)
+    hole.location, hole.rotation_euler, hole.scale = (1, 2, -1), (0.3, 0.2, 2), (1.5, 1.5, 1.5)
+    assert any("bh_corners" in one.name for one in _sockets_of_raycasts())
+    mapped = scenes.render(scene)[..., 1] > 2
+    monkeypatch.setattr(path_map, "_MOST_CORNERS", 0)
+    rig.bake(hole)
+    solved = scenes.render(scene)[..., 1] > 2
+    assert (mapped != solved).sum() < 0.01 * solved.sum()
+
+
+def _sockets_of_raycasts():
+    trees = [*bpy.data.node_groups, *(one.node_tree for one in bpy.data.materials)]
+    casts = (one for tree in trees for one in tree.nodes if one.bl_idname == "ShaderNodeRaycast")
+    return [socket for one in casts for socket in one.outputs]
+
+
 def test_a_keyed_spin_and_a_moving_camera_need_no_bake(scene):
     hole = scenes.add(scene, lens_objects=True, spin=0.9)
     for spin, distance in [(0, 30), (-0.6, 12), (0.9, 3.5)]:
