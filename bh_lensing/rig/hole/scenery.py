@@ -42,6 +42,7 @@ class Scenery:
     has_holdout: bool = False  # a hole is one
     has_depth: bool = False  # a pass that asks where the gas is
     is_bare: bool = False  # there is nothing for the gas to light
+    shows_a_sun: bool = False  # a lamp that the camera sees, which only a ray to the World finds
 
     @property
     def has_room(self) -> bool:
@@ -70,7 +71,13 @@ def survey(scene: Scene, lenses_objects: bool) -> Scenery:
         has_depth=has_depth and has_disk and lenses_objects and is_alone,
         is_bare=not (scene.background_set or has_volume(scene.world))
         and not any(map(takes_light, scene.objects)),
+        shows_a_sun=any(map(_is_seen_sun, bpy.data.objects)),
     )
+
+
+def _is_seen_sun(thing: Object) -> bool:
+    is_sun = thing.type == "LIGHT" and thing.data.type == "SUN"
+    return is_sun and (thing.visible_camera or is_animated(thing, "visible_camera"))
 
 
 def _can_shade(scene: Scene, holes: list[Object]) -> bool:

@@ -57,7 +57,7 @@ _SHADE_WALLS = 4
 def lens_surface(plan: Plan, hole: Object, beyond: Scalar) -> tuple[Light, list[Expr]]:
     """The lens's closure and AOVs. `beyond` is a distance that clears the catcher."""
     ray, seen = _at_lens(plan, hole, beyond)
-    draw = partial(lens_picture, ray=ray, exits=_exits(plan, hole, beyond))
+    draw = partial(lens_picture, ray=ray, exits=_lens_exits(plan, hole, beyond))
     own = plan.live[hole]
     return drawn(plan, seen, draw, transparent(), own), aov_outputs(plan, ray, seen, own)
 
@@ -67,7 +67,7 @@ def mapped_surface(plan: Plan, hole: Object, beyond: Scalar) -> tuple[Light, lis
     (ray, seen), own = _at_lens(plan, hole, beyond), plan.live[hole]
     backend = Mapped(partial(path_map.read, path_map.corner_count(plan, hole)))
     shot = replace(shot_of(plan, plan.variants()[-1][1], own), backend=backend)
-    picture = lens_picture(shot, ray, _exits(plan, hole, beyond))
+    picture = lens_picture(shot, ray, _lens_exits(plan, hole, beyond))
     return choose_shader(seen, picture, transparent()), aov_outputs(plan, ray, seen, own)
 
 
@@ -187,12 +187,26 @@ def _spare_chords(plan: Plan) -> Scalar:
     return constant(walls + _SHEET_CROSSINGS * scenery.has_depth + _SHADE_WALLS * scenery.has_shade)
 
 
+def _lens_exits(plan: Plan, hole: Object, beyond: Scalar) -> Exits:
+    """Where the stars are all of the sky, a ray that meets no object can end at the lens."""
+    exits, scenery, passes = _exits(plan, hole, beyond), plan.scenery, plan.passes
+    if plan.lead.bh_lensing.sky != "STARS" or scenery.has_fog or scenery.shows_a_sun:
+        return exits
+    unsearched = plan.has_objects * (hole != plan.carrier)
+    goes_on = passes.of_data + plan.view.clear_film + _is_linked(hole) + unsearched
+    return exits._replace(share=goes_on > 0)
+
+
+def _is_linked(hole: Object) -> Scalar:
+    """Another file's World has no canvas for this lens, and not the sky that is copied here."""
+    live = driven_group("Library", {"Version": Source(hole.data, "library.version[0]")})
+    return live["Version"] > 0.5
+
+
 def _exits(plan: Plan, hole: Object, beyond: Scalar) -> Exits:
     frame = moving_frame(plan, plan.live[hole].frame)
     # Starting on the centre itself, a ray would meet a plane that passes through it.
     inside = frame.centre + frame.unit * (SINK_RADIUS / 2) * SINKWARDS
-    # Another file's World has no canvas for this lens, and another sky than the one copied here.
-    library = driven_group("Library", {"Version": Source(hole.data, "library.version[0]")})
     return Exits(
         camera=camera_position(),
         beyond=beyond,
@@ -200,7 +214,7 @@ def _exits(plan: Plan, hole: Object, beyond: Scalar) -> Exits:
         has_sheet=plan.scenery.has_depth,
         clear_film=plan.view.clear_film,
         own_sky=sky_reader(plan.own_sky),
-        paints=paints_the_sky(plan) * (library["Version"] < 0.5),
+        paints=paints_the_sky(plan) * (1 - _is_linked(hole)),
         from_camera=FROM_CAMERA,
         tints_objects=hole == plan.carrier,
     )

@@ -51,6 +51,7 @@ def framed(scene):
 
 @pytest.mark.parametrize("spin", [0, 0.9])
 def test_a_balls_first_and_second_images_are_where_the_reference_puts_them(framed, spin):
+    framed.cycles.samples = 32  # the second image covers few pixels, and at 4 its flux is ±30%
     hole = add(framed, spin=spin, disk_outer=13.0)
     expected = 0.01 * columns(framed, spin, CENTRE, RADIUS)
 
@@ -58,7 +59,7 @@ def test_a_balls_first_and_second_images_are_where_the_reference_puts_them(frame
         seen = scenes.render(framed)[..., :3] @ LUMINANCE
         np.testing.assert_allclose(middles(seen), middles(expected), atol=0.5)
         for half in (np.s_[:, :40], np.s_[:, 40:]):
-            assert seen[half].sum() == pytest.approx(expected[half].sum(), rel=0.2)
+            assert seen[half].sum() == pytest.approx(expected[half].sum(), rel=0.12)
 
     hole.bh_lensing.gas_nodes = own_gas.ball_nodes(CENTRE, RADIUS, 0.01)
     assert_images_match()

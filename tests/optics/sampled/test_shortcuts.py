@@ -33,6 +33,21 @@ def test_skipped_stars_and_slight_passages_look_as_the_rest_do(scene, clouds, fi
     np.testing.assert_allclose(quick, whole, rtol=5e-3, atol=2e-3)
 
 
+@pytest.mark.parametrize("has_sun", [False, True])
+def test_stars_that_end_a_ray_at_the_lens_hide_nothing_beyond_it(scene, has_sun):
+    """A black World under the stars is the control, since every ray goes on to it."""
+    scenes.flat_sky(scene, (0, 0, 0))
+    scenes.ball((6, 20, 0), 3, scenes.glowing((0, 3, 0)))
+    bpy.ops.object.light_add(type="SUN", rotation=(-np.pi / 2, 0, 0.3))
+    sun = bpy.context.object
+    sun.visible_camera, sun.data.angle, sun.data.color = has_sun, 0.1, (1, 0, 0)
+    hole = scenes.add(scene, sky="STARS", lens_objects=True)
+    ended = scenes.render(scene)
+    rig.configure(hole, {"sky": "BOTH"})
+    assert (ended[..., 0] - ended[..., 2] > 50).any() == has_sun
+    np.testing.assert_allclose(ended, scenes.render(scene), rtol=1e-3, atol=1e-4)
+
+
 def test_a_pinhole_is_where_a_marked_and_constrained_camera_is(scene):
     """A lens that shows in the viewport takes each ray's start from the ray."""
     scenes.compass_sky(scene)
