@@ -27,10 +27,11 @@ from ..matter import clouds
 from ..matter.gas import Gas
 from .sightline import Sightline, Window, outside
 from .stretch import Stretch
-from .track import Span, Track
+from .track import Span
 
 _STEPS = 14  # in the first passage. Every quality has the same, since other steps find other wisps
 _EVEN_SLICES, _SHORT = 7, (3.8, 4.2)  # of a passage that crosses no more of the noise's cells
+_FAR = 1.4, 2.1  # disk radii to the camera. From nearer, even slices would show as hard edges
 _SHORTEST, _PER_FIELD = 0.024, 0.045  # a step's length over the radius
 _CLOSE_UP = 3.0, 4.0  # the first over the second is taken off a step at the camera, less from afar
 _PROMINENCE = 0.42, 0.75  # shares of the light between which a cloud's detail sets in
@@ -72,13 +73,15 @@ class Steps(NamedTuple):
 
 
 @group("Way Through Clouds")
-def course(gas: Gas, track: Track, window: Window) -> tuple[Span, Scalar]:
+def course(gas: Gas, sightline: Sightline, window: Window) -> tuple[Span, Scalar]:
     """The part of a window that holds clouds, and 1 where it is so short that a few steps do."""
+    track = sightline.track
     first, last = (track.place(angle).radius for angle in (window.start, window.finish))
     near, far = outside(clouds.stream_end(gas), window, first, last)
     climb = track.circle.height_at(far) - track.circle.height_at(near)
     way = vector(far - near, climb, log(last / first)) * clouds.cells(gas)
-    return Span(near, far), (1 - smoothstep(*_SHORT, length(way))) * (near > 0)
+    is_far = smoothstep(*_FAR, sightline.head_start / gas.outer)
+    return Span(near, far), smoothstep(*_SHORT, length(way)) * -is_far + is_far
 
 
 @group("Clouds")
@@ -86,7 +89,7 @@ def cloud_layers(
     gas: Gas, sightline: Sightline, window: Window, steps: Steps
 ) -> tuple[tuple[Veil, Veil], Scalar]:
     """The clouds before the mid-plane, and those beyond it; and the mean angle of their light."""
-    (near, far), shortness = course(gas, sightline.track, window)
+    (near, far), shortness = course(gas, sightline, window)
     middle, half = (near + far) / 2, maximum(far - near, 0) / 2
     is_even = maximum(1 - steps.is_first, steps.is_short)
     evenness = mix(shortness, 1, is_even)

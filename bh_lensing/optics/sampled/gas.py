@@ -139,7 +139,7 @@ def _draw_disk(
         later = onwards(index + 1, through(index, layer_of(index, beyond), seen), beyond)
         if not index and has_shortcut and later.kind is Kind.LIGHT:
             slight = through(0, passage(gas, sightline, windows.nth(0), 0, is_slight=True), seen)
-            is_more = is_slight(gas, sightline.track, windows.nth(0)) < is_needed(1) + 0.5
+            is_more = is_slight(gas, sightline, windows.nth(0)) < is_needed(1) + 0.5
             is_more = mix(is_more, 1, clouds.share(gas) * (1 - clouds.share(gas)) > 0)
             # In this order, what only the shortcut needs is off Cycles' stack before the rest runs.
             later = choose_shader(is_more, later, beyond.behind(_with_glows(*slight, shade)))

@@ -25,7 +25,6 @@ from ..matter.disk import haze, sheet
 from ..matter.gas import Gas
 from .clouds import Steps, cloud_layers, course
 from .sightline import Sightline, Window, outside
-from .track import Track
 
 _THIN_HAZE = 0.25  # optical depth straight through, up to which a quality's own samples serve
 _FEWEST_BEHIND = 0.05  # samples to a radian behind the sheet, over those in front
@@ -44,10 +43,10 @@ def passage(
 
 
 @group("Slight Passage")
-def is_slight(gas: Gas, track: Track, window: Window) -> Scalar:
+def is_slight(gas: Gas, sightline: Sightline, window: Window) -> Scalar:
     """Whether it misses the sheet, and is short for the clouds."""
     cloudy = clouds.share(gas)
-    is_short = mix(1, course(gas, track, window)[1] > 1 - 1e-6, cloudy > 0)
+    is_short = mix(1, course(gas, sightline, window)[1] > 1 - 1e-6, cloudy > 0)
     return is_short * mix(1, 1 - window.is_crossed, cloudy < 1)
 
 
