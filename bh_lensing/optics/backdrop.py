@@ -10,7 +10,9 @@ from .sky.stars import Stars
 
 OPAQUE = 1e-4  # a transmittance behind which nothing more is looked for
 _PASSES_THROUGH = 0.51
+NEVER_SUNK = 1e6  # an `Onward.share` that passes whatever the gas hides
 SINKWARDS = (0.36, 0.48, 0.8)  # the direction in which rays are sent into the sink
+_WHITE = constant((1, 1, 1))
 
 
 class Veil(NamedTuple):
@@ -62,13 +64,14 @@ class Backdrop:
     colour: Vector
     onward: Onward | None = None
     stars: Stars | None = None  # beside the colour
+    gas_tint: Vector = _WHITE  # of what is laid over it
 
     @property
     def per_ray(self) -> tuple[Vector, ...]:
         return (self.colour, *(self.onward or ())[:3])
 
     def behind(self, veil: Veil) -> Light:
-        light = veil.light + self.colour * veil.transmittance
+        light = veil.light * self.gas_tint + self.colour * veil.transmittance
         shader = (
             _with_portal(light, veil.transmittance, self.onward) if self.onward else emission(light)
         )
@@ -84,7 +87,7 @@ class Backdrop:
 @group("Onward")
 def _with_portal(light: Vector, transmittance: Scalar, onward: Onward) -> Light:
     tint, start, direction, sink, share, air, air_gain, is_painted = onward
-    passing = share * transmittance
+    passing = share * (transmittance + 1 / NEVER_SUNK)
     odds = choose_per_frame(sink.is_open, minimum(passing / _PASSES_THROUGH, 1), constant(1))
     carried = choose_per_frame(is_painted, air_gain * (odds > 0.9999), constant(0))
     weight = tint * transmittance + air * carried

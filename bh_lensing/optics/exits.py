@@ -8,7 +8,7 @@ from ..expr import Scalar, Vector, constant, group
 from ..expr.blender import choose_per_frame
 from ..expr.functions import dot, mix
 from ..expr.structure import unfolded
-from .backdrop import Backdrop, Onward, Sink
+from .backdrop import NEVER_SUNK, Backdrop, Onward, Sink
 from .sampled.chords import Surface
 from .sky.stars import Stars
 
@@ -109,9 +109,9 @@ def to_either(sky: Backdrop, surface: Backdrop, found: Scalar) -> Backdrop:
         share=mix(far.share, near.share, found),
         air=far.air * missed,
     )
-    return Backdrop(sky.colour * missed, onward)
+    return Backdrop(sky.colour * missed, onward, gas_tint=sky.gas_tint)
 
 
 def _share(exits: Exits, share: Scalar) -> Scalar:
     """Only a camera ray writes passes."""
-    return mix(1e6, share, exits.from_camera)
+    return mix(NEVER_SUNK, share, exits.from_camera)

@@ -48,7 +48,7 @@ def world_picture(shot: Shot, ray: Ray, own_sky: Callable[[Vector], Vector] | No
 
 def lens_picture(shot: Shot, ray: Ray, exits: Exits) -> Light:
     """Sends the ray on to the surface that it meets, or past everything to the World."""
-    return _sent_on(shot, ray, _trace(shot, ray), exits)
+    return _sent_on(shot, ray, _trace(shot, ray), exits, constant((1, 1, 1)))
 
 
 def onward_picture(shot: Shot, ray: Ray, exits: Exits) -> Light:
@@ -63,15 +63,18 @@ def onward_picture(shot: Shot, ray: Ray, exits: Exits) -> Light:
         lengthening = (1 / maximum(lapse(one, ray.origin), 0.1) - 1) * one.frame.present
         view += outward * (dot(ray.view, outward) * lengthening)
     # The lens has tinted all that this surface shows, as far as objects are shifted.
-    tinted = (here / there) ** (hole.settings.object_redshift * exits.tints_objects)
-    ray, shift = ray._replace(view=normalize(view)), Shift(constant(1), 1 / (there * tinted))
-    return _sent_on(shot, ray, _trace(shot, ray, shift), exits)
+    undone = constant((1, 1, 1))
+    if exits.tints_objects:
+        ratio = (here / there) ** hole.settings.object_redshift
+        undone /= maximum(hole.style.palette.shifted_white(ratio, ratio), 1e-6)
+    ray, shift = ray._replace(view=normalize(view)), Shift(constant(1), 1 / there)
+    return _sent_on(shot, ray, _trace(shot, ray, shift), exits, undone)
 
 
 def _trace(shot: Shot, ray: Ray, shift: Shift | None = None) -> Traced:
     ray = ray._replace(for_stars=shot.stars)
     traced = shot.backend.trace(shot.holes, shot.clock, ray, shift)
-    if not shot.stars or traced.slopes is not None:
+    if not shot.stars or (traced.slopes is not None and ray.pivot is None):
         return traced
     deviation = star_deviation(shot.lead.settings, shot.pixel_angle)
     lens = _lens(shot, ray)
@@ -83,20 +86,21 @@ def _trace(shot: Shot, ray: Ray, shift: Shift | None = None) -> Traced:
     return traced._replace(slopes=slopes_of(lens, ray.view, traced.sky, deviation))
 
 
-def _sent_on(shot: Shot, ray: Ray, traced: Traced, exits: Exits) -> Light:
+def _sent_on(shot: Shot, ray: Ray, traced: Traced, exits: Exits, gain: Vector) -> Light:
+    """`gain` is for the sky and the gas."""
     if exits.has_sheet and traced.meeting:
         exits = exits._replace(sink=_at_sheet(shot.holes[0], exits, *traced.meeting()))
-    tint = sky_tint(shot.lead, traced.shift)
+    tint = sky_tint(shot.lead, traced.shift) * gain
     stars = _stars(shot, traced.sky, traced.slopes, constant((1, 1, 1)))
     foreground = shot.lead.settings.sky_foreground
     sky = to_sky(exits, Skyward(ray.view, traced.sky, traced.escapes, tint, stars, foreground))
-    sky = sky if traced.skips_stars else sky.settled()
+    sky = replace(sky if traced.skips_stars else sky.settled(), gas_tint=gain)
     if traced.surface is None or ray.probe is None:
         return traced.over(sky)
     found, active = traced.surface.found, ray.probe.active
     shifted = object_tint(shot.holes, ray.origin, traced.surface.start, traced.shift)
     shifted = choose_per_frame(active, shifted, constant((1, 1, 1)))
-    surface = to_surface(exits, traced.surface, shifted)
+    surface = replace(to_surface(exits, traced.surface, shifted), gas_tint=gain)
     if traced.over_surface is None:
         return traced.over(to_either(sky, surface, found))
     over_sky = traced.over(sky)
@@ -114,6 +118,9 @@ def _at_sheet(hole: Hole, exits: Exits, is_met: Scalar, point: Vector) -> Sink:
 
 def _lens(shot: Shot, ray: Ray) -> Lens:
     sky_along, hole = partial(shot.backend.sky_direction, shot.holes, ray.origin), shot.holes[0]
+    if (pivot := ray.pivot) is not None:
+        along = partial(shot.backend.sky_direction, shot.holes)
+        return Lens(lambda view: along(ray.origin + (view - ray.view) * pivot, view))
     if len(shot.holes) > 1 or hole.spacetime.spins or hole.style.observer not in ("HOVER", "FALL"):
         return Lens(sky_along)
     return Lens(sky_along, axis=normalize(ray.origin - hole.frame.centre))

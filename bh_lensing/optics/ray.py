@@ -29,6 +29,7 @@ class Ray(NamedTuple):
     pixel: Scalar | None = None  # radians. Thinner images may be spread over it
     eye: Vector | None = None  # what distances are measured from, if not the origin
     for_stars: bool = False  # asks for `Traced.slopes`, where they would otherwise be left out
+    pivot: Scalar | None = None  # how far behind the origin it parted from its neighbours
 
 
 class Sky(NamedTuple):

@@ -23,6 +23,7 @@ from ...optics.matter.gas import gas_of
 from ..blender.blocks import claim, role_of
 from ..blender.drivers import Channel, Source, drive_by_formula
 from ..blender.shapes import Geometry
+from ..hole.holes import instancers_of
 from ..hole.plan import Plan
 from .materials import glance_at
 from .survey import measured, surveyed
@@ -108,12 +109,14 @@ def _ball(plan: Plan, hole: Object, radiance: Vector, typical: float, radius: st
     light = cast(PointLight, _light(plan, hole, "Halo Light", "POINT", radiance, typical))
     light.use_soft_falloff = False
     # A point light's radius takes no scale from its object.
-    sizes = Source(hole, '["disk_inner"]'), Source(hole, '["mass"]'), Channel(hole, "SCALE_AVG")
+    scales = (Channel(one, "SCALE_AVG") for one in (hole, *instancers_of(plan.scene, hole)))
+    sizes: list[Source | Channel] = [Source(hole, '["disk_inner"]'), Source(hole, '["mass"]')]
+    sizes += scales
     drive_by_formula(
         light,
         "shadow_soft_size",
         sizes,
-        lambda names: " * ".join([radius.format(names[0]), *names[1:]]),
+        lambda names: f"{radius.format(names[0])} * abs({' * '.join(names[1:])})",
     )
     return _holding(light, "Halo Light")
 

@@ -13,7 +13,8 @@ from ...expr.blender import Given, node
 from ...expr.functions import distance, length, maximum, minimum
 from ...optics.hole import Frame
 from ..blender.shapes import POSITION, Geometry, joined, moved, only_if
-from ..hole.scenery import Clear, Scenery
+from ..hole.clear_things import Clear
+from ..hole.scenery import Scenery
 
 _RIDES_WITHIN = 0.1  # of the distance to the hole
 _FOG_ENDS = 8.0  # M short of the hole
@@ -31,7 +32,7 @@ def room_for(scenery: Scenery, frame: Frame, eye: Vector, clip_end: Scalar) -> R
     largest = minimum(maximum(to_hole - _FOG_ENDS * frame.unit, to_hole / 2), 0.95 * clip_end)
     radius, hulls = largest * scenery.has_fog, []
     for family in scenery.clear:
-        hull = _hull(family, padding)
+        hull = _hull(family, padding + family.margin)
         furthest = _greatest(hull, distance(POSITION, eye))
         rides = furthest < _RIDES_WITHIN * to_hole
         if family.is_fog:  # a portal would skip the fog that the camera is in

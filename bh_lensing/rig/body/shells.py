@@ -6,7 +6,7 @@ from bpy.types import Object
 
 from ...expr import Expr, Scalar, Vector, constant
 from ...expr.blender import Given, emission, node, transparent
-from ...expr.functions import distance, length, maximum, mix, vector
+from ...expr.functions import clamp, distance, length, maximum, mix, vector
 from ...optics.hole import Frame, Hole
 from ...optics.lamps.simple import HALO_RADIUS
 from ...optics.lamps.stations import ball_radius
@@ -49,7 +49,8 @@ def shells(plan: Plan, hole: Object, live: Hole) -> Geometry:
         return moved(geometry, to_object(hole, place))
 
     scenery, is_carrier = plan.scenery, hole == plan.carrier
-    beyond = 1.01 * _catcher_radius(plan.live[hole].frame, camera_position())
+    # With motion blur, the catcher grows and shrinks while the shutter is open.
+    beyond = 2 * _catcher_radius(plan.live[hole].frame, camera_position())
     room = room_for(scenery, live.frame, _EYE, _OPTICS.scalar("Clip End"))
     shape = _lens_shape(plan, live, room, at)
     parts = _lenses(plan, hole, live, shape, beyond)
@@ -153,6 +154,7 @@ def _box_size(live: dict[str, Expr], is_flat: Scalar, to_hole: Scalar) -> Vector
     """Half of each side. It holds the start of every ray, of either eye."""
     focal_length = _OPTICS.scalar("Focal Length")
     aperture = live["Focus"] * focal_length / maximum(live["F-Stop"], 1e-5) / 1000
+    aperture /= clamp(live["Ratio"], 0.01, 1)
     eyes = live["Views"] * live["Eyes"] * 1.1
     # The last term outgrows float32's error in a mesh that is stored relative to the hole.
     depth = 1.25 * _OPTICS.scalar("Clip Start") + aperture + eyes + 2e-4 * to_hole
@@ -168,6 +170,7 @@ def _camera_settings() -> dict[str, Expr]:
         "Type": Source(None, "camera.data.type"),
         "Focus": Source(None, "camera.data.dof.use_dof"),
         "F-Stop": Source(None, "camera.data.dof.aperture_fstop", 2.8),
+        "Ratio": Source(None, "camera.data.dof.aperture_ratio", 1),
         "Views": Source(None, "render.use_multiview"),
         "Eyes": Source(None, "camera.data.stereo.interocular_distance"),
     }

@@ -16,8 +16,9 @@ from ...optics.lamps.stations import MOST_VISITS
 from ..blender import stored
 from ..blender.blocks import new_tree, role_of
 from ..blender.drivers import Source, drive, drive_by_formula, is_animated
+from ..hole.clear_things import ancestor
 from ..hole.holes import scenes_of
-from ..hole.scenery import ancestor, takes_light
+from ..hole.scenery import takes_light
 
 _ROLE = "visits"
 _TOGETHER = 0.04  # of their distance from the hole. Parts of one thing that are so near share one

@@ -19,6 +19,7 @@ class Finish(NamedTuple):
     is_clear: bool = False
     is_fog: bool = False
     is_glossy: bool = False  # in some lobe neither a perfect mirror nor matte
+    is_glass: bool = False  # clear by refraction, so that what goes through is no camera ray
 
 
 def has_volume(shaded: Material | World | None) -> bool:
@@ -35,7 +36,7 @@ def finish_of(material: Material) -> Finish:
     is_fog = has_volume(material) and (is_clear or not nodes)
     lobes = [lobe for one in nodes for lobe in _lobes(one)]
     is_glossy = any(most > _SINGULAR and least < _MATTE for least, most in lobes)
-    return Finish(is_clear or is_fog, is_fog, is_glossy)
+    return Finish(is_clear or is_fog, is_fog, is_glossy, any(map(_is_glass, nodes)))
 
 
 def _output_of(shaded: Material | World | None) -> Node | None:
@@ -43,13 +44,13 @@ def _output_of(shaded: Material | World | None) -> Node | None:
 
 
 def _is_clear(node: Node) -> bool:
-    if node.type == "BSDF_PRINCIPLED":
-        if _range(node, "Alpha")[0] < 1:
-            return True
-        is_glass = _may(node, "Transmission Weight")
-    else:
-        is_glass = node.type in _GLASSES
-    return node.type == "BSDF_TRANSPARENT" or (is_glass and _range(node, "Roughness")[0] < _FROSTED)
+    is_cut_out = node.type == "BSDF_PRINCIPLED" and _range(node, "Alpha")[0] < 1
+    return node.type == "BSDF_TRANSPARENT" or is_cut_out or _is_glass(node)
+
+
+def _is_glass(node: Node) -> bool:
+    is_principled = node.type == "BSDF_PRINCIPLED" and _may(node, "Transmission Weight")
+    return (is_principled or node.type in _GLASSES) and _range(node, "Roughness")[0] < _FROSTED
 
 
 def _lobes(node: Node) -> list[tuple[float, float]]:

@@ -12,8 +12,8 @@ from bpy.types import ID, NodeTree, Object
 from bpy.utils import escape_identifier
 
 from ...expr import Expr, Scalar, Vector, constant, group
-from ...expr.blender import Given, Node, node
-from ...expr.functions import maximum
+from ...expr.blender import node
+from ...expr.functions import cross, dot, maximum, vector
 from ...expr.nodes import GROUP_NODES
 from ...optics.hole import Hole, Settings, Style, place
 from ...parameters import KEYABLE
@@ -83,14 +83,13 @@ def live_hole(
 def to_object(hole: Object, point: Vector) -> Vector:
     """Geometry Nodes: a point of the scene in the hole's own mesh, wherever that is instanced."""
     for instancer in _instancers(hole):
-        point = _into(node("GeometryNodeObjectInfo", {0: Given(instancer)}), point)
-        point += driven_group("Instance", _offset(instancer), "GeometryNodeTree")["Offset"]
+        # An Object Info node would also ask for its geometry, which holds the hole's: a cycle.
+        live = driven_group("Instance", _matrix(instancer) | _offset(instancer), "GeometryNodeTree")
+        x, y, z, centre = (live[title] for title in _COLUMNS)
+        parts = (dot(cross(*pair), point - centre) for pair in ((y, z), (z, x), (x, y)))
+        point = vector(*parts) / dot(cross(x, y), z) + live["Offset"]
     own = node("GeometryNodeObjectInfo", {0: node("GeometryNodeSelfObject").opaque()})
-    return _into(own, point)
-
-
-def _into(info: Node, point: Vector) -> Vector:
-    inverse = node("FunctionNodeInvertMatrix", {0: info.opaque("Transform")}).opaque()
+    inverse = node("FunctionNodeInvertMatrix", {0: own.opaque("Transform")}).opaque()
     return node("FunctionNodeTransformPoint", {0: point, 1: inverse}).vector()
 
 
@@ -100,19 +99,22 @@ def _instancers(hole: Object) -> tuple[Object, ...]:
 
 def live_transform(thing: Object, hole: Object, tree_type: str) -> tuple[Vector, ...]:
     """The columns of an object's matrix. One that is instanced with the hole moves with it."""
-    sources = {title: one for title, one in _placing(thing).items() if title in _COLUMNS}
-    columns, member = tuple(driven_group("Transform", sources, tree_type).values()), thing
+    columns, member = tuple(driven_group("Transform", _matrix(thing), tree_type).values()), thing
     for instancer in reversed(_instancers(hole)):
         if member in instancer.instance_collection.all_objects.values():
             (columns, _), member = _as_instanced(columns, instancer, tree_type), instancer
     return columns
 
 
-def _placing(thing: Object) -> dict[str, Source | list[Source]]:
-    sources: dict[str, Source | list[Source]] = {
+def _matrix(thing: Object) -> dict[str, list[Source]]:
+    return {
         title: [Source(thing, f"matrix_world[{column}][{row}]") for row in range(3)]
         for column, title in enumerate(_COLUMNS)
     }
+
+
+def _placing(thing: Object) -> dict[str, Source | list[Source]]:
+    sources = dict[str, Source | list[Source]](_matrix(thing))
     sources["Hidden"] = Source(thing, "hide_render")
     sources["In Scene"] = Source(None, _by_name(thing), -1)
     sources["In Layer"] = Source(VIEW_LAYER, _by_name(thing), -1)

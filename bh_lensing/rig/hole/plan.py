@@ -135,7 +135,8 @@ class Plan:
 
     @cached_property
     def has_objects(self) -> Scalar:
-        return has_objects(len(self.objects))
+        """Blender complains of each driver that reads an object which a render leaves out."""
+        return has_objects(len(self.objects)) if self.scenery.is_bare else constant(1)
 
     @cached_property
     def tables_shrunk(self) -> Scalar:

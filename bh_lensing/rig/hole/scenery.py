@@ -4,30 +4,22 @@ No driver can read these things, so the watcher builds the nodes anew when they 
 """
 
 import zlib
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
-from typing import NamedTuple
 
 import bpy
-from bpy.types import Material, Object, Scene
+from bpy.types import Object, Scene
 
 from ..blender.blocks import role_of
 from ..blender.drivers import is_animated
-from .finishes import Finish, finish_of, has_volume
+from .clear_things import Clear, clear_families
+from .finishes import finish_of, has_volume
 from .holes import holes_in, instancers_of, is_hole
 from .passes import OF_DEPTH
 from .presence import is_held_out, layer_paths
 
 MOST_POCKETS = 16
 _BOUNCES_FOR_SHADE = 8
-
-
-class Clear(NamedTuple):
-    """Objects of one family that a ray may go through."""
-
-    objects: tuple[Object, ...]
-    is_fog: bool
 
 
 @dataclass(frozen=True)
@@ -53,7 +45,7 @@ class Scenery:
 def survey(scene: Scene, lenses_objects: bool) -> Scenery:
     finish, holes = cache(finish_of), holes_in(scene)
     used = (one for one in bpy.data.materials if one.users and not role_of(one))
-    clear = _clear_families(scene, holes, finish) if lenses_objects else []
+    clear = clear_families(scene, holes, finish) if lenses_objects else []
     layers = scene.view_layers
     has_depth = any(getattr(one, f"use_pass_{name}") for one in layers for name in OF_DEPTH)
     has_disk = any(hole.bh_lensing.disk != "NONE" for hole in holes)
@@ -91,7 +83,7 @@ def _can_shade(scene: Scene, holes: list[Object]) -> bool:
 
 def summary(scene: Scene, scenery: Scenery) -> str:
     """With how each hole comes to be in the scene."""
-    families = sorted((len(one.objects), one.is_fog) for one in scenery.clear)
+    families = sorted((len(one.objects), one.is_fog, one.margin) for one in scenery.clear)
     flags = [*(vars(scenery) | {"clear": None}).values()]
     places = [
         (layer_paths(scene, hole), len(instancers_of(scene, hole))) for hole in holes_in(scene)
@@ -102,39 +94,3 @@ def summary(scene: Scene, scenery: Scenery) -> str:
 def takes_light(thing: Object) -> bool:
     is_solid = thing.type not in ("EMPTY", "LIGHT", "CAMERA") and not is_hole(thing)
     return (is_solid and not role_of(thing)) or thing.instance_type != "NONE"
-
-
-def _clear_families(
-    scene: Scene, holes: list[Object], finish: Callable[[Material], Finish]
-) -> list[Clear]:
-    """The largest first."""
-
-    gases = {hole.bh_lensing.gas_object for hole in holes}
-
-    def finishes(thing: Object) -> list[Finish]:
-        is_hidden = thing.hide_render and not is_animated(thing, "hide_render")
-        if is_hidden or is_hole(thing) or thing in gases:
-            return []
-        if thing.type == "VOLUME":
-            return [Finish(is_clear=True, is_fog=True)]
-        own = [finish(slot.material) for slot in thing.material_slots if slot.material]
-        kit = thing.instance_collection if thing.instance_type == "COLLECTION" else None
-        return own + (in_kit(kit) if kit else [])
-
-    @cache
-    def in_kit(kit: bpy.types.Collection) -> list[Finish]:
-        return list({one for thing in kit.all_objects for one in finishes(thing)})
-
-    families: dict[tuple[Object, bool], list[Object]] = {}
-    shown = dict.fromkeys(thing for layer in scene.view_layers for thing in layer.objects if thing)
-    for thing in (*shown, *(scene.background_set.objects if scene.background_set else ())):
-        if found := [one for one in finishes(thing) if one.is_clear]:
-            is_fog = any(one.is_fog for one in found)
-            families.setdefault((ancestor(thing), is_fog), []).append(thing)
-    clear = [Clear(tuple(members), is_fog) for (_, is_fog), members in families.items()]
-    return sorted(clear, key=lambda family: -max(one.dimensions.length for one in family.objects))
-
-
-def ancestor(thing: Object) -> Object:
-    """A hole's children are no family: they may lie on all sides of it."""
-    return ancestor(thing.parent) if thing.parent and not is_hole(thing.parent) else thing

@@ -9,6 +9,7 @@ from ..blender import stored
 from ..body.hosts import FEWEST_BOUNCES
 from ..hole.build import bake
 from ..hole.holes import holes_in, instancers_of, instances_of, is_local
+from ..hole.passes import AOVS
 from ..hole.plan import lenses_objects, scenery_of
 from ..hole.presence import is_held_out
 from ..hole.scenery import MOST_POCKETS, survey
@@ -61,12 +62,14 @@ def _scenery(scene: Scene, hole: Object) -> Iterator[Problem]:
             yield note.offer("Do Not Lens Objects", switches, lens_objects=False)
         if fog := next((one.objects[0] for one in scenery.clear if one.is_fog), None):
             yield Note("volume", f"'{fog.name}' is a volume: light goes straight inside it")
+        if any(one.is_glass for one in scenery.clear):
+            yield from _beyond_glass(scene, hole)
         if scenery.clear and not scenery.has_pockets:
             message = "With several holes, objects are lensed only through what is near the camera"
             yield Note("clear", message)
         elif scenery.left_out:
             message = f"Objects are lensed through the {MOST_POCKETS} largest clear things only"
-            yield Note("clear", f"{message}. Those with one parent count as one")
+            yield Note("clear", f"{message}. Neighbours with one parent count as one")
     if scenery.is_glossy and cycles.blur_glossy == 0:
         note = Note(
             "filter glossy", "With no Filter Glossy, a sun is reflected both bent and straight"
@@ -81,6 +84,29 @@ def _scenery(scene: Scene, hole: Object) -> Iterator[Problem]:
         message = f"Rough reflections and motion blur need {FEWEST_BOUNCES} transparent bounces"
         note = Note("bounces", message)
         yield note.offer("Raise Them", cycles, transparent_max_bounces=FEWEST_BOUNCES)
+
+
+def _beyond_glass(scene: Scene, hole: Object) -> Iterator[Problem]:
+    if any(one.name in AOVS for layer in scene.view_layers for one in layer.aovs):
+        message = "Cycles writes no AOV of what is beyond glass"
+        yield Note("glass AOVs", f"{message}: leave the glass out of another view layer")
+    if hole.bh_lensing.sky != "WORLD" and (hole.lightgroup or scene.world.lightgroup):
+        yield Note("glass groups", "Beyond glass, the stars are in the hole's light group")
+
+
+def _blur(scene: Scene, hole: Object) -> Iterator[Problem]:
+    """The lens is the hole's geometry, and must take each step that the camera takes."""
+    is_blurred = scene.render.use_motion_blur and scene.camera
+    if not (is_blurred and _is_lensed_by_cycles(scene, hole) and lenses_objects(hole)):
+        return
+    own, steps = hole.cycles, scene.camera.cycles.motion_steps
+    if not (own.use_motion_blur and own.use_deform_motion and own.motion_steps >= steps):
+        message = "A moving camera leaves the lens behind, unless the hole has its Motion Blur"
+        problem = Problem("lens blur", f"{message} with Deformation, and the camera's Steps")
+        steps = max(steps, own.motion_steps)
+        yield problem.offer(
+            "Set Them", own, use_motion_blur=True, use_deform_motion=True, motion_steps=steps
+        )
 
 
 def _unfitted(scene: Scene, hole: Object) -> Iterator[Problem]:
@@ -114,4 +140,4 @@ def _is_lensed_by_cycles(scene: Scene, hole: Object) -> bool:
     return scene.render.engine == "CYCLES" and hole.bh_lensing.lensing
 
 
-CHECKS = (_layers, _instances, _scenery, _unfitted, _camera)
+CHECKS = (_layers, _instances, _scenery, _blur, _unfitted, _camera)

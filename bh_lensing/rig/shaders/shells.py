@@ -25,7 +25,7 @@ from ...optics.picture import lens_picture, onward_picture
 from ...optics.ray import Probe, Ray
 from ..blender.drivers import Source
 from ..body import path_map
-from ..hole.cameras import camera_position
+from ..hole.cameras import FLAT_DISTANCE, camera_position
 from ..hole.inputs import driven_group
 from ..hole.plan import Plan
 from .aovs import aov_outputs
@@ -100,7 +100,9 @@ def _clear(share: Scalar) -> Light:
 def pocket_surface(plan: Plan, hole: Object, beyond: Scalar) -> Light:
     """A hull round something clear lenses the rays that leave it, objects and all."""
     probe = Probe(_just_ahead(plan, hole), constant(1), constant(1), _spare_chords(plan))
-    ray = _from_last_bounce()._replace(probe=probe)
+    ray, far_off = _from_last_bounce(), FLAT_DISTANCE * plan.live[hole].frame.unit
+    pivot = mix(distance(ray.origin, camera_position()), far_off, plan.view.is_flat)
+    ray = ray._replace(probe=probe, pivot=pivot)
     draw = partial(onward_picture, ray=ray, exits=_exits(plan, hole, beyond))
     seen = looks_through(plan) * PAST_A_PORTAL * _LEAVING
     return drawn(plan, seen, draw, transparent(), plan.live[hole])

@@ -12,7 +12,7 @@ import bpy
 from bpy.types import Node, NodeSocket, NodeTree, Object
 
 from ...expr import Expr, Kind, Vector, constant, variable
-from ...expr.blender import node
+from ...expr.blender import choose_per_frame, node, unrolls_loops
 from ...expr.functions import clamp, mix
 from ...expr.nodes import TreeWriter
 from ...expr.structure import Function
@@ -264,9 +264,8 @@ def _add_sun(sky: Node, ray: Vector, writer: TreeWriter) -> None:
     settings[stored.SUN_OF] = sky.name
     values = [writer.given(socket, Kind.SCALAR) for socket in settings.outputs]
     sun = sun_disc(Sun(*values), ray, sky.sky_type, Palette(from_rec709=from_rec709()))
-    if bpy.app.version < (5, 3):
-        # There EEVEE draws no sun. Only in Cycles is a ray that reaches the World endless.
-        sun *= node("ShaderNodeLightPath").scalar("Ray Length") > 1e30
+    if bpy.app.version < (5, 3):  # there EEVEE draws no sun
+        sun *= choose_per_frame(unrolls_loops(), constant(1), constant(0))
     (total,) = writer.write([writer.given(sky.outputs[0], Kind.VECTOR) + sun])
     for reader in readers:
         writer.tree.links.new(total, reader)

@@ -50,6 +50,63 @@ def test_a_moon_beyond_anything_clear(scene):
         bpy.data.objects.remove(thing)
 
 
+def _by_set_material(scene, pane):
+    tree = bpy.data.node_groups.new("Glazing", "GeometryNodeTree")
+    for side, kind in ("INPUT", "Geometry"), ("INPUT", "Material"), ("OUTPUT", "Geometry"):
+        tree.interface.new_socket(kind, in_out=side, socket_type=f"NodeSocket{kind}")
+    kinds = "NodeGroupInput", "GeometryNodeSetMaterial", "NodeGroupOutput"
+    given, painter, result = map(tree.nodes.new, kinds)
+    for name in "Geometry", "Material":
+        tree.links.new(given.outputs[name], painter.inputs[name])
+    tree.links.new(painter.outputs[0], result.inputs[0])
+    modifier = pane.modifiers.new("Glazing", "NODES")
+    modifier.node_group = tree
+    material = getattr(modifier.properties.inputs, given.outputs["Material"].identifier)
+    material.value = pane.data.materials.pop()
+
+
+def _on_a_vertex(scene, pane):
+    placed, mesh = pane.matrix_world.copy(), bpy.data.meshes.new("Scatter")
+    mesh.from_pydata([placed.translation], [], [])
+    pane.parent = bpy.data.objects.new("Scatter", mesh)
+    scene.collection.objects.link(pane.parent)
+    placed.translation = (0, 0, 0)
+    pane.matrix_world, pane.parent.instance_type = placed, "VERTS"
+
+
+def _with_an_atmosphere_under_one_root(scene, pane):
+    air = scenes.ball((6, 20, -2.3), 3.4, CLEAR["cut-out"]())
+    bpy.ops.object.empty_add()
+    scene.camera.parent = air.parent = bpy.context.object
+
+
+@pytest.mark.parametrize(
+    "arrange", [_by_set_material, props.also(_on_a_vertex), _with_an_atmosphere_under_one_root]
+)
+def test_a_pane_is_found_however_it_is_made(scene, arrange):
+    scenes.add(scene, lens_objects=True)
+    props.moon((4, 0, 0))
+    expected = scenes.render(scene)[..., 0] > 3
+    pane = props.before_camera(scene, CLEAR["cut-out"](), 0.5, 2)
+    bpy.context.view_layer.update()
+    arrange(scene, pane)
+    bpy.context.view_layer.update()
+    assert ((scenes.render(scene)[..., 0] > 3) != expected).sum() < 0.1 * expected.sum()
+
+
+def test_a_far_pane_changes_neither_the_stars_nor_the_light(scene):
+    """The pane is redshifted, and the sky and the gas are not, as in the film looks."""
+    dials = {"object_redshift": 1, "sky_blueshift": 0, "gravitational_redshift": 0}
+    looks = {"sky": "BOTH", "star_brightness": 30, "disk": "THIN", "disk_turbulence": 0}
+    scenes.add(scene, lens_objects=True, disk_lighting=0, **dials, **looks)
+    scene.cycles.min_transparent_bounces = 8  # or Cycles ends some tinted rays by chance
+    expected = scenes.render(scene)[..., :3]
+    props.before_camera(scene, CLEAR["cut-out"](), 20, 28)
+    seen = scenes.render(scene)[..., :3]
+    assert seen.mean((0, 1)) == pytest.approx(expected.mean((0, 1)), rel=0.01)
+    assert np.mean(differences(seen, expected) > 0.05 * expected.max(axis=-1)) < 0.03
+
+
 def test_a_cockpit_falls_with_its_camera(scene):
     scenes.add(scene, lens_objects=True, observer="FALL")
     props.moon((4, 0, 0))
@@ -109,3 +166,14 @@ def test_the_foreground_is_laid_over_the_picture_unbent(scene, lens_objects):
     expected = 0.7 * plain + 0.3 * (lensed - gas) + gas
     assert gas.max() > 1
     assert scenes.render(scene)[..., :3] == pytest.approx(expected, abs=2e-3)
+
+
+def test_a_sky_textures_sun_is_in_the_foreground(scene):
+    tree = scene.world.node_tree
+    sky = tree.nodes.new("ShaderNodeTexSky")
+    sky.sun_elevation, sky.sun_size = 0.1, 0.06
+    tree.links.new(sky.outputs[0], tree.nodes["Background"].inputs["Color"])
+    plain = scenes.render(scene)[..., 0]
+    scenes.add(scene, lens_objects=True, sky_foreground=1)
+    assert plain.max() > 50 * np.median(plain)
+    assert scenes.render(scene)[..., 0].max() == pytest.approx(plain.max(), rel=0.05)

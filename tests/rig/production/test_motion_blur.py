@@ -5,6 +5,8 @@ import props
 import pytest
 import scenes
 
+from bh_lensing.rig.problems import find_problems
+
 STEPS = 8
 
 
@@ -61,3 +63,29 @@ def test_a_camera_that_moves_with_the_hole_sees_it_still(scene):
     still = scenes.render(scene)
     scene.render.use_motion_blur = True
     assert np.abs(scenes.render(scene) - still)[..., :3].mean() < 0.01 * still[..., :3].mean()
+
+
+def test_a_fast_approach_loses_none_of_the_sky(scene):
+    scenes.flat_sky(scene, (1, 1, 1))
+    scenes.add(scene, lens_objects=True, sky_blueshift=0)
+    props.moon()
+    scenes.frame_hole(scene, 30, field=90)
+    slide(scene.camera, (0, 10, 0))
+    scene.frame_set(5)
+    scene.render.use_motion_blur, scene.render.motion_blur_shutter = True, 1.0
+    scene.cycles.samples = 8
+    assert scenes.render(scene)[:, :4, :3] == pytest.approx(1, abs=0.01)
+
+
+def test_the_panel_mends_a_lens_that_would_lag_behind_a_shaking_camera(scene):
+    hole = scenes.add(scene, lens_objects=True)
+    props.moon()
+    scene.render.resolution_x, scene.render.resolution_y, scene.cycles.samples = 64, 36, 4
+    scenes.flat_sky(scene, (0, 1, 0))
+    shadow = scenes.render(scene)[..., :3].max(axis=-1) < 1e-4
+    scene.camera.driver_add("location", 0).driver.expression = "0.4 * sin((frame - 1) * 12)"
+    scene.render.use_motion_blur, scene.camera.cycles.motion_steps = True, 4
+    assert (scenes.render(scene)[shadow, 0] > 0.1).sum() > 10
+    (problem,) = (one for one in find_problems(scene, hole) if one.key == "lens blur")
+    problem.mend()
+    assert (scenes.render(scene)[shadow, 0] > 0.1).sum() == 0

@@ -10,6 +10,7 @@ import pytest
 import scenes
 
 from bh_lensing import rig
+from bh_lensing.rig.problems import find_problems
 
 GAS = {"disk": "THIN", "disk_lighting": 0, "lens_objects": True}
 
@@ -60,6 +61,29 @@ def test_aovs_of_the_gas_and_the_shadow(scene, lens_objects):
         np.linalg.norm(depth - origin, axis=1), rel=0.005
     )
     assert passes["bh_gas_depth"][-1, 0] == 0
+
+
+@pytest.mark.parametrize("through", ["glass", props.also("a mirror")])
+def test_a_depth_pass_changes_nothing_that_is_seen_after_a_bounce(scene, through):
+    scenes.flat_sky(scene, (1, 1, 1))
+    scenes.add(scene, disk_density=100, **GAS)
+    if through == "glass":
+        props.before_camera(scene, props.principled(Transmission_Weight=1, Roughness=0), 0.5, 2)
+    else:
+        props.mirror_view(scene, props.principled(Metallic=1, Roughness=0))
+    plain = scenes.render(scene)[..., :3].mean()
+    scene.view_layers[0].use_pass_mist = True
+    assert scenes.render(scene)[..., :3].mean() == pytest.approx(plain, rel=2e-3)
+
+
+def test_the_panel_names_the_passes_that_glass_spoils(scene):
+    hole = scenes.add(scene, sky="STARS", **GAS)
+    scene.view_layers[0].aovs.add().name, hole.lightgroup = "bh_gas", "disk"
+    lost = {"glass AOVs", "glass groups"}
+    props.before_camera(scene, props.principled(Alpha=0), 0.5, 2)
+    assert not lost & {one.key for one in find_problems(scene, hole)}
+    props.before_camera(scene, props.principled(Transmission_Weight=1, Roughness=0), 0.6, 2)
+    assert lost <= {one.key for one in find_problems(scene, hole)}
 
 
 def first_crossing(origin, views):
