@@ -135,7 +135,7 @@ class Plan:
 
     @cached_property
     def has_objects(self) -> Scalar:
-        """Blender complains of each driver that reads an object which a render leaves out."""
+        """A bare scene may get some where the add-on is not there to see it."""
         return has_objects(len(self.objects)) if self.scenery.is_bare else constant(1)
 
     @cached_property

@@ -40,6 +40,18 @@ def test_each_eye_sees_what_a_camera_in_its_place_does(scene):
             assert np.abs(seen - alone).sum() < 0.03 * alone[..., 0].sum()
 
 
+def test_the_lens_holds_a_wide_anamorphic_aperture(scene):
+    scenes.flat_sky(scene, (0, 1, 0))
+    scenes.add(scene, lens_objects=True)
+    props.moon()
+    scene.render.resolution_x, scene.render.resolution_y, scene.cycles.samples = 64, 36, 8
+    shadow = scenes.render(scene)[..., :3].max(axis=-1) < 1e-4
+    focus, scene.camera.data.clip_start = scene.camera.data.dof, 1e-3
+    focus.use_dof, focus.focus_distance = True, 40
+    focus.aperture_fstop, focus.aperture_ratio = 0.5, 0.2
+    assert shadow.sum() > 100 and scenes.render(scene)[shadow, 0].max() < 0.1
+
+
 @pytest.mark.parametrize("lens_objects", [False, True])
 def test_an_orthographic_shadow_has_the_critical_radius(scene, lens_objects):
     scenes.flat_sky(scene, (1, 1, 1))

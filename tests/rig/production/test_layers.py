@@ -1,6 +1,7 @@
 """View layers, collections and Visibility settings."""
 
 import bpy
+import light_meter
 import numpy as np
 import props
 import pytest
@@ -112,3 +113,33 @@ def test_a_hole_in_a_collection_instance(scene, source):
 
     bpy.data.objects.remove(empty)
     assert scenes.render(scene)[..., 1].max() < 1
+
+
+def test_a_mirrored_or_instanced_hole_lights_as_it_does_in_place(scene, capfd):
+    card = light_meter.matte_card()
+    hole = scenes.add(scene, disk="THIN", disk_speed=0, doppler_beaming=0, lamps="MEASURED")
+
+    def light(scale=1):
+        return light_meter.light_on(card, scene, light_meter.place(30 * scale, 35)).mean()
+
+    expected = light()
+    hole.scale.x = -1
+    assert expected > 1e-3 and light() == pytest.approx(expected, rel=0.08)
+    hole.scale.x = 1
+    outer = in_collection(scene, hole)
+    bpy.ops.object.empty_add()
+    empty, outer.exclude = bpy.context.object, True
+    empty.instance_type, empty.instance_collection = "COLLECTION", outer.collection
+    empty.scale, hole.bh_lensing.lens_objects = (2, 2, 2), False
+    assert light(2) == pytest.approx(expected, rel=0.03)
+    hole.bh_lensing.lens_objects = True
+    scenes.render(scene)
+    assert "Dependency cycle" not in "".join(capfd.readouterr())
+
+
+def test_a_hidden_object_prints_no_traces(scene, capfd):
+    props.moon()
+    props.moon().hide_render = True
+    scenes.add(scene, disk="THIN", lamps="MEASURED", lens_objects=True)
+    scenes.render(scene)
+    assert "Failed to add relation" not in "".join(capfd.readouterr())
