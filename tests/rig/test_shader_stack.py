@@ -1,8 +1,10 @@
 """Each host leaves room on Cycles' stack for the user's World. A full stack renders black."""
 
+import props
 import pytest
 import scenes
 import stack
+import worlds
 
 ROOM = 66  # floats: the first multiple of 3 from 64
 FULLEST = {"disk": "VOLUME", "jets": True, "sky": "BOTH", "observer": "ORBIT", "lens_objects": True}
@@ -29,6 +31,18 @@ def test_the_largest_shaders_leave_room(scene, spin, observer):
 def test_the_shortcuts_that_jets_forgo_leave_room(scene, clouds):
     scenes.add(scene, spin=0.9, disk_clouds=clouds, **FULLEST | {"jets": False})
     assert not stack.overflows(scene, ROOM)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("spin", "jets"), [(0, False), (0, True), (0.9, False), (0.9, True)])
+def test_the_widest_world_fits_beside_a_far_pane_and_both_forms_of_gas(scene, spin, jets):
+    """Ballast would overstate it: a World's values are off the stack before the clouds are on."""
+    worlds.show(scene, lambda tree: worlds.greedy(tree, 20))
+    props.before_camera(scene, props.principled(Alpha=0), 20, 30)
+    more = {"disk_clouds": 0.5, "object_redshift": 1, "sky_foreground": 0.1, "jets": jets}
+    scenes.add(scene, spin=spin, **FULLEST | more)
+    assert "BH Pocket" in stack.hosts(scene)
+    assert not stack.render(scene)[1]
 
 
 def test_two_spinning_holes_leave_room(scene):

@@ -21,7 +21,8 @@ FLOATS = 255
 
 def hosts(scene):
     """The node trees that draw the lensed picture, by name."""
-    shells = [one for one in bpy.data.materials if one.name.startswith(("BH Lens", "BH Catcher"))]
+    names = "BH Lens", "BH Catcher", "BH Pocket"
+    shells = [one for one in bpy.data.materials if one.name.startswith(names)]
     return {one.name: one.node_tree for one in (scene.world, *shells) if one.users}
 
 
