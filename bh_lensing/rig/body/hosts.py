@@ -16,7 +16,7 @@ def bearer_of(plan: Plan) -> Object | None:
     """With Lens Objects off too, a shell may do what the World cannot."""
     if asked := plan.carrier or mapped_hole(plan):
         return asked
-    is_needed = plan.scenery.is_glossy or plan.scenery.is_blurred or plan.scenery.has_holdout
+    is_needed = plan.scenery.is_glossy or plan.scenery.needs_lens or plan.scenery.has_holdout
     return plan.lenses[0] if is_needed and plan.lenses else None
 
 

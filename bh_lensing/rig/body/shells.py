@@ -58,7 +58,7 @@ def shells(plan: Plan, hole: Object, live: Hole) -> Geometry:
         catcher = materials.shell(plan, "Catcher", shaders.catcher_surface(plan, hole, beyond))
         far = at(sphere(_catcher_radius(live.frame, _EYE), 3), _EYE + POSITION)
         parts.append(painted(far, catcher))
-    if is_carrier or scenery.is_blurred:
+    if is_carrier or scenery.needs_lens:
         sink = materials.shell(plan, "Sink", emission((0.0, 0.0, 0.0)))
         ball = painted(sphere(live.settings.mass * shaders.SINK_RADIUS, 2), sink, True)
         # A camera that falls right to the centre would find it in the way.
@@ -99,7 +99,7 @@ def _lenses(
         chart = path_map.mesh(live, _EYE, path_map.corner_count(plan, hole))
         chart = painted(chart, materials.shell(plan, "Map", transparent()))
         parts.append(only_if(is_mapped, joined(painted(shape, lens), chart)))
-    if is_carrier or plan.scenery.is_blurred:
+    if is_carrier or plan.scenery.needs_lens:
         lens = materials.shell(plan, "Lens", *shaders.lens_surface(plan, hole, beyond))
         parts.append(
             only_if((1 - is_mapped) * (1 if is_carrier else _is_opaque()), painted(shape, lens))

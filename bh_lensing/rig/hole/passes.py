@@ -26,6 +26,7 @@ class Passes(NamedTuple):
     of_data: Scalar  # any that Cycles writes at the first surface which is not clear
     aovs: Mapping[str, Scalar]
     is_overridden: Scalar  # by a Material Override
+    has_other_world: Scalar  # by a World Override
 
 
 def live_passes(tree_type: str = "ShaderNodeTree") -> Passes:
@@ -39,12 +40,12 @@ def live_passes(tree_type: str = "ShaderNodeTree") -> Passes:
             "Light": AnyOf(switches("emit", "environment")),
             "Light Group": Source(VIEW_LAYER, "active_lightgroup_index", -1),
             "Override": Source(VIEW_LAYER, "material_override.pass_index", -1),
+            "World": Source(VIEW_LAYER, "world_override.sun_angle", -1),
             "Data": AnyOf((*switches(*OF_DEPTH, *_OF_SURFACES, *_MATTES), any_aov)),
             **{name: Source(VIEW_LAYER, f'aovs["{name}"].is_valid') for name in AOVS},
         },
         tree_type,
     )
     of_light = maximum(live["Light"], live["Light Group"] > -0.5)
-    return Passes(
-        of_light, live["Data"], {name: live[name] for name in AOVS}, live["Override"] > -0.5
-    )
+    aovs = {name: live[name] for name in AOVS}
+    return Passes(of_light, live["Data"], aovs, live["Override"] > -0.5, live["World"] > -0.5)

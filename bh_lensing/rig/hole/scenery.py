@@ -31,10 +31,16 @@ class Scenery:
     has_shade: bool = False  # round the lamps, which then still light what is rough
     has_pockets: bool = False  # the search past several holes cannot look through their walls
     is_blurred: bool = False
+    overrides_world: bool = False  # in some view layer, where our World then draws nothing
     has_holdout: bool = False  # a hole is one
     has_depth: bool = False  # a pass that asks where the gas is
     is_bare: bool = False  # there is nothing for the gas to light
     shows_a_sun: bool = False  # a lamp that the camera sees, which only a ray to the World finds
+
+    @property
+    def needs_lens(self) -> bool:
+        """Even if it bends no object."""
+        return self.is_blurred or self.overrides_world
 
     @property
     def has_room(self) -> bool:
@@ -59,6 +65,7 @@ def survey(scene: Scene, lenses_objects: bool) -> Scenery:
         has_shade=is_glossy and has_disk and _can_shade(scene, holes),
         has_pockets=bool(clear) and is_alone,
         is_blurred=scene.render.use_motion_blur and not lenses_objects,
+        overrides_world=not lenses_objects and any(one.world_override for one in layers),
         has_holdout=any(is_held_out(scene, hole) for hole in holes),
         has_depth=has_depth and has_disk and lenses_objects and is_alone,
         is_bare=not (scene.background_set or has_volume(scene.world))

@@ -195,14 +195,14 @@ def _lens_exits(plan: Plan, hole: Object, beyond: Scalar) -> Exits:
     if plan.lead.bh_lensing.sky != "STARS" or scenery.has_fog or scenery.shows_a_sun:
         return exits
     unsearched = plan.has_objects * (hole != plan.carrier)
-    goes_on = passes.of_data + plan.view.clear_film + _is_linked(hole) + unsearched
+    goes_on = passes.of_data + plan.view.clear_film + _is_foreign(plan, hole) + unsearched
     return exits._replace(share=goes_on > 0)
 
 
-def _is_linked(hole: Object) -> Scalar:
-    """Another file's World has no canvas for this lens, and not the sky that is copied here."""
+def _is_foreign(plan: Plan, hole: Object) -> Scalar:
+    """Whether the World is another file's or an override: not the one that is copied here."""
     live = driven_group("Library", {"Version": Source(hole.data, "library.version[0]")})
-    return live["Version"] > 0.5
+    return live["Version"] + plan.passes.has_other_world > 0.5
 
 
 def _exits(plan: Plan, hole: Object, beyond: Scalar) -> Exits:
@@ -216,7 +216,7 @@ def _exits(plan: Plan, hole: Object, beyond: Scalar) -> Exits:
         has_sheet=plan.scenery.has_depth,
         clear_film=plan.view.clear_film,
         own_sky=sky_reader(plan.own_sky),
-        paints=paints_the_sky(plan) * (1 - _is_linked(hole)),
+        paints=paints_the_sky(plan) * (1 - _is_foreign(plan, hole)),
         from_camera=FROM_CAMERA,
         tints_objects=hole == plan.carrier,
     )

@@ -143,3 +143,16 @@ def test_a_hidden_object_prints_no_traces(scene, capfd):
     scenes.add(scene, disk="THIN", lamps="MEASURED", lens_objects=True)
     scenes.render(scene)
     assert "Failed to add relation" not in "".join(capfd.readouterr())
+
+
+@pytest.mark.parametrize("lens_objects", [False, props.also(True)])
+def test_a_world_override_is_lensed_as_the_scenes_own_world_is(scene, lens_objects):
+    scenes.compass_sky(scene)
+    other = scene.world.copy()
+    hole = scenes.add(scene, disk="THIN", sky="BOTH", lens_objects=lens_objects)
+    expected = scenes.render(scene)
+    scene.world = bpy.data.worlds.new("Grey")
+    layer = scene.view_layers[0]
+    layer.world_override, layer.use_pass_environment = other, True
+    assert np.abs(scenes.render(scene) - expected).mean() < 2e-3
+    assert rigs.keys(scene, hole) == ["world override"]
