@@ -6,7 +6,7 @@ import bpy
 
 from ..errors import UserError
 from ..rig.blender.blocks import role_of
-from ..rig.blender.node_copy import nodes_behind
+from ..rig.blender.node_copy import nodes_read
 from ..rig.hole.holes import holes_in
 from ..rig.problems import find_problems
 from ..rig.problems.base import Fault
@@ -53,9 +53,7 @@ def check_scene(scene: bpy.types.Scene, frames: Collection[int]) -> None:
     target = "CYCLES" if scene.render.engine == "CYCLES" else "EEVEE"
     for material in _rendered_materials(scene):
         output = material.node_tree and material.node_tree.get_output_node(target)
-        nodes = {
-            one for socket in (output.inputs if output else ()) for one in nodes_behind(socket)
-        }
+        nodes = nodes_read(output.inputs if output else ())
         lost = (absence(f"material {material.name}", use, frames) for use in uses_among(nodes))
         messages |= dict.fromkeys(filter(None, lost), True)
     for message, spoils in messages.items():

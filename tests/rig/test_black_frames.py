@@ -2,6 +2,7 @@
 
 import bpy
 import numpy as np
+import own_gas
 import pytest
 import scenes
 import stack
@@ -56,6 +57,32 @@ def test_a_cached_sky_is_not_black_behind_a_spinning_disk(scene, tmp_path):
     assert keys(scene, hole) == []
     rig.remove_hole(hole)
     assert scene.render.use_texture_cache
+
+
+def test_a_cached_image_in_the_artists_gas_is_not_black(scene, tmp_path):
+    image = bpy.data.images.new("Paint", 64, 64)
+    image.generated_color, image.filepath_raw = (1, 1, 1, 1), str(tmp_path / "paint.png")
+    image.save()
+    tree = own_gas.ball_nodes((8, 0, 0), 4.0, 1.0)
+    reader = tree.nodes.new("ShaderNodeTexImage")
+    reader.image = bpy.data.images.load(image.filepath_raw)
+    tree.links.new(tree.nodes["Group Input"].outputs["Position"], reader.inputs[0])
+    tree.links.new(reader.outputs[0], tree.nodes["Group Output"].inputs["Color"])
+    scenes.add(scene, spin=0.9, quality="DRAFT").bh_lensing.gas_nodes = tree
+    scenes.solve_each_ray(scene)
+    uncached = scenes.render(scene)[..., :3]
+    scene.render.use_auto_generate_texture_cache = True
+    assert uncached.any() and scenes.render(scene)[..., :3] == pytest.approx(uncached, abs=1e-4)
+
+
+def test_a_spare_texture_node_in_a_group_is_no_missing_image(scene):
+    worlds.show(scene, worlds.nested)
+    inner = bpy.data.node_groups["Inner"]
+    spare = inner.nodes.new("ShaderNodeTexEnvironment")
+    hole = scenes.add(scene)
+    assert "image" not in keys(scene, hole)
+    inner.links.new(spare.outputs[0], inner.nodes["Group Output"].inputs[0])
+    assert "image" in keys(scene, hole)
 
 
 def test_a_world_of_forty_noises_is_lensed_with_spin(scene):

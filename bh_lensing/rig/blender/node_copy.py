@@ -1,6 +1,6 @@
 """Copies nodes from one tree to another, which Blender offers only through its editor."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 import bpy
@@ -48,10 +48,22 @@ def feeding(socket: NodeSocket) -> list[Node]:
 
 
 def nodes_behind(surface: NodeSocket) -> set[Node]:
-    """What feeds an input, inside groups too."""
+    """What feeds an input, and all that its groups hold."""
     nodes = feeding(surface)
     groups = groups_in(*(one.node_tree for one in nodes if one.type == "GROUP"))
     return {*nodes, *(one for tree in groups for one in tree.nodes if one.type != "FRAME")}
+
+
+def nodes_read(sockets: Iterable[NodeSocket]) -> set[Node]:
+    """What feeds the inputs, inside groups too. A group's spare nodes are left out."""
+    nodes = {node for socket in sockets for node in feeding(socket)}
+    groups = {one.node_tree for one in nodes if one.type == "GROUP" and one.node_tree}
+    return nodes.union(*map(nodes_read_in, groups))
+
+
+def nodes_read_in(group: NodeTree) -> set[Node]:
+    ends = (one for one in group.nodes if one.type == "GROUP_OUTPUT" and one.is_active_output)
+    return nodes_read(socket for end in ends for socket in end.inputs)
 
 
 def copy_nodes(nodes: list[Node], tree: NodeTree) -> dict[Node, Node]:

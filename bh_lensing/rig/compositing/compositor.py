@@ -1,5 +1,6 @@
 """Joins our nodes to a scene's compositor, and takes them out again without a trace."""
 
+import re
 from collections.abc import Iterator
 
 import bpy
@@ -137,7 +138,7 @@ def withdraw(scene: Scene, node: Node, source: NodeSocket | None) -> None:
     tree.nodes.remove(node)
     parts = [one.get(stored.PART) for one in tree.nodes]
     if tree.get(stored.PART) == _SCAFFOLD and set(parts) <= {_SCAFFOLD}:
-        if tree.name.startswith(_TREE_NAME) and not tree.use_fake_user:
+        if _is_untouched(tree):
             _remove_tree(scene, tree)
     elif tree.get(stored.PART) != _SCAFFOLD and set(parts) <= {_SCAFFOLD, None}:
         for one in [one for one in tree.nodes if _is_spare(one)]:
@@ -145,6 +146,12 @@ def withdraw(scene: Scene, node: Node, source: NodeSocket | None) -> None:
     if set(parts) <= {_SCAFFOLD, None}:
         for one in filter(lambda one: one.is_editable, scenes):
             borrow(one.render, stored.DEVICE, _DEVICE, {})
+
+
+def _is_untouched(tree: NodeTree) -> bool:
+    has_our_name = re.fullmatch(rf"{_TREE_NAME}(\.\d+)?", tree.name) is not None
+    has_our_keys = all(key.startswith("bh_lensing") for key in tree.keys())  # noqa: SIM118
+    return has_our_name and has_our_keys and not (tree.use_fake_user or tree.asset_data)
 
 
 def _is_spare(node: Node) -> bool:

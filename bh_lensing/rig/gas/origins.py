@@ -8,7 +8,7 @@ from typing import Any
 
 import bpy
 import numpy as np
-from bpy.types import ID, Collection, Curve, Mesh, NodeTree, Object, Volume, bpy_struct
+from bpy.types import ID, Collection, Curve, Mesh, NodeTree, Object, Texture, Volume, bpy_struct
 
 from ...files import LAST_NUMBER
 from ..blender.animation_copy import describe_keys, keyed_curves
@@ -25,6 +25,7 @@ _UNTELLING = re.compile(
 )
 _UNTELLING_WHOLE = {"bakes", "node_warnings", "paired_output", "execution_time", "persistent_uid"}
 _OF_ANY_NODE = {one.identifier for one in bpy.types.Node.bl_rna.properties} - {"mute"}
+_OF_ANY_BLOCK = {one.identifier for one in ID.bl_rna.properties} | {"animation_data"}
 _OF_A_SEQUENCE = ("is_sequence", "frame_start", "frame_duration", "frame_offset", "sequence_mode")
 _HEADER = 256  # bytes of a VDB file, which hold an identifier that is new each time it is written
 _DEEPEST = 4
@@ -57,6 +58,8 @@ class _Survey:
         elif isinstance(block, Volume):
             self.varies |= block.is_sequence
             self.parts += [*(getattr(block, name) for name in _OF_A_SEQUENCE), *_files_of(block)]
+        elif isinstance(block, Texture):
+            self._settings(block, _OF_ANY_BLOCK)
         elif isinstance(block, Collection):
             self._tell(list(block.all_objects))
         elif isinstance(block, Curve):

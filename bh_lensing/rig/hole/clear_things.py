@@ -14,6 +14,9 @@ from .finishes import Finish
 from .holes import is_hole
 
 _TOGETHER = 0.25  # of their distance from the hole
+_MOST_MEMBERS = 24
+_SIDES = np.random.default_rng(0).normal(size=(200, 3))
+_SIDES /= np.linalg.norm(_SIDES, axis=1, keepdims=True)
 _OF_GEOMETRY = ("MATERIAL", "OBJECT", "COLLECTION")
 _SOCKETS = tuple(f"NodeSocket{kind.title()}" for kind in _OF_GEOMETRY)
 
@@ -24,7 +27,13 @@ class Clear(NamedTuple):
     objects: tuple[Object, ...]
     is_fog: bool
     is_glass: bool
-    margin: float  # by which the copies that they scatter may outreach them
+    margin: float  # by which the rest of it, and the copies that it scatters, may outreach them
+
+
+class _Cluster(NamedTuple):
+    middle: Vector
+    reach: float
+    members: list[Object]
 
 
 def clear_families(
@@ -51,20 +60,17 @@ def clear_families(
     shown = dict.fromkeys(thing for layer in scene.view_layers for thing in layer.objects if thing)
     every = (*shown, *(scene.background_set.objects if scene.background_set else ()))
     clear = {one: found for one in filter(_may_render, every) if (found := finishes(one))}
-    families: dict[tuple[Object, bool], list[list[Object]]] = {}
+    families: dict[tuple[Object, bool], list[_Cluster]] = {}
     for thing in sorted(clear, key=lambda one: -one.dimensions.length):
         is_fog = any(one.is_fog for one in clear[thing])
         _join(thing, families.setdefault((ancestor(thing), is_fog), []), holes[0])
-    sorted_out = [
-        Clear(
-            tuple(members),
-            is_fog,
-            any(one.is_glass for thing in members for one in clear[thing]),
-            max(map(_margin, members)),
-        )
-        for (_, is_fog), groups in families.items()
-        for members in groups
-    ]
+    sorted_out = []
+    for (root, is_fog), clusters in families.items():
+        for members in (one.members for one in clusters):
+            outermost, overhang = _outermost(members, root)
+            is_glass = any(one.is_glass for thing in members for one in clear[thing])
+            reach = max((reach for one in members for _, reach in _scattered(one)), default=0.0)
+            sorted_out.append(Clear(outermost, is_fog, is_glass, _rounded_up(overhang + reach)))
     return sorted(sorted_out, key=lambda family: -family.objects[0].dimensions.length)
 
 
@@ -73,14 +79,32 @@ def ancestor(thing: Object) -> Object:
     return ancestor(thing.parent) if thing.parent and not is_hole(thing.parent) else thing
 
 
-def _join(thing: Object, groups: list[list[Object]], hole: Object) -> None:
+def _join(thing: Object, clusters: list[_Cluster], hole: Object) -> None:
     """One root may hold a whole set, and a single hull round that would take in the hole."""
-    for members in groups:
-        first = _middle(members[0])
-        reach = _TOGETHER * (first - hole.matrix_world.translation).length
-        if (_middle(thing) - first).length <= reach + members[0].dimensions.length / 2:
-            return members.append(thing)
-    groups.append([thing])
+    middle = _middle(thing)
+    for one in clusters:
+        if (middle - one.middle).length <= one.reach:
+            return one.members.append(thing)
+    reach = _TOGETHER * (middle - hole.matrix_world.translation).length
+    clusters.append(_Cluster(middle, reach + thing.dimensions.length / 2, [thing]))
+
+
+def _outermost(members: list[Object], root: Object) -> tuple[tuple[Object, ...], float]:
+    """Those that stand for all, since each costs nodes; and how far the rest may overhang them."""
+    if len(members) <= _MOST_MEMBERS:
+        return tuple(members), 0.0
+    boxes = np.array([one.bound_box for one in members])
+    matrices = np.array([one.matrix_world for one in members])
+    corners = np.einsum("nij,nkj->nki", matrices[:, :3, :3], boxes) + matrices[:, None, :3, 3]
+    # The sides turn with the root, so that moving it changes no choice.
+    sides = _SIDES @ np.array(root.matrix_world.to_quaternion().to_matrix()).T
+    reaches, chosen = (corners @ sides.T).max(axis=1), {0}
+    for _ in range(_MOST_MEMBERS):
+        overhangs = reaches - reaches[list(chosen)].max(axis=0)
+        chosen.add(int(overhangs.max(axis=1).argmax()))
+    # Between the sides that were tried, it can be somewhat more.
+    margin = overhangs.max() + 0.02 * (reaches.max(axis=0) - reaches.min(axis=0)).max()
+    return tuple(members[index] for index in sorted(chosen)), margin
 
 
 def _middle(thing: Object) -> Vector:
@@ -129,7 +153,6 @@ def _scattered(thing: Object) -> Iterator[tuple[Object, float]]:
         yield from ((one, one.dimensions.length * size) for one in copied if one)
 
 
-def _margin(thing: Object) -> float:
-    """Rounded up to a power of two, so that a small edit needs no build."""
-    reach = max((reach for _, reach in _scattered(thing)), default=0.0)
-    return 2.0 ** math.ceil(math.log2(reach)) if reach > 0 else 0.0
+def _rounded_up(margin: float) -> float:
+    """To a power of two, so that a small edit needs no build."""
+    return 2.0 ** math.ceil(math.log2(margin)) if margin > 0 else 0.0

@@ -8,8 +8,8 @@ import bpy
 from bpy.types import CompositorNodeImage, Image, ImageUser, MovieClip, Node, Object, Scene
 
 from ...files import LAST_NUMBER
-from ..blender.blocks import groups_in, role_of
-from ..blender.node_copy import nodes_behind
+from ..blender.blocks import role_of
+from ..blender.node_copy import nodes_read, nodes_read_in
 from ..compositing.compositor import trees_of
 from ..hole.holes import holes_in
 from ..world.wrapping import own_surfaces
@@ -44,16 +44,13 @@ def essential_uses(scene: Scene) -> Iterator[tuple[str, Use]]:
         ends = [node for node in nodes if node.type in ("GROUP_OUTPUT", "OUTPUT_FILE")]
         sockets["compositor"] = [socket for node in ends for socket in node.inputs]
     for owner, inputs in sockets.items():
-        for use in uses_among({node for socket in inputs for node in nodes_behind(socket)}):
+        for use in uses_among(nodes_read(inputs)):
             yield owner, use
     for switches in (hole.bh_lensing for hole in holes):
         if switches.disk_image and switches.disk != "NONE":
             yield "disk", Use(switches.disk_image)
-        trees = groups_in(switches.gas_nodes)
-        used = (
-            one for tree in trees for one in tree.nodes if any(s.is_linked for s in one.outputs)
-        )
-        yield from (("gas", use) for use in uses_among(used))
+        if switches.gas_nodes:
+            yield from (("gas", use) for use in uses_among(nodes_read_in(switches.gas_nodes)))
 
 
 def absence(owner: str, use: Use, frames: Iterable[int]) -> str | None:

@@ -40,6 +40,20 @@ def _layers(scene: Scene, hole: Object) -> Iterator[Problem]:
         yield note.offer("Lens Objects", hole.bh_lensing, lens_objects=True)
 
 
+def _world_override(scene: Scene, hole: Object) -> Iterator[Problem]:
+    layers = (one for one in scene.view_layers if one.use and one.world_override)
+    layer = next((one for one in layers if one.world_override != scene.world), None)
+    if layer is None or not hole.bh_lensing.lensing:
+        return
+    subject = f"The World Override of '{layer.name}'"
+    if scene.render.engine == "CYCLES" and is_local(hole):
+        yield Note(
+            "world override", f"{subject} is lensed for the camera, and may not be in mirrors"
+        )
+    else:
+        yield Problem("world override", f"{subject} shows only a local hole, and only in Cycles")
+
+
 def _instances(scene: Scene, hole: Object) -> Iterator[Problem]:
     instancers = instancers_of(scene, hole)
     if len(instances_of(scene, hole)) > bool(instancers):
@@ -140,4 +154,4 @@ def _is_lensed_by_cycles(scene: Scene, hole: Object) -> bool:
     return scene.render.engine == "CYCLES" and hole.bh_lensing.lensing
 
 
-CHECKS = (_layers, _instances, _scenery, _blur, _unfitted, _camera)
+CHECKS = (_layers, _world_override, _instances, _scenery, _blur, _unfitted, _camera)

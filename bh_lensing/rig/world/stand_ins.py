@@ -57,6 +57,7 @@ def own_actions(world: World) -> None:
             slot = player.action_slot_handle
             player.action = copy_of(player.action)
             player.action.use_fake_user, player.action_slot_handle = False, slot
+            player.action[stored.AS_MADE] = _outline(player.action)
 
 
 def retire(world: World, unwrapped_summary: Callable[[World], str]) -> None:
@@ -70,11 +71,13 @@ def retire(world: World, unwrapped_summary: Callable[[World], str]) -> None:
     else:
         for key in (stored.ORIGINAL, stored.AS_MADE, stored.KNOWN_AS):
             world.pop(key, None)
+        for action in _actions(world):
+            action.pop(stored.AS_MADE, None)
 
 
 def discard(world: World) -> None:
     """Its actions go in the sweep, once our copy of the sky has let go of them too."""
-    for action in {player.action for player in _players(world)} - _actions_of_others(world):
+    for action in _actions(world) - _actions_of_others(world):
         claim(action, "action", action.name)
     bpy.data.worlds.remove(world)
 
@@ -83,14 +86,25 @@ def _players(world: World) -> list[AnimData | NlaStrip]:
     return [*players_of(world), *players_of(world.node_tree)]
 
 
+def _actions(world: World) -> set[Action]:
+    return {player.action for player in _players(world)}
+
+
+def _outline(action: Action) -> str:
+    """What can change in it with no change to the World's own keys."""
+    return f"{action.name} {len(action.slots)}"
+
+
 def _actions_of_others(world: World) -> set[Action]:
-    return {player.action for one in bpy.data.worlds if one != world for player in _players(one)}
+    return {action for one in bpy.data.worlds if one != world for action in _actions(one)}
 
 
 def _is_untouched(world: World, unwrapped_summary: Callable[[World], str]) -> bool:
     original = world[stored.ORIGINAL]
     if original is None or world.use_fake_user or world.asset_data or not _has_our_name(world):
         return False  # with its original deleted, it is all that the user has
+    if any(one.get(stored.AS_MADE, _outline(one)) != _outline(one) for one in _actions(world)):
+        return False
     if summary(world) == world.get(stored.AS_MADE):
         return True
     # Nothing is lost with one that is still a true copy. Format 1 noted too little to tell.

@@ -13,7 +13,7 @@ from bpy.types import Image, Scene
 from ..blender import stored
 from ..blender.blocks import role_of
 from ..blender.borrowing import borrow
-from ..blender.node_copy import nodes_behind
+from ..blender.node_copy import nodes_behind, nodes_read_in
 from ..hole.holes import holes_in
 from .wrapping import own_surfaces
 
@@ -26,6 +26,7 @@ def cached_image(scene: Scene) -> Image | None:
     nodes = [node for surface in own_surfaces(scene.world) for node in nodes_behind(surface)]
     if holes[0].sky == "STARS":
         nodes = []
+    nodes += (node for hole in holes if hole.gas_nodes for node in nodes_read_in(hole.gas_nodes))
     images = [node.image for node in nodes if node.type in ("TEX_IMAGE", "TEX_ENVIRONMENT")]
     images += [hole.disk_image for hole in holes]
     own = (image for image in images if image and not role_of(image))

@@ -220,3 +220,15 @@ def test_bloom_alone_does_not_need_a_gpu(scene, has_own):
     bpy.ops.bh_lensing.bloom(enable=False)
     assert scene.render.compositor_device == "GPU"
     assert not [key for key in dict(scene) if key.startswith("bh_lensing_compositor")]
+
+
+@pytest.mark.parametrize("is_renamed", [True, False])
+def test_our_tree_stays_once_it_is_renamed_or_has_a_property(scene, is_renamed):
+    OPS.bloom()
+    (tree,) = compositor.trees_of(scene)
+    if is_renamed:
+        tree.name += " graded"
+    else:
+        tree["shot"] = 12
+    OPS.bloom(enable=False)
+    assert compositor.trees_of(scene) == [tree]

@@ -169,3 +169,15 @@ def test_the_object_is_given_back(scene, how):
         bpy.context.view_layer.update()
     assert (thing.hide_render, thing.visible_camera, thing.visible_shadow) == (False, True, False)
     assert not thing.keys() and "BH Voxels" not in bpy.data.images
+
+
+def test_an_edit_to_a_modifiers_texture_asks_for_a_bake(scene, hole, tmp_path):
+    write_vdb(tmp_path / "slab.vdb", 0.25, density=slab(0.5))
+    thing = volume_object(scene, tmp_path / "slab.vdb")
+    texture = bpy.data.textures.new("Lumps", "CLOUDS")
+    thing.modifiers.new("Displace", "VOLUME_DISPLACE").texture = texture
+    hole.bh_lensing.gas_object = thing
+    texture.name = "Renamed"
+    assert rigs.keys(scene, hole) == []
+    texture.noise_scale = 2
+    assert rigs.keys(scene, hole) == ["gas stale"]

@@ -8,6 +8,8 @@ import props
 import pytest
 import scenes
 
+from bh_lensing.rig.body.modifier import modifier_of, objects_in
+
 CLEAR = {
     "cut-out": lambda: props.principled(Alpha=0),
     "glass": lambda: props.shaded_by("ShaderNodeBsdfRefraction", IOR=1.0001, Roughness=0),
@@ -92,6 +94,20 @@ def test_a_pane_is_found_however_it_is_made(scene, arrange):
     arrange(scene, pane)
     bpy.context.view_layer.update()
     assert ((scenes.render(scene)[..., 0] > 3) != expected).sum() < 0.1 * expected.sum()
+
+
+def test_a_few_of_a_stations_many_windows_stand_for_all(scene):
+    hole = scenes.add(scene, lens_objects=True)
+    props.moon((4, 0, 0))
+    expected = scenes.render(scene)
+    first = props.before_camera(scene, CLEAR["cut-out"](), 12, 0.25)
+    for index in range(400):
+        window, turn, radius = first.copy(), index * 2.4, 0.16 * math.sqrt(index)
+        window.location = radius * math.cos(turn), radius * math.sin(turn), -12 + 0.1 * radius**2
+        scene.collection.objects.link(window)
+    bpy.context.view_layer.update()
+    assert np.mean(differences(scenes.render(scene), expected) > 0.03) < 0.01
+    assert 8 < len(objects_in(modifier_of(hole).node_group)) < 28
 
 
 def test_a_far_pane_changes_neither_the_stars_nor_the_light(scene):

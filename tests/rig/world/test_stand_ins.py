@@ -90,6 +90,18 @@ def test_it_has_its_own_keys(scene):
     assert len(keyed_curves(original.node_tree)) == 1
 
 
+@pytest.mark.parametrize(
+    "edit",
+    [lambda one: setattr(one, "name", "My flicker"), lambda one: one.slots.new("OBJECT", "Ship")],
+)
+def test_its_action_stays_once_it_is_worked_on(scene, edit):
+    share(scene)
+    hole = quick(scene)
+    edit(scene.world.node_tree.animation_data.action)
+    rig.remove_hole(hole)
+    assert [(one.users, list(one.keys())) for one in bpy.data.actions] == [(1, [])] * 2
+
+
 def test_remove_says_that_it_stays(scene, capfd):
     scene.world = None
     quick(scene)
