@@ -61,7 +61,8 @@ def clear_families(
     every = (*shown, *(scene.background_set.objects if scene.background_set else ()))
     clear = {one: found for one in filter(_may_render, every) if (found := finishes(one))}
     families: dict[tuple[Object, bool], list[_Cluster]] = {}
-    for thing in sorted(clear, key=lambda one: -one.dimensions.length):
+    # Rounded, since equal things would otherwise change places as they turn.
+    for thing in sorted(clear, key=lambda one: (-float(f"{one.dimensions.length:.3g}"), one.name)):
         is_fog = any(one.is_fog for one in clear[thing])
         _join(thing, families.setdefault((ancestor(thing), is_fog), []), holes[0])
     sorted_out = []
