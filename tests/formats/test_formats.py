@@ -14,6 +14,7 @@ from bh_lensing.rig.blender.stored import FORMAT_VERSION, VERSION
 from bh_lensing.rig.compositing import bloom
 from bh_lensing.rig.hole.editing import apply_preset, look_of
 from bh_lensing.rig.hole.holes import holes_in, settings_of
+from bh_lensing.rig.hole.scenery import summary, survey
 
 HERE = Path(__file__).parent
 VERSIONS = sorted(int(path.stem) for path in HERE.glob("*.zip"))
@@ -111,3 +112,11 @@ def test_a_preset_brings_the_bloom_that_it_was_saved_with(sample):
     assert bloom.bloom_node(scene).type == "GLARE"
     apply_preset(hole, now)
     assert bloom.bloom_node(scene).type == "GROUP"
+
+
+def test_scenery_has_the_checksum_that_files_from_1_1_hold():
+    """With another, they would be rebuilt unasked at their first render."""
+    scene = scenes.fresh()
+    scenes.add(scene, model="POLYNOMIAL")
+    props.before_camera(scene, props.principled(Alpha=0), 1, 2)
+    assert summary(scene, survey(scene, lenses_objects=True)) == "69752643"

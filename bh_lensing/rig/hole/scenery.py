@@ -20,6 +20,7 @@ from .presence import is_held_out, layer_paths
 
 MOST_POCKETS = 16
 _BOUNCES_FOR_SHADE = 8
+_NEWER = ("overrides_world", "shows_a_sun")
 
 
 @dataclass(frozen=True)
@@ -89,9 +90,16 @@ def _can_shade(scene: Scene, holes: list[Object]) -> bool:
 
 
 def summary(scene: Scene, scenery: Scenery) -> str:
-    """With how each hole comes to be in the scene."""
-    families = sorted((len(one.objects), one.is_fog, one.margin) for one in scenery.clear)
-    flags = [*(vars(scenery) | {"clear": None}).values()]
+    """With how each hole comes to be in the scene.
+
+    What is `_NEWER` counts only where it is set, so that a saved file keeps its nodes.
+    """
+    families = sorted(
+        (len(one.objects), one.is_fog, *filter(None, [one.margin])) for one in scenery.clear
+    )
+    fields = vars(scenery) | {"clear": None}
+    flags = [value for name, value in fields.items() if name not in _NEWER]
+    flags += [name for name in _NEWER if fields[name]]
     places = [
         (layer_paths(scene, hole), len(instancers_of(scene, hole))) for hole in holes_in(scene)
     ]
