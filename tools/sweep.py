@@ -8,12 +8,14 @@ anew, and a random camera. A shot compiles the shaders, so the smaller ones get 
 """
 
 import argparse
+import copy
 import itertools
 import random
 import sys
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -56,6 +58,7 @@ class Shot(NamedTuple):
     views: np.ndarray
     picture: np.ndarray
     overflows: bool
+    dice: random.Random  # as they were before it, so that it can be taken again
 
 
 def _choices(name: str) -> list[Any]:
@@ -145,13 +148,24 @@ def open_sky(style: Style, shots: list[Shot]) -> np.ndarray:
 
 
 def take_shot(scene: Scene, hole: Object, spins: bool, rng: random.Random) -> Shot:
+    dice = copy.copy(rng)
     values, camera = draw_values(spins, rng), scene.camera
     rig.configure(hole, values)
     draw_view(scene, rng)
     picture, overflows = stack.render(scene)
     kind = camera.data.panorama_type if camera.data.type == "PANO" else camera.data.type
     views = scenes.pixel_views(scene)
-    return Shot(values, kind, tuple(camera.location), views, picture[..., :3], bool(overflows))
+    origin = tuple(camera.location)
+    return Shot(values, kind, origin, views, picture[..., :3], bool(overflows), dice)
+
+
+def retake(scene: Scene, hole: Object, spins: bool, shot: Shot) -> Shot:
+    """With a Depth pass, a sample of a dim object is black by chance. A fault stays black."""
+    few, scene.cycles.samples = scene.cycles.samples, 16
+    with sweeping.glow(scene):
+        again = take_shot(scene, hole, spins, shot.dice)
+    scene.cycles.samples = few
+    return again
 
 
 def faults_of(shot: Shot, is_lensed: bool, is_open: np.ndarray | None) -> Iterator[str]:
@@ -182,7 +196,14 @@ def try_switches(
     for shot, is_open in zip(shots, open_sky(style, shots), strict=True):
         is_judged = has_sky and shot.camera == "PERSP"
         tally["against NumPy"] += is_judged
-        for fault in faults_of(shot, settings["lensing"], is_open if is_judged else None):
+        judge = partial(
+            faults_of, is_lensed=settings["lensing"], is_open=is_open if is_judged else None
+        )
+        faults = list(judge(shot))
+        if faults == ["black"]:
+            tally["retaken"] += 1
+            faults = list(judge(retake(scene, hole, bool(settings["spin"]), shot)))
+        for fault in faults:
             tally[fault] += 1
             print(f"  {fault}: {shot.camera} at {shot.origin}, {shot.values}", flush=True)
     return tally
@@ -202,7 +223,7 @@ def main() -> int:
         for switches in batches[number]:
             total += try_switches(scene, hole, switches, rng)
         print(f"After part {number + 1}/{len(batches)}: {dict(total)}", flush=True)
-    return int(bool(total.keys() - {"shots", "against NumPy"}))
+    return int(bool(total.keys() - {"shots", "against NumPy", "retaken"}))
 
 
 if __name__ == "__main__":
