@@ -15,8 +15,8 @@ from ...expr.blender import node
 from ...optics.lamps.stations import MOST_VISITS
 from ..blender import stored
 from ..blender.blocks import new_tree, role_of
-from ..blender.drivers import Source, drive, drive_by_formula, is_animated
-from ..hole.clear_things import ancestor
+from ..blender.drivers import Source, drive, drive_by_formula
+from ..hole.clear_things import ancestor, may_render
 from ..hole.holes import scenes_of
 from ..hole.scenery import takes_light
 
@@ -78,9 +78,7 @@ def _drive_by_centre(socket: NodeSocket, thing: Object) -> None:
 def _lit_objects(hole: Object) -> dict[str, Object]:
     layers = (layer for scene in scenes_of(hole) for layer in scene.view_layers)
     things = (one for layer in layers for one in layer.objects if one and takes_light(one))
-    return {
-        one.name: one for one in things if not one.hide_render or is_animated(one, "hide_render")
-    }
+    return {one.name: one for one in filter(may_render, things)}
 
 
 def _spread_out(hole: Object, things: Sequence[Object]) -> list[Object]:

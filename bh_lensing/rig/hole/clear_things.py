@@ -43,7 +43,12 @@ def clear_families(
     gases, parts_of = {hole.bh_lensing.gas_object for hole in holes}, cache(_parts_of)
 
     def finishes(thing: Object) -> set[Finish]:
-        found, blocks, waiting = set(), set(), list[ID | None]([thing])
+        is_whole = thing in gases or thing.type == "VOLUME"
+        return finishes_behind(frozenset([thing] if is_whole else parts_of(thing)))
+
+    @cache  # the many instances of one collection share a walk
+    def finishes_behind(parts: frozenset[ID | None]) -> set[Finish]:
+        found, blocks, waiting = set(), set(), list(parts)
         while waiting:
             block = waiting.pop()
             if block is None or block in blocks or block in gases:
@@ -59,7 +64,7 @@ def clear_families(
 
     shown = dict.fromkeys(thing for layer in scene.view_layers for thing in layer.objects if thing)
     every = (*shown, *(scene.background_set.objects if scene.background_set else ()))
-    clear = {one: found for one in filter(_may_render, every) if (found := finishes(one))}
+    clear = {one: found for one in filter(may_render, every) if (found := finishes(one))}
     families: dict[tuple[Object, bool], list[_Cluster]] = {}
     # Rounded, since equal things would otherwise change places as they turn.
     for thing in sorted(clear, key=lambda one: (-float(f"{one.dimensions.length:.3g}"), one.name)):
@@ -112,14 +117,14 @@ def _middle(thing: Object) -> Vector:
     return thing.matrix_world @ Vector(np.mean(thing.bound_box, axis=0))
 
 
-def _may_render(thing: Object) -> bool:
+def may_render(thing: Object) -> bool:
     return not thing.hide_render or is_animated(thing, "hide_render")
 
 
 def _parts_of(block: ID) -> list[ID | None]:
     """The materials, and the blocks with materials, that it may render. In doubt, it does."""
     if isinstance(block, Collection):
-        return [one for one in block.all_objects if _may_render(one)]
+        return [one for one in block.all_objects if may_render(one)]
     if isinstance(block, NodeTree):
         sockets = (one for node in block.nodes for one in node.inputs if one.type in _OF_GEOMETRY)
         named = ("node_tree", *(kind.lower() for kind in _OF_GEOMETRY))
