@@ -1,6 +1,6 @@
 """Blender's own nodes as expressions: scene inputs, closures, geometry. Node trees only."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -47,6 +47,11 @@ def node(idname: str, inputs: Mapping[Any, Value | Given] | None = None, **prope
     return Node(make("node", Kind.OPAQUE, args, (idname, tuple(inputs), tuple(properties.items()))))
 
 
+def fed(feed: Callable[[Any], None]) -> Scalar:
+    """A value that a function gives to a socket, as by adding a driver."""
+    return make("fed", Kind.SCALAR, detail=feed)
+
+
 def emission(colour: Value) -> Light:
     return node("ShaderNodeEmission", {"Color": colour}).light()
 
@@ -90,8 +95,7 @@ def choose_per_frame(condition: Scalar, then: Expr, otherwise: Expr) -> Expr:
         return then if condition.detail else otherwise
     if then is otherwise:
         return then
-    sides = (unfolded(one) if one.op == "constant" else one for one in (then, otherwise))
-    return _either(condition, *sides)
+    return _either(condition, unfolded(then), unfolded(otherwise))
 
 
 @group("For This Frame")
@@ -100,6 +104,7 @@ def _either(condition: Scalar, then: Expr, otherwise: Expr) -> Expr:
     return make("either", then.kind, (condition, then, otherwise))
 
 
+@group("Is Cycles")
 def unrolls_loops() -> Scalar:
     """1 in Cycles. EEVEE keeps the loop, and `choose_per_frame` takes what it cannot fold for 0."""
     return repeat(1, constant(0), lambda _, count: count + 1)

@@ -6,8 +6,8 @@ Here an opaque expression is a whole image, with its alpha.
 from typing import Any
 
 from .blender import Given, node
-from .functions import floor, vector
-from .graph import Expr, Kind, Scalar, Value, Vector
+from .functions import floor
+from .graph import Expr, Kind, Scalar, Value, Vector, make
 from .nodes import TreeWriter
 from .structure import Loop
 
@@ -50,8 +50,8 @@ def read(image: Image, where: Vector, wraps: bool = False, nearest: bool = False
 
 def split(image: Image) -> tuple[Vector, Scalar]:
     """Colour and alpha."""
-    parts = node("CompositorNodeSeparateColor", {0: image})
-    return vector(parts.scalar(0), parts.scalar(1), parts.scalar(2)), parts.scalar(3)
+    alpha = node("CompositorNodeSeparateColor", {0: image}).scalar("Alpha")
+    return make("converted", Kind.VECTOR, (image,)), alpha
 
 
 def join(colour: Vector, alpha: Value) -> Image:

@@ -61,6 +61,12 @@ def _compute(node: Expr, args: list[Any], tables: Tables) -> Any:
             body = node.detail
             known = dict(zip(body.parameters, args, strict=True))
             return _run([value for _, value in body.results], known, tables)
+        case "closure":
+            return node.detail, args
+        case "evaluate":
+            (body, shared), *own = args
+            known = dict(zip(body.parameters, (*own, *shared), strict=True))
+            return _run([value for _, value in body.results], known, tables)
         case "repeat":
             return _repeat(node.detail, args, tables)
         case "when":

@@ -8,57 +8,62 @@ inlines them, and the shader that is compiled is the same.
 import functools
 import inspect
 from collections import Counter, defaultdict
-from collections.abc import Callable, Container, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from . import functions as f
 from .graph import Expr, Kind, ordered, variable
 from .structure import Function
+from .textures import noise
 
 # A to D are numbers, and U to X vectors. Blender would take a decimal point for a copy's number.
 _FORMULAS: dict[str, Callable[..., Expr]] = {
     "A + B": lambda a, b: a + b,
-    "A + B + C": lambda a, b, c: a + b + c,
+    "A + B / C": lambda a, b, c: a + b / c,
     "A - B": lambda a, b: a - b,
     "1 - A": lambda a: 1 - a,
+    "A - B * C": lambda a, b, c: a - b * c,
     "A * B": lambda a, b: a * b,
     "A * A": lambda a: a * a,
     "A * B * C": lambda a, b, c: a * b * c,
-    "A * B - C": lambda a, b, c: a * b - c,
-    "A - B * C": lambda a, b, c: a - b * c,
+    "A * (B + C)": lambda a, b, c: a * (b + c),
+    "A * (B - C)": lambda a, b, c: a * (b - c),
+    "A * (B * C + D)": lambda a, b, c, d: a * (b * c + d),
     "A * B + C * D": lambda a, b, c, d: a * b + c * d,
+    "A * B * C + D": lambda a, b, c, d: a * b * c + d,
+    "A * B ^ C": lambda a, b, c: a * b**c,
     "A / B": lambda a, b: a / b,
     "A * B / C": lambda a, b, c: a * b / c,
-    "A / B - 1": lambda a, b: a / b - 1,
     "A / max(B, C)": lambda a, b, c: a / f.maximum(b, c),
-    "A ^ B": lambda a, b: a**b,
     "A < B": lambda a, b: a < b,
     "A > 0": lambda a: a > 0,
     "A if B < C": lambda a, b, c: a * (b < c),
+    "A after U": lambda a, u: f.computed_after(a, u),
     "abs(A)": lambda a: abs(a),
-    "abs(A) < 1/2": lambda a: abs(a) < 0.5,
     "min(A, B)": lambda a, b: f.minimum(a, b),
-    "min(A * B, C)": lambda a, b, c: f.minimum(a * b, c),
     "max(A, B)": lambda a, b: f.maximum(a, b),
     "max(A - B, C)": lambda a, b, c: f.maximum(a - b, c),
-    "clamp(A)": lambda a: f.clamp(a),
     "sqrt(A)": lambda a: f.sqrt(a),
     "exp(A)": lambda a: f.exp(a),
     "log(A)": lambda a: f.log(a),
     "sin(A)": lambda a: f.sin(a),
     "cos(A)": lambda a: f.cos(a),
     "mix(A, B, C)": lambda a, b, c: f.mix(a, b, c),
+    "mix(A, B, C < D)": lambda a, b, c, d: f.mix(a, b, c < d),
     "smoothstep(A, B, C)": lambda a, b, c: f.smoothstep(a, b, c),
+    "noise(U, A, B)": lambda u, a, b: noise(u, a, b),
+    "A ^ B": lambda a, b: a**b,
     "U + V": lambda u, v: u + v,
     "U + V + W + X": lambda u, v, w, x: u + v + w + x,
     "U - V": lambda u, v: u - v,
     "U * V": lambda u, v: u * v,
     "U / V": lambda u, v: u / v,
+    "U * V + W": lambda u, v, w: u * v + w,
     "U * A": lambda u, a: u * a,
     "U * A + V": lambda u, a, v: u * a + v,
-    "U + V * A": lambda u, v, a: u + v * a,
     "mix(U, V, A)": lambda u, v, a: f.mix(u, v, a),
     "dot(U, V)": lambda u, v: f.dot(u, v),
+    "dot(U, sin(V * A))": lambda u, v, a: f.dot(u, f.sin(v * a)),
     "cross(U, V)": lambda u, v: f.cross(u, v),
     "length(U)": lambda u: f.length(u),
     "distance(U, V)": lambda u, v: f.distance(u, v),
@@ -106,7 +111,7 @@ def _step(node: Expr, private: Container[Expr]) -> Step:
     if node.op == "multiply" and args[0].kind is not args[1].kind:
         return Step("scale", args if args[0].kind is Kind.VECTOR else args[::-1])
     if node.op == "call":
-        return Step("call", tuple(arg.args[0] if _is_unfolded(arg) else arg for arg in args))
+        return Step("call", tuple(map(folded, args)))
     return Step(node.op, args)
 
 
@@ -116,26 +121,42 @@ def _can_fuse(product: Expr, total: Expr) -> bool:
     )
 
 
-def _is_unfolded(node: Expr) -> bool:
-    return node.op == "add" and node.args[0].op == "constant" and node.args[1].detail == 0
+def folded(node: Expr) -> Expr:
+    """Undoes `unfolded`, for a socket that can hold the constant itself."""
+    is_unfolded = node.op == "add" and node.args[0].op == "constant" and node.args[1].detail == 0
+    return node.args[0] if is_unfolded else node
 
 
 def _as_formula(root: Expr, steps: Mapping[Expr, Step], private: Container[Expr]) -> Step | None:
-    def fits(part: Expr, node: Expr) -> bool:
+    def fitted(
+        pairs: Sequence[tuple[Expr, Expr]], bound: dict[Expr, Expr]
+    ) -> dict[Expr, Expr] | None:
+        """The pattern's parts against nodes, one by one."""
+        if not pairs:
+            return bound
+        (part, node), *rest = pairs
         if part.op == "variable":
-            return bound.setdefault(part, node) is node
+            return fitted(rest, bound | {part: node}) if bound.get(part, node) is node else None
         if part.op == "constant":
-            return part is node
+            return fitted(rest, bound) if part is node else None
         if node.kind is not part.kind or not (node is root or node in private):
-            return False
+            return None
         wanted, step = pattern.steps[part], steps[node]
-        return wanted.op == step.op and all(map(fits, wanted.args, step.args))
+        for args in _orders(step) if wanted.op == step.op else ():
+            if found := fitted([*zip(wanted.args, args, strict=True), *rest], bound):
+                return found
+        return None
 
     for pattern in _patterns().get((steps[root].op, root.kind), ()):
-        bound: dict[Expr, Expr] = {}
-        if fits(pattern.formula.results[0][1], root):
+        if bound := fitted([(pattern.formula.results[0][1], root)], {}):
             return Step(pattern.formula, tuple(bound[one] for one in pattern.formula.parameters))
     return None
+
+
+def _orders(step: Step) -> Iterator[tuple[Expr, ...]]:
+    yield step.args
+    if step.op in ("add", "multiply", "multiply_add"):
+        yield step.args[1], step.args[0], *step.args[2:]
 
 
 @functools.cache

@@ -1,16 +1,17 @@
 """The node emitter: turns expressions into shader, compositor or geometry nodes."""
 
 import math
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
-from .bundles import Bundle, Port, joined, ports_of, sources_of
-from .formulas import Formula, Step, steps_to
-from .graph import Expr, Kind, constant, item, variable
+from .bundles import Bundle, Port, ports_of, sources_of
+from .formulas import Formula, Step, folded, steps_to
+from .graph import Expr, Kind, constant, item, make, ordered, variable
 from .primitives import PRIMITIVES
-from .structure import Function, Loop, everything_behind, unfolded
+from .structure import Function, Loop, Signature, Written, everything_behind
 from .textures import Stops
 from .wiring import ITEM_TYPES, Edit, Item, Wiring
 
@@ -29,6 +30,7 @@ GROUP_NODES = {
 _FILTERS = {"texel": "Closest", "picture": "Linear", "cubic": "Cubic"}
 # Cycles compares each node with all others of its type, so fewer Math nodes compile much faster.
 _AS_CLAMPS = {"maximum": (1, (2, 3.4e38)), "minimum": (2, (1, -3.4e38))}
+_FOLDING = ("constant", "vector", "separate", "item", "clamp", "mix")
 # Operation and output of the Vector Math node.
 _VECTOR_MATH = {
     "dot": ("DOT_PRODUCT", 1),
@@ -49,6 +51,8 @@ class Library:
     _built: dict[Function, Any] = field(default_factory=dict)
 
     def tree_of(self, function: Function) -> Any:
+        if isinstance(function, Written):
+            return function.tree
         if function not in self._built:
             self._built[function] = self.build(function)
         return self._built[function]
@@ -77,6 +81,7 @@ class TreeWriter(Wiring):
         self.library = library
         self._values: dict[Expr, Any] = {}
         self._bundles: list[Bundle] = []
+        self._joins: dict[tuple[Any, ...], Any] = {}
         self._uses_bundles = tree.bl_idname == "ShaderNodeTree"
         # The compositor does not inline a group: it makes a whole image of each of its sockets.
         self._uses_formulas = library.has_formulas and tree.bl_idname != "CompositorNodeTree"
@@ -87,10 +92,9 @@ class TreeWriter(Wiring):
         inputs, outputs = ports_of(function, self._uses_bundles)
         given = self._unpack(inputs, self.open_group(function), function.parameters, True)
         self._values.update(zip(function.parameters, given, strict=True))
-        results = [value for _, value in function.results]
+        results = [folded(value) for _, value in function.results]
         self._plan([*results, *extras])
-        self._bundles.clear()  # callers count on a bundle of results holding nothing else
-        self.close_group(self._pack(outputs, results))
+        self.close_group(self._pack(outputs, results, is_exact=True))
 
     def open_group(self, function: Function) -> Any:
         """Gives the tree the function's sockets, and returns those of its inputs."""
@@ -105,7 +109,7 @@ class TreeWriter(Wiring):
                 for port in ports
             ]
         )
-        return self.add("NodeGroupInput").outputs
+        return self.add("NodeGroupInput").outputs if inputs else ()
 
     def close_group(self, results: Sequence[Any]) -> None:
         self._later("NodeGroupOutput", dict(enumerate(results)))
@@ -116,15 +120,20 @@ class TreeWriter(Wiring):
         return self._finish(self._plan(roots))
 
     def _plan(self, roots: Sequence[Expr]) -> list[Any]:
-        for node, step in steps_to(roots, self._values, self._uses_formulas).items():
+        steps = steps_to(roots, self._values, self._uses_formulas)
+        readers = Counter([*roots, *(arg for step in steps.values() for arg in step.args)])
+        for node, step in steps.items():
             self._values[node] = self._emit(node, step)
+            if node.op == "fed" and readers[node] > 1:
+                self._values[node] = self.add("ShaderNodeValue").outputs[0]
+                self._connect_later(node.detail, self._values[node])
         return [self._values[root] for root in roots]
 
     def _plan_zone(self, roots: Sequence[Expr]) -> list[Any]:
         """The bundles that a zone makes cannot be reached from outside it."""
-        outside = len(self._bundles)
+        outside = self._bundles.copy(), self._joins.copy()
         values = self._plan(roots)
-        del self._bundles[outside:]
+        self._bundles, self._joins = outside
         return values
 
     def given(self, socket: Any, kind: Kind) -> Expr:
@@ -151,17 +160,17 @@ class TreeWriter(Wiring):
                 values[position] = Item(sockets[index], name, carried[position].kind)
         return values
 
-    def _pack(self, ports: Sequence[Port], carried: Sequence[Expr]) -> list[Any]:
-        """A value for each port."""
+    def _pack(self, ports: Sequence[Port], carried: Sequence[Expr], is_exact: bool) -> list[Any]:
+        """A value for each port. Callers count on a bundle of results holding nothing else."""
         return [
-            self._bundle({name: carried[position] for name, position in port.items.items()})
+            self._bundle({name: carried[at] for name, at in port.items.items()}, is_exact)
             if port.items
             else self._values[carried[port.position]]
             for port in ports
         ]
 
-    def _bundle(self, wanted: Mapping[str, Expr]) -> Any:
-        new, parts = sources_of(wanted, self._bundles)
+    def _bundle(self, wanted: Mapping[str, Expr], is_exact: bool) -> Any:
+        new, parts = sources_of(wanted, self._bundles, is_exact)
         if new:
             values = {name: self._values[one] for name, one in new.items()}
             combined = self._later("NodeCombineBundle", values)
@@ -170,15 +179,15 @@ class TreeWriter(Wiring):
             self._bundles.append(parts[0])
         if len(parts) == 1:
             return parts[0].socket
-        # The link that is made last comes first.
-        whole = self._later("NodeJoinBundle", {0: [one.socket for one in reversed(parts)]})[0]
-        self._bundles.append(Bundle(whole, joined(parts), parts[-1].may_hold_more, True))
-        return whole
+        sockets = tuple(one.socket for one in reversed(parts))  # the last link made comes first
+        if sockets not in self._joins:
+            self._joins[sockets] = self._later("NodeJoinBundle", {0: list(sockets)})[0]
+        return self._joins[sockets]
 
     def _call(self, call: Expr, args: Sequence[Expr]) -> list[Any]:
         function = call.detail
         inputs, outputs = ports_of(function, self._uses_bundles)
-        placed = self._group(function, self._pack(inputs, args))
+        placed = self._group(function, self._pack(inputs, args, is_exact=False))
         results = [item(call, i, value.kind) for i, (_, value) in enumerate(function.results)]
         return self._unpack(outputs, placed, results, False)
 
@@ -213,8 +222,10 @@ class TreeWriter(Wiring):
             operation, output = _VECTOR_MATH[node.op]
             return self._later("ShaderNodeVectorMath", numbered, operation=operation)[output]
         match node.op:
-            case "constant" | "given":
+            case "constant" | "given" | "fed":
                 return node.detail
+            case "converted":  # by the link
+                return args[0]
             case "item":
                 return args[0][node.detail]
             case "vector":
@@ -268,9 +279,9 @@ class TreeWriter(Wiring):
             case "either":
                 return self._either(node.kind, *args)
             case "closure":
-                return self._closure(node.detail)
+                return self._closure(node.detail, len(args))
             case "evaluate":
-                return self._evaluate(node.detail, *args)
+                return self._evaluate(node.detail, args)
             case "sample":
                 return self._sample(node.detail, numbered)
             case "capture":
@@ -309,20 +320,22 @@ class TreeWriter(Wiring):
             self._connect_later(value, placed.inputs[f"Value {index}"])
         return placed.outputs
 
-    def _closure(self, body: Function) -> Any:
+    def _closure(self, body: Function, shared: int) -> Any:
         opening, closing = self.add("NodeClosureInput"), self.add("NodeClosureOutput")
         opening.pair_with_output(closing)
-        _give_signature(closing, [name for name, _ in body.results])
-        self._values[body.parameters[0]] = opening.outputs[0]
+        own = body.parameters[: len(body.parameters) - shared]
+        results = tuple((name, value.kind) for name, value in body.results)
+        _give_signature(closing, Signature(tuple((one.detail, one.kind) for one in own), results))
+        self._values.update(zip(own, opening.outputs, strict=False))
         for position, value in enumerate(self._plan_zone([value for _, value in body.results])):
             self._connect_later(value, closing.inputs[position])
         return closing.outputs[0]
 
-    def _evaluate(self, names: Sequence[str], closure: Any, argument: Any) -> Any:
+    def _evaluate(self, signature: Signature, args: Sequence[Any]) -> Any:
         placed = self.add("NodeEvaluateClosure")
-        _give_signature(placed, names)
-        self._connect_later(closure, placed.inputs[0])
-        self._connect_later(argument, placed.inputs[1])
+        _give_signature(placed, signature)
+        for position, value in enumerate(args):
+            self._connect_later(value, placed.inputs[position])
         return placed.outputs
 
     def _image(self, name: str, where: Any, interpolation: str) -> Any:
@@ -362,16 +375,15 @@ class TreeWriter(Wiring):
         if any(node.op == "repeat" for node in everything_behind(loop.next_state, loop.shared)):
             # EEVEE may declare a shared value after an inner loop, out of reach of what follows the
             # outer one. Not so if the zone waits for it. Nothing reads the sum.
-            shared = [one for one in loop.shared if one.kind in (Kind.SCALAR, Kind.VECTOR)]
             items.append(("Shared", Kind.VECTOR))
-            first += self._plan([sum(shared, constant((0, 0, 0)))])
+            first += self._plan([sum(_declared(loop), constant((0, 0, 0)))])
         opening, closing = self._zone(self._plan([loop.count])[0], items)
         for position, value in enumerate(first):
             self._connect_later(value, opening.inputs[position + 1])
         self._values.update(zip((loop.index, *loop.state), opening.outputs, strict=False))
         # EEVEE updates the state item by item, so one that takes another's value needs a copy.
         next_state = [
-            unfolded(new) if new in loop.state and new is not old else new
+            make("add", new.kind, (new, 0)) if new in loop.state and new is not old else new
             for new, old in zip(loop.next_state, loop.state, strict=True)
         ]
         for position, value in enumerate(self._plan_zone(next_state)):
@@ -379,10 +391,21 @@ class TreeWriter(Wiring):
         return closing.outputs
 
 
-def _give_signature(node: Any, results: Sequence[str]) -> None:
-    node.input_items.new("FLOAT", "At")
-    for name in results:
-        node.output_items.new("FLOAT", _title(name))
+def _declared(loop: Loop) -> list[Expr]:
+    """The shared values that do not fold to constants."""
+    steady = set(loop.steady)
+    for node in ordered(loop.shared, steady):
+        folds = node.op in PRIMITIVES or node.op in _FOLDING
+        if folds and steady.issuperset(node.args):
+            steady.add(node)
+    numbers = (one for one in loop.shared if one.kind in (Kind.SCALAR, Kind.VECTOR))
+    return [one for one in numbers if one not in steady]
+
+
+def _give_signature(node: Any, signature: Signature) -> None:
+    for items, parts in zip((node.input_items, node.output_items), signature, strict=True):
+        for name, kind in parts:
+            items.new(ITEM_TYPES[kind], _title(name))
 
 
 def _title(name: str) -> str:

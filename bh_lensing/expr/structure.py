@@ -8,7 +8,7 @@ import inspect
 import operator
 from collections import Counter
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple, cast
 from weakref import WeakValueDictionary
 
 from .graph import Expr, Kind, Scalar, Value, constant, item, make, ordered, variable
@@ -44,6 +44,12 @@ def refill(nest: Any, values: Iterable[Any]) -> Any:
     return _refill(nest, iter(values))
 
 
+def pairwise[N](join: Callable[[Expr, Expr], Expr], first: N, second: N) -> N:
+    """Two nests of one shape, joined value by value."""
+    pairs = zip(leaves(first), leaves(second), strict=True)
+    return refill(first, (join(a, b) for (_, a), (_, b) in pairs))
+
+
 def _refill(nest: Any, values: Iterator[Any]) -> Any:
     if isinstance(nest, Expr):
         return next(values)
@@ -57,12 +63,45 @@ def _refill(nest: Any, values: Iterator[Any]) -> Any:
     return type(nest)(**dict(zip(names, new, strict=True))) if names else tuple(new)
 
 
-def _fields(nest: Any, name: str) -> Iterator[tuple[Expr, tuple[str, str]]]:
-    """As `Function.fields`. A field is named with its class, and so alike in any nest."""
+class Field(NamedTuple):
+    """Where a value lies in a group's arguments or result."""
+
+    value: Expr
+    nest: str
+    name: str  # with its class, and so alike in any nest
+    in_dataclass: bool  # which is as a rule handed on whole, where a named tuple is taken apart
+
+
+def _fields(nest: Any, name: str) -> Iterator[Field]:
+    """Each part of a plain tuple is a nest of its own, unless all are expressions."""
+    if _is_several(nest):
+        for index, part in enumerate(nest):
+            yield from _fields(part, _numbered(name, index + 1))
+        return
     seen: Counter[str] = Counter()
     for label, value in _labelled(nest, name):
         seen[label] += 1
-        yield value, (name, label if seen[label] == 1 else f"{label} {seen[label]}")
+        yield Field(value, name, _numbered(label, seen[label]), dataclasses.is_dataclass(nest))
+
+
+def _result_fields(result: Any, title: str) -> tuple[Field, ...]:
+    """So is each dataclass in a named tuple, which a caller hands on by itself."""
+    named = result._asdict() if hasattr(result, "_asdict") else {}
+    apart = {
+        key: one for key, one in named.items() if dataclasses.is_dataclass(one) or _is_several(one)
+    }
+    rest = result._replace(**dict.fromkeys(apart)) if apart else result
+    return tuple(
+        field for key, one in {title: rest, **apart}.items() for field in _fields(one, key)
+    )
+
+
+def _is_several(nest: Any) -> bool:
+    return type(nest) is tuple and not all(isinstance(part, Expr) for part in nest)
+
+
+def _numbered(name: str, occurrence: int) -> str:
+    return name if occurrence == 1 else f"{name} {occurrence}"
 
 
 def _labelled(nest: Any, label: str) -> Iterator[tuple[str, Expr]]:
@@ -84,8 +123,31 @@ class Function:
     parameters: tuple[Expr, ...]
     results: tuple[tuple[str, Expr], ...]
     scripted: bool = False
-    # For each parameter and result that is a field: the nest that has it, and its name there.
-    fields: Mapping[Expr, tuple[str, str]] = dataclasses.field(default_factory=dict)
+    parameter_fields: tuple[Field, ...] = ()
+    result_fields: tuple[Field, ...] = ()
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Written(Function):
+    """One whose node group its maker has written already."""
+
+    tree: Any = None
+
+
+def as_written(tree: Any, title: str, result: Any) -> Written:
+    """A function of no arguments that gives a nest."""
+    computed = {value: name for name, value in leaves(result, title) if value.op != "constant"}
+    results = tuple((name, value) for value, name in computed.items())
+    return Written(title, (), results, result_fields=_result_fields(result, title), tree=tree)
+
+
+def called[N](
+    body: Function, args: Iterable[Expr], result: N, passed: Mapping[Expr, Expr] = {}
+) -> N:
+    """The body's nest of results, as a caller gets it. `passed` maps parameters to arguments."""
+    placed = make("call", Kind.OPAQUE, args, body)
+    outside = {value: item(placed, i, value.kind) for i, (_, value) in enumerate(body.results)}
+    return refill(result, (outside.get(one, passed.get(one, one)) for _, one in leaves(result)))
 
 
 # With these two, arguments that differ only in what a function ignores give the same group.
@@ -99,7 +161,8 @@ def _parameter(name: str, kind: Kind, _occurrence: int) -> Expr:
 
 def unfolded(value: Value) -> Expr:
     """A constant that groups take through a socket, so that one group serves every such value."""
-    return make("add", constant(value).kind, (value, 0))
+    value = constant(value)
+    return make("add", value.kind, (value, 0)) if value.op == "constant" else value
 
 
 def group[**P, R](title: str, scripted: bool = False) -> Callable[[Callable[P, R]], Callable[P, R]]:
@@ -125,20 +188,27 @@ def group[**P, R](title: str, scripted: bool = False) -> Callable[[Callable[P, R
                 inputs.append(slot if baked else _parameter(name, slot.kind, seen[name]))
             arguments = refill(shape, inputs)
             result = function(*arguments)  # type: ignore[call-arg]
-            # What passes straight through needs no socket.
+            named = zip(signature.parameters, arguments, strict=True)
+            taken = tuple(field for name, one in named for field in _fields(one, name))
+            given = _result_fields(result, title)
+            # What passes straight through needs no socket, unless a bundle gives it a new name.
+            known_as = {(field.value, field.name) for field in taken}
+            renamed = {
+                one.value
+                for one in given
+                if one.in_dataclass and (one.value, one.name) not in known_as
+            }
             computed = {
                 value: name
                 for name, value in leaves(result, title)
-                if value.op != "constant" and value not in inputs
+                if value.op != "constant" and (value not in inputs or value in renamed)
             }
             needed = set(ordered(computed))
             used = [i for i, one in enumerate(inputs) if one in needed and one.op == "variable"]
             results = tuple((name, value) for value, name in computed.items())
             body = (title, tuple(inputs[i] for i in used), results, scripted)
-            fields = dict(_fields(result, title))
-            for name, argument in zip(signature.parameters, arguments, strict=True):
-                fields.update(_fields(argument, name))
-            return _functions.setdefault(body, Function(*body, fields)), used, (inputs, result)
+            made = _functions.setdefault(body, Function(*body, taken, given))
+            return made, used, (inputs, result)
 
         @functools.wraps(function)
         def call(*args: P.args, **kwargs: P.kwargs) -> R:
@@ -147,11 +217,8 @@ def group[**P, R](title: str, scripted: bool = False) -> Callable[[Callable[P, R
             given = [value for _, value in leaves(bound.args)]
             slots = (one if one.op == "constant" else make("slot", one.kind) for one in given)
             body, used, (inputs, result) = trace(refill(bound.args, slots))
-            placed = make("call", Kind.OPAQUE, (given[i] for i in used), body)
-            outside = dict(zip(inputs, given, strict=True))
-            for index, (_, value) in enumerate(body.results):
-                outside[value] = item(placed, index, value.kind)
-            return refill(result, (outside.get(value, value) for _, value in leaves(result)))
+            passed = dict(zip(inputs, given, strict=True))
+            return called(body, (given[i] for i in used), result, passed)
 
         return call
 
@@ -168,6 +235,7 @@ class Loop:
     next_state: tuple[Expr, ...]
     shared: tuple[Expr, ...]
     done: Expr | None
+    steady: tuple[Expr, ...]
 
 
 def repeat[S](
@@ -175,10 +243,12 @@ def repeat[S](
     first: S,
     step: Callable[[Scalar, S], S],
     until: Callable[[S], Scalar] | None = None,
+    steady: Any = (),
 ) -> S:
     """Applies `step(index, state)` `count` times. An expression must fold to a constant.
 
     `until` is asked before each step and ends the loop early. Node trees cannot do that.
+    `steady` is a nest of values that Blender will fold to constants, which spares a few nodes.
     """
     start = list(leaves(first, "state"))
     index = variable("index")
@@ -190,7 +260,15 @@ def repeat[S](
 
     roots = next_state if done is None else (*next_state, done)
     shared = _shared((constant(count), *roots), (index, *state))
-    body = Loop(constant(count), index, state, next_state, shared, done)
+    body = Loop(
+        constant(count),
+        index,
+        state,
+        next_state,
+        shared,
+        done,
+        tuple(one for _, one in leaves(steady)),
+    )
     loop = make("repeat", Kind.OPAQUE, (*(value for _, value in start), *shared), body)
     return refill(first, (item(loop, i, value.kind) for i, value in enumerate(state)))
 
@@ -205,29 +283,39 @@ def _shared(roots: Sequence[Expr], own: Iterable[Expr]) -> tuple[Expr, ...]:
     return tuple(dict.fromkeys(r for r in reads if r not in varying and r.op != "constant"))
 
 
+class Signature(NamedTuple):
+    arguments: tuple[tuple[str, Kind], ...]
+    results: tuple[tuple[str, Kind], ...]
+
+
 @dataclasses.dataclass(frozen=True)
 class Closure[R]:
-    """A function of one scalar, as a value. A group that takes one is built once for all of them.
+    """A function, as a value. A group that takes one is built once for all of them.
 
-    Blender inlines it, so it costs a ray nothing. Node trees only.
+    Blender inlines it, so it costs a ray nothing. Not in OSL.
     """
 
     value: Expr
-    shape: type[R]  # a named tuple of scalars
+    shape: Callable[..., R]  # makes the result from its parts
+    signature: Signature
 
     @staticmethod
-    def of[T](function: Callable[[Scalar], T]) -> Closure[T]:
-        argument = variable("argument")
-        result = function(argument)
-        results = tuple(leaves(result))
-        shared = _shared([value for _, value in results], [argument])
-        body = Function("Closure", (argument, *shared), results)
-        return Closure(make("closure", Kind.FUNCTION, shared, body), type(result))
+    def of[T](function: Callable[..., T], **kinds: Kind) -> Closure[T]:
+        """It must give an expression, or a named tuple of them."""
+        arguments = [variable(name, kind) for name, kind in kinds.items()]
+        result = function(*arguments)
+        results = tuple(leaves(result, "result"))
+        shared = _shared([value for _, value in results], arguments)
+        body = Function("Closure", (*arguments, *shared), results)
+        signature = Signature(tuple(kinds.items()), tuple((a, b.kind) for a, b in results))
+        shape = constant if isinstance(result, Expr) else type(result)
+        made = make("closure", Kind.FUNCTION, shared, body)
+        return Closure(made, cast(Callable[..., T], shape), signature)
 
-    def __call__(self, argument: Value) -> R:
-        names = self.shape._fields  # type: ignore[attr-defined]
-        placed = make("evaluate", Kind.OPAQUE, (self.value, argument), names)
-        return self.shape(*(item(placed, index, Kind.SCALAR) for index in range(len(names))))
+    def __call__(self, *arguments: Value) -> R:
+        placed = make("evaluate", Kind.OPAQUE, (self.value, *arguments), self.signature)
+        kinds = (kind for _, kind in self.signature.results)
+        return self.shape(*(item(placed, index, kind) for index, kind in enumerate(kinds)))
 
 
 def everything_behind(roots: Iterable[Expr], known: Container[Expr] = ()) -> Iterator[Expr]:

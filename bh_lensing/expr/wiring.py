@@ -9,7 +9,12 @@ from .layout import arrange
 
 type Edit = Callable[[], object]
 
-ITEM_TYPES = {Kind.SCALAR: "FLOAT", Kind.VECTOR: "VECTOR", Kind.LIGHT: "SHADER"}
+ITEM_TYPES = {
+    Kind.SCALAR: "FLOAT",
+    Kind.VECTOR: "VECTOR",
+    Kind.LIGHT: "SHADER",
+    Kind.FUNCTION: "CLOSURE",
+}
 
 
 class Planned:
@@ -37,7 +42,7 @@ class Item(NamedTuple):
 
 
 class Wiring:
-    """A value is a socket, an `Output`, an `Item` or a literal."""
+    """A value is a socket, an `Output`, an `Item`, a literal, or a function that feeds a socket."""
 
     def __init__(self, tree: Any, apply: Callable[[Sequence[Edit]], None]) -> None:
         self.tree = tree
@@ -65,6 +70,8 @@ class Wiring:
         if hasattr(value, "is_output"):
             link = self.tree.links.new(value, socket)
             self._links.append((link.from_node, link.to_node))  # `socket.node` is a search
+        elif callable(value):
+            value(socket)
         elif socket.type in ("VECTOR", "RGBA"):
             triple = value if isinstance(value, tuple) else (value,) * 3
             socket.default_value = (*triple, 1.0)[: len(socket.default_value)]

@@ -3,9 +3,10 @@
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from ..expr import Light, Scalar, Vector, constant, group
+from ..expr import Expr, Kind, Light, Scalar, Vector, constant, group
 from ..expr.blender import both, choose_per_frame, emission, portal
 from ..expr.functions import maximum, minimum, mix, vector
+from ..expr.structure import Closure
 from .sky.stars import Stars
 
 OPAQUE = 1e-4  # a transmittance behind which nothing more is looked for
@@ -66,22 +67,49 @@ class Backdrop:
     stars: Stars | None = None  # beside the colour
     gas_tint: Vector = _WHITE  # of what is laid over it
 
-    @property
-    def per_ray(self) -> tuple[Vector, ...]:
-        return (self.colour, *(self.onward or ())[:3])
-
     def behind(self, veil: Veil) -> Light:
-        light = veil.light * self.gas_tint + self.colour * veil.transmittance
-        shader = (
-            _with_portal(light, veil.transmittance, self.onward) if self.onward else emission(light)
-        )
+        shader = self._lit(*veil, self.colour)
         return both(shader, self.stars.glow(veil.transmittance)) if self.stars else shader
+
+    def _lit(self, light: Vector, transmittance: Scalar, colour: Vector) -> Light:
+        light = light * self.gas_tint + colour * transmittance
+        return _with_portal(light, transmittance, self.onward) if self.onward else emission(light)
 
     def settled(self, after: Scalar | None = None) -> "Backdrop":
         """With its stars in its colour, which is then smaller to compile but skips nothing."""
         if self.stars is None:
             return self
         return replace(self, colour=self.colour + self.stars.colour(after), stars=None)
+
+
+@dataclass(frozen=True)
+class Meter(Backdrop):
+    """Black, and gives what is in front of it as a value instead of a shader."""
+
+    of_light: bool = True
+
+    def behind(self, veil: Veil) -> Expr:
+        return veil.light if self.of_light else veil.transmittance
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sealed(Backdrop):
+    """In one form for every host, so that the groups which draw over it are built once."""
+
+    lit: Closure[Light]
+    per_ray: Vector  # it needs all that the backdrop keeps on Cycles' stack
+
+    def _lit(self, light: Vector, transmittance: Scalar, colour: Vector) -> Light:
+        return self.lit(light, transmittance, colour)
+
+
+@group("Backdrop")
+def sealed(backdrop: Backdrop) -> Sealed:
+    lit = Closure.of(
+        backdrop._lit, light=Kind.VECTOR, transmittance=Kind.SCALAR, colour=Kind.VECTOR
+    )
+    per_ray = sum((backdrop.onward or ())[:3], backdrop.colour)
+    return Sealed(backdrop.colour, stars=backdrop.stars, lit=lit, per_ray=per_ray)
 
 
 @group("Onward")

@@ -6,25 +6,30 @@ from collections.abc import Sequence
 from ..expr import Scalar, Vector, constant, group
 from ..expr.blender import choose_per_frame
 from ..expr.functions import distance, dot, maximum, mix, smoothstep, sqrt
-from .hole import Hole
+from .hole import Frame, Hole
 from .spacetime.observer import Shift
+from .spacetime.orbits import horizon_radius
 
 _SLOWEST = 1e-4  # of a lapse squared
 _RIDING = (0.05, 0.15)  # shares of the distance to the hole, within which things move with us
 
 
-@group("Lapse")
 def lapse(hole: Hole, point: Vector) -> Scalar:
     """The rate of a clock that hovers at a point of the scene, with no angular momentum."""
-    frame = hole.frame
-    if not hole.spacetime.spins:
-        return sqrt(maximum(1 - 2 * frame.unit / distance(point, frame.centre), _SLOWEST))
-    here, spin = frame.local_point(point), hole.spin
+    # It reads the keyed spin, so that what follows from it serves a hole with spin and without.
+    return _lapse(hole.frame, hole.settings.spin, point)
+
+
+@group("Lapse")
+def _lapse(frame: Frame, spin: Scalar, point: Vector) -> Scalar:
+    here = frame.local_point(point)
     squared, radius = dot(here, here), sqrt(dot(here, here))
     ring = squared + spin**2
     delta, leaning = ring - 2 * radius, spin**2 * (1 - here.z**2 / squared)
-    lapse_squared = delta * (ring - leaning) / (ring**2 - delta * leaning)
-    return sqrt(maximum(lapse_squared * (radius > hole.horizon), _SLOWEST))
+    spinning = delta * (ring - leaning) / (ring**2 - delta * leaning)
+    spinning *= radius > horizon_radius(spin)
+    still = 1 - 2 * frame.unit / distance(point, frame.centre)
+    return sqrt(maximum(choose_per_frame(abs(spin) > 0, spinning, still), _SLOWEST))
 
 
 def joint_lapse(holes: Sequence[Hole], point: Vector) -> Scalar:

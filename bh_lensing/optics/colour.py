@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from ..expr import Scalar, Value, Vector, constant
+from ..expr import Scalar, Value, Vector, constant, group
 from ..expr.functions import dot, maximum, minimum, mix, vector
 from ..expr.textures import ramp
 from ..solver.colour import (
@@ -45,6 +45,7 @@ class Palette:
             return warming**4
         return _luminance(temperature * warming) / _luminance(constant(temperature))
 
+    @group("Shifted White")
     def shifted_white(self, colour_shift: Scalar, beaming: Scalar) -> Vector:
         """What white light of unknown spectrum becomes, taking it for a 6500 K black body."""
         hue = self.blackbody(colour_shift, _DAYLIGHT) / self.blackbody(_DAYLIGHT)

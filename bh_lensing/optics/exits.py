@@ -1,7 +1,7 @@
 """Where a shell sends a ray on to, and how it tints what Cycles finds there."""
 
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from ..expr import Scalar, Vector, constant, group
@@ -16,7 +16,8 @@ _GAIN, _FLOOR = 2e4, 0.52
 _THIRDS = (1 / 3, 1 / 3, 1 / 3)
 
 
-class Exits(NamedTuple):
+@dataclass(frozen=True)
+class Exits:
     camera: Vector
     beyond: Scalar  # a distance from the camera at which only the World is left
     sink: Sink
@@ -26,7 +27,7 @@ class Exits(NamedTuple):
     paints: Scalar  # on this frame, a camera ray finds a World that is 1 / `paint_gain` all over
     from_camera: Scalar
     tints_objects: bool
-    share: Scalar = constant(1)  # of the ray that is sent to the World's sky
+    share: Scalar  # of the ray that is sent to the World's sky
 
 
 class Skyward(NamedTuple):
@@ -48,7 +49,7 @@ def paint_gain(has_data_passes: Scalar) -> Scalar:
 
 def to_sky(exits: Exits, ray: Skyward) -> Backdrop:
     own = (exits.own_sky(ray.sky), exits.own_sky(ray.view)) if exits.own_sky else None
-    return _to_sky(exits._replace(own_sky=None), ray, own)
+    return _to_sky(replace(exits, own_sky=None), ray, own)
 
 
 @group("To the Sky")

@@ -5,7 +5,7 @@ from dataclasses import dataclass, make_dataclass, replace
 from typing import Any, NamedTuple
 
 from ..expr import Scalar, Vector, constant, group
-from ..expr.functions import clamp, cross, distance, dot, maximum, mix, normalize, sign, vector
+from ..expr.functions import cross, distance, dot, maximum, mix, normalize, sign, vector
 from ..expr.textures import Stops
 from ..parameters import KEYABLE, defaults
 from .colour import Palette
@@ -69,6 +69,7 @@ class Frame:
     def local_direction(self, direction: Vector) -> Vector:
         return self._turned(direction, self.x_axis, self.y_axis, self.z_axis)
 
+    @group("To the Scene")
     def scene_direction(self, direction: Vector) -> Vector:
         x, y, z = self.x_axis, self.y_axis, self.z_axis
         rows = vector(x.x, y.x, z.x), vector(x.y, y.y, z.y), vector(x.z, y.z, z.z)
@@ -77,6 +78,7 @@ class Frame:
     def _turned(self, direction: Vector, *rows: Vector) -> Vector:
         return mix(vector(*(dot(direction, row) for row in rows)), direction, self.is_upright)
 
+    @group("To the Hole")
     def local_point(self, point: Vector) -> Vector:
         return self.local_direction(point - self.centre) * (1 / self.unit)
 
@@ -123,15 +125,14 @@ def shared_spacetime(holes: Sequence[Hole]) -> Spacetime:
     return next((hole for hole in holes if hole.spacetime.spins), holes[0]).spacetime
 
 
-@group("Hole")
-def place(columns: tuple[Vector, ...], raw: Settings, hidden: Scalar) -> tuple[Frame, Settings]:
-    """From an object's matrix and raw properties. Uneven scale and shear are evened out."""
+def frame_of(columns: tuple[Vector, ...], mass: Scalar, hidden: Scalar) -> Frame:
+    """From an object's matrix. Uneven scale and shear are evened out."""
     x, y, z, centre = columns
     volume = dot(cross(x, y), z)
     z_axis = normalize(z)
     y_axis = normalize(cross(z_axis, x))
-    unit = raw.mass * abs(volume) ** (1 / 3)
-    frame = Frame(
+    unit = mass * abs(volume) ** (1 / 3)
+    return Frame(
         centre=centre,
         x_axis=cross(y_axis, z_axis),
         y_axis=y_axis * sign(volume),
@@ -140,8 +141,6 @@ def place(columns: tuple[Vector, ...], raw: Settings, hidden: Scalar) -> tuple[F
         present=(unit > 0) * (1 - hidden),
         is_upright=distance(z_axis, (0, 0, 1)) + distance(y_axis, (0, 1, 0)) < 1e-7 * sign(volume),
     )
-    safe = {name: clamp(getattr(raw, name), *one.limits) for name, one in KEYABLE.items()}
-    return frame, Settings(**safe)
 
 
 def fixed_hole(style: Style, values: Mapping[str, Any] | None = None) -> Hole:

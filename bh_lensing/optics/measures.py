@@ -1,18 +1,17 @@
 """What the passes tell of a ray, beside its light."""
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
-from ..expr import Expr, Scalar, Vector, constant, group
+from ..expr import Scalar, Vector, constant
 from ..expr.functions import computed_after, distance, vector
-from .backdrop import Backdrop, Veil
+from .backdrop import Meter
+from .matter.gas import gas_of
 from .picture import Shot
-from .ray import Ray
+from .ray import Ray, Sky
 from .sampled import closed_form
-from .sampled.gas import first_crossing
-from .sampled.leg import follow, sightline_of
+from .sampled.leg import followed
 from .sampled.ordering import nearest_first
-from .sampled.whereabouts import gas_met
+from .sampled.whereabouts import first_crossing, gas_met
 
 
 class Measured(NamedTuple):
@@ -24,39 +23,34 @@ class Measured(NamedTuple):
     gas_depth: Scalar  # 0 where there is none
 
 
-@dataclass(frozen=True)
-class _Meter(Backdrop):
-    """Black, and gives what is in front of it as a value instead of a shader."""
-
-    of_light: bool = True
-
-    def behind(self, veil: Veil) -> Expr:
-        return veil.light if self.of_light else veil.transmittance
-
-
 def clearness(shot: Shot, ray: Ray) -> Scalar:
     """The share of the sky's light that the gas and the shadow leave."""
     traced = shot.backend.trace(shot.holes, shot.clock, ray)
-    return traced.over(_Meter(vector(0, 0, 0), of_light=False)) * traced.escapes
+    return traced.over(Meter(vector(0, 0, 0), of_light=False)) * traced.escapes
 
 
-@group("Measurements")
 def measurements(shot: Shot, ray: Ray) -> Measured:
     # Cycles would keep all that this ray shares with the picture's on its stack, so it is a twin.
     ray = ray._replace(
         origin=computed_after(ray.origin, ray.view), view=computed_after(ray.view, ray.origin)
     )
-    sky = closed_form.sky_of(shot.holes, ray.origin, ray.view)
-    leg = follow(nearest_first(shot.holes, ray.origin)[0], ray.origin, ray.view)
-    traced = shot.backend.trace(shot.holes, shot.clock, ray)
+    hole = nearest_first(shot.holes, ray.origin)[0]
+    leg, traced = followed(hole, shot.clock, ray), shot.backend.trace(shot.holes, shot.clock, ray)
+    sky = (
+        Sky(*leg[:3])
+        if len(shot.holes) == 1
+        else closed_form.sky_of(shot.holes, ray.origin, ray.view)
+    )
     blocked = traced.surface.found if traced.surface else constant(0)
     is_met, point = (
-        traced.meeting() if traced.meeting else gas_met(leg.hole, sightline_of(leg, ray))
+        traced.meeting()
+        if traced.meeting
+        else gas_met(hole.frame, gas_of(hole, shot.clock), leg.sightline)
     )
     return Measured(
         sky.direction * sky.escapes,
-        *first_crossing(leg.path, leg.photon, leg.hole.orbits),
-        gas=traced.over(_Meter(vector(0, 0, 0))),
+        *first_crossing(leg.sightline, hole.orbits),
+        gas=traced.over(Meter(vector(0, 0, 0))),
         shadow=(1 - traced.escapes) * (1 - blocked),
         gas_depth=distance(point, ray.eye if ray.eye is not None else ray.origin) * is_met,
     )

@@ -89,7 +89,7 @@ def _trace(shot: Shot, ray: Ray, shift: Shift | None = None) -> Traced:
 def _sent_on(shot: Shot, ray: Ray, traced: Traced, exits: Exits, gain: Vector) -> Light:
     """`gain` is for the sky and the gas."""
     if exits.has_sheet and traced.meeting:
-        exits = exits._replace(sink=_at_sheet(shot.holes[0], exits, *traced.meeting()))
+        exits = replace(exits, sink=_at_sheet(shot.holes[0], exits, *traced.meeting()))
     tint = sky_tint(shot.lead, traced.shift) * gain
     stars = _stars(shot, traced.sky, traced.slopes, constant((1, 1, 1)))
     foreground = shot.lead.settings.sky_foreground
@@ -101,11 +101,11 @@ def _sent_on(shot: Shot, ray: Ray, traced: Traced, exits: Exits, gain: Vector) -
     shifted = object_tint(shot.holes, ray.origin, traced.surface.start, traced.shift)
     shifted = choose_per_frame(active, shifted, constant((1, 1, 1)))
     surface = replace(to_surface(exits, traced.surface, shifted), gas_tint=gain)
-    if traced.over_surface is None:
+    if traced.two_ways is None:
         return traced.over(to_either(sky, surface, found))
-    over_sky = traced.over(sky)
-    either = choose_shader(1 - found, over_sky, traced.over_surface(surface))
-    return choose_per_frame(active, either, over_sky)
+    over_sky, over_surface = traced.two_ways
+    either = choose_shader(1 - found, over_sky(sky), over_surface(surface))
+    return choose_per_frame(active, either, over_sky(sky))
 
 
 def _at_sheet(hole: Hole, exits: Exits, is_met: Scalar, point: Vector) -> Sink:

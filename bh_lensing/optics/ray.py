@@ -40,13 +40,17 @@ class Sky(NamedTuple):
     shift: Shift
 
 
+type Over = Callable[[Backdrop], Light]
+"""Lays gas over a backdrop."""
+
+
 class Traced(NamedTuple):
     sky: Vector
     escapes: Scalar
     shift: Shift
     surface: Surface | None
-    over: Callable[[Backdrop], Light]  # lays the gas in front of the surface or sky over them
-    over_surface: Callable[[Backdrop], Light] | None = None  # if given, `over` is the sky's alone
+    over: Over  # the gas in front of the surface or the sky
+    two_ways: tuple[Over, Over] | None = None  # the same and faster: over the sky, and the surface
     slopes: tuple[Vector, Vector] | None = None  # as `Pencil` has them, where they come cheaply
     meeting: Callable[[], tuple[Scalar, Vector]] | None = None  # as `whereabouts.gas_met`
     skips_stars: bool = False  # `over` takes a backdrop that is not `settled`

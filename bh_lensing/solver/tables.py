@@ -25,6 +25,8 @@ DEFAULT_SIZE = 384
 EDGE_FOLDS = 8  # rows that the one long table is cut into, to pass under texture limits
 _TINY = 1e-9
 _SLOPE_BITS, _TWIST_BITS = 16, 8
+# Of a table's value, where its cells are good to fewer. The file holds no more than these.
+_VALUE_BITS = {"sweep": 21, "orbit": 16, "delay": 13}
 
 
 @lru_cache(maxsize=4)
@@ -56,7 +58,7 @@ def _sweep(model: LightModel, columns: int, rows: int) -> Table:
     whirl, u = np.broadcast_arrays(_whirl_columns(columns), _camera_rows(rows))
     opening = model.critical_opening(u) / -np.expm1(-whirl)
     straight = np.pi - _flat_angle(u, opening)
-    return _patches(whirl, u, model.sweep_at_opening(u, opening) - straight)
+    return _patches(whirl, u, model.sweep_at_opening(u, opening) - straight, _VALUE_BITS["sweep"])
 
 
 def _impact(model: LightModel, columns: int, rows: int) -> Table:
@@ -100,8 +102,8 @@ def _orbits(model: LightModel, columns: int, rows: int, escapes: bool) -> dict[s
     spans[..., 2] = np.minimum(least[:-1], least[1:])
     return {
         "span": spans,
-        "orbit": _patches(whirl, progress, u / straight),
-        "delay": _patches(whirl, progress, delay * scale),
+        "orbit": _patches(whirl, progress, u / straight, _VALUE_BITS["orbit"]),
+        "delay": _patches(whirl, progress, delay * scale, _VALUE_BITS["delay"]),
     }
 
 
@@ -125,18 +127,20 @@ def _lines(x: Array, values: Array) -> Table:
     return _patches(x, np.array([[0.0], [1.0]]), np.stack([values, values]))
 
 
-def _patches(x: Array, y: Array, values: Array) -> Table:
+def _patches(x: Array, y: Array, values: Array, bits: int = 52) -> Table:
     x, y, values = np.broadcast_arrays(x, y, values)
     if not np.isfinite(values).all():
         raise ArithmeticError("The light model gave a value that is not finite")
+    width, height = np.diff(x[:-1], axis=1), np.diff(y[:, :-1], axis=0)
     slope, level = np.diff(values, axis=1) / np.diff(x, axis=1), _between(values.T).T
-    x, height, y = _between(x[:-1].T).T, np.diff(y[:, :-1], axis=0), _between(y[:, :-1])
+    x, y = _between(x[:-1].T).T, _between(y[:, :-1])
     # Slopes act only across a cell, so they need fewer bits, and the file is smaller. Each term
     # makes up for the rounding of those before it, at the cell's centre.
-    c3 = _rounded(np.diff(slope, axis=0) / height, _TWIST_BITS)
-    c2 = _rounded(np.diff(level, axis=0) / height - c3 * x, _SLOPE_BITS)
-    c1 = _rounded(_between(slope) - c3 * y, _SLOPE_BITS)
-    c0 = _between(level) - c1 * x - c2 * y - c3 * x * y
+    least = _between(np.abs(level)) * 2.0**-bits
+    c3 = _rounded(np.diff(slope, axis=0) / height, _TWIST_BITS, 4 * least / (width * height))
+    c2 = _rounded(np.diff(level, axis=0) / height - c3 * x, _SLOPE_BITS, 2 * least / height)
+    c1 = _rounded(_between(slope) - c3 * y, _SLOPE_BITS, 2 * least / width)
+    c0 = _rounded(_between(level) - c1 * x - c2 * y - c3 * x * y, 52, least)
     return np.stack([c0, c1, c2, c3], axis=-1).astype(np.float32)
 
 
@@ -144,6 +148,7 @@ def _between(rows: Array) -> Array:
     return (rows[:-1] + rows[1:]) / 2
 
 
-def _rounded(values: Array, bits: int) -> Array:
-    fraction, exponent = np.frexp(values)
-    return np.ldexp(np.round(fraction * 2**bits), exponent - bits)
+def _rounded(values: Array, bits: int, step: Array) -> Array:
+    """To so many bits, or to a multiple of about `step` if that is coarser."""
+    _, place = np.frexp(np.maximum(np.abs(values) * 2.0**-bits, np.abs(step)))
+    return np.ldexp(np.round(np.ldexp(values, -place)), place) + 0.0  # with no -0

@@ -56,8 +56,9 @@ def test_each_formula_computes_its_expression():
         given = vars(five(x, y, p)) | {"v": sin(q), "w": sin(p + 1), "x": sin(q + 2)}
         given = {name: value * 0.4 + 0.5 for name, value in given.items()}
         given["b"] += 1  # a smoothstep's edges are in order
-        for compute in formulas._FORMULAS.values():
-            yield compute(*map(given.get, compute.__code__.co_varnames))
+        for title, compute in formulas._FORMULAS.items():
+            if "noise" not in title:  # NumPy has none, and the disk's tests render it
+                yield compute(*map(given.get, compute.__code__.co_varnames))
 
     assert_emitters_agree(program)
 
@@ -124,7 +125,7 @@ def test_bundles_bring_next_to_nothing_more_into_the_shaders(scene, spin, monkey
     scenes.ball((0, 20, 0), 3)
     hole = scenes.add(scene, spin=spin, disk="VOLUME", lens_objects=True)
     with_bundles = compiled()
-    for name in ("_FEWEST_PARAMETERS", "_FEWEST_RESULTS"):
+    for name in ("_FEWEST", "_FEWEST_RESULTS"):
         monkeypatch.setattr(bundles, name, 1000)
     rig.bake(hole)
     assert (with_bundles > 1000).all()

@@ -4,11 +4,9 @@ import math
 
 from ...expr import Scalar, Vector, group
 from ...expr.functions import dot, length, normalize, smoothstep
-from ...expr.structure import unfolded
 from ..matter.disk import smooth_face
 from ..matter.gas import Gas
 from ..matter.unbent import Glance
-from ..spacetime.observer import Shift
 
 _CONE = math.cos(math.radians(70)), math.cos(math.radians(38))  # cosines, from the hole
 
@@ -18,5 +16,4 @@ def face_light(gas: Gas, glance: Glance, reach: Scalar) -> Vector:
     """For whatever is `reach` away. The gas that it sees near the hole is left to the ball."""
     lit = glance.point + glance.towards_viewer * reach
     central = smoothstep(*_CONE, dot(normalize(lit), glance.towards_viewer))
-    photon = glance.photon._replace(shift=Shift(unfolded(1), unfolded(1)))  # so they share a group
-    return smooth_face(gas, photon, length(glance.point)) * (1 - central)
+    return smooth_face(gas, glance.photon, length(glance.point)) * (1 - central)

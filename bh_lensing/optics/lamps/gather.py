@@ -9,9 +9,10 @@ from ...solver.colour import LUMINANCE
 from ..backdrop import Veil
 from ..matter.gas import Gas
 from ..matter.glow import radiance
-from ..sampled.gas import disk_windows, jet_passage, jet_windows
+from ..sampled.glows import jet_passage
 from ..sampled.passage import passage
 from ..sampled.sightline import Sightline
+from ..sampled.windows import disk_windows, jet_windows
 from .stations import Gathered
 
 _HIDDEN = 0.003  # the transmittance behind which nothing counts

@@ -1,6 +1,6 @@
 """The lamps of 1.0, which need no survey: all of each face, and a ball for the lensed images."""
 
-from ...expr import Vector, group
+from ...expr import Vector
 from ...expr.functions import cross, length, minimum, mix, normalize
 from ..matter.disk import smooth_face
 from ..matter.gas import Gas
@@ -12,12 +12,10 @@ _ARC_WIDTH = 12.0
 _HALO_GAIN = 1.6
 
 
-@group("Disk Light")
 def face_light(gas: Gas, glance: Glance) -> Vector:
     return smooth_face(gas, glance.photon, length(glance.point))
 
 
-@group("Halo Light")
 def halo_light(gas: Gas, glance: Glance) -> Vector:
     """For a ball that stands in for the arcs over and under the shadow, which light the plane."""
     aside = length(cross(normalize(glance.point), glance.towards_viewer))

@@ -145,10 +145,9 @@ class Mapped:
     read: Reader
 
     def sky_direction(self, holes: Sequence[Hole], origin: Vector, view: Vector) -> Vector:
-        return follow(holes[0], origin, view, partial(mapped_path, self.read, holes[0].spin)).sky
+        return follow(holes[0], origin, view, partial(mapped_path, self.read)).sky
 
     def trace(
         self, holes: Sequence[Hole], clock: Clock, ray: Ray, shift: Shift | None = None
     ) -> Traced:
-        solve = partial(mapped_path, self.read, holes[0].spin)
-        return trace_leg(follow(holes[0], ray.origin, ray.view, solve), clock, ray)
+        return trace_leg(holes[0], clock, ray, shift, partial(mapped_path, self.read))

@@ -65,7 +65,7 @@ def _cross_clouds(gas: Gas, shift: Shift, arc: Arc, hole: int, cell: Cell, veil:
     lit = choose_in_script(
         met.optical_depth > 0, veil.over(Veil(source * (1 - clear), clear)), veil
     )
-    inside = (pace.radius > clouds.stream_end(gas)) * (pace.radius < gas.outer)
+    inside = (pace.radius > gas.stream_end) * (pace.radius < gas.outer)
     return choose_in_script(inside * (abs(pace.height) < Haze.TOP * gas.thickness), lit, veil)
 
 

@@ -4,7 +4,7 @@ The field is positive inside a cloud, and in proportion to its density. A ray ta
 between two samples, so a few samples find a surface. That is shaded once, with every octave.
 """
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from ...expr import Scalar, Vector, constant, group, repeat
@@ -31,7 +31,8 @@ _TO_UNIT_DEVIATION = 3.2
 _WHOLLY = constant(1)
 
 
-class Point(NamedTuple):
+@dataclass(frozen=True)
+class Point:
     bearing: Vector
     twist: Scalar  # about Z, still to be given to the bearing
     radius: Scalar
@@ -63,24 +64,13 @@ def left_in_sheet(gas: Gas) -> Gas:
     return replace(gas, settings=replace(gas.settings, disk_density=density))
 
 
-def stream_end(gas: Gas) -> Scalar:
-    """The radius by which the streams that spiral in from the inner edge have faded."""
-    return maximum(gas.inner * Clouds.STREAM_END, mix(gas.orbits.photon, gas.inner, 0.1))
-
-
-def cells(gas: Gas) -> Vector:
-    """Of their noise: to a radian, to a unit of the bearing's z, and to an e-fold of radius."""
-    upward = Clouds.UPWARD / (Haze.TOP * gas.thickness)
-    return vector(Clouds.AROUND, upward, Clouds.OUTWARD) * sqrt(gas.settings.disk_pattern_scale)
-
-
 @group("Cloud Field")
 def field(gas: Gas, point: Point, stirred: Scalar = _WHOLLY) -> Scalar:
     """Where it is not `stirred` it is its mean, which needs no noise."""
     eddies = _eddies(gas, point)
 
     def add(index: Scalar, total: Scalar) -> Scalar:
-        where, weight = eddies(index / 2)
+        where, weight = eddies.generation(index)
         return total + noise(where, Clouds.DETAIL, Clouds.ROUGHNESS) * weight
 
     whole = field_of(gas, point, repeat(2, constant(0), add), _TO_UNIT_DEVIATION)
@@ -124,7 +114,7 @@ def detail(gas: Gas, entry: Point, strength: Scalar) -> Detail:
     octaves *= strength > 0
 
     def add(index: Scalar, sums: tuple[Scalar, Scalar]) -> tuple[Scalar, Scalar]:
-        where, weight = eddies(index / 2)
+        where, weight = eddies.generation(index)
         here, inwards = (
             noise(where - (0, 0, step), octaves, Clouds.RELIEF_ROUGHNESS)
             for step in (0, Clouds.RELIEF_STEP)
@@ -149,7 +139,7 @@ def skin(
     cooling = _towards_top(gas, point, Clouds.COOLING_AT_TOP * _dustiness(gas))
     # Half of the contrast is temperature, and half is dust, which does not turn the gas red.
     half = sqrt(glow * exp(detail.relief - cooling) * Clouds.GLOW)
-    radius = clamp(point.radius, gas.inner, maximum(gas.outer, gas.inner))
+    radius = gas.within(point.radius)
     source = radiance(gas, photon, radius, half) * (half * (1 - _plunge(gas, point.radius)) ** 2)
     reddening = vector(*Clouds.REDDENING) ** ((1 - in_front) * _dustiness(gas))
     source = gas.style.palette.filtered(source, reddening)
@@ -173,19 +163,20 @@ def _towards_top(gas: Gas, point: Point, at_top: Scalar | float) -> Scalar:
 
 def _room(gas: Gas, radius: Scalar) -> Scalar:
     """1 up to the inner edge, and 0 from the outer."""
-    per_length = -1 / maximum(gas.outer - gas.inner, 1e-6)
-    return clamp(radius * per_length + -gas.outer * per_length)
+    return clamp(radius * -gas.per_width + gas.outer * gas.per_width)
 
 
+@group("Plunge")
 def _plunge(gas: Gas, radius: Scalar) -> Scalar:
     """0 from the inner edge outwards, and 1 where the streams end."""
-    per_length = -1 / (gas.inner - stream_end(gas))
+    per_length = -1 / (gas.inner - gas.stream_end)
     return clamp(radius * per_length + -gas.inner * per_length)
 
 
+@group("Cloud Eddies")
 def _eddies(gas: Gas, point: Point) -> Eddies:
     """Inside the inner edge, the edge's own eddies are drawn out along a spiral."""
-    bearing, fineness = point.bearing, cells(gas)
+    bearing, fineness = point.bearing, gas.cloud_cells
     orbit, plunge = maximum(point.radius, gas.inner), _plunge(gas, point.radius)
     e_folds = log(orbit) + plunge * -Clouds.STREAM_CELLS
     girth = bearing.z * fineness.y + fineness.x

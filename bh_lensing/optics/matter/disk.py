@@ -18,6 +18,7 @@ from ...expr.functions import (
     smoothstep,
     sqrt,
 )
+from ...expr.structure import unfolded
 from ...expr.textures import picture
 from ..appearance import Edges, Haze, Sheet
 from .gas import Gas, Photon
@@ -46,7 +47,7 @@ def sheet(
     """Where a ray crosses z = 0. `steepness` is its momentum across the plane, over its energy:
     in flat space, the sine of its angle to the plane. The bearing is still to get its `twist`.
     """
-    radius = clamp(radius, gas.inner, maximum(gas.outer, gas.inner))
+    radius = gas.within(radius)
     eddies = gas.flow.eddies(bearing, twist, radius, None, delay * gas.settings.light_delay)
     matter = streaked_sheet(gas, photon, radius, steepness, *streaks(eddies))
     return painted(gas, bearing, radius, matter, twist)
@@ -74,7 +75,7 @@ def streaked_sheet(
     density = settings.disk_density * share * math.hypot(1, Sheet.SLANT)
     sine = minimum(steepness * opacity_shift(gas, photon, radius), 1)
     slanted = density * clumps / sqrt(sine**2 + Sheet.SLANT**2)
-    optical_depth = _edges(gas, radius, mixed(Sheet.FRAY, stir), Sheet.RIM) * slanted
+    optical_depth = _edges(gas, radius, mixed(Sheet.FRAY, stir), unfolded(Sheet.RIM)) * slanted
     return Matter(radiance(gas, photon, radius, glow), optical_depth)
 
 
@@ -87,7 +88,7 @@ def haze(
     delay: Scalar,
     twist: Scalar = _UNTWISTED,
 ) -> Matter:
-    radius = clamp(radius, gas.inner, maximum(gas.outer, gas.inner))
+    radius = gas.within(radius)
     height = bearing.z / gas.thickness
     eddies = gas.flow.eddies(bearing, twist, radius, height, delay * gas.settings.light_delay)
     matter = wispy_haze(gas, photon, radius, height, billows(eddies))
@@ -106,21 +107,25 @@ def wispy_haze(gas: Gas, photon: Photon, radius: Scalar, height: Scalar, wisps: 
     cover = maximum(wisps * contrast + (room * thinning + (1 - thinning)), 0)
     per_length = settings.disk_density * settings.disk_haze / (gas.thickness * _PROFILE_AREA)
     per_length /= radius * opacity_shift(gas, photon, radius)
-    density = _edges(gas, radius, Haze.FRAY * wisps, Haze.RIM) * room**3 * cover * per_length
+    density = (
+        _edges(gas, radius, Haze.FRAY * wisps, unfolded(Haze.RIM)) * room**3 * cover * per_length
+    )
     # Dusty wisps are cooler than the sheet, and stand out dark against it.
     dust = -settings.disk_dust
     glow = exp(wisps * (dust * Haze.DUST_CONTRAST) + dust * minimum(stir, 1))
     return Matter(radiance(gas, photon, radius, glow), density)
 
 
+@group("Smooth Face")
 def smooth_face(gas: Gas, photon: Photon, radius: Scalar) -> Vector:
     """The radiance of the disk's face with its pattern evened out, for lighting the scene."""
-    radius = clamp(radius, gas.inner, maximum(gas.outer, gas.inner))
+    radius = gas.within(radius)
     settings = gas.settings
     lost_to_dust = (
         Sheet.MEAN_LOSS_TO_DUST * settings.disk_dust * minimum(settings.disk_turbulence, 1)
     )
-    opacity = 1 - exp(-2 * settings.disk_density * _edges(gas, radius, constant(0), Sheet.RIM))
+    cover = _edges(gas, radius, unfolded(0), unfolded(Sheet.RIM))
+    opacity = 1 - exp(-2 * settings.disk_density * cover)
     return radiance(gas, photon, radius, 1 - lost_to_dust) * opacity
 
 
@@ -131,11 +136,11 @@ def opacity_shift(gas: Gas, photon: Photon, radius: Scalar) -> Scalar:
 
 
 def _outward(gas: Gas, radius: Scalar) -> Scalar:
-    per_length = 1 / maximum(gas.outer - gas.inner, 1e-6)
-    return radius * per_length + gas.inner * -per_length
+    return radius * gas.per_width + gas.inner * -gas.per_width
 
 
-def _edges(gas: Gas, radius: Scalar, fray: Scalar, rim_width: float) -> Scalar:
+@group("Edges")
+def _edges(gas: Gas, radius: Scalar, fray: Scalar, rim_width: Scalar) -> Scalar:
     """The share of the disk's density that is at a radius. `fray` pushes its edges in and out."""
     outward = _outward(gas, radius)
     inward = (1 - outward) * (outward * clamp(Edges.OUTER_FRAY * fray, -1, 1) + 1)

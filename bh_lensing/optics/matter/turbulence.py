@@ -6,10 +6,9 @@ never pulses as a whole.
 """
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
 
-from ...expr import Scalar, Vector, constant, repeat
+from ...expr import Scalar, Vector, constant, group, repeat
 from ...expr.functions import exp, floor, log, maximum, minimum, mix, modulo, rotate_z, sin, vector
 from ...expr.textures import noise
 from ..appearance import Pattern
@@ -17,6 +16,7 @@ from ..hole import Settings, time_at
 from ..spacetime.orbits import CircularOrbits
 
 _FILAMENT_WARP = vector(0, 0, Pattern.FILAMENT_WARP)
+_APART = vector(2.22, 7.86, 4.14)  # in the noise, from one generation to the next
 
 
 @dataclass(frozen=True)
@@ -65,6 +65,7 @@ class Flow:
             at_rest = vector(bearing.x * girth, bearing.y * girth, outward)
         return self.sheared(at_rest, twist, radius, e_folds, delay)
 
+    @group("Eddies")
     def sheared(
         self, at_rest: Vector, turned: Scalar, radius: Scalar, e_folds: Scalar, delay: Scalar
     ) -> "Eddies":
@@ -73,29 +74,35 @@ class Flow:
         lives = Pattern.STAGGER * e_folds + (delay * -per_life + self.time * per_life)
         turn = self.orbits.rate(radius) * -self.lifetime
         at_birth = turn * -0.5 + (e_folds * Pattern.SPIRAL + turned)
-
-        def generation(half: Scalar) -> tuple[Vector, Scalar]:
-            ahead = mix(lives, lives + 0.5, half * 2)
-            born = floor(ahead)
-            age = ahead - born
-            where = rotate_z(at_rest, turn * age + at_birth)
-            apart = vector(2.22, 7.86, 4.14)
-            first = apart * half + self.seed
-            offset = mix(first, first + apart, modulo(born, self.generations))
-            return where + offset, sin(age * math.pi)
-
-        return generation
+        return Eddies(at_rest, lives, turn, at_birth, self.seed, self.generations)
 
 
-type Eddies = Callable[[Scalar], tuple[Vector, Scalar]]
-"""The place in the noise, and the weight, of the generation that is 0 or 0.5 lives ahead."""
+@dataclass(frozen=True)
+class Eddies:
+    at_rest: Vector
+    lives: Scalar
+    turn: Scalar  # in one life
+    at_birth: Scalar
+    seed: Vector
+    generations: Scalar
+
+    @group("Generation")
+    def generation(self, index: Scalar) -> tuple[Vector, Scalar]:
+        """The place in the noise, and the weight, of the first or of the one half a life ahead."""
+        ahead = mix(self.lives, self.lives + 0.5, index)
+        born = floor(ahead)
+        age = ahead - born
+        where = rotate_z(self.at_rest, self.turn * age + self.at_birth)
+        first = _APART / 2 * index + self.seed
+        offset = mix(first, first + _APART, modulo(born, self.generations))
+        return where + offset, sin(age * math.pi)
 
 
 def streaks(eddies: Eddies) -> tuple[Scalar, Scalar]:
     """Broad lanes, and the fine filaments that wind along them. Each has a deviation of about 1."""
 
     def add(index: Scalar, sums: tuple[Scalar, Scalar]) -> tuple[Scalar, Scalar]:
-        where, weight = eddies(index / 2)
+        where, weight = eddies.generation(index)
         broad = noise(where, 1, 0.6)
         fine = noise(where * Pattern.FILAMENT_CELLS + _FILAMENT_WARP * broad, 4, 0.8)
         return sums[0] + broad * weight, sums[1] + fine * weight
@@ -108,7 +115,7 @@ def billows(eddies: Eddies) -> Scalar:
     """For the haze: between the lanes and the filaments of `streaks` in size."""
 
     def add(index: Scalar, total: Scalar) -> Scalar:
-        where, weight = eddies(index / 2)
+        where, weight = eddies.generation(index)
         return total + noise(where, 1, 0.75, Pattern.WISP_CELLS) * weight
 
     return repeat(2, constant(0), add) * 3.2

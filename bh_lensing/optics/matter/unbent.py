@@ -20,7 +20,7 @@ class Glance(NamedTuple):
 
     @property
     def photon(self) -> Photon:
-        return Photon(cross(self.point, self.towards_viewer).z, Shift(constant(1), constant(1)))
+        return Photon(cross(self.point, self.towards_viewer).z, Shift(unfolded(1), unfolded(1)))
 
 
 def sheet_at(gas: Gas, glance: Glance) -> Matter:

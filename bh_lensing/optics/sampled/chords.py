@@ -1,6 +1,7 @@
 """Finds the first of the scene's surfaces along a bent path, by casting rays along its chords."""
 
 import math
+from dataclasses import dataclass
 from functools import reduce
 from typing import NamedTuple
 
@@ -76,7 +77,8 @@ class Spacing(NamedTuple):
         return self.waver * (cos(share * math.tau) * half) + self.span * half
 
 
-class _Chords(NamedTuple):
+@dataclass(frozen=True)
+class _Chords:
     track: Track
     centre: Vector
     start: Vector  # the circle's, in the scene and one M long
@@ -93,8 +95,12 @@ class _Chords(NamedTuple):
 
     def corner(self, share: Scalar, last: Search | None = None) -> Vector:
         # As in `computed_after`, Cycles then finishes each chord before it starts the next.
-        after = 0 if last is None else dot(last.met, (1e-30,) * 3)
-        return _point(self, self.spacing.angle(share, after), self.spacing.half_step(share))
+        return _corner(self, share, unfolded(0 if last is None else dot(last.met, (1e-30,) * 3)))
+
+
+@group("Corner")
+def _corner(chords: _Chords, share: Scalar, after: Scalar) -> Vector:
+    return _point(chords, chords.spacing.angle(share, after), chords.spacing.half_step(share))
 
 
 @group("Point on Path")
@@ -104,7 +110,6 @@ def _point(chords: _Chords, angle: Scalar, root_of_lift: Scalar) -> Vector:
     return chords.centre + bearing * (root_of_lift**2 + place.radius)
 
 
-@group("Find Objects")
 def search(frame: Frame, track: Track, start: Vector, count: Scalar, begin: Scalar) -> Search:
     """`searching` is left at 1 for a ray that meets nothing."""
     chords = _Chords.along(track, frame, count, begin)
@@ -151,7 +156,6 @@ def search_past_shells(
     return repeat(count + spare, Search.begun(start), cast)
 
 
-@group("Surface")
 def surface_of(
     frame: Frame,
     track: Track,

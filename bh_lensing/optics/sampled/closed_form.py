@@ -29,9 +29,9 @@ def sky_of(holes: tuple[Hole, ...], origin: Vector, view: Vector) -> Sky:
 def trace(holes: Sequence[Hole], clock: Clock, ray: Ray, shift: Shift | None = None) -> Traced:
     if can_leap(holes):
         return trace_leaps(holes, clock, ray, shift)
+    if len(holes) == 1:
+        return trace_leg(holes[0], clock, ray, shift)
     first = follow(holes[0], ray.origin, ray.view)
     if shift is not None:
         first = first._replace(photon=first.photon._replace(shift=shift))
-    return (
-        trace_leg(first, clock, ray) if len(holes) == 1 else trace_chain(first, holes, clock, ray)
-    )
+    return trace_chain(first, holes, clock, ray)

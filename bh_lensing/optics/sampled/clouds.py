@@ -21,7 +21,6 @@ from ...expr.functions import (
     smoothstep,
     vector,
 )
-from ...expr.structure import unfolded
 from ..backdrop import Veil
 from ..matter import clouds
 from ..matter.gas import Gas
@@ -65,11 +64,10 @@ class Steps(NamedTuple):
     is_short: Scalar  # known to be, as the shader is compiled
 
     @staticmethod
-    def in_passage(index: Scalar | int, is_short: bool = False) -> "Steps":
-        """Each image is thinner than the last, and gets half as many."""
-        taken = floor(_STEPS * constant(0.5) ** index + 0.5)
-        compiled = _EVEN_SLICES + 1 if is_short else taken if isinstance(index, int) else _STEPS
-        return Steps(*map(unfolded, (taken, compiled, constant(index) < 0.5, is_short)))
+    def in_passage(index: Scalar, known: Scalar, is_short: Scalar) -> "Steps":
+        """Each image is thinner than the last, and gets half as many. In a loop, `known` is 0."""
+        taken, most = (floor(_STEPS * constant(0.5) ** one + 0.5) for one in (index, known))
+        return Steps(taken, mix(most, _EVEN_SLICES + 1, is_short), index < 0.5, is_short)
 
 
 @group("Way Through Clouds")
@@ -77,9 +75,9 @@ def course(gas: Gas, sightline: Sightline, window: Window) -> tuple[Span, Scalar
     """The part of a window that holds clouds, and 1 where it is so short that a few steps do."""
     track = sightline.track
     first, last = (track.place(angle).radius for angle in (window.start, window.finish))
-    near, far = outside(clouds.stream_end(gas), window, first, last)
+    near, far = outside(gas.stream_end, window, first, last)
     climb = track.circle.height_at(far) - track.circle.height_at(near)
-    way = vector(far - near, climb, log(last / first)) * clouds.cells(gas)
+    way = vector(far - near, climb, log(last / first)) * gas.cloud_cells
     is_far = smoothstep(*_FAR, sightline.head_start / gas.outer)
     return Span(near, far), smoothstep(*_SHORT, length(way)) * -is_far + is_far
 
@@ -138,7 +136,7 @@ def cloud_layers(
     first = _March(
         -half, _Sample(-half, one, -one), none, none, one, vector(1e-30, 0, 0), vector(0, 1, 0)
     )
-    march = repeat(steps.compiled, first, step)
+    march = repeat(steps.compiled, first, step, steady=gas.steady)
     return _shaded(gas, sightline, stretch, march), middle + march.moments.y / march.moments.x
 
 

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from ...expr import Scalar, Vector, constant, group
 from ...expr.functions import distance, mix
-from ...expr.structure import leaves, refill
+from ...expr.structure import pairwise
 from ..hole import Hole, Style
 from ..own import Source
 
@@ -56,5 +57,4 @@ def _remoteness(hole: Hole, camera: Vector) -> Scalar:
 
 @group("Choose Hole")
 def _choose(usual: Hole, other: Hole, swap: Scalar) -> Hole:
-    pairs = zip(leaves(usual), leaves(other), strict=True)
-    return refill(usual, (mix(a, b, swap) for (_, a), (_, b) in pairs))
+    return pairwise(partial(mix, share=swap), usual, other)

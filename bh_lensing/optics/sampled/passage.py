@@ -18,6 +18,7 @@ from ...expr.functions import (
     mix,
     sqrt,
 )
+from ...expr.structure import unfolded
 from ..backdrop import Veil
 from ..hole import QUALITIES, Style
 from ..matter import clouds
@@ -42,7 +43,6 @@ def passage(
     return placed_passage(gas, sightline, window, index, is_slight)[0]
 
 
-@group("Slight Passage")
 def is_slight(gas: Gas, sightline: Sightline, window: Window) -> Scalar:
     """Whether it misses the sheet, and is short for the clouds."""
     cloudy = clouds.share(gas)
@@ -57,25 +57,35 @@ def placed_passage(
     # One group serves every passage and quality, with jets or without, so switches reuse it.
     style = replace(gas.style, jets=False, quality=Style.quality)
     shared = replace(gas, style=style, own=())
-    # A step that is not thin sees one eddy where the light has come through many, which darkens it.
-    column = gas.settings.disk_density * gas.settings.disk_haze
     nth = index if isinstance(index, int) else 0  # in a loop, all get as many as the first
     usual, most = gas.style.quality.haze_samples[nth], QUALITIES["FINAL"].haze_samples[nth]
-    samples = minimum(floor(column / _THIN_HAZE) * (usual + 1) + usual, most)
-    return _through_gas(shared, sightline, window, samples, Steps.in_passage(index, is_slight))
+    numbers = (index, nth, is_slight, usual, most)
+    return _through_gas(shared, sightline, window, *map(unfolded, numbers))
 
 
 @group("Passage")
 def _through_gas(
-    gas: Gas, sightline: Sightline, window: Window, samples: Scalar, steps: Steps
+    gas: Gas,
+    sightline: Sightline,
+    window: Window,
+    index: Scalar,
+    nth: Scalar,
+    is_short: Scalar,
+    usual: Scalar,
+    most: Scalar,
 ) -> tuple[Veil, Scalar]:
+    """The haze gets from the `usual` number of samples to the `most`."""
+    # A step that is not thin sees one eddy where the light has come through many, which darkens it.
+    column = gas.settings.disk_density * gas.settings.disk_haze
+    steps = Steps.in_passage(index, nth, is_short)
+    samples = minimum(floor(column / _THIN_HAZE) * (usual + 1) + usual, most)
     cloudy = clouds.share(gas)
     flat = _through_window(clouds.left_in_sheet(gas), sightline, window, samples, steps.is_short)
     if gas.style.disk != "VOLUME":
         return flat, window.centre
     flat = _or_clear(cloudy < 1, flat)
     after_flat = computed_after(window.start, flat.light + flat.transmittance)
-    later = window._replace(start=mix(window.start, after_flat, cloudy < 1))
+    later = replace(window, start=mix(window.start, after_flat, cloudy < 1))
     layers, of_clouds = cloud_layers(gas, sightline, later, steps)
     nearer, further = (_or_clear(cloudy > 0, layer) for layer in layers)
     whole, of_flat = nearer.over(flat).over(further), _half_hidden(gas, window, flat)
@@ -99,14 +109,14 @@ def _or_clear(is_there: Scalar, veil: Veil) -> Veil:
 def _through_window(
     gas: Gas, sightline: Sightline, window: Window, samples: Scalar, misses_sheet: Scalar
 ) -> Veil:
-    track, photon, (start, centre, finish, met) = sightline.track, sightline.photon, window
+    track, photon, start, finish = sightline.track, sightline.photon, window.start, window.finish
     has_haze = gas.style.disk == "VOLUME"
-    crossing = minimum(clamp(centre, start, finish), track.end)
+    crossing = minimum(clamp(window.centre, start, finish), track.end)
     there = track.place(crossing)
     delay, steepness = sightline.delay(there), track.circle.tilt * track.impact / there.radius
     bearing = track.circle.at(crossing)
     dense = sheet(gas, photon, bearing, there.radius, steepness, delay, there.twist)
-    crossed = window.is_crossed * (1 - misses_sheet) if has_haze else met
+    crossed = window.is_crossed * (1 - misses_sheet) if has_haze else window.met
     clear = mix(1, exp(-dense.optical_depth), crossed)
     if not has_haze:
         return Veil(dense.source * (1 - clear), clear)
@@ -138,5 +148,5 @@ def _through_window(
         light = matter.source * ((before - after) * mix(1, clear, behind))
         return _March(Veil(march.veil.light + light, after), mix(after, march.in_front, behind))
 
-    veil, in_front = repeat(samples, _March(Veil.clear(), constant(1)), sample)
+    veil, in_front = repeat(samples, _March(Veil.clear(), constant(1)), sample, steady=gas.steady)
     return Veil(veil.light + dense.source * ((1 - clear) * in_front), veil.transmittance * clear)

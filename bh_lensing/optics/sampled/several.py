@@ -34,7 +34,7 @@ def trace_chain(first: Leg, holes: Sequence[Hole], clock: Clock, ray: Ray) -> Tr
     """Objects are lensed by the first hole alone."""
     seen, surface, unblocked = sightline_of(first, ray), None, constant(1)
     if ray.probe is not None:
-        surface, stop = find_surface(first, seen.track, ray.probe)
+        surface, stop = find_surface(first.hole, seen.track, ray.probe)
         seen = stopped(seen, surface, stop)
         unblocked = 1 - surface.found
     leg, origin, escapes = first, ray.origin, first.escapes

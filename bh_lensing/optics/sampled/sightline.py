@@ -2,15 +2,15 @@
 
 import math
 from dataclasses import dataclass
-from typing import NamedTuple
 
-from ...expr import Scalar
+from ...expr import Scalar, constant, group
 from ...expr.functions import (
     clamp,
     floor,
     maximum,
     mix,
 )
+from ...expr.structure import unfolded
 from ..matter.gas import Photon
 from ..spacetime.path import Place
 from .track import Span, Track
@@ -30,7 +30,17 @@ class Sightline:
         return place.travel_time - self.head_start
 
 
-class Window(NamedTuple):
+@dataclass(frozen=True)
+class StandIn:
+    """The ray that draws one of the later passages, where `ring` spreads it."""
+
+    in_band: Scalar
+    weight: Scalar
+    track: Track
+
+
+@dataclass(frozen=True)
+class Window:
     start: Scalar
     centre: Scalar
     finish: Scalar
@@ -42,7 +52,8 @@ class Window(NamedTuple):
         return (self.centre > self.start) * (self.centre < self.finish)
 
 
-class Windows(NamedTuple):
+@dataclass(frozen=True)
+class Windows:
     """A series of windows, pi apart, cut to the angles from `near` to `far`."""
 
     first_centre: Scalar
@@ -56,12 +67,18 @@ class Windows(NamedTuple):
         return Windows(any_centre + math.pi * skipped, half_width, near, far)
 
     def nth(self, index: Scalar | int) -> Window:
-        centre = self.first_centre + index * math.pi
-        start = maximum(centre - self.half_width, self.near)
-        finish = clamp(centre + self.half_width, start, maximum(self.far, start))
-        return Window(start, centre, finish, start < self.far)
+        return _window(self, unfolded(constant(index) * math.pi))
 
 
+@group("Window")
+def _window(windows: Windows, turn: Scalar) -> Window:
+    centre = windows.first_centre + turn
+    start = maximum(centre - windows.half_width, windows.near)
+    finish = clamp(centre + windows.half_width, start, maximum(windows.far, start))
+    return Window(start, centre, finish, start < windows.far)
+
+
+@group("Outside")
 def outside(radius: Scalar, window: Window, first: Scalar, last: Scalar) -> Span:
     """A window, less an end that is inside a radius. `first` and `last` are the radii of its ends.
 

@@ -1,8 +1,8 @@
 """A short part of a path, in a form that is cheap to read many times."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
-from ...expr import Scalar, Vector
+from ...expr import Scalar, Vector, group
 from ...expr.functions import computed_after, cos, maximum, sin, vector
 from ...expr.graph import component
 from ..matter.clouds import Point
@@ -10,7 +10,8 @@ from ..spacetime.path import GreatCircle
 from .sightline import Sightline
 
 
-class Stretch(NamedTuple):
+@dataclass(frozen=True)
+class Stretch:
     """1/r, the twist, and the delay over r, each as a constant and a sinusoid through three places.
 
     That is exact for a straight ray and for a conic. Angles are from its middle.
@@ -40,6 +41,7 @@ class Stretch(NamedTuple):
         )
         return Stretch(turned, centre - cosine, cosine, sine, track.twists)
 
+    @group("Point on Stretch")
     def at(self, angle: Scalar) -> Point:
         # One by one, since Cycles takes twice as long over a vector and cannot drop a part of it.
         u, twist, lateness = (

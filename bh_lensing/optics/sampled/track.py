@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
-from ...expr import Scalar, Vector, group
+from ...expr import Kind, Scalar, Vector, group
 from ...expr.functions import rotate_z
 from ...expr.graph import is_constant
 from ...expr.structure import Closure, unfolded
-from ..spacetime.path import GreatCircle, Path, Place, place_at
+from ..spacetime.path import GreatCircle, Path, Place
 from ..spacetime.spherical import SphericalPath
 
 
@@ -31,8 +31,10 @@ class Track:
     within: Closure[Span]
 
     @staticmethod
+    @group("Track")
     def of(path: Path) -> "Track":
-        place, within = Closure.of(partial(place_at, path)), Closure.of(partial(_within, path))
+        place = Closure.of(partial(Place.on, path), angle=Kind.SCALAR)
+        within = Closure.of(partial(_within, path), radius=Kind.SCALAR)
         twists = unfolded(not is_constant(path.twist(path.end), 0))
         known = twists, unfolded(isinstance(path, SphericalPath) and path.is_exact)
         return Track(path.circle, path.end, path.impact, path.escapes, *known, place, within)
@@ -41,6 +43,5 @@ class Track:
         return rotate_z(self.circle.at(angle), place.twist)
 
 
-@group("Within")
 def _within(path: Path, radius: Scalar) -> Span:
     return Span(*path.within(radius))

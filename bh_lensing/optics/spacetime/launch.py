@@ -6,7 +6,7 @@ so `spin` here is the reversed one.
 
 from typing import NamedTuple
 
-from ...expr import Scalar, Value, Vector, constant
+from ...expr import Scalar, Value, Vector, constant, group
 from ...expr.functions import cross, distance, dot, length, log, maximum, mix, normalize, sqrt
 from ...expr.graph import is_constant
 from .orbits import horizon_radius
@@ -69,6 +69,7 @@ def hovering_blueshift(u: Scalar) -> Scalar:
     return maximum(1 - 2 * u, 1e-4) ** -0.5
 
 
+@group("Tortoise")
 def tortoise(radius: Scalar) -> Scalar:
     """The time that radial light takes to a radius, from r = 2.56. Held just off the horizon."""
     return radius + 2 * log(maximum(radius / 2 - 1, TORTOISE_HOLD / 2))

@@ -3,8 +3,9 @@
 import math
 from dataclasses import dataclass
 
-from ...expr import Scalar, Vector
+from ...expr import Scalar, Vector, group
 from ...expr.functions import acos, cos, log, maximum, mix, sqrt, vector
+from ...expr.structure import unfolded
 
 
 def horizon_radius(spin: Scalar) -> Scalar:
@@ -37,6 +38,7 @@ def _binding(spin: Scalar, radius: Scalar) -> Scalar:
     return sqrt(radius) * (radius - 3) + 2 * spin
 
 
+@group("Emitted Shift")
 def emitted_shift(spin: Scalar, radius: Scalar, angular_momentum: Scalar) -> tuple[Scalar, Scalar]:
     """Two factors of frequency at infinity over emitted frequency: Doppler's, and the clock's."""
     rate = orbital_rate(spin, radius)
@@ -63,7 +65,7 @@ class PageThorne:
         weights = roots * (roots**2 - 1) / 4
         edge = sqrt(innermost_stable_orbit(spin))
         return PageThorne(
-            spin, roots, weights, PageThorne(spin, roots, weights, spin * 0)._torque(edge)
+            spin, roots, weights, PageThorne(spin, roots, weights, unfolded(0))._torque(edge)
         )
 
     def flux(self, radius: Scalar, unit: Scalar | float = 1.0) -> Scalar:
@@ -71,6 +73,7 @@ class PageThorne:
         area = radius**2 * _binding(self.spin, radius)
         return self._torque(sqrt(radius)) * (3 / (8 * math.pi) / unit) / area
 
+    @group("Torque")
     def _torque(self, x: Scalar) -> Scalar:
         roots, weights = self.roots, -self.weights
         still = x - self.offset + weights.x * log(x - roots.x) + weights.z * log(x - roots.z)

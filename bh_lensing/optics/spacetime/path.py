@@ -53,6 +53,7 @@ class GreatCircle:
         normal = cross(start, heading) + vector(3e-13, 2e-13, 1e-13)
         return GreatCircle(start, normalize(cross(normal, start)))
 
+    @group("Point on Circle")
     def at(self, angle: Value) -> Vector:
         return self.start * cos(angle) + self.across * sin(angle)
 
@@ -60,11 +61,13 @@ class GreatCircle:
         return self.start.z * cos(angle) + self.across.z * sin(angle)
 
     @property
+    @group("Circle's Tilt")
     def tilt(self) -> Scalar:
         """Sine of the highest latitude."""
         return maximum(sqrt(self.start.z**2 + self.across.z**2), 1e-6)
 
     @property
+    @group("Circle's First Crossing")
     def first_crossing(self) -> Scalar:
         """Of the plane z = 0, in (0, pi]. A camera that lies in the plane is no crossing."""
         # Rounding leaves such a camera just off the plane of a hole that has been turned.
@@ -148,11 +151,15 @@ class Place(NamedTuple):
     twist: Scalar
     travel_time: Scalar
 
+    @staticmethod
+    def on(path: Path, angle: Scalar) -> "Place":
+        return Place(path.radius(angle), path.twist(angle), path.travel_time(angle))
+
 
 @group("Place")
 def place_at(path: Path, angle: Scalar) -> Place:
     """The path's methods as one group, built once. Cycles drops what is not read."""
-    return Place(path.radius(angle), path.twist(angle), path.travel_time(angle))
+    return Place.on(path, angle)
 
 
 def bearing_at(path: Path, angle: Scalar) -> Vector:

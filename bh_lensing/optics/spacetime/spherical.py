@@ -149,7 +149,9 @@ class SphericalPath:
         return replace(_path(self.sight, exp(step)), is_exact=self.is_exact)
 
     def radius(self, angle: Scalar) -> Scalar:
-        return _radius(self.orbit, angle)
+        orbit, progress = self.orbit, _progress(self.orbit, angle)
+        straight = sin(progress * (orbit.escapes * (math.pi / 2) + math.pi / 2))
+        return orbit.size / (straight * orbit.read("orbit", progress))
 
     def twist(self, angle: Scalar) -> Scalar:
         return constant(0)
@@ -170,9 +172,9 @@ class SphericalPath:
         )
 
     def travel_time(self, angle: Scalar) -> Scalar:
-        there = _clock(self.orbit, angle, self.radius(angle))
-        outside = abs(there - _clock(self.orbit, constant(0), self.camera_radius))
-        return outside + self.time_inside
+        there = _clock(self.orbit, _progress(self.orbit, angle), self.radius(angle))
+        here = _clock(self.orbit, _progress(self.orbit, constant(0)), self.camera_radius)
+        return abs(there - here) + self.time_inside
 
 
 def spherical_path(sight: Sight) -> SphericalPath:
@@ -245,13 +247,13 @@ def _slopes(aim: _Aim, circle: GreatCircle, sky: Vector, view: Vector) -> tuple[
     return around, cross(normal, sky) * (per_e_fold / off_axis)
 
 
-@group("Ring")
 def _ring(aim: _Aim, sight: Sight) -> Ring:
     u, row, opening, nearness = aim
-    sweep = _sweep(u, row, opening * nearness, constant(_NEAR_EDGE)) - _NEAR_EDGE
+    sweep = _sweep(u, row, opening * nearness, unfolded(_NEAR_EDGE)) - _NEAR_EDGE
     return Ring(-log(nearness), half_tangent(sight) * nearness, sweep, constant(1))
 
 
+@group("Sweep")
 def _sweep(u: Scalar, row: Scalar, opening: Scalar, whirl: Scalar) -> Scalar:
     bend = _patch("sweep", sqrt(whirl / MAX_WHIRL), row, whirl, u)
     return 2 * atan2(1, opening * u + opening) + bend
@@ -278,16 +280,8 @@ def _progress(orbit: TableColumn, angle: Scalar) -> Scalar:
     return clamp(orbit.start + orbit.rate * angle, 1e-7, 1 - 1e-6)
 
 
-@group("Radius")
-def _radius(orbit: TableColumn, angle: Scalar) -> Scalar:
-    progress = _progress(orbit, angle)
-    straight = sin(progress * (orbit.escapes * (math.pi / 2) + math.pi / 2))
-    return orbit.size / (straight * orbit.read("orbit", progress))
-
-
 @group("Clock")
-def _clock(orbit: TableColumn, angle: Scalar, radius: Scalar) -> Scalar:
-    progress = _progress(orbit, angle)
+def _clock(orbit: TableColumn, progress: Scalar, radius: Scalar) -> Scalar:
     side = cos(progress * (orbit.escapes * math.pi))
     return orbit.read("delay", progress) * orbit.size - side * tortoise(radius)
 
@@ -307,5 +301,9 @@ def _whirl(nearness: Scalar) -> Scalar:
 
 
 def _patch(table: str, column: Scalar, row: Scalar, x: Scalar, y: Scalar) -> Scalar:
-    c, c3 = texel(table, vector(column, row, 0))
+    return _bilinear(*texel(table, vector(column, row, 0)), x, y)
+
+
+@group("Patch")
+def _bilinear(c: Vector, c3: Scalar, x: Scalar, y: Scalar) -> Scalar:
     return (c3 * y + c.y) * x + (c.z * y + c.x)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from bpy.types import ID, Driver, DriverTarget, NodeTree, Object, bpy_struct
+from bpy.types import ID, Driver, DriverTarget, DriverVariable, NodeTree, Object, bpy_struct
 from bpy_extras.anim_utils import animdata_get_channelbag_for_assigned_slot
 
 VIEW_LAYER = "ACTIVE_VIEW_LAYER"
@@ -15,12 +15,6 @@ class Source(NamedTuple):
     block: ID | str | None  # None is the scene that is being drawn, and VIEW_LAYER its layer
     path: str
     fallback: float = 0.0  # for a path that leads nowhere
-
-
-class AnyOf(NamedTuple):
-    """1 while any of its sources is not zero. A simple expression holds about 14."""
-
-    sources: tuple[Source, ...]
 
 
 class Channel(NamedTuple):
@@ -89,10 +83,22 @@ def drive_by_formula(
     index: int = -1,
 ) -> None:
     """`formula` is given a variable's name for each source."""
+    named = {f"v{number}": source for number, source in enumerate(sources)}
+    drive_by_expression(owner, name, formula(list(named)), named, index)
+
+
+def drive_by_expression(
+    owner: bpy_struct,
+    name: str,
+    expression: str,
+    variables: Mapping[str, Source | Channel],
+    index: int = -1,
+) -> None:
     driver = _new_driver(owner, name, index)
-    names = [_add_variable(driver, source) for source in sources]
-    driver.type, driver.expression = "SCRIPTED", formula(names)
-    assert driver.is_simple_expression
+    for variable, source in variables.items():
+        _add_variable(driver, source).name = variable
+    driver.type, driver.expression = "SCRIPTED", expression
+    assert driver.is_simple_expression and driver.expression == expression
 
 
 def _new_driver(owner: bpy_struct, name: str, index: int) -> Driver:
@@ -105,13 +111,13 @@ def _new_driver(owner: bpy_struct, name: str, index: int) -> Driver:
     return curve.driver
 
 
-def _add_variable(driver: Driver, source: Source | Channel) -> str:
+def _add_variable(driver: Driver, source: Source | Channel) -> DriverVariable:
     variable = driver.variables.new()
     if isinstance(source, Channel):
         variable.type = "TRANSFORMS"
         target = variable.targets[0]
         target.id, target.transform_type, target.rotation_mode = *source, "XYZ"
-        return variable.name
+        return variable
     variable.type = "SINGLE_PROP" if isinstance(source.block, ID) else "CONTEXT_PROP"
     target = variable.targets[0]
     if isinstance(source.block, ID):
@@ -121,4 +127,4 @@ def _add_variable(driver: Driver, source: Source | Channel) -> str:
         target.context_property = source.block or "ACTIVE_SCENE"
     target.data_path = source.path
     target.use_fallback_value, target.fallback_value = True, source.fallback
-    return variable.name
+    return variable

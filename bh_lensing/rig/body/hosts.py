@@ -4,7 +4,7 @@ from bpy.types import Object
 
 from ...expr import Scalar
 from ..blender.drivers import VIEW_LAYER, Source
-from ..hole.inputs import driven_group
+from ..blender.live import driven_group
 from ..hole.plan import Plan
 from ..hole.presence import holdout_source
 from .path_map import mapped_hole

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import bpy
 from bpy.types import Material, Object
 
-from ...expr import Expr, Light, constant
+from ...expr import Expr, Light, constant, group
 from ...expr.blender import choose_shader, emission, node, transparent
 from ...expr.functions import exp, vector
 from ...expr.nodes import TreeWriter
 from ...expr.osl_library import PASSED_OVER
-from ...optics.hole import Hole
+from ...optics.hole import Frame, Hole
 from ...optics.matter import unbent
 from ...optics.matter.gas import Gas, gas_of
 from ..blender.blocks import claim
@@ -65,7 +65,11 @@ def _gas(plan: Plan, hole: Object) -> Gas:
 
 def glance_at(hole: Hole) -> unbent.Glance:
     """The point that is being shaded, and where it is seen from."""
-    frame = hole.frame
+    return _glance(hole.frame)
+
+
+@group("Glance")
+def _glance(frame: Frame) -> unbent.Glance:
     point, towards_viewer = _POINT.vector("Position"), _POINT.vector("Incoming")
     return unbent.Glance(frame.local_point(point), frame.local_direction(towards_viewer))
 

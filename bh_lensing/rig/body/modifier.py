@@ -29,6 +29,7 @@ from ..hole.plan import Plan, with_own_style
 from . import materials
 from .hosts import bearer_of
 from .lamps import gives_light, lamps, lamps_in
+from .path_map import mapped_hole
 from .shells import shells
 
 _ROLE = "body"
@@ -67,7 +68,9 @@ def body_tree(plan: Plan, hole: Object) -> NodeTree:
     if hole == bearer_of(plan):
         geometry = joined(geometry, shells(plan, hole, live))
     function = Function("Body", (), (("Geometry", geometry),))
-    tree = write_group(new_tree("Body", _TREE, _ROLE), function, library({}, _TREE))
+    # Without the map, it has too few nodes to pay for the formulas' groups.
+    groups = library({}, _TREE, has_formulas=hole == mapped_hole(plan))
+    tree = write_group(new_tree("Body", _TREE, _ROLE), function, groups)
     tree.is_modifier = True
     return tree
 

@@ -19,8 +19,8 @@ from ...optics.mapped.entry import TERMS, Entry, column_ring, entry_at
 from ...optics.mapped.layout import Spot
 from ...optics.mapped.path import corners_of
 from ..blender.drivers import Source, is_animated
+from ..blender.live import driven_group
 from ..blender.shapes import IN_VIEWPORT, Geometry, captured, moved
-from ..hole.inputs import driven_group
 from ..hole.plan import Plan
 from ..hole.spacetimes import may_spin, present_spacetime
 

@@ -6,13 +6,15 @@ from bpy.types import Object
 
 from ...expr import Expr, Scalar, Vector, constant
 from ...expr.blender import Given, emission, node, transparent
-from ...expr.functions import clamp, distance, length, maximum, mix, vector
+from ...expr.functions import distance, length, maximum, vector
+from ...optics.exits import Exits
 from ...optics.hole import Frame, Hole
 from ...optics.lamps.simple import HALO_RADIUS
 from ...optics.lamps.stations import ball_radius
 from ...optics.matter.gas import disk_radii
 from .. import shaders
 from ..blender.drivers import Source
+from ..blender.live import driven_group
 from ..blender.shapes import (
     IN_VIEWPORT,
     POSITION,
@@ -24,8 +26,8 @@ from ..blender.shapes import (
     painted,
     sphere,
 )
-from ..hole.cameras import camera_position
-from ..hole.inputs import driven_group, to_object
+from ..hole.cameras import IS_FLAT, camera_position, of_camera
+from ..hole.inputs import to_object
 from ..hole.passes import live_passes
 from ..hole.plan import Plan
 from . import materials, path_map
@@ -51,11 +53,12 @@ def shells(plan: Plan, hole: Object, live: Hole) -> Geometry:
     scenery, is_carrier = plan.scenery, hole == plan.carrier
     # With motion blur, the catcher grows and shrinks while the shutter is open.
     beyond = 2 * _catcher_radius(plan.live[hole].frame, camera_position())
+    exits = shaders.exits_of(plan, hole, beyond)
     room = room_for(scenery, live.frame, _EYE, _OPTICS.scalar("Clip End"))
     shape = _lens_shape(plan, live, room, at)
-    parts = _lenses(plan, hole, live, shape, beyond)
+    parts = _lenses(plan, hole, live, shape, exits)
     if is_carrier or scenery.is_glossy:
-        catcher = materials.shell(plan, "Catcher", shaders.catcher_surface(plan, hole, beyond))
+        catcher = materials.shell(plan, "Catcher", shaders.catcher_surface(plan, hole, exits))
         far = at(sphere(_catcher_radius(live.frame, _EYE), 3), _EYE + POSITION)
         parts.append(painted(far, catcher))
     if is_carrier or scenery.needs_lens:
@@ -64,7 +67,7 @@ def shells(plan: Plan, hole: Object, live: Hole) -> Geometry:
         # A camera that falls right to the centre would find it in the way.
         parts.append(only_if(distance(_EYE, live.frame.centre) > 0.1 * live.frame.unit, ball))
     if room.pockets is not None:
-        pocket = materials.shell(plan, "Pocket", shaders.pocket_surface(plan, hole, beyond))
+        pocket = materials.shell(plan, "Pocket", shaders.pocket_surface(plan, hole, exits))
         parts.append(painted(at(room.pockets, POSITION), pocket))
     if scenery.has_shade:
         parts.append(
@@ -86,21 +89,19 @@ def shells(plan: Plan, hole: Object, live: Hole) -> Geometry:
     return only_if(shown * live.frame.present * can_show_shells(plan, hole), every)
 
 
-def _lenses(
-    plan: Plan, hole: Object, live: Hole, shape: Geometry, beyond: Scalar
-) -> list[Geometry]:
+def _lenses(plan: Plan, hole: Object, live: Hole, shape: Geometry, exits: Exits) -> list[Geometry]:
     """At most one of them is there on any frame."""
     parts, is_mapped, is_carrier = [], constant(0), hole == plan.carrier
     if plan.scenery.has_fog and not is_carrier:
         return []
     if hole == path_map.mapped_hole(plan):
         is_mapped = path_map.is_of_use(live, _EYE) * (1 if is_carrier else _is_untold())
-        lens = materials.shell(plan, "Lens from Map", *shaders.mapped_surface(plan, hole, beyond))
+        lens = materials.shell(plan, "Lens from Map", *shaders.mapped_surface(plan, hole, exits))
         chart = path_map.mesh(live, _EYE, path_map.corner_count(plan, hole))
         chart = painted(chart, materials.shell(plan, "Map", transparent()))
         parts.append(only_if(is_mapped, joined(painted(shape, lens), chart)))
     if is_carrier or plan.scenery.needs_lens:
-        lens = materials.shell(plan, "Lens", *shaders.lens_surface(plan, hole, beyond))
+        lens = materials.shell(plan, "Lens", *shaders.lens_surface(plan, hole, exits))
         parts.append(
             only_if((1 - is_mapped) * (1 if is_carrier else _is_opaque()), painted(shape, lens))
         )
@@ -138,9 +139,7 @@ def _lens_shape(plan: Plan, live: Hole, room: Room, at: Placer) -> Geometry:
         marked = node("GeometryNodeStoreNamedAttribute", named, data_type="FLOAT_VECTOR").opaque()
         return at(marked, _EYE + offset)
 
-    settings = _camera_settings()
-    is_flat = abs(settings["Type"] - 1) < 0.5
-    size = _box_size(settings, is_flat, distance(_EYE, live.frame.centre))
+    is_flat, size = _box(distance(_EYE, live.frame.centre))
     turned = node("FunctionNodeRotateVector", {0: POSITION * size, 1: _PLACED.opaque("Rotation")})
     box = round_camera(node("GeometryNodeMeshCube", {0: (2.0, 2.0, 2.0)}).opaque(), turned.vector())
     if not plan.scenery.has_room:
@@ -150,31 +149,22 @@ def _lens_shape(plan: Plan, live: Hole, room: Room, at: Placer) -> Geometry:
     return either(is_round, ball, box)
 
 
-def _box_size(live: dict[str, Expr], is_flat: Scalar, to_hole: Scalar) -> Vector:
-    """Half of each side. It holds the start of every ray, of either eye."""
-    focal_length = _OPTICS.scalar("Focal Length")
-    aperture = live["Focus"] * focal_length / maximum(live["F-Stop"], 1e-5) / 1000
-    aperture /= clamp(live["Ratio"], 0.01, 1)
-    eyes = live["Views"] * live["Eyes"] * 1.1
-    # The last term outgrows float32's error in a mesh that is stored relative to the hole.
-    depth = 1.25 * _OPTICS.scalar("Clip Start") + aperture + eyes + 2e-4 * to_hole
-    shifted = 1 + length(_OPTICS.vector("Shift"))
-    side = depth * maximum(length(_OPTICS.vector("Sensor")) / focal_length * shifted, 1)
-    flat_side = depth + 4 * _OPTICS.scalar("Orthographic Scale") * shifted
-    side = mix(side, flat_side, is_flat)
-    return vector(side, side, depth)
-
-
-def _camera_settings() -> dict[str, Expr]:
-    sources = {
-        "Type": Source(None, "camera.data.type"),
-        "Focus": Source(None, "camera.data.dof.use_dof"),
-        "F-Stop": Source(None, "camera.data.dof.aperture_fstop", 2.8),
-        "Ratio": Source(None, "camera.data.dof.aperture_ratio", 1),
-        "Views": Source(None, "render.use_multiview"),
-        "Eyes": Source(None, "camera.data.stereo.interocular_distance"),
+def _box(to_hole: Scalar) -> tuple[Scalar, Vector]:
+    """Whether the camera is flat, and half of each side of a box round the start of every ray."""
+    aperture = "aperture * lens / max(f_stop, 1e-5) / 1000 / clamp(ratio, 0.01, 1)"
+    shifted = "(1 + sqrt(shift_x * shift_x + shift_y * shift_y))"
+    sensor = "sqrt(sensor_width * sensor_width + sensor_height * sensor_height)"
+    formulas = {
+        "Is Flat": IS_FLAT,
+        "Depth": f"1.25 * clip_start + {aperture} + 1.1 * views * eyes",
+        "Widening": f"1 if {IS_FLAT} else max({sensor} / lens * {shifted}, 1)",
+        "Flat Side": f"4 * ortho_scale * {shifted} * ({IS_FLAT})",
     }
-    return driven_group("Camera", sources, _TREE)
+    live = driven_group("Camera", {name: of_camera(one) for name, one in formulas.items()}, _TREE)
+    # This term outgrows float32's error in a mesh that is stored relative to the hole.
+    depth = live["Depth"] + 2e-4 * to_hole
+    side = depth * live["Widening"] + live["Flat Side"]
+    return live["Is Flat"], vector(side, side, depth)
 
 
 def _catcher_radius(frame: Frame, eye: Vector) -> Scalar:

@@ -7,7 +7,7 @@ from bpy.types import NodeTree, Object
 
 from ...expr import Expr, Kind, Scalar, Vector, constant, variable
 from ...expr.blender import Given, Node, node
-from ...expr.functions import clamp, mix, vector
+from ...expr.functions import mix, vector
 from ...expr.structure import Function, leaves, refill
 from ...optics.hole import Hole, fixed_hole
 from ...optics.lamps import stations, survey
@@ -19,8 +19,9 @@ from ...parameters import KEYABLE
 from ..blender.blocks import claim, new_tree
 from ..blender.drivers import Source
 from ..blender.groups import library, write_group
+from ..blender.live import driven_group
 from ..blender.shapes import IN_VIEWPORT, POSITION, Geometry, either, only_if
-from ..hole.inputs import driven_group
+from ..hole.inputs import keyed
 from ..hole.plan import Plan, style_of, with_own_style
 from ..hole.spacetimes import may_spin
 from .visits import live_visits
@@ -125,10 +126,8 @@ def _survey_tree(plan: Plan, hole: Object, like: survey.Surroundings) -> NodeTre
 def _at_origin(hole: Object) -> Hole:
     """It reads nothing of the scene, whose every edit would have the viewport survey again."""
     names = [name for name in KEYABLE if name != "mass" and (name != "spin" or may_spin(hole))]
-    sources = {name: Source(hole, f'["{name}"]', KEYABLE[name].if_absent) for name in names}
-    live = driven_group("Gas Values", sources, _TREE)
-    safe = {name: clamp(value, *KEYABLE[name].limits) for name, value in live.items()}
-    return fixed_hole(style_of(hole), safe | {"mass": 1.0})
+    live = driven_group("Gas Values", {name: keyed(hole, name) for name in names}, _TREE)
+    return fixed_hole(style_of(hole), live | {"mass": 1.0})
 
 
 def _place(hole: Hole, visits: Geometry) -> Vector:

@@ -61,13 +61,22 @@ def _flared(image: Image, strength: Scalar, size: Scalar, threshold: Scalar, mos
 
     # Size fades the widest lobes out, one after another.
     count = len(_LOBES) + log(clamp(size, _RATIO ** (1 - len(_LOBES)), 1)) / math.log(_RATIO)
-    weights = [clamp(count - at) * _RATIO ** (at * (2 - _POWER)) for at in range(len(_LOBES))]
-    spread = split(lobes[-1])[0] * weights[-1]
-    for lobe, weight in zip(lobes[-2::-1], weights[-2::-1], strict=True):
-        here = node("CompositorNodeImageCoordinates", {0: lobe}).vector("Normalized")
-        wider = split(read(join(spread, 1), here + _OPAQUE))[0]
-        spread = maximum(split(lobe)[0], 0) * weight + wider
-    return join(colour + (spread / sum(weights) - loose) * clamp(strength), alpha)
+    spread, total = join(vector(0, 0, 0), 1), unfolded(0)
+    for at, lobe in reversed(list(enumerate(lobes))):
+        strongest = unfolded(_RATIO ** (at * (2 - _POWER)))
+        spread, total = _with_lobe(spread, total, lobe, count, unfolded(at), strongest)
+    return join(colour + (split(spread)[0] / total - loose) * clamp(strength), alpha)
+
+
+@group("Add Lobe")
+def _with_lobe(
+    wider: Image, total: Scalar, lobe: Image, count: Scalar, at: Scalar, strongest: Scalar
+) -> tuple[Image, Scalar]:
+    """On the lobe's own grid. Also the sum of the weights."""
+    here = node("CompositorNodeImageCoordinates", {0: lobe}).vector("Normalized")
+    weight = clamp(count - at) * strongest
+    spread = maximum(split(lobe)[0], 0) * weight + split(read(wider, here + _OPAQUE))[0]
+    return join(spread, 1), total + weight
 
 
 @group("Flare Lobe")

@@ -1,83 +1,57 @@
-"""The scene's live values, as expressions.
+"""A hole's live values, as expressions.
 
-They come through drivers on a group's outputs. Drivers hold no claim on what they read, so a hole
-can be deleted like any object: its values then read 0, which the optics takes for no hole.
+They come through drivers, which hold no claim on what they read. So a hole can be deleted like any
+object: its mass then reads 0, which the optics takes for no hole.
 """
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from typing import cast
 
 import bpy
 from bpy.types import ID, NodeTree, Object
 from bpy.utils import escape_identifier
 
-from ...expr import Expr, Scalar, Vector, constant, group
+from ...expr import Scalar, Vector, constant
 from ...expr.blender import node
 from ...expr.functions import cross, dot, maximum, vector
-from ...expr.nodes import GROUP_NODES
-from ...optics.hole import Hole, Settings, Style, place
+from ...optics.hole import Hole, Settings, Style, frame_of
 from ...parameters import KEYABLE
-from ..blender.blocks import groups_in, new_tree, role_of
-from ..blender.drivers import (
-    VIEW_LAYER,
-    AnyOf,
-    Source,
-    blocks_read_by,
-    context_targets,
-    drive,
-    drive_by_any,
-)
+from ..blender.blocks import groups_in, role_of
+from ..blender.drivers import VIEW_LAYER, Source, blocks_read_by, context_targets
+from ..blender.live import driven_group, formula, live_group, reading
 from .holes import instancers_of, scenes_of
 
 _VALUES, _INSTANCE = "values", "instance"
 _COLUMNS = ("X Axis", "Y Axis", "Z Axis", "Centre")
 
 
-def driven_group(
-    title: str,
-    sources: Mapping[str, Source | AnyOf | list[Source]],
-    tree_type: str = "ShaderNodeTree",
-    role: str = "group",
-) -> dict[str, Expr]:
-    """An expression for each source. A list of three makes a vector."""
-    tree = new_tree(title, tree_type, role)
-    for name, source in sources.items():
-        socket_type = "NodeSocketVector" if isinstance(source, list) else "NodeSocketFloat"
-        tree.interface.new_socket(name, in_out="OUTPUT", socket_type=socket_type)
-    sockets = tree.nodes.new("NodeGroupOutput").inputs
-    placed = node(GROUP_NODES[tree_type], node_tree=tree, label=title)
-    values = {}
-    for position, (name, source) in enumerate(sources.items()):
-        if isinstance(source, list):
-            for axis, part in enumerate(source):
-                drive(sockets[position], "default_value", part, axis)
-            values[name] = placed.vector(position)
-        elif isinstance(source, AnyOf):
-            drive_by_any(sockets[position], "default_value", source.sources)
-            values[name] = placed.scalar(position)
-        else:
-            drive(sockets[position], "default_value", source)
-            values[name] = placed.scalar(position)
-    return values
-
-
 def live_hole(
     hole: Object, style: Style, tree_type: str = "ShaderNodeTree", names: Collection[str] = KEYABLE
 ) -> Hole:
     """Parameters that are not in `names` take their defaults."""
-    sources = _placing(hole)
-    sources |= {name: Source(hole, f'["{name}"]', KEYABLE[name].if_absent) for name in names}
-    live = driven_group("Keyed Values", sources, tree_type, _VALUES)
-    raw = Settings(**{name: live.get(name, constant(one.default)) for name, one in KEYABLE.items()})
-    columns, hidden = tuple(live[title] for title in _COLUMNS), _is_hidden(live, tree_type)
-    if instancers := _instancers(hole):
-        hidden = live["Hidden"]
+    usual = {name: constant(one.default) for name, one in KEYABLE.items()}
+    settings = Settings(**usual | {name: keyed(hole, name) for name in names})
+    columns = tuple(vector(*map(reading, column)) for column in _matrix(hole).values())
+    instancers = _instancers(hole)
+    hidden = reading(Source(hole, "hide_render")) if instancers else _is_hidden(hole, tree_type)
     for instancer in reversed(instancers):
         columns, is_hidden = _as_instanced(columns, instancer, tree_type)
         hidden = maximum(hidden, is_hidden)
-    # One group round both spares each tree that uses the hole a link for every value.
-    frame, settings = group("Live Hole")(lambda: place(columns, raw, hidden))()
-    return Hole(frame, settings, style)
+    placing = columns, reading(_stored(hole, "mass")), hidden
+    if tree_type == "ShaderNodeTree":  # where many trees share it, as one bundle
+        return live_group("Keyed Values", Hole(frame_of(*placing), settings, style), role=_VALUES)
+    placing, settings = live_group("Keyed Values", (placing, settings), tree_type, _VALUES)
+    return Hole(frame_of(*placing), settings, style)
+
+
+def keyed(hole: Object, name: str) -> Scalar:
+    """Within its limits. To compare a NaN by size would stop the driver for good."""
+    value, (low, high) = _stored(hole, name), KEYABLE[name].limits
+    return formula(f"clamp(value, {low!r}, {high!r}) if value == value else {low!r}", value=value)
+
+
+def _stored(hole: Object, name: str) -> Source:
+    return Source(hole, f'["{name}"]', KEYABLE[name].if_absent)
 
 
 def to_object(hole: Object, point: Vector) -> Vector:
@@ -113,19 +87,14 @@ def _matrix(thing: Object) -> dict[str, list[Source]]:
     }
 
 
-def _placing(thing: Object) -> dict[str, Source | list[Source]]:
-    sources = dict[str, Source | list[Source]](_matrix(thing))
-    sources["Hidden"] = Source(thing, "hide_render")
-    sources["In Scene"] = Source(None, _by_name(thing), -1)
-    sources["In Layer"] = Source(VIEW_LAYER, _by_name(thing), -1)
-    return sources
-
-
-def _is_hidden(live: Mapping[str, Scalar], tree_type: str) -> Scalar:
+def _is_hidden(thing: Object, tree_type: str) -> Scalar:
     """A layer lacks what it excludes or its collections hide. A stale name is in neither list."""
+    hidden = Source(thing, "hide_render")
     if tree_type == "CompositorNodeTree":  # whose drivers find no object in the layer
-        return live["Hidden"]
-    return maximum(live["Hidden"], (live["In Scene"] > -0.5) * (live["In Layer"] < -0.5))
+        return reading(hidden)
+    in_scene, in_layer = (Source(where, _by_name(thing), -1) for where in (None, VIEW_LAYER))
+    is_left_out = "hidden != 0 or (in_scene >= 0 and in_layer < 0)"
+    return formula(is_left_out, hidden=hidden, in_scene=in_scene, in_layer=in_layer)
 
 
 def _offset(instancer: Object) -> dict[str, list[Source]]:
@@ -136,12 +105,14 @@ def _offset(instancer: Object) -> dict[str, list[Source]]:
 def _as_instanced(
     columns: tuple[Vector, ...], instancer: Object, tree_type: str
 ) -> tuple[tuple[Vector, ...], Scalar]:
-    live = driven_group("Instance", _placing(instancer) | _offset(instancer), tree_type, _INSTANCE)
+    sources = dict[str, list[Source] | Scalar](_matrix(instancer) | _offset(instancer))
+    sources["Hidden"] = _is_hidden(instancer, tree_type)
+    live = driven_group("Instance", sources, tree_type, _INSTANCE)
     x, y, z, centre = (live[title] for title in _COLUMNS)
     *axes, own = (
         x * one.x + y * one.y + z * one.z for one in (*columns[:3], columns[3] - live["Offset"])
     )
-    return (*axes, own + centre), _is_hidden(live, tree_type)
+    return (*axes, own + centre), live["Hidden"]
 
 
 def follow_names() -> None:

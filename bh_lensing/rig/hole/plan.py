@@ -18,6 +18,7 @@ from ...optics.hole import QUALITIES, Hole, Style, shared_spacetime
 from ...parameters import KEYABLE, SWITCHES
 from ...solver.colour import REC709
 from ..blender.groups import library
+from ..blender.live import live_group
 from ..blender.working_space import from_rec709
 from ..gas import sources
 from ..osl import choice as osl
@@ -25,7 +26,7 @@ from .cameras import View, live_view
 from .cast import has_objects
 from .holes import MOST_HOLES, holes_in, is_local, switches_of
 from .inputs import live_hole
-from .passes import Passes, live_passes
+from .passes import Passes, live_aovs, live_passes
 from .presence import ray_visibility
 from .ramp import own_ramp
 from .scenery import Scenery, survey
@@ -130,6 +131,10 @@ class Plan:
         return live_passes()
 
     @cached_property
+    def aovs(self) -> tuple[Scalar, ...]:
+        return live_aovs()
+
+    @cached_property
     def visibilities(self) -> list[tuple[Scalar, ...]]:
         return [ray_visibility(self.scene, hole) for hole in self.objects]
 
@@ -139,8 +144,11 @@ class Plan:
         return has_objects(len(self.objects)) if self.scenery.is_bare else constant(1)
 
     @cached_property
-    def tables_shrunk(self) -> Scalar:
-        return is_shrunk(longest_side(shared_spacetime([self.live[one] for one in self.lenses])))
+    def _needs_formulae(self) -> Scalar:
+        holes = [self.live[one] for one in self.lenses]
+        spin = reduce(maximum, (abs(hole.settings.spin) for hole in holes))
+        shrunk = is_shrunk(longest_side(shared_spacetime(holes)))
+        return live_group("Has Spin", maximum(spin > 0, shrunk))
 
     @cached_property
     def osl_runs(self) -> Scalar:
@@ -172,6 +180,5 @@ class Plan:
         usual = shared_spacetime(holes)
         variants = [(constant(1), usual)]
         if (spinning := usual.with_spin()) and spinning != usual:
-            spin = reduce(maximum, (abs(hole.settings.spin) for hole in holes))
-            variants.append((maximum(spin > 0, self.tables_shrunk), spinning))
+            variants.append((self._needs_formulae, spinning))
         return [(when, [hole.restyled(spacetime=one) for hole in holes]) for when, one in variants]

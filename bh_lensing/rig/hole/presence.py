@@ -10,8 +10,8 @@ from bpy.utils import escape_identifier
 
 from ...expr import Scalar, constant
 from ..blender import stored
-from ..blender.drivers import VIEW_LAYER, AnyOf, Source
-from .inputs import driven_group
+from ..blender.drivers import VIEW_LAYER, Source
+from ..blender.live import any_of, driven_group
 
 _RAY_KINDS = ("camera", "glossy", "transmission")
 
@@ -33,8 +33,8 @@ def _in_any_collection(scene: Scene, hole: Object, setting: str) -> tuple[Source
     return tuple(Source(VIEW_LAYER, f"{path}.{setting}") for path in layer_paths(scene, hole)[:8])
 
 
-def holdout_source(scene: Scene, hole: Object) -> AnyOf:
-    return AnyOf((Source(hole, "is_holdout"), *_in_any_collection(scene, hole, "holdout")))
+def holdout_source(scene: Scene, hole: Object) -> Scalar:
+    return any_of((Source(hole, "is_holdout"), *_in_any_collection(scene, hole, "holdout")))
 
 
 def is_held_out(scene: Scene, hole: Object) -> bool:
@@ -48,11 +48,11 @@ def ray_visibility(scene: Scene, hole: Object) -> tuple[Scalar, ...]:
     """To camera, glossy and transmitted rays."""
     if stored.OWN_VISIBILITY not in hole:
         return (constant(1),) * len(_RAY_KINDS)
-    sources: dict[str, Source | AnyOf] = {
+    sources: dict[str, Source | Scalar] = {
         kind: Source(hole, f"visible_{kind}") for kind in _RAY_KINDS
     }
     if indirect := _in_any_collection(scene, hole, "indirect_only"):
-        sources["Indirect Only"] = AnyOf(indirect)
+        sources["Indirect Only"] = any_of(indirect)
     live = driven_group("Ray Visibility", sources)
     return live["camera"] * (1 - live.get("Indirect Only", 0)), live["glossy"], live["transmission"]
 

@@ -4,11 +4,10 @@ from collections.abc import Iterator
 
 from bpy.types import Scene
 
-from ...expr import Scalar, constant
-from ...expr.functions import maximum
+from ...expr import Scalar
 from ...optics.spacetime import Spacetime
 from ..blender.drivers import Source
-from .inputs import driven_group
+from ..blender.live import formula
 
 # Of `scene.cycles`: the limit and the resolution, for the viewport and for renders.
 _SETTINGS = (
@@ -31,13 +30,16 @@ def shrinking(scene: Scene, side: int) -> Iterator[tuple[str, str | float]]:
 
 
 def is_shrunk(side: int) -> Scalar:
-    """The same, as a live value. A shader cannot tell the viewport from a render."""
-    sources = {name: Source(None, f"cycles.{name}", 0) for name, _ in _SETTINGS}
-    sources |= {name: Source(None, f"cycles.{name}", 1) for _, name in _SETTINGS}
-    sources |= {name: Source(None, f"render.{name}") for name in ("use_simplify", "engine")}
-    live, shrunk = driven_group("Simplify", sources), constant(0)
-    for limit, resolution in _SETTINGS:
+    """The same, as a value for a `live_group`. A shader cannot tell the viewport from a render."""
+    sources = {
+        "is_on": Source(None, "render.use_simplify"),
+        "engine": Source(None, "render.engine"),
+    }
+    harms = []
+    for index, (limit, resolution) in enumerate(_SETTINGS):
+        sources[f"limit{index}"] = Source(None, f"cycles.{limit}")
+        sources[f"share{index}"] = Source(None, f"cycles.{resolution}", 1)
         # A driver reads the limit's place in its menu: 0 is none, 1 is 128, 2 is 256.
-        is_low = (live[limit] > 0.5) * (64 * constant(2) ** live[limit] < side - 0.5)
-        shrunk = maximum(shrunk, maximum(is_low, live[resolution] < 1))
-    return shrunk * live["use_simplify"] * (live["engine"] > 1.5)  # EEVEE and Workbench come first
+        harms += [f"limit{index} > 0 and 64 * pow(2, limit{index}) < {side}", f"share{index} < 1"]
+    is_cycles = "engine > 1"  # EEVEE and Workbench come first
+    return formula(f"is_on != 0 and {is_cycles} and ({' or '.join(harms)})", **sources)

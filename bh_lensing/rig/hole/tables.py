@@ -8,7 +8,7 @@ from bpy.types import Image
 
 from ...optics.spacetime import Spacetime
 from ...solver import tables
-from ..blender import exr, stored
+from ..blender import stored, tiff
 from ..blender.blocks import claim, role_of
 
 _ROLE = "table"
@@ -42,7 +42,7 @@ def _image(name: str, table: tables.Table) -> Image:
     claim(image, _ROLE, f"BH Table {name.title()}")[stored.CHECKSUM] = checksum
     image.alpha_mode = "CHANNEL_PACKED"
     image.use_half_precision = False
-    packed = exr.encode(table)
+    packed = tiff.encode(table)
     image.pack(data=packed, data_len=len(packed))  # type: ignore[arg-type]
     image.source = "FILE"
     return image

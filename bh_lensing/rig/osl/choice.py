@@ -17,10 +17,10 @@ from ...expr.osl_library import RAMP_INTERVALS
 from ...expr.textures import Stops
 from ..blender import stored
 from ..blender.drivers import Source
+from ..blender.live import driven_group
 from ..blender.scripts import has_osl, scripts_run
 from ..gas.sources import has_own_gas
 from ..hole.holes import holes_in
-from ..hole.inputs import driven_group
 from ..hole.ramp import ramp_node, stops_of
 from ..hole.spacetimes import chosen_spacetime
 

@@ -11,7 +11,7 @@ from ...expr.evaluate import evaluate
 from ...expr.graph import ordered
 from ...expr.osl import shader
 from ...expr.structure import leaves, refill
-from ...optics.hole import Hole, Settings, place
+from ...optics.hole import Hole, Settings, frame_of
 from ...optics.marched import marcher
 from ...optics.matter.turbulence import Clock
 from ...optics.ray import Probe, Ray
@@ -67,4 +67,4 @@ def _as_it_stands(thing: Object, index: int) -> Hole:
         name: constant(one.check(thing.get(name, one.if_absent))) for name, one in KEYABLE.items()
     }
     style = replace(style_of(thing, index), spacetime=present_spacetime(thing))
-    return Hole(*place(columns, Settings(**raw), constant(thing.hide_render)), style)
+    return Hole(frame_of(columns, raw["mass"], constant(thing.hide_render)), Settings(**raw), style)

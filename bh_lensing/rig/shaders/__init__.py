@@ -1,8 +1,8 @@
 """The shaders that draw the lensed picture: the World's, and those of the hole's own shells."""
 
+from .exits import SINK_RADIUS, exits_of
 from .shells import (
     OFFSET_ATTRIBUTE,
-    SINK_RADIUS,
     catcher_surface,
     lens_surface,
     mapped_surface,
@@ -17,6 +17,7 @@ __all__ = [
     "OFFSET_ATTRIBUTE",
     "SINK_RADIUS",
     "catcher_surface",
+    "exits_of",
     "lens_surface",
     "mapped_surface",
     "matte_surface",

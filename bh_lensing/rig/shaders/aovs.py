@@ -1,11 +1,16 @@
 """The AOVs that the World and the lens write. Each is compiled only if the view layer has it."""
 
-from ...expr import Expr, Scalar, constant
+from dataclasses import replace
+
+from ...expr import Expr, Scalar, group
 from ...expr.blender import choose_per_frame, node, unrolls_loops
 from ...expr.functions import maximum
+from ...expr.structure import unfolded
 from ...optics.hole import Hole
-from ...optics.measures import measurements
-from ...optics.ray import Ray
+from ...optics.measures import Measured, measurements
+from ...optics.picture import Shot
+from ...optics.ray import Probe, Ray
+from ...optics.spacetime import Spacetime
 from ..hole.passes import AOVS
 from ..hole.plan import Plan
 from .drawing import shot_of
@@ -15,19 +20,39 @@ def aov_outputs(plan: Plan, ray: Ray, active: Scalar, own: Hole | None = None) -
     """`own` is the hole whose mesh is being shaded, and None for the World."""
     if not plan.lenses:
         return []
-    values: list[Expr] = []
-    for condition, holes in plan.variants():
-        measured = measurements(shot_of(plan, holes, own), ray)
-        pairs = zip(measured, values or measured, strict=True)
-        values = [choose_per_frame(condition, new, old) for new, old in pairs]
+    if plan.carrier and ray.probe is None:  # so that the World's group is also the lens's
+        ray = ray._replace(
+            probe=Probe(ray.origin, unfolded(0), unfolded(0), is_central=unfolded(0))
+        )
+    wanted = dict(zip(AOVS, plan.aovs, strict=True))
+    if own is None and plan.carrier:  # it doubles what Cycles compiles
+        wanted["bh_gas"] *= maximum(1 - unrolls_loops(), plan.passes.is_overridden)
+    shot = shot_of(plan, plan.variants()[0][1], own)
+    spacetimes = tuple((when, holes[0].spacetime) for when, holes in plan.variants())
+    values = _measured(shot, spacetimes, ray, active, Measured(*wanted.values()))
     outputs = []
     for (name, kind), value in zip(AOVS.items(), values, strict=True):
-        nothing = constant((0, 0, 0) if kind == "COLOR" else 0)
-        is_wanted = plan.passes.aovs[name]
-        if name == "bh_gas" and own is None and plan.carrier:  # it doubles what Cycles compiles
-            is_wanted *= maximum(1 - unrolls_loops(), plan.passes.is_overridden)
-        written = choose_per_frame(is_wanted, value * active, nothing)
         # The user may have given the AOV the other type.
-        inputs = {"Color": written} if kind == "COLOR" else {"Color": written, "Value": written}
+        inputs = {"Color": value} if kind == "COLOR" else {"Color": value, "Value": value}
         outputs.append(node("ShaderNodeOutputAOV", inputs, aov_name=name).expr)
     return outputs
+
+
+@group("Measurements")
+def _measured(
+    shot: Shot,
+    spacetimes: tuple[tuple[Scalar, Spacetime], ...],
+    ray: Ray,
+    active: Scalar,
+    wanted: Measured,
+) -> Measured:
+    values: list[Expr] = []
+    for condition, spacetime in spacetimes:
+        holes = tuple(one.restyled(spacetime=spacetime) for one in shot.holes)
+        measured = measurements(replace(shot, holes=holes), ray)
+        pairs = zip(measured, values or measured, strict=True)
+        values = [choose_per_frame(condition, new, old) for new, old in pairs]
+    written = zip(wanted, values, strict=True)
+    return Measured(
+        *(choose_per_frame(is_wanted, one * active, one * 0) for is_wanted, one in written)
+    )

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from bpy.types import NodeTree
 
 from ...expr import Light, Scalar, Vector, constant, group
 from ...expr.blender import choose_per_frame, choose_shader, node, unrolls_loops
 from ...expr.functions import cross, dot, mix, modulo, normalize
-from ...expr.structure import leaves, refill
+from ...expr.structure import pairwise
 from ...expr.textures import white_noise
 from ...optics.hole import Frame, Hole
 from ...optics.leaping.trace import can_leap
@@ -93,10 +94,7 @@ def _moving(frame: Frame, is_blurred: Scalar) -> Frame:
     y_axis = normalize(cross(z_axis, x))
     axes = cross(y_axis, z_axis), y_axis * handedness, z_axis
     moved = Frame(centre, *axes, frame.unit, frame.present)
-    pairs = zip(leaves(moved), leaves(frame), strict=True)
-    return refill(
-        frame, (a if a is b else choose_per_frame(is_blurred, a, b) for (_, a), (_, b) in pairs)
-    )
+    return pairwise(partial(choose_per_frame, is_blurred), moved, frame)
 
 
 def _as_seen(plan: Plan, hole: Hole, own: Hole | None) -> Hole:

@@ -17,19 +17,16 @@ from ...expr.blender import (
 )
 from ...expr.functions import distance, dot, length, mix
 from ...expr.textures import raycast, white_noise
-from ...optics.backdrop import SINKWARDS, Sink
 from ...optics.exits import Exits
 from ...optics.mapped.path import Mapped
 from ...optics.measures import clearness
 from ...optics.picture import lens_picture, onward_picture
 from ...optics.ray import Probe, Ray
-from ..blender.drivers import Source
 from ..body import path_map
 from ..hole.cameras import FLAT_DISTANCE, camera_position
-from ..hole.inputs import driven_group
 from ..hole.plan import Plan
 from .aovs import aov_outputs
-from .drawing import drawn, moving_frame, shot_of, sky_reader
+from .drawing import drawn, shot_of
 from .rays import (
     FROM_CAMERA,
     IS_SHADOW,
@@ -45,7 +42,6 @@ from .rays import (
 )
 
 OFFSET_ATTRIBUTE = "bh_offset"  # on the lens: from the camera, in the scene's frame
-SINK_RADIUS = 0.02  # in M
 
 _HERE, _VIEW = POINT.vector("Position"), -POINT.vector("Incoming")
 _LEAVING = POINT.scalar("Backfacing")
@@ -54,37 +50,37 @@ _SHEET_CROSSINGS = 3
 _SHADE_WALLS = 4
 
 
-def lens_surface(plan: Plan, hole: Object, beyond: Scalar) -> tuple[Light, list[Expr]]:
-    """The lens's closure and AOVs. `beyond` is a distance that clears the catcher."""
-    ray, seen = _at_lens(plan, hole, beyond)
-    draw = partial(lens_picture, ray=ray, exits=_lens_exits(plan, hole, beyond))
+def lens_surface(plan: Plan, hole: Object, exits: Exits) -> tuple[Light, list[Expr]]:
+    """The lens's closure and AOVs."""
+    ray, seen = _at_lens(plan, hole, exits.beyond)
+    draw = partial(lens_picture, ray=ray, exits=exits)
     own = plan.live[hole]
     return drawn(plan, seen, draw, transparent(), own), aov_outputs(plan, ray, seen, own)
 
 
-def mapped_surface(plan: Plan, hole: Object, beyond: Scalar) -> tuple[Light, list[Expr]]:
+def mapped_surface(plan: Plan, hole: Object, exits: Exits) -> tuple[Light, list[Expr]]:
     """The same from the path map."""
-    (ray, seen), own = _at_lens(plan, hole, beyond), plan.live[hole]
+    (ray, seen), own = _at_lens(plan, hole, exits.beyond), plan.live[hole]
     backend = Mapped(partial(path_map.read, path_map.corner_count(plan, hole)))
     shot = replace(shot_of(plan, plan.variants()[-1][1], own), backend=backend)
-    picture = lens_picture(shot, ray, _lens_exits(plan, hole, beyond))
+    picture = lens_picture(shot, ray, exits)
     return choose_shader(seen, picture, transparent()), aov_outputs(plan, ray, seen, own)
 
 
-def catcher_surface(plan: Plan, hole: Object, beyond: Scalar) -> Light:
+def catcher_surface(plan: Plan, hole: Object, exits: Exits) -> Light:
     """The far sphere bends what has gone straight since a mirror, glass or a cut-out."""
-    ray, exits, own = _from_last_bounce(), _exits(plan, hole, beyond), plan.live[hole]
+    ray, own = _from_last_bounce(), plan.live[hole]
     if not plan.scenery.is_glossy:
-        draw = partial(onward_picture, ray=ray, exits=exits)
+        draw = partial(onward_picture, ray=ray, exits=replace(exits, share=constant(1)))
         caught = drawn(plan, sees_gas(plan) * PAST_A_PORTAL, draw, transparent(), own)
         return choose_per_frame(plan.has_objects, caught, transparent())
     of_sky = mix(share_of_sky(plan), PAST_A_PORTAL, FROM_CAMERA)
     of_gas = mix(share_of_gas(plan), PAST_A_PORTAL, FROM_CAMERA) * (1 - IS_SHADOW)
-    draw = partial(onward_picture, ray=ray, exits=exits._replace(share=of_sky / of_gas))
+    draw = partial(onward_picture, ray=ray, exits=replace(exits, share=of_sky / of_gas))
     picture = drawn(plan, of_gas > 0, draw, emission((0.0, 0.0, 0.0)), own)
     # A bounce that sees no gas still makes up for the shadow rays that are stopped beside it.
     is_bounce = (1 - IS_SHADOW) * (1 - (of_gas > 0))
-    straight_on = portal(of_sky * is_bounce, _HERE + _VIEW * (beyond / 10), _VIEW)
+    straight_on = portal(of_sky * is_bounce, _HERE + _VIEW * (exits.beyond / 10), _VIEW)
     return both(choose_shader(of_gas, picture, straight_on), _clear(1 - of_sky))
 
 
@@ -97,13 +93,13 @@ def _clear(share: Scalar) -> Light:
     return node("ShaderNodeBsdfTransparent", {"Color": share}).light()
 
 
-def pocket_surface(plan: Plan, hole: Object, beyond: Scalar) -> Light:
+def pocket_surface(plan: Plan, hole: Object, exits: Exits) -> Light:
     """A hull round something clear lenses the rays that leave it, objects and all."""
     probe = Probe(_just_ahead(plan, hole), constant(1), constant(1), _spare_chords(plan))
     ray, far_off = _from_last_bounce(), FLAT_DISTANCE * plan.live[hole].frame.unit
     pivot = mix(distance(ray.origin, camera_position()), far_off, plan.view.is_flat)
     ray = ray._replace(probe=probe, pivot=pivot)
-    draw = partial(onward_picture, ray=ray, exits=_exits(plan, hole, beyond))
+    draw = partial(onward_picture, ray=ray, exits=replace(exits, share=constant(1)))
     seen = looks_through(plan) * PAST_A_PORTAL * _LEAVING
     return drawn(plan, seen, draw, transparent(), plan.live[hole])
 
@@ -118,22 +114,6 @@ def matte_surface(plan: Plan, hole: Object) -> Light:
     for condition, holes in plan.variants():
         left = choose_per_frame(condition, clearness(shot_of(plan, holes, own), ray), left)
     return _clear(mix(1, left, seen * (1 - is_hidden)))
-
-
-def paints_the_sky(plan: Plan) -> Scalar:
-    """Whether a camera ray's portal carries the sky's whole colour, to a World that is plain white.
-
-    Only so do the stars and the air reach the World's passes, and a sky that a camera's motion
-    has dimmed stay out of the sink. Fog would take the colour too.
-    """
-    if plan.scenery.has_fog:
-        return constant(0)
-    switches, passes = plan.lead.bh_lensing, plan.passes
-    has_air = plan.live[plan.lead].settings.sky_foreground > 0
-    reasons = passes.of_light * (switches.sky != "WORLD") + passes.of_data * (
-        switches.observer != "HOVER"
-    )
-    return (reasons + has_air > 0) * (1 - plan.view.clear_film)
 
 
 def _at_lens(plan: Plan, hole: Object, beyond: Scalar | None) -> tuple[Ray, Scalar]:
@@ -187,39 +167,6 @@ def _spare_chords(plan: Plan) -> Scalar:
     scenery = plan.scenery
     walls = 2 * min(len(scenery.clear), _MOST_POCKETS_CROSSED) * scenery.has_pockets
     return constant(walls + _SHEET_CROSSINGS * scenery.has_depth + _SHADE_WALLS * scenery.has_shade)
-
-
-def _lens_exits(plan: Plan, hole: Object, beyond: Scalar) -> Exits:
-    """Where the stars are all of the sky, a ray that meets no object can end at the lens."""
-    exits, scenery, passes = _exits(plan, hole, beyond), plan.scenery, plan.passes
-    if plan.lead.bh_lensing.sky != "STARS" or scenery.has_fog or scenery.shows_a_sun:
-        return exits
-    unsearched = plan.has_objects * (hole != plan.carrier)
-    goes_on = passes.of_data + plan.view.clear_film + _is_foreign(plan, hole) + unsearched
-    return exits._replace(share=goes_on > 0)
-
-
-def _is_foreign(plan: Plan, hole: Object) -> Scalar:
-    """Whether the World is another file's or an override: not the one that is copied here."""
-    live = driven_group("Library", {"Version": Source(hole.data, "library.version[0]")})
-    return live["Version"] + plan.passes.has_other_world > 0.5
-
-
-def _exits(plan: Plan, hole: Object, beyond: Scalar) -> Exits:
-    frame = moving_frame(plan, plan.live[hole].frame)
-    # Starting on the centre itself, a ray would meet a plane that passes through it.
-    inside = frame.centre + frame.unit * (SINK_RADIUS / 2) * SINKWARDS
-    return Exits(
-        camera=camera_position(),
-        beyond=beyond,
-        sink=Sink(plan.passes.of_data, inside, constant(SINKWARDS), white_noise(_HERE).x),
-        has_sheet=plan.scenery.has_depth,
-        clear_film=plan.view.clear_film,
-        own_sky=sky_reader(plan.own_sky),
-        paints=paints_the_sky(plan) * (1 - _is_foreign(plan, hole)),
-        from_camera=FROM_CAMERA,
-        tints_objects=hole == plan.carrier,
-    )
 
 
 def sheet_surface() -> Light:

@@ -22,8 +22,8 @@ from ..world.sky_copy import copy_sky
 from ..world.wrapping import WRAPPER
 from .aovs import aov_outputs
 from .drawing import drawn, sky_reader
+from .exits import paints_the_sky
 from .rays import FROM_CAMERA, PAST_A_PORTAL, PAST_A_SHELL, WINDOW, from_afar, jitter, sees_a_hole
-from .shells import paints_the_sky
 
 _BLACK = (0.0, 0.0, 0.0)
 

@@ -26,8 +26,8 @@ from bh_lensing.expr.functions import length, vector
 from bh_lensing.optics.hole import Style, fixed_hole
 from bh_lensing.optics.marched import marcher
 from bh_lensing.optics.ray import Ray
-from bh_lensing.optics.sampled.gas import first_crossing
-from bh_lensing.optics.sampled.leg import follow
+from bh_lensing.optics.sampled.leg import follow, sightline_of
+from bh_lensing.optics.sampled.whereabouts import first_crossing
 from bh_lensing.optics.spacetime import Kerr, Spherical
 from bh_lensing.optics.spacetime.launch import head_start
 
@@ -49,7 +49,7 @@ def in_closed_form(origin, view, spin, spacetime=None):
         vector(hit.x, hit.y, time)
         for hit, time in zip(seen[2:4], (seen.times.x, seen.times.y), strict=True)
     )
-    gas_shift = first_crossing(leg.path, leg.photon, hole.orbits)[0].z
+    gas_shift = first_crossing(sightline_of(leg, Ray(origin, view, constant(0))), hole.orbits)[0].z
     return leg.escapes, leg.sky, leg.photon.shift.motion, *crossings, gas_shift
 
 

@@ -63,6 +63,26 @@ def test_aovs_of_the_gas_and_the_shadow(scene, lens_objects):
     assert passes["bh_gas_depth"][-1, 0] == 0
 
 
+@pytest.mark.parametrize("spin", [0, props.also(0.9)])
+def test_an_object_hides_the_gas_behind_it_from_the_aovs(scene, spin):
+    ball = scenes.ball(np.array(scene.camera.location) / 2 + (3, 0, 0), 2)
+    ball.data.materials.clear()
+    ball.data.materials.append(props.shaded_by("ShaderNodeEmission", Color=(0, 0, 0, 1)))
+    scenes.add(scene, spin=spin, **GAS)
+    bpy.ops.bh_lensing.add_aovs()
+    passes = scenes.render_passes(scene)
+    ball.hide_render = True
+    behind = scenes.render_passes(scene)
+
+    is_black = passes["Combined"][..., :3].sum(axis=-1) == 0
+    covered = is_black & (behind["Combined"][..., 0] > 0.01)
+    assert covered.sum() > 20
+    for name in ("bh_gas", "bh_gas_depth"):
+        assert (behind[name][covered, 0] > 0).mean() > 0.9
+        assert (passes[name][covered, 0] == 0).mean() > 0.9
+    assert passes["bh_gas"].sum() == pytest.approx(passes["Combined"][..., :3].sum(), rel=0.03)
+
+
 @pytest.mark.parametrize("through", ["glass", props.also("a mirror")])
 def test_a_depth_pass_changes_nothing_that_is_seen_after_a_bounce(scene, through):
     scenes.flat_sky(scene, (1, 1, 1))

@@ -65,11 +65,11 @@ class Angular:
 
     def angle_at(self, time: Scalar) -> Scalar:
         """The inverse of `time_at`."""
-        return mix(self._stepped(time, self.swing), self._circulated(time), self.circulates)
+        return self._angle_at(time, self.swing)
 
     def true_angle_at(self, time: Scalar) -> Scalar:
         """The same, but free to swing back."""
-        return mix(self._stepped(time, self.true_swing), self._circulated(time), self.circulates)
+        return self._angle_at(time, self.true_swing)
 
     def precessed(self, time: Scalar, angle: Scalar) -> Scalar:
         """Integrates 1 / (top rate + rate), from the rate's mean and the variance of its trend."""
@@ -83,6 +83,10 @@ class Angular:
         # The ray lingers near the plane, which weights the mean.
         height = 1 - wave - self.unevenness * self.circulates * (0.5 - wave**2 / 2)
         return self.true_swing * height / 2 * self.time_at(angle)
+
+    @group("Angle at Time")
+    def _angle_at(self, time: Scalar, swing: Scalar) -> Scalar:
+        return mix(self._stepped(time, swing), self._circulated(time), self.circulates)
 
     def _circulated(self, time: Scalar) -> Scalar:
         """Jacobi's amplitude, by its Fourier series."""

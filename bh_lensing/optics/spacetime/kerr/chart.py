@@ -8,7 +8,7 @@ or the camera if that is deeper.
 from dataclasses import replace
 from typing import NamedTuple
 
-from ....expr import Scalar, group
+from ....expr import Scalar
 from ....expr.functions import maximum
 from .radius import Radial
 
@@ -24,7 +24,6 @@ class Chart(NamedTuple):
         return maximum((scaled_u - self.base) / (self.rise - self.curve * scaled_u), 1e-7)
 
 
-@group("Rebase")
 def rebased(radial: Radial, base: Scalar, slope: Scalar) -> tuple[Chart, Radial]:
     """The chart in which x'^2 = 1 + c2 x^2 + c3 x^3 + c4 x^4 again. `slope` is u' at the base."""
     c2, c3, c4 = radial.c2, radial.c3, radial.c4

@@ -7,14 +7,14 @@ parameter, which keeps every coefficient near 1 for float32.
 from dataclasses import dataclass
 
 from ....expr import Scalar, Vector, group
-from ....expr.functions import clamp, cross, length, maximum, minimum, mix, rotate_z, sqrt, vector
+from ....expr.functions import clamp, cross, length, maximum, minimum, mix, rotate_z, sqrt
 from ..launch import RadialPotential, hovers, launch_with_spin
 from ..path import GreatCircle, Sight
 from .bearing import Angular, angular_motion
 from .chart import rebased
 from .crossing import cameras_lead, hold_of
 from .drag import Ease, Geodesic, Totals, half_gap_of, totals
-from .radius import phase_at, radial_motion, time_at
+from .radius import radial_motion, time_at, x_at
 
 _SLACK = 0.01  # of a bound on the path, for the error of `Angular.angle_at`
 
@@ -45,7 +45,7 @@ class KerrPath:
 
     def radius(self, angle: Scalar) -> Scalar:
         time, _ = self._folded(self._held(angle))
-        return self.geodesic.radius(phase_at(self.geodesic.radial, time).x)
+        return self.geodesic.radius(x_at(self.geodesic.radial, time))
 
     def twist(self, angle: Scalar) -> Scalar:
         angle = self._held(angle)
@@ -118,11 +118,10 @@ def kerr_path(sight: Sight, true_spin: Scalar) -> KerrPath:
     x = chart.x(mix(camera_u, horizon_u, based))
     x_speed = mix(camera_speed, horizon_speed, based) * (x * chart.curve + 1) ** 2 / abs(slope)
     last_y = mix(sqrt(last), abs(radial.y_at_return()), turns)
-    times = time_at(radial, vector(sqrt(radial.y_squared_at(x, x_speed)), last_y, 1))
-    first, finish = times.x, times.y
+    first, finish = time_at(radial, sqrt(radial.y_squared_at(x, x_speed))), time_at(radial, last_y)
     start = first * (1 - based)
     turn = mix(finish, mix(finish, radial.period - finish, radial.c3 > 0) / 2, turns)
-    greatest_x = phase_at(radial, turn).x
+    greatest_x = x_at(radial, turn)
 
     at_turn = totals(geodesic, turn, geodesic.radius(greatest_x))
     radius, sense = length(sight.origin), 2 * away - 1

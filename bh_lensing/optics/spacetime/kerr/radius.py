@@ -7,15 +7,14 @@ that needs no roots of the quartic and has no cases, which matters where nothing
 With e the largest root of P's cubic, y^2 = P - e and H^2 = 3e^2 - g2/4, the variable w = y - H/y
 obeys w'^2 = (w^2 + A^2)(w^2 + B^2), with A^2 = 4H and B^2 = 2H + 3e. Replacing A and B by their
 arithmetic and geometric means keeps that form, and soon makes w a cotangent.
-Everything here takes three values at once, as a vector.
 """
 
 import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ....expr import Expr, Scalar, constant, group
-from ....expr.functions import acos, atan2, clamp, cos, maximum, mix, sign, sqrt, tan
+from ....expr import Expr, Scalar, Vector, constant, group
+from ....expr.functions import acos, atan2, clamp, cos, maximum, mix, sign, sqrt, tan, vector
 
 _MEANS = 4
 
@@ -53,11 +52,11 @@ class Radial:
 
 
 class Phase(NamedTuple):
-    """How far along its orbit a ray is."""
+    """How far along its orbit a ray is, at three times."""
 
-    y_squared: Expr
-    x: Expr  # the scaled u, or what a `Chart` has put in its place
-    per_x: Expr
+    y_squared: Vector
+    x: Vector  # the scaled u, or what a `Chart` has put in its place
+    per_x: Vector
 
 
 @group("Radial Motion")
@@ -79,7 +78,7 @@ def radial_motion(c2: Scalar, c3: Scalar, c4: Scalar) -> Radial:
 
 
 @group("Time to Radius")
-def time_at(radial: Radial, y: Expr) -> Expr:
+def time_at(radial: Radial, y: Scalar) -> Scalar:
     """Mino time since infinity, within the first half period.
 
     Each of Landen's steps doubles the phase, and the sign of w gives one binary digit of it.
@@ -93,8 +92,13 @@ def time_at(radial: Radial, y: Expr) -> Expr:
     return (atan2(mean, w) / 2**_MEANS + digits) / mean
 
 
+def x_at(radial: Radial, time: Scalar) -> Scalar:
+    """Through the group for three times, since one of its own would add 1% to a saved file."""
+    return phase_at(radial, vector(time, time, time)).x.x
+
+
 @group("Radius at Time")
-def phase_at(radial: Radial, time: Expr) -> Phase:
+def phase_at(radial: Radial, time: Vector) -> Phase:
     """By Gauss's transformation, which needs no square root until the end (Bulirsch 1965).
 
     The orbit's constants are factors here, not terms. To add a scalar to a vector, Cycles copies

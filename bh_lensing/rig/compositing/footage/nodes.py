@@ -22,8 +22,9 @@ from ....optics.spacetime.observer import Shift
 from ...blender.blocks import new_tree
 from ...blender.drivers import Source, drive_by_any
 from ...blender.groups import library
+from ...blender.live import driven_group
 from ...hole.holes import holes_in
-from ...hole.inputs import driven_group, live_hole
+from ...hole.inputs import live_hole
 from ...hole.plan import style_of
 from ...hole.spacetimes import chosen_spacetime
 from ...hole.tables import table_images
