@@ -1,6 +1,7 @@
 """The benchmark view, and the clock that the benchmarks share."""
 
 import math
+import re
 import time
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -10,7 +11,8 @@ import numpy as np
 
 import bh_lensing
 
-_SECONDS_TO_SPAN = 0.5  # between the two sample counts
+_SECONDS_TO_SPAN = 0.4  # between the two sample counts
+_TAKES = 4  # in a round
 
 
 def benchmark_scene(width: int = 160) -> Any:
@@ -61,28 +63,38 @@ def frame_cost(scene: Any, samples: int) -> float:
     return cpu_seconds(lambda: bpy.ops.render.render(scene=scene.name))
 
 
-def _samples_to_span(scene: Any) -> int:
-    """A count that takes measurably longer than one sample."""
-    frame_cost(scene, 1)
-    few, many = frame_cost(scene, 1), 3
-    while frame_cost(scene, many) < few + max(_SECONDS_TO_SPAN, few):
-        many *= 2
-    return many
+def _seconds_per_pass(scene: Any) -> float:
+    """From Cycles' report of its first sample to that of its last, so that no start-up is in it."""
+    reached: dict[int, float] = {}
+
+    def note(status: str, *_: object) -> None:
+        for count in re.findall(r"Sample ([1-9]\d*)/", status):
+            reached.setdefault(int(count), time.process_time())
+
+    bpy.app.handlers.render_stats.append(note)
+    bpy.ops.render.render(scene=scene.name)
+    bpy.app.handlers.render_stats.remove(note)
+    first, last = min(reached), max(reached)
+    return (reached[last] - reached[first]) / (last - first)
 
 
 def sample_costs(scenes: Sequence[Any], rounds: int) -> list[float]:
-    """CPU seconds per camera sample: the slope between two counts, so that start-up cancels.
+    """CPU seconds per camera sample, in the fastest of many short renders.
 
     The scenes take turns, so that a slow spell of the machine falls on them all.
     """
     for scene in scenes:
-        # A small importance map leaves less start-up to cancel, and less of its noise.
+        # These two only shorten the wait between the timings.
+        scene.render.use_persistent_data = True
         scene.world.cycles.sampling_method = "MANUAL"
         scene.world.cycles.sample_map_resolution = 64
-    counts = [_samples_to_span(scene) for scene in scenes]
-    turns = list(zip(scenes, counts, strict=True))
-    times = [[(frame_cost(s, 1), frame_cost(s, many)) for s, many in turns] for _ in range(rounds)]
+        scene.cycles.samples = 3
+        scene.cycles.samples += round(_SECONDS_TO_SPAN / _seconds_per_pass(scene))
+    times = [
+        [min(_seconds_per_pass(scene) for _ in range(_TAKES)) for scene in scenes]
+        for _ in range(rounds)
+    ]
     return [
-        (longer - few) / ((many - 1) * scene.render.resolution_x * scene.render.resolution_y)
-        for (scene, many), (few, longer) in zip(turns, np.min(times, axis=0), strict=True)
+        fastest / (scene.render.resolution_x * scene.render.resolution_y)
+        for scene, fastest in zip(scenes, np.min(times, axis=0), strict=True)
     ]

@@ -73,7 +73,12 @@ _FORMULAS: dict[str, Callable[..., Expr]] = {
 
 
 class Formula(Function):
-    """One of those groups. It holds Blender's own nodes."""
+    """One of those groups."""
+
+    @property
+    def is_compound(self) -> bool:
+        steps = steps_to([self.results[0][1]], self.parameters, compact=False)
+        return sum(step.op != "constant" for step in steps.values()) > 1
 
 
 class Step(NamedTuple):
@@ -88,16 +93,21 @@ class _Pattern(NamedTuple):
     steps: Mapping[Expr, Step]
 
 
-def steps_to(roots: Sequence[Expr], known: Container[Expr], compact: bool) -> dict[Expr, Step]:
-    """The nodes that the roots need, each after its arguments. Formulas only if `compact`."""
+def steps_to(
+    roots: Sequence[Expr], known: Container[Expr], compact: bool, fuses: bool = True
+) -> dict[Expr, Step]:
+    """The nodes that the roots need, each after its arguments.
+
+    Formulas only if `compact`, and those of several operations only if it `fuses` too.
+    """
     order = ordered(roots, known)
     readers = Counter([*roots, *(arg for node in order for arg in node.args)])
     private = {node for node in order if readers[node] == 1}
     plain = {node: _step(node, private) for node in order}
-    needed, chosen = set(roots), {}
+    needed, chosen, fusible = set(roots), {}, private if fuses else set()
     for node in reversed(order):
         if node in needed:
-            chosen[node] = (compact and _as_formula(node, plain, private)) or plain[node]
+            chosen[node] = (compact and _as_formula(node, plain, fusible)) or plain[node]
             needed.update(chosen[node].args)
     return dict(reversed(chosen.items()))
 

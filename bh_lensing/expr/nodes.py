@@ -85,10 +85,13 @@ class TreeWriter(Wiring):
         self._uses_bundles = tree.bl_idname == "ShaderNodeTree"
         # The compositor does not inline a group: it makes a whole image of each of its sockets.
         self._uses_formulas = library.has_formulas and tree.bl_idname != "CompositorNodeTree"
+        self._fuses = True
 
     def write_function(self, function: Function, extras: Sequence[Expr] = ()) -> None:
         """Makes the tree a group that computes the function. `extras` feed no result: AOVs."""
-        self._uses_formulas &= not isinstance(function, Formula)
+        if isinstance(function, Formula):  # one of several operations is made of the simplest
+            self._uses_formulas &= function.is_compound
+            self._fuses = False
         inputs, outputs = ports_of(function, self._uses_bundles)
         given = self._unpack(inputs, self.open_group(function), function.parameters, True)
         self._values.update(zip(function.parameters, given, strict=True))
@@ -120,7 +123,7 @@ class TreeWriter(Wiring):
         return self._finish(self._plan(roots))
 
     def _plan(self, roots: Sequence[Expr]) -> list[Any]:
-        steps = steps_to(roots, self._values, self._uses_formulas)
+        steps = steps_to(roots, self._values, self._uses_formulas, self._fuses)
         readers = Counter([*roots, *(arg for step in steps.values() for arg in step.args)])
         for node, step in steps.items():
             self._values[node] = self._emit(node, step)

@@ -23,10 +23,11 @@ MAX_WHIRL = 13.0  # float32 cannot tell a ray much nearer to the edge from the e
 MAX_U = 2.0  # a falling camera may go down to r = 0.5
 DEFAULT_SIZE = 384
 EDGE_FOLDS = 8  # rows that the one long table is cut into, to pass under texture limits
+OUTLINE_PHASES = (0.2, np.pi)  # at the end of a captured orbit, and of one that escapes
 _TINY = 1e-9
 _SLOPE_BITS, _TWIST_BITS = 16, 8
 # Of a table's value, where its cells are good to fewer. The file holds no more than these.
-_VALUE_BITS = {"sweep": 21, "orbit": 16, "delay": 13}
+_VALUE_BITS = {"sweep": 20, "orbit": 16, "delay": 13}
 
 
 @lru_cache(maxsize=4)
@@ -37,7 +38,7 @@ def bake(model: LightModel, size: int = DEFAULT_SIZE) -> dict[str, Table]:
         "sweep": _sweep(model, size, size // 2),
         "impact": _impact(model, size // 2, size // 3),
     }
-    halves = [_orbits(model, size // 2, size // 3, escapes) for escapes in (False, True)]
+    halves = [_orbits(model, size // 4 * 2, size // 3, escapes) for escapes in (False, True)]
     for name, captured in halves[0].items():
         tables[name] = np.concatenate([captured[:, ::-1], halves[1][name]], axis=1)
     for table in tables.values():
@@ -102,9 +103,22 @@ def _orbits(model: LightModel, columns: int, rows: int, escapes: bool) -> dict[s
     spans[..., 2] = np.minimum(least[:-1], least[1:])
     return {
         "span": spans,
+        "outline": _outline(whirl, np.sin(progress * OUTLINE_PHASES[escapes]), u, scale),
         "orbit": _patches(whirl, progress, u / straight, _VALUE_BITS["orbit"]),
-        "delay": _patches(whirl, progress, delay * scale, _VALUE_BITS["delay"]),
+        "delay": _patches(whirl[::2], progress, (delay * scale)[:, ::2], _VALUE_BITS["delay"]),
     }
+
+
+def _outline(whirl: Array, s: Array, u: Array, scale: Array | int) -> Table:
+    """A cubic in s that is close to s scale / u, above all in the open, where objects are.
+
+    Against whirl, each coefficient is a line. One row holds their levels, and one their slopes.
+    """
+    weights = 1 / np.maximum(u.T, 0.1)[..., None]
+    terms = (u / (s * scale)).T[..., None] * s ** np.arange(4)
+    fitted = (np.linalg.pinv(terms * weights) @ weights)[..., 0]
+    slopes = np.diff(fitted, axis=0) / np.diff(whirl)[:, None]
+    return np.stack([fitted[:-1] - slopes * whirl[:-1, None], slopes]).astype(np.float32)
 
 
 def _flat_angle(u: Array, opening: Array) -> Array:

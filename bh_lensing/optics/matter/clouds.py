@@ -105,7 +105,6 @@ def slice_between(gas: Gas, before: Scalar, after: Scalar, radius: Scalar, reach
     return Slice(optical_depth, filled, cloud / (density + 1e-9), glow)
 
 
-@group("Cloud Detail")
 def detail(gas: Gas, entry: Point, strength: Scalar) -> Detail:
     """Where a ray enters a cloud."""
     eddies = _eddies(gas, entry)
@@ -131,7 +130,6 @@ def detail(gas: Gas, entry: Point, strength: Scalar) -> Detail:
     return Detail(relief - stir**2 * Clouds.RELIEF_BALANCE, filaments * stir * Clouds.FRAYING)
 
 
-@group("Cloud Skin")
 def skin(
     gas: Gas, photon: Photon, point: Point, detail: Detail, glow: Scalar, in_front: Scalar
 ) -> Matter:

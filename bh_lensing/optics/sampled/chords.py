@@ -1,7 +1,7 @@
 """Finds the first of the scene's surfaces along a bent path, by casting rays along its chords."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 from typing import NamedTuple
 
@@ -21,9 +21,10 @@ from ...expr.functions import (
     sin,
     smoothstep,
 )
-from ...expr.structure import unfolded
+from ...expr.structure import Closure, unfolded
 from ...expr.textures import raycast
 from ..hole import Frame
+from ..spacetime.path import Place
 from .track import Track
 
 _LONGER_AT_ENDS = 0.3
@@ -79,7 +80,8 @@ class Spacing(NamedTuple):
 
 @dataclass(frozen=True)
 class _Chords:
-    track: Track
+    place: Closure[Place]
+    twists: Scalar
     centre: Vector
     start: Vector  # the circle's, in the scene and one M long
     normal: Vector
@@ -91,7 +93,7 @@ class _Chords:
         start, across = map(frame.scene_direction, (track.circle.start, track.circle.across))
         axes = start * frame.unit, cross(start, across), cross(frame.x_axis, frame.y_axis)
         spacing = Spacing.of(track.end, track.escapes, count, begin)
-        return _Chords(track, frame.centre, *axes, spacing)
+        return _Chords(track.outline, track.twists, frame.centre, *axes, spacing)
 
     def corner(self, share: Scalar, last: Search | None = None) -> Vector:
         # As in `computed_after`, Cycles then finishes each chord before it starts the next.
@@ -105,8 +107,8 @@ def _corner(chords: _Chords, share: Scalar, after: Scalar) -> Vector:
 
 @group("Point on Path")
 def _point(chords: _Chords, angle: Scalar, root_of_lift: Scalar) -> Vector:
-    place, level = chords.track.place(angle), rotate(chords.start, chords.normal, angle)
-    bearing = mix(level, rotate(level, chords.pole, place.twist), chords.track.twists)
+    place, level = chords.place(angle), rotate(chords.start, chords.normal, angle)
+    bearing = mix(level, rotate(level, chords.pole, place.twist), chords.twists)
     return chords.centre + bearing * (root_of_lift**2 + place.radius)
 
 
@@ -181,8 +183,9 @@ def surface_of(
     radius = distance(met, frame.centre)
     nudge = track.impact * frame.unit / maximum(radius, 1e-20) / 16
     nudge = minimum((angles[1] - angles[0]) / 8, nudge)
-    before = _point(chords, maximum(angle - nudge, 0), unfolded(0))
-    after = _point(chords, minimum(angle + nudge, track.end), unfolded(0))
+    exact = replace(chords, place=track.place)
+    before = _point(exact, maximum(angle - nudge, 0), unfolded(0))
+    after = _point(exact, minimum(angle + nudge, track.end), unfolded(0))
     tangent = normalize(after - before)
     beside = before + tangent * dot(met - before, tangent)
     margin = minimum(

@@ -146,6 +146,14 @@ class Cornered(Protocol):
     def corners(self) -> tuple[Vector, ...]: ...
 
 
+@runtime_checkable
+class Outlined(Protocol):
+    """A path with no twist, and a second form of its radius."""
+
+    def outline(self, angle: Scalar) -> Scalar:
+        """Cheaper to read many times over, and truer than a chord is."""
+
+
 class Place(NamedTuple):
     radius: Scalar
     twist: Scalar

@@ -33,7 +33,7 @@ from ...expr.textures import texel
 from ...solver.accuracy import ModelError, model_error
 from ...solver.fan import Fan, Polyline, trace_fan
 from ...solver.models import LightModel, Schwarzschild, light_model, model_choices
-from ...solver.tables import DEFAULT_SIZE, EDGE_FOLDS, MAX_U, MAX_WHIRL, Table, bake
+from ...solver.tables import DEFAULT_SIZE, EDGE_FOLDS, MAX_U, MAX_WHIRL, OUTLINE_PHASES, Table, bake
 from .base import Spacetime
 from .kerr import Kerr
 from .launch import Launch, Opening, hovering_blueshift, hovers, launch_without_spin, tortoise
@@ -152,6 +152,20 @@ class SphericalPath:
         orbit, progress = self.orbit, _progress(self.orbit, angle)
         straight = sin(progress * (orbit.escapes * (math.pi / 2) + math.pi / 2))
         return orbit.size / (straight * orbit.read("orbit", progress))
+
+    def outline(self, angle: Scalar) -> Scalar:
+        if not self.is_exact:  # some laws have a kink, which no cubic follows
+            return self.radius(angle)
+        orbit = self.orbit
+        (level, level3), (slope, slope3) = (
+            texel("outline", vector(orbit.column, row, 0)) for row in (0.25, 0.75)
+        )
+        c = (slope * orbit.whirl + level) * orbit.size
+        c3 = (slope3 * orbit.whirl + level3) * orbit.size
+        last = mix(*OUTLINE_PHASES, orbit.escapes)
+        phase = angle * (orbit.rate * last) + orbit.start * last
+        s = sin(clamp(phase, 1e-7 * last, (1 - 1e-6) * last))
+        return (((c3 * s + c.z) * s + c.y) * s + c.x) / s
 
     def twist(self, angle: Scalar) -> Scalar:
         return constant(0)

@@ -32,7 +32,8 @@ _builds: list[None] = []
 def claim[Block: ID](block: Block, role: str, name: str) -> Block:
     """Marks a block as generated, and so ours to delete once nothing uses it."""
     block[stored.ROLE], block[stored.NAME] = role, name
-    block[stored.VERSION] = stored.FORMAT_VERSION
+    if role != "group":  # there are hundreds, and what holds them has it
+        block[stored.VERSION] = stored.FORMAT_VERSION
     _name(block)
     return block
 

@@ -6,7 +6,7 @@ Saved files hold these words, so none may change or take a new meaning within a 
 FORMAT_VERSION = 1
 
 # On a hole. An object is a hole if it has a version and no role.
-VERSION = "bh_lensing_version"  # on generated blocks too
+VERSION = "bh_lensing_version"  # on generated blocks too, but for the groups inside others
 ORDER = "bh_lensing_order"  # counts a scene's holes as they are added
 UNLENSED = "bh_lensing_unlensed"  # its lensing and camera visibility, while footage has them off
 OWN_VISIBILITY = "bh_lensing_own_visibility"  # its Ray Visibility is the user's to set

@@ -4,7 +4,7 @@ from bpy.types import Object
 
 from ...expr import Scalar
 from ..blender.drivers import VIEW_LAYER, Source
-from ..blender.live import driven_group
+from ..blender.live import driven_group, formula, live_group
 from ..hole.plan import Plan
 from ..hole.presence import holdout_source
 from .path_map import mapped_hole
@@ -22,14 +22,14 @@ def bearer_of(plan: Plan) -> Object | None:
 
 def can_show_shells(plan: Plan, hole: Object) -> Scalar:
     """What acts on a whole object would act on the shells, which cover the frame."""
-    sources = {
-        "Override": Source(VIEW_LAYER, "material_override.pass_index", -1),
-        "Shadow Catcher": Source(hole, "is_shadow_catcher"),
-        "Bounces": Source(None, "cycles.transparent_max_bounces", 8),
-    }
-    live = driven_group("Layer", sources, "GeometryNodeTree")
-    usable = (live["Override"] < 0) * (1 - live["Shadow Catcher"])
-    return usable if hole == plan.carrier else usable * (live["Bounces"] > FEWEST_BOUNCES - 0.5)
+    fewest = 0 if hole == plan.carrier else FEWEST_BOUNCES
+    usable = formula(
+        f"override < 0 and not is_catcher and bounces >= {fewest}",
+        override=Source(VIEW_LAYER, "material_override.pass_index", -1),
+        is_catcher=Source(hole, "is_shadow_catcher"),
+        bounces=Source(None, "cycles.transparent_max_bounces", 8),
+    )
+    return live_group("Layer", usable, "GeometryNodeTree")
 
 
 def held_out(plan: Plan, hole: Object, tree_type: str = "ShaderNodeTree") -> Scalar:

@@ -1,6 +1,6 @@
 """Whether a scene has anything for a ray to meet, as a live value that needs no add-on."""
 
-from ...expr import Scalar, constant
+from ...expr import Scalar
 from ...expr.functions import maximum
 from ..blender.drivers import Source
 from ..blender.live import formula, live_group
@@ -16,13 +16,16 @@ def has_objects(holes: int) -> Scalar:
         more=Source(None, f"objects[{_LOOKED_AT}].pass_index", -1),
         background=Source(None, "background_set.render.fps"),
     )
-    count = sum(map(_counts, range(_LOOKED_AT)), constant(0))
-    return live_group("Any Objects", maximum(count > holes, is_unseen))
+    # A formula holds 255 characters.
+    first, second = (_count(range(start, _LOOKED_AT, 2)) for start in range(2))
+    return live_group("Any Objects", maximum(first + second > holes, is_unseen))
 
 
-def _counts(index: int) -> Scalar:
-    return formula(
-        f"instances != 0 or kind != {_EMPTY} and kind != {_LIGHT} and kind != {_CAMERA}",
-        kind=Source(None, f"objects[{index}].type", _CAMERA),
-        instances=Source(None, f"objects[{index}].instance_type"),
-    )
+def _count(indices: range) -> Scalar:
+    sources, terms = {}, []
+    for index in indices:
+        sources[f"kind{index}"] = Source(None, f"objects[{index}].type", _CAMERA)
+        sources[f"kit{index}"] = Source(None, f"objects[{index}].instance_type")
+        is_solid = " and ".join(f"kind{index}!={one}" for one in (_EMPTY, _LIGHT, _CAMERA))
+        terms.append(f"(kit{index}!=0 or {is_solid})")
+    return formula(" + ".join(terms), **sources)

@@ -59,7 +59,6 @@ class Phase(NamedTuple):
     per_x: Vector
 
 
-@group("Radial Motion")
 def radial_motion(c2: Scalar, c3: Scalar, c4: Scalar) -> Radial:
     q = c4 / 12 + c2**2 / 144
     p = c2 * (c4 / 48 + c2**2 / -1728) + c3**2 / -128
