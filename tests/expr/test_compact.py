@@ -10,9 +10,9 @@ from emitters import INPUTS, in_numpy
 from shaders import shade
 
 from bh_lensing import rig
-from bh_lensing.expr import Scalar, Vector, bundles, formulas, group, repeat, variable
+from bh_lensing.expr import Kind, Scalar, Vector, bundles, formulas, group, repeat, variable
 from bh_lensing.expr.functions import sin
-from bh_lensing.expr.structure import leaves, refill
+from bh_lensing.expr.structure import Closure, leaves, refill
 
 
 @dataclass(frozen=True)
@@ -33,8 +33,8 @@ def weigh(one):
     return one.u + (one.a + 2 * one.b + 3 * one.c + 4 * one.d)
 
 
-def assert_emitters_agree(program, engine="CYCLES"):
-    rendered = shade(program, INPUTS, engine=engine)
+def assert_emitters_agree(program):
+    rendered = shade(program, INPUTS)
     for found, wanted in zip(rendered, in_numpy(program, INPUTS), strict=True):
         np.testing.assert_allclose(found, wanted, rtol=1e-4, atol=1e-4)
 
@@ -111,8 +111,22 @@ def test_results_come_in_a_bundle_and_loops_keep_their_own():
     assert_emitters_agree(program)
 
 
-@pytest.mark.parametrize("spin", [0, 0.9])
-def test_bundles_bring_next_to_nothing_more_into_the_shaders(scene, spin, monkeypatch):
+def test_one_group_serves_every_closure(scene):
+    twice = group("Twice")(lambda bend, one: bend(one.a, bend(one.b, one.u)))
+
+    def program(x, y, p, q):
+        kinds = {"by": Kind.SCALAR, "point": Kind.VECTOR}
+        bends = (lambda by, point: sin(point * by + q), lambda by, point: point * sin(x) - by)
+        return [twice(Closure.of(bend, **kinds), five(x, y, p)) for bend in bends]
+
+    direct = in_numpy(lambda x, y, p, q: [(sin(p) * sin(x) - sin(y)) * sin(x) - sin(x)], INPUTS)
+    np.testing.assert_allclose(in_numpy(program, INPUTS)[1], direct[0], atol=1e-6)
+    assert_emitters_agree(program)
+    assert sum(one.name.startswith("BH Twice") for one in bpy.data.node_groups) == 1
+
+
+@pytest.mark.parametrize(("spin", "sky"), [(0, "STARS"), (0.9, "WORLD")])
+def test_bundles_bring_next_to_nothing_more_into_the_shaders(scene, spin, sky, monkeypatch):
     def compiled():
         lens = bpy.data.materials["BH Lens"]
         lens.node_tree.nodes.remove(lens.node_tree.get_output_node("EEVEE"))
@@ -123,7 +137,7 @@ def test_bundles_bring_next_to_nothing_more_into_the_shaders(scene, spin, monkey
         return np.array([len(one.node_tree.nodes) for one in inlined])
 
     scenes.ball((0, 20, 0), 3)
-    hole = scenes.add(scene, spin=spin, disk="VOLUME", lens_objects=True)
+    hole = scenes.add(scene, spin=spin, sky=sky, disk="VOLUME", lens_objects=True)
     with_bundles = compiled()
     for name in ("_FEWEST", "_FEWEST_RESULTS"):
         monkeypatch.setattr(bundles, name, 1000)

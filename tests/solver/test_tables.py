@@ -11,7 +11,7 @@ from bh_lensing.errors import UserError
 from bh_lensing.expr import Kind, constant, variable
 from bh_lensing.expr.evaluate import evaluate
 from bh_lensing.optics.spacetime.path import Sight
-from bh_lensing.optics.spacetime.spherical import spherical_path
+from bh_lensing.optics.spacetime.spherical import Spherical, spherical_path
 from bh_lensing.parameters import SWITCHES
 from bh_lensing.solver.models import integrator_choices, light_model, model_choices
 from bh_lensing.solver.models.base import REGISTRY
@@ -68,6 +68,21 @@ def test_captured_rays_follow_the_law(name):
         angle = np.linspace(0, 0.9 * look(model, 20, alpha, PATH.end), 9)
         radii = look(model, 20, alpha, PATH.radius(ANGLE), angle)
         assert radii == pytest.approx(ORACLES[name](20, alpha).radius_at(angle), rel=1e-2)
+
+
+@QUICK
+@given(radius=st.floats(5, 300), share=st.floats(0.05, 0.98) | st.floats(1.03, 6))
+def test_the_outline_that_chords_follow_is_close_to_the_true_path(radius, share):
+    """`share` is of the shadow's angle. A ray that plunges is the hardest to fit."""
+    model = light_model({"model": "SCHWARZSCHILD"})
+    path = Spherical(model).path(Sight(ORIGIN, VIEW, constant(0.0)), constant(0))
+    alpha = np.minimum(share * model.critical_angle(np.array(1 / radius)), 2.8)
+    angle = np.linspace(0, 0.9 * look(model, radius, alpha, path.end), 40)
+    true = ORACLES["SCHWARZSCHILD"](radius, alpha).radius_at(angle)
+    outline = look(model, radius, alpha, path.outline(ANGLE), angle)
+    slope = np.gradient(np.log(true), angle)
+    aside = np.abs(outline / true - 1) / np.hypot(1, slope)
+    assert aside[true > 4].max() < (1e-3 if share > 1 else 6e-3)
 
 
 def test_newtonian_rays_come_back_from_inside_two_m():

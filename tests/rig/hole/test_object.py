@@ -1,5 +1,7 @@
 """The hole as an object like any other."""
 
+import math
+
 import bpy
 import numpy as np
 import pytest
@@ -96,6 +98,21 @@ def test_keyed_and_driven_values_and_camera_moves_rebuild_nothing(scene):
     scenes.frame_hole(scene, distance=10)
     assert_unlike(scenes.render(scene), light)
     assert built() == nodes
+
+
+@pytest.mark.parametrize("beyond", [-5.0, 7.0, math.inf, math.nan])
+def test_a_value_past_its_limits_is_held_at_one_and_does_no_lasting_harm(scene, beyond):
+    hole = weighty(scene, disk="THIN", quality="DRAFT", disk_dust=0.5)
+
+    def with_dust(value):
+        hole["disk_dust"] = value
+        hole.update_tag()
+        return scenes.render(scene)
+
+    usual, limit = with_dust(0.5), with_dust(float(beyond > 1))
+    assert_unlike(usual, limit)
+    assert_alike(with_dust(beyond), limit)
+    assert_alike(with_dust(0.5), usual)
 
 
 @pytest.mark.parametrize("linked", [False, True])
