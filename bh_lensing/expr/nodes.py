@@ -241,9 +241,9 @@ class TreeWriter(Wiring):
                 return self._mix(node.kind, *args)
             case "smoothstep":
                 inputs = dict(zip((1, 2, 0), args, strict=True))
-                return self._place(
-                    "ShaderNodeMapRange", inputs, interpolation_type="SMOOTHSTEP"
-                ).outputs[0]
+                # Cycles would add a Clamp node, which this kind has no need of.
+                settings = {"interpolation_type": "SMOOTHSTEP", "clamp": False}
+                return self._place("ShaderNodeMapRange", inputs, **settings).outputs[0]
             case "rotate":
                 inputs = {0: args[0], 2: args[1], 3: args[2]}
                 return self._place("ShaderNodeVectorRotate", inputs).outputs[0]

@@ -39,6 +39,11 @@ class Palette:
         heat = constant(temperature)
         return ramp(blackbody_stops(self.from_rec709), heat / (heat + RAMP_MIDPOINT / unit))
 
+    def blackbody_between(self, first: float, last: float, share: Scalar) -> Vector:
+        """Evenly in one over the temperature."""
+        inverse_place = mix(1 + RAMP_MIDPOINT / first, 1 + RAMP_MIDPOINT / last, share)
+        return ramp(blackbody_stops(self.from_rec709), 1 / inverse_place)
+
     def gain(self, temperature: Value, warming: Scalar) -> Scalar:
         """How much brighter a black body is at `warming` times its temperature."""
         if self.radiometry == "BOLOMETRIC":

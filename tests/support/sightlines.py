@@ -18,7 +18,8 @@ from bh_lensing.solver.tables import bake
 
 ORIGIN, VIEW = variable("origin", Kind.VECTOR), variable("view", Kind.VECTOR)
 SPIN = variable("spin")
-SPHERICAL = spherical_path(Sight(ORIGIN, VIEW, constant(0)))
+SPHERICAL = spherical_path(Sight(ORIGIN, VIEW, constant(0)), is_exact=True)
+ANY_LAW = spherical_path(Sight(ORIGIN, VIEW, constant(0)))
 KERR = kerr_path(Sight(ORIGIN, VIEW, constant(0)), SPIN)
 
 SKY_TOLERANCE, KERR_SKY_TOLERANCE = 1e-4, 5e-4  # radians, times the sky's gain

@@ -34,7 +34,7 @@ _TO_TERMS = np.linalg.inv(np.vander(_PLACES, increasing=True))
 
 
 class Entry(NamedTuple):
-    """Directions are told in the ray's `Axes`."""
+    """`bend` and `course` must blend precisely, and so are told in the ray's `Axes`."""
 
     bend: Vector  # the sky, less the view
     first_slope: Vector
@@ -82,7 +82,7 @@ def entry_at(
     slopes = []
     for side in (axes.around, cross(axes.around, sight.view)):
         beside = sight._replace(view=sight.view + side * step)
-        slopes.append(_told((spacetime.path(beside, spin).sky - path.sky) * (1 / step), axes))
+        slopes.append((spacetime.path(beside, spin).sky - path.sky) * (1 / step))
 
     heading = _told(path.circle.across, axes) * (path.impact / (length(origin) * sine))
     # The horizon itself is left out, where rounding alone decides the logarithms.

@@ -13,7 +13,7 @@ from ...expr.functions import (
     clamp,
     cos,
     cross,
-    distance,
+    dot,
     exp,
     length,
     log,
@@ -24,7 +24,7 @@ from ...expr.functions import (
     vector,
 )
 from ..spacetime import Spacetime
-from ..spacetime.path import Sight
+from ..spacetime.path import Sight, half_tangent
 
 COLUMNS, INNER_ROWS, OUTER_ROWS = 129, 60, 112
 DISTANCES = (5.0, 3e3)  # M. Nearer, the shadow may not surround the hole; further, float32 fails
@@ -33,6 +33,7 @@ NEAREST = 1e-5  # to the edge, in the square, of any ray that is solved
 _SHADOW = 2.6  # about its tan(alpha / 2), times the camera's distance
 _HALVINGS = 20
 _FIRST_ROW = 0.04
+_UP = (0, 0, 1)
 
 
 class Spot(NamedTuple):
@@ -57,14 +58,14 @@ def locate(sight: Sight) -> tuple[Axes, Scalar, Scalar]:
     outward = normalize(sight.origin)
     around = normalize(cross(outward, sight.view) + vector(3e-13, 2e-13, 1e-13))
     away = cross(around, outward)
-    opening = distance(sight.view, -outward) / maximum(distance(sight.view, outward), 1e-7)
-    return Axes(away, around, outward), atan2(around.z, away.z) / math.tau + 0.5, opening
+    column = atan2(dot(around, _UP), dot(away, _UP)) / math.tau + 0.5
+    return Axes(away, around, outward), column, half_tangent(sight)
 
 
-def row_of(origin: Vector, half_tangent: Scalar) -> Scalar:
+def row_of(origin: Vector, opening: Scalar) -> Scalar:
     """It is linear in the angle at both ends, and logarithmic between them."""
     zoom = length(origin) / _SHADOW
-    return log((zoom * half_tangent + 1) / (half_tangent + 1)) / log(zoom)
+    return log((zoom * opening + 1) / (opening + 1)) / log(zoom)
 
 
 def half_tangent_at(origin: Vector, row: Scalar) -> Scalar:
@@ -76,7 +77,7 @@ def half_tangent_at(origin: Vector, row: Scalar) -> Scalar:
 @group("Ray in Map")
 def ray_at(origin: Vector, spot: Spot) -> tuple[Sight, Axes]:
     outward = normalize(origin)
-    east = normalize(cross((0, 0, 1), outward) + vector(1e-12, 0, 0))
+    east = normalize(cross(_UP, outward) + vector(1e-12, 0, 0))
     turn = (spot.column - 0.5) * math.tau
     away = cross(outward, east) * cos(turn) + east * sin(turn)
     opening = half_tangent_at(origin, spot.row)

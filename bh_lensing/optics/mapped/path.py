@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial, reduce
 
 from ...expr import Scalar, Vector, constant, group
-from ...expr.functions import asin, clamp, exp, length, log, maximum, normalize, tan, vector
+from ...expr.functions import asin, clamp, exp, length, log, maximum, normalize, tan
 from ...expr.structure import unfolded
 from ..hole import Hole
 from ..matter.turbulence import Clock
@@ -62,7 +62,7 @@ class MappedPath:
     def _fitted(self, angle: Scalar) -> Vector:
         half = self.end * (WARP / 2)
         x = tan(clamp(angle, 0, self.end) * WARP - half) / tan(half)
-        x = x + vector(1e-30, 0, 0)  # as a vector, so that each term is one Multiply Add
+        x = constant((1, 1, 1)) * x  # as a vector, so that each term is one Multiply Add
         return reduce(lambda total, term: total * x + term, reversed(self.curve.terms))
 
     def _logarithms(self, angle: Scalar) -> tuple[Scalar, Scalar]:
@@ -83,7 +83,7 @@ class MappedPencil(MappedPath):
         return self.entry.corners
 
     def slopes(self) -> tuple[Vector, Vector]:
-        return self.axes.vector(self.entry.first_slope), self.axes.vector(self.entry.second_slope)
+        return self.entry.first_slope, self.entry.second_slope
 
     def ring(self) -> Ring:
         ring = self.entry.ring
@@ -115,7 +115,7 @@ def _path(sight: Sight, axes: Axes, opening: Scalar, entry: Entry, spin: Scalar)
         circle=GreatCircle(axes.outward, normalize(heading)),
         end=end,
         angular_momentum=entry.photon.x,
-        impact=maximum(length(heading) * 2 * start / (opening + 1 / opening), 1e-9),
+        impact=maximum(length(heading) * (2 * start) / (opening + 1 / opening), 1e-9),
         blueshift=entry.photon.y,
         inwards=opening < 1,
         curve=_Curve(entry.terms, end, spin, 1 - escapes, start),

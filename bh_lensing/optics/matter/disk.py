@@ -10,13 +10,16 @@ from typing import NamedTuple
 from ...expr import Scalar, Value, Vector, constant, group
 from ...expr.functions import (
     clamp,
+    dot,
     exp,
     floor,
+    log,
     maximum,
     minimum,
     rotate_z,
     smoothstep,
     sqrt,
+    vector,
 )
 from ...expr.structure import unfolded
 from ...expr.textures import picture
@@ -27,6 +30,9 @@ from .turbulence import billows, streaks
 
 _PROFILE_AREA = Haze.TOP * 32 / 35  # of (1 - (height / TOP)^2)^3
 _UNTWISTED = constant(0)
+# The rim's width, and how strongly the pattern frays them.
+_SHEET_EDGES = unfolded(Sheet.RIM), unfolded(1)
+_HAZE_EDGES = unfolded(Haze.RIM), unfolded(Haze.FRAY)
 
 
 class Matter(NamedTuple):
@@ -75,7 +81,7 @@ def streaked_sheet(
     density = settings.disk_density * share * math.hypot(1, Sheet.SLANT)
     sine = minimum(steepness * opacity_shift(gas, photon, radius), 1)
     slanted = density * clumps / sqrt(sine**2 + Sheet.SLANT**2)
-    optical_depth = _edges(gas, radius, mixed(Sheet.FRAY, stir), unfolded(Sheet.RIM)) * slanted
+    optical_depth = _edges(gas, radius, mixed(Sheet.FRAY, stir), _SHEET_EDGES) * slanted
     return Matter(radiance(gas, photon, radius, glow), optical_depth)
 
 
@@ -89,7 +95,7 @@ def haze(
     twist: Scalar = _UNTWISTED,
 ) -> Matter:
     radius = gas.within(radius)
-    height = bearing.z / gas.thickness
+    height = dot(bearing, vector(0, 0, 1 / gas.thickness))
     eddies = gas.flow.eddies(bearing, twist, radius, height, delay * gas.settings.light_delay)
     matter = wispy_haze(gas, photon, radius, height, billows(eddies))
     return painted(gas, bearing, radius, matter, twist)
@@ -107,9 +113,7 @@ def wispy_haze(gas: Gas, photon: Photon, radius: Scalar, height: Scalar, wisps: 
     cover = maximum(wisps * contrast + (room * thinning + (1 - thinning)), 0)
     per_length = settings.disk_density * settings.disk_haze / (gas.thickness * _PROFILE_AREA)
     per_length /= radius * opacity_shift(gas, photon, radius)
-    density = (
-        _edges(gas, radius, Haze.FRAY * wisps, unfolded(Haze.RIM)) * room**3 * cover * per_length
-    )
+    density = _edges(gas, radius, wisps, _HAZE_EDGES) * room**3 * cover * per_length
     # Dusty wisps are cooler than the sheet, and stand out dark against it.
     dust = -settings.disk_dust
     glow = exp(wisps * (dust * Haze.DUST_CONTRAST) + dust * minimum(stir, 1))
@@ -124,7 +128,7 @@ def smooth_face(gas: Gas, photon: Photon, radius: Scalar) -> Vector:
     lost_to_dust = (
         Sheet.MEAN_LOSS_TO_DUST * settings.disk_dust * minimum(settings.disk_turbulence, 1)
     )
-    cover = _edges(gas, radius, unfolded(0), unfolded(Sheet.RIM))
+    cover = _edges(gas, radius, unfolded(0), _SHEET_EDGES)
     opacity = 1 - exp(-2 * settings.disk_density * cover)
     return radiance(gas, photon, radius, 1 - lost_to_dust) * opacity
 
@@ -140,11 +144,12 @@ def _outward(gas: Gas, radius: Scalar) -> Scalar:
 
 
 @group("Edges")
-def _edges(gas: Gas, radius: Scalar, fray: Scalar, rim_width: Scalar) -> Scalar:
+def _edges(gas: Gas, radius: Scalar, fray: Scalar, kind: tuple[Scalar, Scalar]) -> Scalar:
     """The share of the disk's density that is at a radius. `fray` pushes its edges in and out."""
-    outward = _outward(gas, radius)
-    inward = (1 - outward) * (outward * clamp(Edges.OUTER_FRAY * fray, -1, 1) + 1)
-    rim = smoothstep(0, rim_width * gas.inner, (radius - gas.inner) * exp(Edges.INNER_FRAY * fray))
+    outward, (rim_width, strength) = _outward(gas, radius), kind
+    inward = (1 - outward) * (outward * clamp(fray * (Edges.OUTER_FRAY * strength), -1, 1) + 1)
+    frayed = exp(fray * (-Edges.INNER_FRAY * strength) + log(rim_width * gas.inner))
+    rim = smoothstep(0, frayed, radius - gas.inner)
     return smoothstep(0, Edges.FADE, inward) ** 2 * rim
 
 

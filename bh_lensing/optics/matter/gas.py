@@ -59,10 +59,11 @@ class Gas:
     def seen_shifts(self, photon: Photon, doppler: Scalar, clock: Scalar) -> tuple[Scalar, Scalar]:
         """Observed over emitted frequency, as dialled for colour and for brightness."""
         dials, motion = self.settings, photon.shift.motion
-        gravity = (clock * photon.shift.gravity) ** dials.gravitational_redshift
+        own, seen = (one**dials.gravitational_redshift for one in (clock, photon.shift.gravity))
+        # So bracketed, the first half is as a rule the opacity's, and the second is the ray's.
         return (
-            gravity * doppler**dials.doppler_colour * motion**dials.observer_colour,
-            gravity * doppler**dials.doppler_beaming * motion**dials.observer_beaming,
+            (doppler**dials.doppler_colour * own) * (seen * motion**dials.observer_colour),
+            (doppler**dials.doppler_beaming * own) * (seen * motion**dials.observer_beaming),
         )
 
 

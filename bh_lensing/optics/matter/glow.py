@@ -21,6 +21,5 @@ def radiance(gas: Gas, photon: Photon, radius: Scalar, glow: Scalar) -> Vector:
     else:
         colour = ramp(gas.style.ramp, warmth * hue)
     deepened, kept = palette.deepened(colour, settings.disk_saturation)
-    is_visible = palette.radiometry == "VISIBLE"
-    gain = palette.gain(temperature, warmth * beam) if is_visible else flux * beam**4
+    gain = palette.gain(temperature, warmth * beam)
     return deepened * (kept * gain * settings.disk_brightness)

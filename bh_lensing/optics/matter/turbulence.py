@@ -16,6 +16,7 @@ from ..hole import Settings, time_at
 from ..spacetime.orbits import CircularOrbits
 
 _FILAMENT_WARP = vector(0, 0, Pattern.FILAMENT_WARP)
+_LEVEL = vector(1, 1, 0)
 _APART = vector(2.22, 7.86, 4.14)  # in the noise, from one generation to the next
 
 
@@ -57,12 +58,12 @@ class Flow:
         """`height` is in scale heights, and None in the mid-plane."""
         e_folds, cells = log(radius), self.cells
         if height is None:
-            at_rest = vector(bearing.x * cells.x, bearing.y * cells.x, e_folds * cells.z)
+            around, outward = cells * _LEVEL, e_folds
         else:
             # Azimuth runs round a cylinder, so there is no seam, and height changes its girth.
-            girth = exp(height * Pattern.UPWARD + log(cells.x))
-            outward = (e_folds - Pattern.LEAN * height) * cells.z
-            at_rest = vector(bearing.x * girth, bearing.y * girth, outward)
+            around = cells * _LEVEL * exp(height * Pattern.UPWARD)
+            outward = e_folds - Pattern.LEAN * height
+        at_rest = bearing * around + cells * (1 - _LEVEL) * outward
         return self.sheared(at_rest, twist, radius, e_folds, delay)
 
     @group("Eddies")

@@ -139,10 +139,11 @@ def _through_window(
         behind = past > 0
         stretch = mix(1, 1 / plenty, behind)
         angle = past * stretch + to_sheet
-        radius = minimum(track.place(angle).radius, gas.outer)
+        on_path = track.place(angle).radius
+        radius = gas.within(on_path)  # as the haze takes it, which Cycles then does once
         later = (angle - crossing) * radius * delay_rate + delay
         twist = (twist_rate * angle + twist_at_camera) * track.twists
-        matter = haze(gas, photon, track.circle.at(angle), radius, later, twist)
+        matter = haze(gas, photon, track.circle.at(angle), on_path, later, twist)
         before = march.veil.transmittance
         after = before * exp(matter.optical_depth * radius**2 * (stretch * per_area))
         light = matter.source * ((before - after) * mix(1, clear, behind))

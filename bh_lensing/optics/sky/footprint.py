@@ -15,7 +15,7 @@ class Footprint(NamedTuple):
     """A star's image, of unit deviation, mapped on to the sky round one ray."""
 
     direction: Vector
-    first: Vector  # dotted with an offset on the sky, these two give the offset in the image
+    first: Vector  # dotted with a direction near it, these two give its offset in the image
     second: Vector
     peak: Scalar  # radiance at the centre of a star of unit flux
     reach: Scalar  # the longest axis on the sky, in radians
@@ -47,13 +47,14 @@ def neighbours(lens: Lens, view: Vector, deviation: Scalar) -> tuple[list[Vector
 def footprint(sky: Vector, right: Vector, up: Vector, deviation: Scalar) -> Footprint:
     """From the sky's slopes against the view."""
     sky = normalize(sky)  # that of a ray which does not escape may be anything
-    area = abs(dot(cross(right, up), sky))
-    scale = 1 / (maximum(area, 1e-6) * deviation)
+    first, second = cross(up, sky), cross(sky, right)
+    area = abs(dot(first, right))
+    scale = (1 / deviation) / maximum(area, 1e-6)
     return Footprint(
         direction=sky,
-        first=cross(up, sky) * scale,
-        second=cross(sky, right) * scale,
-        peak=1 / (2 * math.pi * deviation**2 * maximum(area, 1 / Stars.GREATEST_MAGNIFICATION)),
+        first=first * scale,
+        second=second * scale,
+        peak=1 / (2 * math.pi * deviation**2) / maximum(area, 1 / Stars.GREATEST_MAGNIFICATION),
         reach=deviation * sqrt(maximum(dot(right, right) + dot(up, up) - area, area)),
     )
 

@@ -1,5 +1,6 @@
 """The galaxy's band: starlight behind dust."""
 
+import math
 from typing import NamedTuple
 
 from ...expr import Scalar, Vector, group
@@ -9,6 +10,7 @@ from ..appearance import Galaxy
 from ..appearance import MilkyWay as Look
 
 _FURTHEST = 4.4
+_FLATTENING = vector(*Look.POLE) * Look.DUST_FLATTENING
 
 
 class Band(NamedTuple):
@@ -31,22 +33,25 @@ def _spread(sky: Vector) -> tuple[Scalar, Scalar]:
 @group("Milky Way")
 def milky_way(sky: Vector, seed: Vector, detail: Scalar) -> Band:
     latitude, inward = dot(sky, Look.POLE), dot(sky, Look.CENTRE)
-    flattened = sky + vector(*Look.POLE) * Look.DUST_FLATTENING * latitude + seed * 0.05
+    flattened = sky + mix(seed * 0.05, seed * 0.05 + _FLATTENING, latitude)
     dust = noise(flattened, 5, 0.7, Look.DUST_CELLS)
     spread, bulge = _spread(sky)
-    in_plane = Look.GLOW + Look.GLOW_INWARD * inward + Look.BULGE_GLOW * bulge
+    in_plane = Look.GLOW_INWARD * Look.RADIANCE * inward + Look.GLOW * Look.RADIANCE
+    in_plane += Look.BULGE_GLOW * Look.RADIANCE * bulge
     glow = exp(-Look.DUST_MOTTLE * dust - spread**1.5) * in_plane
     off_plane = latitude + Look.LANE_WANDER * dust
     lane = exp(off_plane**2 * (-1 / Look.LANE_HEIGHT**2))
     cover = smoothstep(*Look.DUST_ONSET, dust + Look.LANE_DUST * lane)
-    clear = vector(*Look.DUST_CLEAR) ** (cover * (Look.DUST_OPACITY + Look.LANE_OPACITY * lane))
-    soft = mix(Look.ARM_COLOUR, Look.BULGE_COLOUR, sqrt(bulge)) * clear * (glow * Look.RADIANCE)
+    dusty = cover * (Look.DUST_OPACITY + Look.LANE_OPACITY * lane)
+    soft = mix(Look.ARM_COLOUR, Look.BULGE_COLOUR, sqrt(bulge)) * glow
 
     # Clouds of stars, whose dark sides are rifts, and whose brightest knots are glowing hydrogen.
     pushed = flattened * (Look.DUST_CELLS * Galaxy.CLOUD_CELLS) + dust * Galaxy.CLOUD_WARP
     crowds, low = noise(pushed, 4, 0.7), exp(off_plane**2 * (-1 / Galaxy.RIFT_HEIGHT**2))
     rift = smoothstep(*Galaxy.RIFT_ONSET, dust * 0.5 + lane * 0.3 - crowds) * low
-    through = vector(*Look.DUST_CLEAR) ** (rift * (Galaxy.RIFT_OPACITY * detail))
+    opacity = Galaxy.RIFT_OPACITY * detail
+    through = vector(*Look.DUST_CLEAR) ** (rift * opacity + dusty)
     nebula = smoothstep(*Galaxy.NEBULA_ONSET, crowds) * lane
     colour = mix(Galaxy.GAIN, Galaxy.NEBULA_COLOUR, nebula) * exp(crowds * Galaxy.CLOUD_CONTRAST)
-    return Band(soft * mix(1, colour, detail) * through, through.y)
+    clear = exp(rift * (opacity * math.log(Look.DUST_CLEAR[1])))
+    return Band(soft * mix(1, colour, detail) * through, clear)

@@ -13,7 +13,6 @@ from typing import NamedTuple
 from ...expr import Light, Scalar, Vector, constant, group, repeat
 from ...expr.blender import both, choose_shader, emission, only_where
 from ...expr.functions import (
-    atan,
     computed_after,
     distance,
     dot,
@@ -80,15 +79,22 @@ class _Chart(NamedTuple):
     @group("Star Chart")
     def of(settings: Settings, seen: Footprint) -> "_Chart":
         sky, size = seen.direction, abs(seen.direction)
-        on_cube = sky * (1 / maximum(maximum(size.x, size.y), size.z))
+        to_cube = (1 + 1e-6) / maximum(maximum(size.x, size.y), size.z)
         band = exp(dot(sky, MilkyWay.POLE) ** 2 / -(Look.BAND_WIDTH**2))
         return _Chart(
             seen,
-            even=atan(on_cube) * (4 / math.pi),
-            face=floor(abs(on_cube) + 1e-6),
+            even=_eighths_of_a_turn(sky * to_cube),
+            face=floor(size * to_cube),
             seed=modulo(settings.star_seed * vector(754.8777, 569.8403, 430.1597), 977.0),
             crowding=band * (settings.milky_way > 0),
         )
+
+
+def _eighths_of_a_turn(slopes: Vector) -> Vector:
+    """Arctangents, to 2e-4. Vector Math has none, and this only chooses a cell."""
+    square = slopes**2
+    higher = square * (-0.04795, -0.04795, -0.04795) + 0.18371
+    return slopes * ((higher * square - 0.4079) * square + 1.27214)
 
 
 class _Layer(NamedTuple):
@@ -149,7 +155,7 @@ def _layer(hole: Hole, chart: _Chart, index: Scalar) -> _Layer:
     flux *= hole.settings.star_brightness
     flux += chart.crowding * (Look.BAND_CROWDING * index * flux)
     star = _star(chart, chart.seed + index * 0.37, cells)
-    colour = hole.style.palette.blackbody(1 / mix(1 / Look.COOLEST, 1 / Look.HOTTEST, star.heat))
+    colour = hole.style.palette.blackbody_between(Look.COOLEST, Look.HOTTEST, star.heat)
     low, high = (blur * _cell_angle(cells) for blur in Look.BLUR)
     blurred = smoothstep(low, high, chart.seen.reach) * flux
     light, is_sharp = colour * (star.light * (flux - blurred)), chart.seen.reach < high
@@ -185,8 +191,8 @@ def _star(chart: _Chart, seed: Vector, cells: Scalar) -> _Star:
     cell = floor(chart.face * 0.5 + here)
     place, traits = white_noise(cell + seed), white_noise(cell + seed + 0.5)
     there = (place * (1 - 2 * Look.MARGIN) + Look.MARGIN) * across + cell
-    offset = normalize(tan(there * _cell_angle(cells))) - seen.direction
-    spot = exp(-0.5 * (dot(offset, seen.first) ** 2 + dot(offset, seen.second) ** 2))
+    star = normalize(tan(there * _cell_angle(cells)))
+    spot = exp(-0.5 * (dot(star, seen.first) ** 2 + dot(star, seen.second) ** 2))
     rank = traits.x * ((1 - Look.RAREST) / Look.OCCUPIED) + Look.RAREST
     return _Star(
         light=spot * rank ** (-1 / Look.COUNT_SLOPE) * (traits.x < Look.OCCUPIED) * seen.peak,

@@ -55,9 +55,13 @@ class Opening(NamedTuple):
     def of(sight: Sight, u: Scalar) -> "Opening":
         # Two chords give the half angle precisely at both ends, as acos does not. A radial boost
         # only scales it.
-        outward = normalize(sight.origin)
-        boost = mix(sqrt(1 - 2 * u), 1 + sqrt(2 * u), sight.infall)
+        outward, boost = normalize(sight.origin), Opening.per_half_tangent(sight, u)
         return Opening(distance(sight.view, -outward) * boost, distance(sight.view, outward))
+
+    @staticmethod
+    def per_half_tangent(sight: Sight, u: Scalar) -> Scalar:
+        """That of the sight's own view."""
+        return mix(sqrt(1 - 2 * u), 1 + sqrt(2 * u), sight.infall)
 
     @property
     def value(self) -> Scalar:

@@ -64,20 +64,20 @@ class PageThorne:
         # 3 (x_i - a)^2 / (x_i prod(x_i - x_j)), with a = x_i (3 - x_i^2) / 2: no 0/0 at no spin.
         weights = roots * (roots**2 - 1) / 4
         edge = sqrt(innermost_stable_orbit(spin))
-        return PageThorne(
-            spin, roots, weights, PageThorne(spin, roots, weights, unfolded(0))._torque(edge)
-        )
+        offset = PageThorne(spin, roots, weights, unfolded(0))._torque(edge, unfolded(1))
+        return PageThorne(spin, roots, weights, offset)
 
     def flux(self, radius: Scalar, unit: Scalar | float = 1.0) -> Scalar:
         """From one face, for a unit rate of accretion. Only outside the innermost stable orbit."""
         area = radius**2 * _binding(self.spin, radius)
-        return self._torque(sqrt(radius)) * (3 / (8 * math.pi) / unit) / area
+        return self._torque(sqrt(radius), unfolded(3 / (8 * math.pi) / unit)) / area
 
     @group("Torque")
-    def _torque(self, x: Scalar) -> Scalar:
-        roots, weights = self.roots, -self.weights
-        still = x - self.offset + weights.x * log(x - roots.x) + weights.z * log(x - roots.z)
-        spun = still + weights.y * log(x - roots.y) + (-1.5 * self.spin) * log(x)
+    def _torque(self, x: Scalar, scale: Scalar) -> Scalar:
+        roots, weights = self.roots, self.weights * -scale
+        still = x * scale + self.offset * -scale
+        still = still + weights.x * log(x - roots.x) + weights.z * log(x - roots.z)
+        spun = still + weights.y * log(x - roots.y) + (-1.5 * self.spin * scale) * log(x)
         return mix(still, spun, abs(self.spin) > 0)
 
 

@@ -37,7 +37,7 @@ from ...solver.tables import DEFAULT_SIZE, EDGE_FOLDS, MAX_U, MAX_WHIRL, OUTLINE
 from .base import Spacetime
 from .kerr import Kerr
 from .launch import Launch, Opening, hovering_blueshift, hovers, launch_without_spin, tortoise
-from .path import GreatCircle, Ring, Sight, half_tangent
+from .path import GreatCircle, Ring, Sight
 
 _NEAR_EDGE = 5.0  # a whirl at which the sweep has come to grow as it does
 _GAUSS_PLACES, _GAUSS_WEIGHTS = (0.1127017, 0.5, 0.8872983), (5 / 18, 8 / 18, 5 / 18)
@@ -83,7 +83,7 @@ class Spherical(Spacetime):
         return bake(self.model, self.table_size)
 
     def path(self, sight: Sight, spin: Scalar) -> "SphericalPath":
-        return replace(spherical_path(sight), is_exact=self.can_march)
+        return spherical_path(sight, is_exact=self.can_march)
 
     def launch(self, sight: Sight, spin: Scalar) -> Launch:
         return launch_without_spin(sight)
@@ -108,6 +108,8 @@ class TableColumn:
     size: Scalar  # the unit of its radii and times
     start: Scalar
     rate: Scalar
+    behind: Scalar  # the angle from infinity to the camera. Endless for a ray that goes outwards
+    leaves: Scalar  # whether the ray ends at infinity
     least_impact: Scalar  # the nearest that any of its tangents comes to the hole
 
     def read(self, table: str, progress: Scalar) -> Scalar:
@@ -120,7 +122,11 @@ class _Aim(NamedTuple):
     u: Scalar
     row: Scalar
     opening: Scalar
-    nearness: Scalar
+    shadow: Scalar  # the opening of its edge
+
+    @property
+    def nearness(self) -> Scalar:
+        return self.shadow / self.opening
 
 
 @dataclass(frozen=True)
@@ -137,7 +143,7 @@ class SphericalPath:
     orbit: TableColumn
     sight: Sight
     aim: _Aim
-    is_exact: bool = False  # as Schwarzschild's, whose `within` can be tight
+    is_exact: bool  # as Schwarzschild's, which needs fewer tables, and whose `within` can be tight
 
     def slopes(self) -> tuple[Vector, Vector]:
         return _slopes(self.aim, self.circle, self.sky, self.sight.view)
@@ -146,7 +152,7 @@ class SphericalPath:
         return _ring(self.aim, self.sight)
 
     def outwards(self, step: Scalar) -> "SphericalPath":
-        return replace(_path(self.sight, exp(step)), is_exact=self.is_exact)
+        return _path(self.sight, exp(step), self.is_exact)
 
     def radius(self, angle: Scalar) -> Scalar:
         orbit, progress = self.orbit, _progress(self.orbit, angle)
@@ -177,13 +183,9 @@ class SphericalPath:
         if self.is_exact:
             slowing = 0.998 / sqrt(1 - 2 / outside)
             reach = outside * slowing * 1.004
-        entry = asin(orbit.least_impact / reach) * slowing * abs(orbit.rate)
-        first, last = entry, 1 - entry * orbit.escapes
-        first, last = (first - orbit.start) / orbit.rate, (last - orbit.start) / orbit.rate
-        return (
-            maximum(minimum(first, last), 0),
-            minimum(maximum(first, last), self.end) * (orbit.least_impact < reach),
-        )
+        entry = asin(orbit.least_impact / reach) * slowing
+        far = (self.end - entry * orbit.leaves) * (orbit.least_impact < reach)
+        return maximum(entry - orbit.behind, 0), far
 
     def travel_time(self, angle: Scalar) -> Scalar:
         there = _clock(self.orbit, _progress(self.orbit, angle), self.radius(angle))
@@ -191,12 +193,12 @@ class SphericalPath:
         return abs(there - here) + self.time_inside
 
 
-def spherical_path(sight: Sight) -> SphericalPath:
-    return _path(sight, unfolded(1))
+def spherical_path(sight: Sight, is_exact: bool = False) -> SphericalPath:
+    return _path(sight, unfolded(1), is_exact)
 
 
 @group("Light Path")
-def _path(sight: Sight, widening: Scalar) -> SphericalPath:
+def _path(sight: Sight, widening: Scalar, is_exact: bool) -> SphericalPath:
     camera_radius = clamp(length(sight.origin), 1 / MAX_U, 1e9)
     u = 1 / camera_radius
     outward = normalize(sight.origin)
@@ -205,18 +207,16 @@ def _path(sight: Sight, widening: Scalar) -> SphericalPath:
     opening = maximum(Opening.of(sight, u).value * widening, 1e-6 * u)
 
     row = sqrt(u / (u + 0.5) * ((MAX_U + 0.5) / MAX_U))
-    along = modulo(minimum(row, 1 - 1e-6) * EDGE_FOLDS, 1)
-    edge, _ = texel("edge", vector(along, row, 0))
-    shadow = (edge.x + edge.y * u) * u
+    shadow, critical = _exact_edge(u) if is_exact else _tabulated_edge(u, row)
     nearness = shadow / opening
     escapes = nearness < 1
     sweep = _sweep(u, row, opening, _whirl(nearness))
 
-    share = nearness / (1 + nearness)
     lapse_squared = 1 - 2 * u
-    impact = _patch("impact", sqrt(share), row, share, u) * (
-        2 * opening / (u * maximum(opening**2 + lapse_squared, 1e-12))
-    )
+    impact = opening * (2 * camera_radius) / maximum(opening**2 + lapse_squared, 1e-12)
+    if not is_exact:
+        share = nearness / (1 + nearness)
+        impact *= _patch("impact", sqrt(share), row, share, u)
     # An inward ray's phase is the sweep of the opposite ray. That is tiny for one aimed almost at
     # the hole, where the logarithm's two bounds are more precise than it is.
     inwards = opening**2 < lapse_squared
@@ -224,7 +224,9 @@ def _path(sight: Sight, widening: Scalar) -> SphericalPath:
     z = minimum(shadow / opposite, 1 - 1e-6)
     behind = _sweep(u, row, opposite, clamp(-log(1 - z), z, z / (1 - z)))
     phase = mix(sweep, behind, inwards)
-    orbit, left = _join_orbit(impact, edge.z, phase, inwards, sweep)
+    orbit, left = _join_orbit(impact, critical, phase, inwards, sweep)
+    if is_exact:
+        orbit = replace(orbit, least_impact=impact)
     time_inside = constant(0)
     if not hovers(sight):
         time_inside = _time_inside(impact, camera_radius)
@@ -244,14 +246,28 @@ def _path(sight: Sight, widening: Scalar) -> SphericalPath:
         time_inside=time_inside,
         orbit=orbit,
         sight=sight,
-        aim=_Aim(u, row, opening, nearness),
+        aim=_Aim(u, row, opening, shadow),
+        is_exact=is_exact,
     )
+
+
+def _tabulated_edge(u: Scalar, row: Scalar) -> tuple[Scalar, Scalar]:
+    """The shadow's opening, and its impact parameter."""
+    along = modulo(minimum(row, 1 - 1e-6) * EDGE_FOLDS, 1)
+    edge, _ = texel("edge", vector(along, row, 0))
+    return (edge.x + edge.y * u) * u, edge.z
+
+
+def _exact_edge(u: Scalar) -> tuple[Scalar, Scalar]:
+    """From cos(alpha) = (1 - 3u) sqrt(1 + 6u), in a form in which nothing cancels."""
+    share, critical = 1 / (sqrt(6 * u + 1) + 1), Schwarzschild().critical_impact
+    return (share * share + share) * u * (18 / critical), constant(critical)
 
 
 @group("Slopes")
 def _slopes(aim: _Aim, circle: GreatCircle, sky: Vector, view: Vector) -> tuple[Vector, Vector]:
     """Round the hole, the sky turns as the view does. Outwards, `_sweep` is differentiated."""
-    u, row, opening, nearness = aim
+    (u, row, opening, _), nearness = aim, aim.nearness
     whirl, flat = _whirl(nearness), opening * u + opening
     c, c3 = texel("sweep", vector(sqrt(whirl / MAX_WHIRL), row, 0))
     per_e_fold = 2 / (flat + 1 / flat) + (c.y + c3 * u) * nearness / maximum(1 - nearness, 1e-7)
@@ -262,9 +278,9 @@ def _slopes(aim: _Aim, circle: GreatCircle, sky: Vector, view: Vector) -> tuple[
 
 
 def _ring(aim: _Aim, sight: Sight) -> Ring:
-    u, row, opening, nearness = aim
-    sweep = _sweep(u, row, opening * nearness, unfolded(_NEAR_EDGE)) - _NEAR_EDGE
-    return Ring(-log(nearness), half_tangent(sight) * nearness, sweep, constant(1))
+    sweep = _sweep(aim.u, aim.row, aim.shadow, unfolded(_NEAR_EDGE)) - _NEAR_EDGE
+    edge = aim.shadow / Opening.per_half_tangent(sight, aim.u)
+    return Ring(-log(aim.nearness), edge, sweep, constant(1))
 
 
 @group("Sweep")
@@ -284,10 +300,12 @@ def _join_orbit(
     span = (line.x + line.y * whirl) * mix(impact, 1, escapes)
     size = mix(1, impact, escapes)
     # The sweep is known better than the span, so an escaping ray is stretched to end with it.
-    left = mix(sweep, span - phase, escapes < inwards)
+    plunges = escapes < inwards
+    left = mix(sweep, span - phase, plunges)
     span = mix(span, phase + left, inwards)
     rate = (2 * inwards - 1) / span
-    return TableColumn(column, whirl, escapes, size, phase / span, rate, impact * line.z), left
+    course = phase / span, rate, mix(1e3, phase, inwards), 1 - plunges
+    return TableColumn(column, whirl, escapes, size, *course, impact * line.z), left
 
 
 def _progress(orbit: TableColumn, angle: Scalar) -> Scalar:
@@ -310,6 +328,7 @@ def _time_inside(impact: Scalar, camera_radius: Scalar) -> Scalar:
     return dot(across / (speed**2 + speed), _GAUSS_WEIGHTS) * depth
 
 
+@group("Whirl")
 def _whirl(nearness: Scalar) -> Scalar:
     return -log(maximum(1 - nearness, math.exp(-MAX_WHIRL)))
 

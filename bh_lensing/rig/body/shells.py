@@ -8,7 +8,7 @@ from ...expr import Expr, Scalar, Vector, constant
 from ...expr.blender import Given, emission, node, transparent
 from ...expr.functions import distance, length, maximum, vector
 from ...optics.exits import Exits
-from ...optics.hole import Frame, Hole
+from ...optics.hole import Hole
 from ...optics.lamps.simple import HALO_RADIUS
 from ...optics.lamps.stations import ball_radius
 from ...optics.matter.gas import disk_radii
@@ -26,7 +26,7 @@ from ..blender.shapes import (
     painted,
     sphere,
 )
-from ..hole.cameras import IS_FLAT, camera_position, of_camera
+from ..hole.cameras import IS_FLAT, of_camera
 from ..hole.inputs import to_object
 from ..hole.passes import live_passes
 from ..hole.plan import Plan
@@ -51,15 +51,13 @@ def shells(plan: Plan, hole: Object, live: Hole) -> Geometry:
         return moved(geometry, to_object(hole, place))
 
     scenery, is_carrier = plan.scenery, hole == plan.carrier
-    # With motion blur, the catcher grows and shrinks while the shutter is open.
-    beyond = 2 * _catcher_radius(plan.live[hole].frame, camera_position())
-    exits = shaders.exits_of(plan, hole, beyond)
+    exits = shaders.exits_of(plan, hole)
     room = room_for(scenery, live.frame, _EYE, _OPTICS.scalar("Clip End"))
     shape = _lens_shape(plan, live, room, at)
     parts = _lenses(plan, hole, live, shape, exits)
     if is_carrier or scenery.is_glossy:
         catcher = materials.shell(plan, "Catcher", shaders.catcher_surface(plan, hole, exits))
-        far = at(sphere(_catcher_radius(live.frame, _EYE), 3), _EYE + POSITION)
+        far = at(sphere(shaders.catcher_radius(live.frame, _EYE), 3), _EYE + POSITION)
         parts.append(painted(far, catcher))
     if is_carrier or scenery.needs_lens:
         sink = materials.shell(plan, "Sink", emission((0.0, 0.0, 0.0)))
@@ -165,7 +163,3 @@ def _box(to_hole: Scalar) -> tuple[Scalar, Vector]:
     depth = live["Depth"] + 2e-4 * to_hole
     side = depth * live["Widening"] + live["Flat Side"]
     return live["Is Flat"], vector(side, side, depth)
-
-
-def _catcher_radius(frame: Frame, eye: Vector) -> Scalar:
-    return 200 * (distance(eye, frame.centre) + 20 * frame.unit)

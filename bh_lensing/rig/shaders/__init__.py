@@ -1,6 +1,6 @@
 """The shaders that draw the lensed picture: the World's, and those of the hole's own shells."""
 
-from .exits import SINK_RADIUS, exits_of
+from .exits import SINK_RADIUS, catcher_radius, exits_of
 from .shells import (
     OFFSET_ATTRIBUTE,
     catcher_surface,
@@ -16,6 +16,7 @@ from .world import world_group
 __all__ = [
     "OFFSET_ATTRIBUTE",
     "SINK_RADIUS",
+    "catcher_radius",
     "catcher_surface",
     "exits_of",
     "lens_surface",

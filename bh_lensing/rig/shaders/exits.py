@@ -2,10 +2,12 @@
 
 from bpy.types import Object
 
-from ...expr import Scalar, constant, group
+from ...expr import Scalar, Vector, constant, group
+from ...expr.functions import distance, mix
 from ...expr.textures import white_noise
 from ...optics.backdrop import SINKWARDS, Sink
 from ...optics.exits import Exits
+from ...optics.hole import Frame
 from ..blender.drivers import Source
 from ..blender.live import formula, live_group
 from ..hole.cameras import camera_position
@@ -16,15 +18,26 @@ from .rays import FROM_CAMERA, POINT
 SINK_RADIUS = 0.02  # in M
 
 
-def exits_of(plan: Plan, hole: Object, beyond: Scalar) -> Exits:
-    """`beyond` is a distance that clears the catcher. All the shells share the one group."""
+def has_fixed_eye(plan: Plan, hole: Object) -> Scalar:
+    """Cycles works out only once whatever depends on nothing but a start that a driver gives."""
+    return plan.view.is_pinhole * (not (plan.scenery.has_room or hole.bh_lensing.lens_viewport))
+
+
+def catcher_radius(frame: Frame, eye: Vector) -> Scalar:
+    return 200 * (distance(eye, frame.centre) + 20 * frame.unit)
+
+
+def exits_of(plan: Plan, hole: Object) -> Exits:
+    """All the shells share the one group."""
     frame, is_foreign = moving_frame(plan, plan.live[hole].frame), _is_foreign(plan, hole)
     # Starting on the centre itself, a ray would meet a plane that passes through it.
     inside = frame.centre + frame.unit * (SINK_RADIUS / 2) * SINKWARDS
     chance = white_noise(POINT.vector("Position")).x
+    camera = mix(camera_position(), plan.view.camera, has_fixed_eye(plan, hole))
     exits = Exits(
-        camera=camera_position(),
-        beyond=beyond,
+        camera=camera,
+        # With motion blur, the catcher grows and shrinks while the shutter is open.
+        beyond=2 * catcher_radius(plan.live[hole].frame, camera),
         sink=Sink(plan.passes.of_data, inside, constant(SINKWARDS), chance),
         has_sheet=plan.scenery.has_depth,
         clear_film=plan.view.clear_film,

@@ -5,8 +5,7 @@ from functools import reduce
 
 from ...expr import Scalar, Vector, constant
 from ...expr.blender import choose_per_frame, node
-from ...expr.functions import cross, dot, length, maximum, minimum, mix, modulo, smoothstep
-from ...expr.textures import white_noise
+from ...expr.functions import cross, dot, length, maximum, minimum, mix, modulo, smoothstep, vector
 from ..hole.cameras import FLAT_DISTANCE, from_camera
 from ..hole.plan import Plan
 
@@ -82,7 +81,8 @@ def _differential() -> Scalar:
 
 def jitter(plan: Plan, view: Vector) -> Scalar:
     """Shaders get no random numbers, but a camera ray's place in its pixel is well stratified."""
-    return mix(white_noise(view).x, modulo(WINDOW.x * plan.view.width, 1), FROM_CAMERA)
+    in_pixel = modulo(dot(WINDOW, vector(plan.view.width, 0, 0)), 1)
+    return mix(node("ShaderNodeTexWhiteNoise", {0: view}).scalar("Value"), in_pixel, FROM_CAMERA)
 
 
 def from_afar(plan: Plan, point: Vector, view: Vector) -> Vector:

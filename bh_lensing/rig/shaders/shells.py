@@ -27,6 +27,7 @@ from ..hole.cameras import FLAT_DISTANCE, camera_position
 from ..hole.plan import Plan
 from .aovs import aov_outputs
 from .drawing import drawn, shot_of
+from .exits import has_fixed_eye
 from .rays import (
     FROM_CAMERA,
     IS_SHADOW,
@@ -125,8 +126,7 @@ def _at_lens(plan: Plan, hole: Object, beyond: Scalar | None) -> tuple[Ray, Scal
     is_flat, seen = plan.view.is_flat, FROM_CAMERA * (1 - PAST_A_PORTAL)
     # This follows the ray's own start, for either eye, and under depth of field and motion blur.
     eye = _HERE - _VIEW * dot(offset, _VIEW)
-    # Cycles works out only once whatever depends on nothing but a fixed start.
-    is_fixed = plan.view.is_pinhole * (not (plan.scenery.has_room or hole.bh_lensing.lens_viewport))
+    is_fixed = has_fixed_eye(plan, hole)
     eye = mix(eye, plan.view.camera, is_fixed)
     origin = choose_per_frame(is_flat, from_afar(plan, _HERE, _VIEW), eye)
     is_roomy = is_flat

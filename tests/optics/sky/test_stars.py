@@ -11,7 +11,10 @@ from references import angle_between
 from scipy import ndimage, optimize
 
 from bh_lensing import rig
-from bh_lensing.optics.appearance import MilkyWay
+from bh_lensing.expr import Kind, variable
+from bh_lensing.expr.evaluate import evaluate
+from bh_lensing.optics.appearance import Galaxy, MilkyWay
+from bh_lensing.optics.sky import stars
 
 LUMINANCE = (0.2126, 0.7152, 0.0722)
 DISTANCE = 100.0
@@ -151,3 +154,9 @@ def test_the_galaxy_has_dark_lanes_and_resolves_into_stars(scene):
 
     assert contrast(seen(40, 1)) > 3 * contrast(seen(40, 0))
     assert points(seen(3, 1)) > 30 and points(seen(3, 0)) == 0
+
+
+def test_a_ray_finds_its_cell_to_a_thirtieth_of_the_finest():
+    slopes, given = np.linspace(-1, 1, 300).reshape(-1, 3), variable("slopes", Kind.VECTOR)
+    found = evaluate(stars._eighths_of_a_turn(given), {given: slopes})
+    assert np.abs(found - np.arctan(slopes) * 4 / np.pi).max() * Galaxy.STAR_CELLS < 1 / 30

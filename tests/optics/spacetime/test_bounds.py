@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from sightlines import KERR, SPHERICAL, SPIN, aim, run, seen_along
+from sightlines import ANY_LAW, KERR, SPHERICAL, SPIN, aim, run, seen_along
 
 from bh_lensing.expr import variable
 from bh_lensing.solver.models import light_model
@@ -22,7 +22,7 @@ def test_within_holds_all_of_the_path_inside_a_radius_and_little_else(name):
     alpha *= random.uniform(0, 1.5, count)
     rays = aim(radius, random.uniform(0, np.pi, count), alpha, random.uniform(0, 7, count))
 
-    path = KERR if name == "KERR" else SPHERICAL
+    path = {"KERR": KERR, "SCHWARZSCHILD": SPHERICAL}.get(name, ANY_LAW)
     (near, far), angle, along = run(
         (path.within(LIMIT), SHARE * path.end, path.radius(SHARE * path.end)),
         *rays,
@@ -35,7 +35,7 @@ def test_within_holds_all_of_the_path_inside_a_radius_and_little_else(name):
     assert inside.sum() > 0.8 * held.sum()
 
 
-@pytest.mark.parametrize("path", [SPHERICAL, KERR], ids=["spherical", "kerr"])
+@pytest.mark.parametrize("path", [SPHERICAL, ANY_LAW, KERR], ids=["exact", "any law", "kerr"])
 def test_degenerate_rays_give_finite_values(path):
     spin, radius, colatitude, alpha, roll = np.meshgrid(
         [-0.998, 0, 1e-20, 0.998],
@@ -49,7 +49,7 @@ def test_degenerate_rays_give_finite_values(path):
         assert np.isfinite(result).all()
 
 
-@pytest.mark.parametrize("path", [SPHERICAL, KERR], ids=["spherical", "kerr"])
+@pytest.mark.parametrize("path", [SPHERICAL, ANY_LAW, KERR], ids=["exact", "any law", "kerr"])
 def test_a_camera_that_hovers_inside_the_horizon_sees_no_sky(path):
     radius, alpha = np.meshgrid([0, 0.3, 1, 1.4], np.linspace(0, np.pi, 50))
     assert not run(path.escapes, *aim(radius, 1.0, alpha, 0.5), 0.9).any()

@@ -83,7 +83,7 @@ def assert_aovs_match(measured, truth, gain, tolerance):
 
 def test_schwarzschild_nodes_on_every_reference_ray():
     def program(origin, view):
-        return seen_along(spherical_path(Sight(origin, view, constant(0))), constant(0))
+        return seen_along(spherical_path(Sight(origin, view, constant(0)), True), constant(0))
 
     rows = rays(0)
     seen = shade(program, [triples(rows), triples(rows, "d")], bake(Schwarzschild()))
