@@ -8,6 +8,7 @@ from typing import Any
 
 import bpy
 import numpy as np
+from numpy.typing import NDArray
 
 import bh_lensing
 
@@ -78,8 +79,8 @@ def _seconds_per_pass(scene: Any) -> float:
     return (reached[last] - reached[first]) / (last - first)
 
 
-def sample_costs(scenes: Sequence[Any], rounds: int) -> list[float]:
-    """CPU seconds per camera sample, in the fastest of many short renders.
+def sample_costs(scenes: Sequence[Any], rounds: int) -> NDArray[np.float64]:
+    """CPU seconds per camera sample in many short renders, with a column for each scene.
 
     The scenes take turns, so that a slow spell of the machine falls on them all.
     """
@@ -90,11 +91,6 @@ def sample_costs(scenes: Sequence[Any], rounds: int) -> list[float]:
         scene.world.cycles.sample_map_resolution = 64
         scene.cycles.samples = 3
         scene.cycles.samples += round(_SECONDS_TO_SPAN / _seconds_per_pass(scene))
-    times = [
-        [min(_seconds_per_pass(scene) for _ in range(_TAKES)) for scene in scenes]
-        for _ in range(rounds)
-    ]
-    return [
-        fastest / (scene.render.resolution_x * scene.render.resolution_y)
-        for scene, fastest in zip(scenes, np.min(times, axis=0), strict=True)
-    ]
+    times = [[_seconds_per_pass(scene) for scene in scenes] for _ in range(rounds * _TAKES)]
+    pixels = [scene.render.resolution_x * scene.render.resolution_y for scene in scenes]
+    return np.array(times) / pixels

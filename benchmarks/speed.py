@@ -9,7 +9,9 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
 
+import numpy as np
 from measuring import add_planet, add_suzanne, benchmark_scene, sample_costs
+from numpy.typing import NDArray
 
 from bh_lensing import rig
 
@@ -49,8 +51,8 @@ CASES = {
 }
 
 
-def measure(case: Case, rounds: int) -> list[float]:
-    """Seconds per sample, with no hole and with one."""
+def measure(case: Case, rounds: int) -> NDArray[np.float64]:
+    """Seconds per sample in each take, with no hole and with one."""
     scene = benchmark_scene()
     if case.behind:
         case.behind()
@@ -67,15 +69,17 @@ def main() -> int:
     parser.add_argument("--rounds", type=int, default=8, help="the fastest of them counts")
     arguments = parser.parse_args()
     missed = False
-    print("| Case | Plain, ns | With the hole, ns | Cost | Target |\n|---|---|---|---|---|")
+    print("| Case | Plain, ns | With the hole, ns | Cost | Median | Target |\n" + "|---" * 6 + "|")
     for name in arguments.cases or CASES:
-        (plain, lensed), target = measure(CASES[name], arguments.rounds), CASES[name].target
+        takes, target = measure(CASES[name], arguments.rounds), CASES[name].target
+        plain, lensed = takes.min(axis=0)
         missed |= target is not None and lensed / plain > target
         row = (
             name,
             f"{plain * 1e9:.0f}",
             f"{lensed * 1e9:.0f}",
             f"{lensed / plain:.1f}",
+            f"{np.median(takes[:, 1] / takes[:, 0]):.1f}",
             target or "",
         )
         print("|", " | ".join(map(str, row)), "|", flush=True)

@@ -69,7 +69,8 @@ class Spacing(NamedTuple):
         return Spacing(begin, end - begin, passes_by * (end - begin) * _LONGER_AT_ENDS, count)
 
     def angle(self, share: Scalar, after: Scalar | float = 0) -> Scalar:
-        even = self.span * share + (after + self.begin)
+        # Cycles drops this sum only by way of a choice, for the usual chords that begin at 0.
+        even = self.span * share + mix(after, after + self.begin, self.begin > 0)
         return self.waver * (sin(share * math.tau) / math.tau) + even
 
     def half_step(self, share: Scalar) -> Scalar:
