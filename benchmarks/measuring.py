@@ -80,7 +80,7 @@ def _seconds_per_pass(scene: Any) -> float:
 
 
 def sample_costs(scenes: Sequence[Any], rounds: int) -> NDArray[np.float64]:
-    """CPU seconds per camera sample in many short renders, with a column for each scene.
+    """CPU seconds per camera sample, by round and scene: the fastest of a few short renders.
 
     The scenes take turns, so that a slow spell of the machine falls on them all.
     """
@@ -91,6 +91,9 @@ def sample_costs(scenes: Sequence[Any], rounds: int) -> NDArray[np.float64]:
         scene.world.cycles.sample_map_resolution = 64
         scene.cycles.samples = 3
         scene.cycles.samples += round(_SECONDS_TO_SPAN / _seconds_per_pass(scene))
-    times = [[_seconds_per_pass(scene) for scene in scenes] for _ in range(rounds * _TAKES)]
+    times = [
+        [min(_seconds_per_pass(scene) for _ in range(_TAKES)) for scene in scenes]
+        for _ in range(rounds)
+    ]
     pixels = [scene.render.resolution_x * scene.render.resolution_y for scene in scenes]
     return np.array(times) / pixels

@@ -52,7 +52,7 @@ CASES = {
 
 
 def measure(case: Case, rounds: int) -> NDArray[np.float64]:
-    """Seconds per sample in each take, with no hole and with one."""
+    """Seconds per sample in each round, with no hole and with one."""
     scene = benchmark_scene()
     if case.behind:
         case.behind()
@@ -71,15 +71,15 @@ def main() -> int:
     missed = False
     print("| Case | Plain, ns | With the hole, ns | Cost | Median | Target |\n" + "|---" * 6 + "|")
     for name in arguments.cases or CASES:
-        takes, target = measure(CASES[name], arguments.rounds), CASES[name].target
-        plain, lensed = takes.min(axis=0)
+        times, target = measure(CASES[name], arguments.rounds), CASES[name].target
+        plain, lensed = times.min(axis=0)
         missed |= target is not None and lensed / plain > target
         row = (
             name,
             f"{plain * 1e9:.0f}",
             f"{lensed * 1e9:.0f}",
             f"{lensed / plain:.1f}",
-            f"{np.median(takes[:, 1] / takes[:, 0]):.1f}",
+            f"{np.median(times[:, 1] / times[:, 0]):.1f}",
             target or "",
         )
         print("|", " | ".join(map(str, row)), "|", flush=True)
