@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import reduce
 from typing import NamedTuple
 
-from ...expr import Scalar, Vector, group, repeat
+from ...expr import Scalar, Value, Vector, group, repeat
 from ...expr.functions import (
     clamp,
     cos,
@@ -28,6 +28,7 @@ from ..spacetime.path import Place
 from .track import Track
 
 _LONGER_AT_ENDS = 0.3
+_MOST_AT_ONCE = 10  # chords of a path from tables
 _FAR_PASS = (2.0, 2.8)  # sweeps between which both ends of a path come to point at the hole
 
 
@@ -96,9 +97,11 @@ class _Chords:
         spacing = Spacing.of(track.end, track.escapes, count, begin)
         return _Chords(track.outline, track.twists, frame.centre, *axes, spacing)
 
-    def corner(self, share: Scalar, last: Search | None = None) -> Vector:
+    def corner(self, share: Scalar, last: Search | None = None, is_light: Value = 0) -> Vector:
+        """Chords that are light all fit on Cycles' stack at once."""
         # As in `computed_after`, Cycles then finishes each chord before it starts the next.
-        return _corner(self, share, unfolded(0 if last is None else dot(last.met, (1e-30,) * 3)))
+        after = 0 if last is None else mix(dot(last.met, (1e-30,) * 3), 0, is_light)
+        return _corner(self, share, unfolded(after))
 
 
 @group("Corner")
@@ -116,9 +119,10 @@ def _point(chords: _Chords, angle: Scalar, root_of_lift: Scalar) -> Vector:
 def search(frame: Frame, track: Track, start: Vector, count: Scalar, begin: Scalar) -> Search:
     """`searching` is left at 1 for a ray that meets nothing."""
     chords = _Chords.along(track, frame, count, begin)
+    is_light = track.is_tight * (count < _MOST_AT_ONCE + 0.5)
 
     def cast(index: Scalar, last: Search) -> Search:
-        return _cast(last, chords.corner((index + 1) / count, last))
+        return _cast(last, chords.corner((index + 1) / count, last, is_light))
 
     return repeat(count, Search.begun(start), cast)
 

@@ -81,8 +81,12 @@ def _differential() -> Scalar:
 
 def jitter(plan: Plan, view: Vector) -> Scalar:
     """Shaders get no random numbers, but a camera ray's place in its pixel is well stratified."""
-    in_pixel = modulo(dot(WINDOW, vector(plan.view.width, 0, 0)), 1)
-    return mix(node("ShaderNodeTexWhiteNoise", {0: view}).scalar("Value"), in_pixel, FROM_CAMERA)
+    random = node("ShaderNodeTexWhiteNoise", {0: view}).scalar("Value")
+    return mix(random, place_in_pixel(plan), FROM_CAMERA)
+
+
+def place_in_pixel(plan: Plan) -> Scalar:
+    return modulo(dot(WINDOW, vector(plan.view.width, 0, 0)), 1)
 
 
 def from_afar(plan: Plan, point: Vector, view: Vector) -> Vector:

@@ -37,6 +37,7 @@ from .rays import (
     from_afar,
     jitter,
     looks_through,
+    place_in_pixel,
     sees_gas,
     share_of_gas,
     share_of_sky,
@@ -133,7 +134,8 @@ def _at_lens(plan: Plan, hole: Object, beyond: Scalar | None) -> tuple[Ray, Scal
     if plan.scenery.has_room:
         is_roomy, seen = constant(1), looks_through(plan) * (1 - PAST_A_PORTAL) * _LEAVING
     start = choose_per_frame(is_roomy, _just_ahead(plan, hole), _HERE + offset * 0.01)
-    ray = Ray(origin, _VIEW, jitter(plan, _VIEW), pixel=plan.view.filter_angle, eye=eye)
+    lot = jitter(plan, _VIEW) if plan.scenery.has_room else place_in_pixel(plan)
+    ray = Ray(origin, _VIEW, lot, pixel=plan.view.filter_angle, eye=eye)
     if beyond is None:
         return ray, seen
     if hole == plan.carrier:
