@@ -94,7 +94,9 @@ def test_switches_render(scene, switches):
     assert not overflows
     # With lensing off, the horizon and the gas are ordinary objects, in front of the glow.
     assert is_sound(picture if switches.get("lensing", True) else picture[:2, :4])
-    assert (picture[..., :3].max() > 1.2) == (switches["disk"] != "NONE")
+    # A camera that falls past 40 M sees the sky ahead brightened by its Doppler factor.
+    doppler = 1 / (1 - (2 / 40) ** 0.5) if switches["observer"] == "FALL" else 1
+    assert (picture[..., :3].max() > 1.2 * doppler**4) == (switches["disk"] != "NONE")
 
 
 @pytest.mark.parametrize("model", [also("SCHWARZSCHILD"), also("KERR")])
