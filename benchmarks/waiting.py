@@ -125,7 +125,20 @@ def eevee() -> bool:
             _row(
                 f"EEVEE's {which} frame, {preset or 'no hole'}", cpu_seconds(bpy.ops.render.render)
             )
-    return True
+    return _row("A pixel of the volume disk and stars", _eevee_pixel() * 1e6, "µs")
+
+
+def _eevee_pixel() -> float:
+    scene = benchmark_scene()
+    scene.render.engine, scene.eevee.taa_render_samples = "BLENDER_EEVEE", 1
+    rig.add_hole(scene, {"mass": 1.0, "sky": "STARS", "lens_objects": False})
+    scene.world.probe_resolution = scene.eevee.gi_cubemap_resolution = "128"
+
+    def fastest(width: int, height: int) -> float:
+        scene.render.resolution_x, scene.render.resolution_y = width, height
+        return min(cpu_seconds(bpy.ops.render.render) for _ in range(3))
+
+    return (fastest(800, 450) - fastest(160, 90)) / (800 * 450 - 160 * 90)
 
 
 def full_frame() -> bool:
