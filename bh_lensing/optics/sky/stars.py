@@ -102,13 +102,11 @@ class _Layer(NamedTuple):
 
     star: Vector
     mean: Scalar
-    is_sharp: Scalar  # if this or the next is 0, so is `star`
-    is_near: Scalar
-    is_occupied: Scalar  # `star` is still to be multiplied by it
+    is_sharp: Scalar  # or else there is no `star`
+    is_near: Scalar  # the same
 
     def glow(self, tint: Vector) -> Light:
-        shown = only_where(self.is_occupied, emission(self.star * tint))
-        return only_where(self.is_sharp, only_where(self.is_near, shown))
+        return only_where(self.is_sharp, only_where(self.is_near, emission(self.star * tint)))
 
 
 @group("Stars")
@@ -118,8 +116,7 @@ def star_field(hole: Hole, seen: Footprint) -> Vector:
 
     def add_layer(index: Scalar, light: Vector) -> Vector:
         layer = _layer(hole, chart, index)
-        own = layer.star * layer.is_occupied + layer.mean
-        return light + own * mix(1, galaxy.clear, index > Look.LAYERS - 2)
+        return light + (layer.star + layer.mean) * mix(1, galaxy.clear, index > Look.LAYERS - 2)
 
     crowd = _crowd(hole.settings, chart)
     return repeat(Look.LAYERS, galaxy.glow * (crowd.star + crowd.mean), add_layer)
@@ -162,7 +159,7 @@ def _layer(hole: Hole, chart: _Chart, index: Scalar) -> _Layer:
     low, high = (blur * _cell_angle(cells) for blur in Look.BLUR)
     blurred = smoothstep(low, high, chart.seen.reach) * flux
     light, is_sharp = colour * (star.light * (flux - blurred)), chart.seen.reach < high
-    return _Layer(light, blurred * _mean(cells), is_sharp, star.is_near, star.is_occupied)
+    return _Layer(light, blurred * _mean(cells), is_sharp, star.is_near)
 
 
 class _Crowd(NamedTuple):
@@ -178,16 +175,14 @@ def _crowd(settings: Settings, chart: _Chart) -> _Crowd:
     low, high = (blur * _cell_angle(cells) for blur in Galaxy.BLUR)
     most = settings.milky_way_detail * Galaxy.RESOLVED
     resolved = smoothstep(low, high, reach) * -most + most
-    star = _star(chart, chart.seed + 0.23, cells)
-    light = star.light * star.is_occupied * resolved * (1 / _mean(cells))
-    return _Crowd(light, 1 - resolved, resolved > 0)
+    star = _star(chart, chart.seed + 0.23, cells).light * resolved * (1 / _mean(cells))
+    return _Crowd(star, 1 - resolved, resolved > 0)
 
 
 class _Star(NamedTuple):
-    light: Scalar  # in units of its layer's least flux, if the cell `is_occupied`
+    light: Scalar  # in units of its layer's least flux
     heat: Scalar  # from 0 to 1
     is_near: Scalar
-    is_occupied: Scalar
 
 
 @group("Star")
@@ -200,10 +195,9 @@ def _star(chart: _Chart, seed: Vector, cells: Scalar) -> _Star:
     spot = exp(-0.5 * (dot(star, seen.first) ** 2 + dot(star, seen.second) ** 2))
     rank = traits.x * ((1 - Look.RAREST) / Look.OCCUPIED) + Look.RAREST
     return _Star(
-        light=spot * rank ** (-1 / Look.COUNT_SLOPE) * seen.peak,
+        light=spot * rank ** (-1 / Look.COUNT_SLOPE) * (traits.x < Look.OCCUPIED) * seen.peak,
         heat=dot(traits, (0, 0.5, 0.5)),
         is_near=distance(there, here) < seen.reach * (_FURTHEST / _cell_angle(cells)),
-        is_occupied=traits.x < Look.OCCUPIED,
     )
 
 
