@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from .blender import choose_per_frame, unrolls_loops
-from .functions import length, normalize
 from .graph import Expr, Kind, Scalar, Value, Vector, item, make
 
 type Stops = tuple[tuple[float, tuple[float, ...]], ...]
@@ -84,7 +83,10 @@ class Hit(NamedTuple):
 
 
 def raycast(start: Vector, direction: Vector, reach: Value) -> Hit:
-    """The first surface along a unit direction, in scene units. Cycles only."""
+    """The first surface along a direction. Cycles only.
+
+    The node leaves the direction's length as it is, and counts distances in it. OSL needs it 1.
+    """
     cast = make("raycast", Kind.OPAQUE, (start, direction, reach))
     return Hit(
         item(cast, "Is Hit", Kind.SCALAR),
@@ -97,5 +99,5 @@ def raycast(start: Vector, direction: Vector, reach: Value) -> Hit:
 
 def own_attributes(names: tuple[str, ...], start: Vector, reach: Vector) -> list[Vector]:
     """Where a segment crosses the object that is being shaded. Cycles only."""
-    cast = make("sample", Kind.OPAQUE, (start, normalize(reach), length(reach)), names)
+    cast = make("sample", Kind.OPAQUE, (start, reach, 1), names)
     return [item(cast, name, Kind.VECTOR) for name in names]

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from ..expr import Expr, Kind, Light, Scalar, Vector, constant, group
-from ..expr.blender import both, choose_per_frame, emission, portal
+from ..expr.blender import both, choose_per_frame, emission, only_where, portal
 from ..expr.functions import maximum, minimum, mix, vector
 from ..expr.structure import Closure
 from .sky.stars import Stars
@@ -58,6 +58,7 @@ class Onward(NamedTuple):
     air: Vector  # light in front of the gas, which the portal carries too if it can
     air_gain: Scalar  # by which it must multiply that light, and 0 if it cannot
     is_painted: Scalar  # as `Exits.paints`
+    is_sent: Scalar  # or else its tint is black
 
 
 @dataclass(frozen=True)
@@ -108,13 +109,15 @@ def sealed(backdrop: Backdrop) -> Sealed:
     lit = Closure.of(
         backdrop._lit, light=Kind.VECTOR, transmittance=Kind.SCALAR, colour=Kind.VECTOR
     )
-    per_ray = sum((backdrop.onward or ())[:3], backdrop.colour)
+    per_ray = backdrop.colour
+    if onward := backdrop.onward:
+        per_ray = mix(per_ray, sum(onward[:3], per_ray), onward.is_sent)
     return Sealed(backdrop.colour, stars=backdrop.stars, lit=lit, per_ray=per_ray)
 
 
 @group("Onward")
 def _with_portal(light: Vector, transmittance: Scalar, onward: Onward) -> Light:
-    tint, start, direction, sink, share, air, air_gain, is_painted = onward
+    tint, start, direction, sink, share, air, air_gain, is_painted, is_sent = onward
     passing = share * (transmittance + 1 / NEVER_SUNK)
     odds = choose_per_frame(sink.is_open, minimum(passing / _PASSES_THROUGH, 1), constant(1))
     carried = choose_per_frame(is_painted, air_gain * (odds > 0.9999), constant(0))
@@ -129,4 +132,4 @@ def _with_portal(light: Vector, transmittance: Scalar, onward: Onward) -> Light:
     )
     sinking = choose_per_frame(is_painted, chosen, both(sent, portal(missing, *sink[1:3])))
     glow = emission(light + air * (carried < 0.5))
-    return both(glow, choose_per_frame(sink.is_open, sinking, sent))
+    return both(glow, choose_per_frame(sink.is_open, sinking, only_where(is_sent, sent)))

@@ -78,6 +78,7 @@ def _to_sky(exits: Exits, ray: Skyward, own: tuple[Vector, Vector] | None) -> Ba
         air=air,
         air_gain=paints * gain,
         is_painted=exits.paints,
+        is_sent=exits.share + exits.paints > 0,
     )
     unpainted = ray.stars and replace(ray.stars, tint=tint * (opaque * (1 - paints)))
     return Backdrop(black, onward, unpainted)
@@ -94,8 +95,9 @@ def to_surface(exits: Exits, surface: Surface, tint: Vector) -> Backdrop:
             exits.sink,
             share,
             black,
-            unfolded(0),
-            unfolded(0),
+            air_gain=unfolded(0),
+            is_painted=unfolded(0),
+            is_sent=unfolded(1),
         ),
     )
 
@@ -109,6 +111,7 @@ def to_either(sky: Backdrop, surface: Backdrop, found: Scalar) -> Backdrop:
         direction=mix(far.direction, near.direction, found),
         share=mix(far.share, near.share, found),
         air=far.air * missed,
+        is_sent=near.is_sent,
     )
     return Backdrop(sky.colour * missed, onward, gas_tint=sky.gas_tint)
 

@@ -60,9 +60,9 @@ class MappedPath:
         return near, (self.end - entry * self.escapes) * (self.impact < reach)
 
     def _fitted(self, angle: Scalar) -> Vector:
-        half = self.end * (WARP / 2)
-        x = tan(clamp(angle, 0, self.end) * WARP - half) / tan(half)
-        x = constant((1, 1, 1)) * x  # as a vector, so that each term is one Multiply Add
+        first = self.end * (-WARP / 2)
+        scale = constant((-1, -1, -1)) * (1 / tan(first))  # so that each term is one Multiply Add
+        x = scale * tan(clamp(angle, 0, self.end) * WARP + first)
         return reduce(lambda total, term: total * x + term, reversed(self.curve.terms))
 
     def _logarithms(self, angle: Scalar) -> tuple[Scalar, Scalar]:

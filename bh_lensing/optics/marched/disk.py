@@ -77,9 +77,8 @@ def _cross_sheet(gas: Gas, shift: Shift, arc: Arc, hole: int, cell: Cell, veil: 
             gas, Photon(spot.angular_momentum, shift), spot.bearing, spot.radius, spot.delay
         )
         inside = (abs(pace.height) < Haze.TOP * gas.thickness) * _between_edges(gas, pace.radius)
-        hazy = matter._replace(
-            optical_depth=matter.optical_depth * pace.speed * (cell.finish - cell.start)
-        )
+        way = pace.speed * (cell.finish - cell.start) / spot.radius
+        hazy = matter._replace(optical_depth=matter.optical_depth * way)
         source, optical_depth = choose_in_script(
             inside, hazy, matter._replace(source=source, optical_depth=optical_depth)
         )

@@ -37,7 +37,7 @@ _HAZE_EDGES = unfolded(Haze.RIM), unfolded(Haze.FRAY)
 
 class Matter(NamedTuple):
     source: Vector  # radiance, were it opaque
-    optical_depth: Scalar  # optical depth: through the sheet, or per unit length of haze
+    optical_depth: Scalar  # through the sheet, or through haze for as far as the point's radius
 
 
 @group("Sheet")
@@ -108,12 +108,13 @@ def wispy_haze(gas: Gas, photon: Photon, radius: Scalar, height: Scalar, wisps: 
     wisps *= stir
     room = maximum(1 - height**2 / Haze.TOP**2, 0)
     # Higher up, only the strongest eddies are left, which frays the top into wisps.
-    contrast = Haze.CONTRAST + Haze.CONTRAST_AT_TOP - Haze.CONTRAST_AT_TOP * room
-    thinning = Haze.THINNING_AT_TOP * minimum(stir, 1)
-    cover = maximum(wisps * contrast + (room * thinning + (1 - thinning)), 0)
-    per_length = settings.disk_density * settings.disk_haze / (gas.thickness * _PROFILE_AREA)
-    per_length /= radius * opacity_shift(gas, photon, radius)
-    density = _edges(gas, radius, wisps, _HAZE_EDGES) * room**3 * cover * per_length
+    usual = settings.disk_density * settings.disk_haze / (gas.thickness * _PROFILE_AREA)
+    at_top = (Haze.CONTRAST + Haze.CONTRAST_AT_TOP) * usual
+    contrast = room * (-Haze.CONTRAST_AT_TOP * usual) + at_top
+    thinning = Haze.THINNING_AT_TOP * minimum(stir, 1) * usual
+    cover = maximum(wisps * contrast + (room * thinning + (usual - thinning)), 0)
+    density = _edges(gas, radius, wisps, _HAZE_EDGES) * room**3 * cover
+    density /= opacity_shift(gas, photon, radius)
     # Dusty wisps are cooler than the sheet, and stand out dark against it.
     dust = -settings.disk_dust
     glow = exp(wisps * (dust * Haze.DUST_CONTRAST) + dust * minimum(stir, 1))

@@ -34,6 +34,7 @@ def volume_at(gas: Gas, glance: Glance) -> tuple[Vector, Scalar]:
     light, density = vector(0, 0, 0), constant(0)
     if gas.style.disk == "VOLUME":
         source, density = haze(gas, glance.photon, bearing, radius, unfolded(0))
+        density /= radius
         light = source * density
     if gas.style.jets:
         closing = dot(bearing, glance.towards_viewer)

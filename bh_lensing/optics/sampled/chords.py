@@ -135,8 +135,7 @@ def search_between(frame: Frame, start: Vector, corners: tuple[Vector, ...]) -> 
 
 @group("Chord")
 def _cast(last: Search, corner: Vector) -> Search:
-    chord = corner - last.corner
-    hit = raycast(last.corner, normalize(chord), length(chord) * last.searching)
+    hit = raycast(last.corner, corner - last.corner, last.searching)
     met = mix(last.met, hit.position, hit.found)
     return Search(last.chords + last.searching, corner, last.searching - hit.found, met)
 

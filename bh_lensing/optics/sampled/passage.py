@@ -145,7 +145,7 @@ def _through_window(
         twist = (twist_rate * angle + twist_at_camera) * track.twists
         matter = haze(gas, photon, track.circle.at(angle), on_path, later, twist)
         before = march.veil.transmittance
-        after = before * exp(matter.optical_depth * radius**2 * (stretch * per_area))
+        after = before * exp(matter.optical_depth * radius * (stretch * per_area))
         light = matter.source * ((before - after) * mix(1, clear, behind))
         return _March(Veil(march.veil.light + light, after), mix(after, march.in_front, behind))
 

@@ -26,8 +26,8 @@ class Spread(NamedTuple):
 @group("Ring Filter")
 def spread(ring: Ring, pixel: Scalar, crossing: Scalar, inner: Scalar) -> Spread:
     """For the gas that rays meet at the angle `crossing`. A `pixel` of 0 radians spreads none."""
-    per_pixel = pixel * (ring.edge + 1 / ring.edge) / 2
-    half_band = _HALF_BAND * per_pixel * smoothstep(*_LEAST_SHADOW, 1 / maximum(per_pixel, 1e-9))
+    widest = (ring.edge + 1 / ring.edge) * (pixel * (_HALF_BAND / 2))
+    half_band = widest * smoothstep(*_LEAST_SHADOW, _HALF_BAND / widest)
     still_to_sweep = asin(minimum(_EDGE_IMPACT / (_BRIGHTEST * inner + 1), 1))
     image = exp(minimum((ring.sweep - still_to_sweep - crossing) / ring.winding, 3))
     in_band = (abs(ring.offset - image) < half_band) * (image < 4 * half_band)

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from ...expr import Scalar, constant, group
 from ...expr.functions import (
     clamp,
-    floor,
     maximum,
     mix,
+    modulo,
 )
 from ...expr.structure import unfolded
 from ..matter.gas import Photon
@@ -63,8 +63,9 @@ class Windows:
 
     @staticmethod
     def over(any_centre: Scalar, half_width: Scalar, near: Scalar, far: Scalar) -> "Windows":
-        skipped = floor((near - half_width - any_centre) / math.pi) + 1
-        return Windows(any_centre + math.pi * skipped, half_width, near, far)
+        earliest = near - half_width
+        skipped = earliest - modulo(earliest - any_centre, math.pi)
+        return Windows(skipped + math.pi, half_width, near, far)
 
     def nth(self, index: Scalar | int) -> Window:
         return _window(self, unfolded(constant(index) * math.pi))

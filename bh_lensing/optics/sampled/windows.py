@@ -32,7 +32,7 @@ def disk_windows(gas: Gas, sightline: Sightline) -> Windows:
     circle = sightline.track.circle
     half_width = asin(minimum(Haze.TOP * gas.thickness / circle.tilt, 1))
     half_width *= gas.style.disk == "VOLUME"
-    return Windows.over(circle.first_crossing, half_width, *gas_span(gas, sightline))
+    return Windows.over(-circle.phase, half_width, *gas_span(gas, sightline))
 
 
 def jet_windows(gas: Gas, sightline: Sightline) -> Windows:
@@ -40,7 +40,7 @@ def jet_windows(gas: Gas, sightline: Sightline) -> Windows:
     near, far = sightline.track.within(gas.settings.jet_length)
     edge = sqrt(1 - (EDGE * gas.settings.jet_width) ** 2)
     half_width = acos(minimum(edge / circle.tilt, 1))
-    centre = circle.first_crossing - math.pi / 2
+    centre = math.pi / 2 - circle.phase
     return Windows.over(centre, half_width, near, minimum(far, sightline.stop))
 
 

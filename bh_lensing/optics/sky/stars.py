@@ -60,10 +60,8 @@ class Stars:
         """Cycles would run for every ray all that two places in a shader have in common."""
         if earlier is None:
             return self.seen
-        direction, reach = (
-            computed_after(one, earlier) for one in (self.seen.direction, self.seen.reach)
-        )
-        return self.seen._replace(direction=direction, reach=reach)
+        seen, one = self.seen, computed_after(constant(1), earlier)
+        return seen._replace(direction=seen.direction * one, reach=seen.reach * one)
 
 
 class _Chart(NamedTuple):
@@ -101,9 +99,14 @@ class _Layer(NamedTuple):
     """Its light is the `star` of the ray's cell, and the `mean` that this gives way to."""
 
     star: Vector
-    mean: Scalar
+    radiance: Scalar  # of all such stars
+    blurred: Scalar
     is_sharp: Scalar  # or else there is no `star`
     is_near: Scalar  # the same
+
+    @property
+    def mean(self) -> Scalar:
+        return self.radiance * self.blurred
 
     def glow(self, tint: Vector) -> Light:
         return only_where(self.is_sharp, only_where(self.is_near, emission(self.star * tint)))
@@ -152,14 +155,15 @@ def _galaxy(hole: Hole, chart: _Chart) -> Band:
 def _layer(hole: Hole, chart: _Chart, index: Scalar) -> _Layer:
     cells = floor(Look.COARSEST * constant(Look.FINER) ** index + 0.5)
     flux = Look.FIRST_LAYER_FLUX * (Look.COARSEST / cells) ** (2 / Look.COUNT_SLOPE)
-    flux *= hole.settings.star_brightness
-    flux += chart.crowding * (Look.BAND_CROWDING * index * flux)
+    mean = _mean(cells)
+    radiance = flux * hole.settings.star_brightness * mean
+    radiance += chart.crowding * (Look.BAND_CROWDING * index * radiance)
     star = _star(chart, chart.seed + index * 0.37, cells)
     colour = hole.style.palette.blackbody_between(Look.COOLEST, Look.HOTTEST, star.heat)
     low, high = (blur * _cell_angle(cells) for blur in Look.BLUR)
-    blurred = smoothstep(low, high, chart.seen.reach) * flux
-    light, is_sharp = colour * (star.light * (flux - blurred)), chart.seen.reach < high
-    return _Layer(light, blurred * _mean(cells), is_sharp, star.is_near)
+    blurred = smoothstep(low, high, chart.seen.reach)
+    light = colour * mix(star.light * radiance / mean, 0, blurred)
+    return _Layer(light, radiance, blurred, chart.seen.reach < high, star.is_near)
 
 
 class _Crowd(NamedTuple):

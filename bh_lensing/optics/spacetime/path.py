@@ -67,12 +67,16 @@ class GreatCircle:
         return maximum(sqrt(self.start.z**2 + self.across.z**2), 1e-6)
 
     @property
-    @group("Circle's First Crossing")
+    @group("Circle's Phase")
+    def phase(self) -> Scalar:
+        """The angle of its start from where it rises through the plane z = 0."""
+        # Rounding leaves a camera that lies in the plane just off that of a turned hole.
+        return atan2(self.start.z * (abs(self.start.z) > 1e-6), self.across.z)
+
+    @property
     def first_crossing(self) -> Scalar:
-        """Of the plane z = 0, in (0, pi]. A camera that lies in the plane is no crossing."""
-        # Rounding leaves such a camera just off the plane of a hole that has been turned.
-        height = self.start.z * (abs(self.start.z) > 1e-6)
-        return math.pi - modulo(atan2(height, self.across.z), math.pi)
+        """Of that plane, in (0, pi]. A camera that lies in it is no crossing."""
+        return math.pi - modulo(self.phase, math.pi)
 
 
 class Path(Protocol):

@@ -14,6 +14,7 @@ WINDOW = node("ShaderNodeTexCoord").vector("Window")
 _RAY = node("ShaderNodeLightPath")
 FROM_CAMERA = _RAY.scalar("Is Camera Ray")
 PAST_A_PORTAL = _RAY.scalar("Portal Depth") > 0
+STRAIGHT_FROM_CAMERA = _RAY.scalar("Portal Depth") < FROM_CAMERA
 PAST_A_SHELL = _RAY.scalar("Transparent Depth") > 0  # portals count too
 IS_SHADOW = _RAY.scalar("Is Shadow Ray")
 TRAVELLED = _RAY.scalar("Ray Length")  # since the last bounce or portal

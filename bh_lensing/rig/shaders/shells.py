@@ -33,6 +33,7 @@ from .rays import (
     IS_SHADOW,
     PAST_A_PORTAL,
     POINT,
+    STRAIGHT_FROM_CAMERA,
     TRAVELLED,
     from_afar,
     jitter,
@@ -124,7 +125,7 @@ def _at_lens(plan: Plan, hole: Object, beyond: Scalar | None) -> tuple[Ray, Scal
     With no `beyond`, objects are left to the caller.
     """
     offset = node("ShaderNodeAttribute", attribute_name=OFFSET_ATTRIBUTE).vector("Vector")
-    is_flat, seen = plan.view.is_flat, FROM_CAMERA * (1 - PAST_A_PORTAL)
+    is_flat, seen = plan.view.is_flat, STRAIGHT_FROM_CAMERA
     # This follows the ray's own start, for either eye, and under depth of field and motion blur.
     eye = _HERE - _VIEW * dot(offset, _VIEW)
     is_fixed = has_fixed_eye(plan, hole)
