@@ -57,9 +57,12 @@ def is_built(scene: Scene) -> bool:
 
 
 def is_drawing(scene: Scene) -> bool:
+    return is_on_for_the_cpu(scene) and is_built(scene)
+
+
+def is_on_for_the_cpu(scene: Scene) -> bool:
     cycles = scene.cycles
-    in_use = scene.render.engine == "CYCLES" and cycles.shading_system and cycles.device == "CPU"
-    return in_use and is_built(scene)
+    return scene.render.engine == "CYCLES" and cycles.shading_system and cycles.device == "CPU"
 
 
 def is_on_for_a_gpu(scene: Scene) -> bool:

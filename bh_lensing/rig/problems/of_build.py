@@ -84,6 +84,12 @@ def _backend(scene: Scene, _hole: Object) -> Iterator[Problem]:
         yield note.offer("Turn It On", cycles, shading_system=True)
 
 
+def _nodes_under_osl(scene: Scene, _hole: Object) -> Iterator[Problem]:
+    if choice.is_on_for_the_cpu(scene) and has_osl() and not choice.is_built(scene):
+        note = Note("slow nodes", "With Open Shading Language on, a frame in nodes takes minutes")
+        yield note.offer("Turn It Off", scene.cycles, shading_system=False)
+
+
 def _no_osl(reason: str) -> Note:
     return Note("osl", f"{reason}: nodes draw the picture")
 
@@ -109,4 +115,4 @@ def _company(scene: Scene, hole: Object) -> Iterator[Problem]:
         yield Note("lead", f"{shared} are those of '{holes[0].name}'")
 
 
-CHECKS = (_nodes, _sky, _sun, _backend, _company)
+CHECKS = (_nodes, _sky, _sun, _backend, _nodes_under_osl, _company)

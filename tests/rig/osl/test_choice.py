@@ -111,6 +111,17 @@ def test_objects_that_optix_would_lose_are_a_fault(scene, monkeypatch):
     assert not scene.cycles.shading_system and problem(scene, hole, "optix") is None
 
 
+@needs_osl
+def test_nodes_that_osl_slows_get_a_line(scene):
+    hole = scenes.add(scene, disk="NONE")
+    assert problem(scene, hole, "slow nodes") is None
+    scene.cycles.shading_system = True
+    problem(scene, hole, "slow nodes").mend()
+    assert not scene.cycles.shading_system
+    hole.bh_lensing.backend = "OSL"
+    assert scene.cycles.shading_system and problem(scene, hole, "slow nodes") is None
+
+
 def test_a_build_without_osl_gets_nodes_and_a_line(scene, monkeypatch):
     monkeypatch.setattr(osl, "has_osl", lambda: False)
     hole = telltale(scene)
