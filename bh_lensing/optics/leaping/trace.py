@@ -42,8 +42,8 @@ def trace_leaps(holes: Sequence[Hole], clock: Clock, ray: Ray, shift: Shift | No
     shift, heading, surface = shift or own_shift, normalize(last.flight.velocity), None
     if ray.probe is not None:
         point = last.flight.position + holes[0].frame.centre
-        clearance = 1e-5 * (length(point) + 3 * distance(point, ray.probe.start))
-        surface = Surface(last.found, point - heading * clearance, heading)
+        way = distance(point, ray.probe.start)
+        surface = Surface.at(last.found, point, heading, 1e-5 * (length(point) + 3 * way), way)
     slopes = last.bundle.slopes if last.bundle else None
     over = partial(draw_disks, Disks(course, gases, shift), last.marks)
     return Traced(heading, course.escapes(last.flight), shift, surface, over, slopes=slopes)

@@ -46,7 +46,7 @@ def search_along(
         agrees = dot(tangent, hit.normal) * dot(direction, hit.normal) > 0
         arrival = mix(direction, tangent, agrees)
         clearance = minimum(3e-5 * (length(point) + distance(point, camera)), hit.distance)
-        surface = Surface(constant(1), point - arrival * clearance, arrival)
+        surface = Surface.at(constant(1), point, arrival, clearance, distance(point, probe.start))
 
         missed = _Along(Search(corner, along.search.surface), weight, along.stop)
         cast = choose_in_script(hit.found, _Along(Search(corner, surface), weight, share), missed)

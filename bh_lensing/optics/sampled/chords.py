@@ -29,6 +29,7 @@ from .track import Track
 
 _LONGER_AT_ENDS = 0.3
 _MOST_AT_ONCE = 10  # chords of a path from tables
+_WIDEST_HAIR = 0.03  # over the way that a ray has come
 _FAR_PASS = (2.0, 2.8)  # sweeps between which both ends of a path come to point at the hole
 
 
@@ -38,6 +39,15 @@ class Surface(NamedTuple):
     found: Scalar
     start: Vector
     direction: Vector
+
+    @staticmethod
+    def at(
+        found: Scalar, point: Vector, direction: Vector, clearance: Scalar, way: Scalar
+    ) -> "Surface":
+        """It starts further back for a ribbon of hair, which Cycles ignores within its width."""
+        is_seen = raycast(point - direction * clearance, direction, 2 * clearance * found).found
+        back = mix(way * _WIDEST_HAIR, clearance, is_seen)
+        return Surface(found, point - direction * back, direction)
 
 
 class Search(NamedTuple):
@@ -202,4 +212,7 @@ def surface_of(
     point = mix(met, beside + tangent * (better.distance * better.found - margin), is_better)
     direction = mix(heading, tangent, is_better)
     clearance = 1e-4 * radius + 1e-5 * (length(point) + distance(point, start))
-    return Surface(1 - found.searching, point - direction * clearance, direction), angle
+    way = minimum(distance(point, start), 3 * radius)
+    if is_crowded:  # a ray that is left to Cycles is not yet at its surface, and stays put
+        way = mix(way, clearance / _WIDEST_HAIR, better.own)
+    return Surface.at(1 - found.searching, point, direction, clearance, way), angle

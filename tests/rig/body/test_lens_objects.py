@@ -163,6 +163,39 @@ def behind(kind):
     return bpy.context.object
 
 
+def fur(scene):
+    hair = bpy.data.hair_curves.new("Fur")
+    hair.add_curves([2] * 24)
+    ends = [(x, 10 + x % 1.3, z) for x in np.linspace(-12, 12, 24) for z in (-9, 9)]
+    hair.attributes["position"].data.foreach_set("vector", np.ravel(ends))
+    hair.attributes.new("radius", "FLOAT", "POINT").data.foreach_set("value", [0.03] * 48)
+    hair.materials.append(scenes.glowing(RED))
+    scene.collection.objects.link(bpy.data.objects.new("Fur", hair))
+
+
+@pytest.mark.parametrize(
+    ("holes", "settings"),
+    [
+        (1, {}),
+        (2, {}),
+        pytest.param(1, {"spin": 0.9}, marks=pytest.mark.slow),
+        pytest.param(1, {"backend": "OSL"}, marks=scenes.needs_osl),
+    ],
+)
+def test_ribbons_of_hair_cover_as_much_as_round_strands(scene, holes, settings):
+    fur(scene)
+    for index in range(holes):
+        scene.cursor.location.x = 9 * index
+        lens(scene, **settings)
+    scene.render.resolution_x, scene.render.resolution_y = 192, 108
+    cover = {}
+    for shape in ("THICK", "RIBBONS"):
+        scene.cycles_curves.shape = shape
+        cover[shape] = share_of(scenes.render(scene), RED)
+    assert cover["THICK"] > 0.005
+    assert cover["RIBBONS"] == pytest.approx(cover["THICK"], rel=0.1)
+
+
 @pytest.mark.parametrize("kind", ["mesh", "curve", "instance", "points"])
 def test_what_lies_behind_becomes_a_ring_of_the_same_brightness(scene, kind):
     lens(scene)
