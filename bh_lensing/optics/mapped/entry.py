@@ -52,8 +52,7 @@ def horizon_logarithms(
     """The parts of twist and time that grow without end at the horizon, as no polynomial can."""
     half_gap = half_gap_of(spin)
     winding = log(2 * half_gap / maximum(radius - (1 + half_gap), 1e-4) + 1)
-    per_gap = weight / (2 * half_gap)
-    return winding * (per_gap * -spin), winding * (per_gap * (2 + 2 * half_gap))
+    return winding * (weight * (spin / (-2 * half_gap))), winding * (weight * (1 / half_gap + 1))
 
 
 @group("Column of Map")

@@ -12,11 +12,12 @@ from ..spacetime.path import square_to
 
 
 class Footprint(NamedTuple):
-    """A star's image, of unit deviation, mapped on to the sky round one ray."""
+    """A star's image, mapped on to the sky round one ray."""
 
     direction: Vector
     first: Vector  # dotted with a direction near it, these two give its offset in the image
     second: Vector
+    falloff: Scalar  # e-folds of light, over the square of that offset
     peak: Scalar  # radiance at the centre of a star of unit flux
     reach: Scalar  # the longest axis on the sky, in radians
 
@@ -49,11 +50,11 @@ def footprint(sky: Vector, right: Vector, up: Vector, deviation: Scalar) -> Foot
     sky = normalize(sky)  # that of a ray which does not escape may be anything
     first, second = cross(up, sky), cross(sky, right)
     area = abs(dot(first, right))
-    scale = (1 / deviation) / maximum(area, 1e-6)
     return Footprint(
         direction=sky,
-        first=first * scale,
-        second=second * scale,
+        first=first,
+        second=second,
+        falloff=(-0.5 / deviation**2) / maximum(area, 1e-6) ** 2,
         peak=1 / (2 * math.pi * deviation**2) / maximum(area, 1 / Stars.GREATEST_MAGNIFICATION),
         reach=deviation * sqrt(maximum(dot(right, right) + dot(up, up) - area, area)),
     )

@@ -196,7 +196,7 @@ def _star(chart: _Chart, seed: Vector, cells: Scalar) -> _Star:
     place, traits = white_noise(cell + seed), white_noise(cell + seed + 0.5)
     there = (place * (1 - 2 * Look.MARGIN) + Look.MARGIN) * across + cell
     star = normalize(tan(there * _cell_angle(cells)))
-    spot = exp(-0.5 * (dot(star, seen.first) ** 2 + dot(star, seen.second) ** 2))
+    spot = exp(seen.falloff * (dot(star, seen.first) ** 2 + dot(star, seen.second) ** 2))
     rank = traits.x * ((1 - Look.RAREST) / Look.OCCUPIED) + Look.RAREST
     return _Star(
         light=spot * rank ** (-1 / Look.COUNT_SLOPE) * (traits.x < Look.OCCUPIED) * seen.peak,

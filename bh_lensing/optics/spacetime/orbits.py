@@ -42,7 +42,7 @@ def _binding(spin: Scalar, radius: Scalar) -> Scalar:
 def emitted_shift(spin: Scalar, radius: Scalar, angular_momentum: Scalar) -> tuple[Scalar, Scalar]:
     """Two factors of frequency at infinity over emitted frequency: Doppler's, and the clock's."""
     rate = orbital_rate(spin, radius)
-    clock = sqrt(maximum(_binding(spin, radius) * rate * (1 - spin * rate), 1e-7))
+    clock = sqrt(maximum(_binding(spin, radius) * rate * (rate * -spin + 1), 1e-7))
     # The floor is reached only by haze off the plane, which moves as the gas beneath it does. The
     # sign is that of the photon's energy, which the camera's own shift leaves out too.
     return 1 / maximum(abs(rate * -angular_momentum + 1), 0.02), clock
@@ -63,21 +63,21 @@ class PageThorne:
         roots = 2 * cos(vector(third - math.pi / 3, third + math.pi / 3, third + math.pi))
         # 3 (x_i - a)^2 / (x_i prod(x_i - x_j)), with a = x_i (3 - x_i^2) / 2: no 0/0 at no spin.
         weights = roots * (roots**2 - 1) / 4
-        edge = sqrt(innermost_stable_orbit(spin))
+        edge = innermost_stable_orbit(spin)
         offset = PageThorne(spin, roots, weights, unfolded(0))._torque(edge, unfolded(1))
         return PageThorne(spin, roots, weights, offset)
 
     def flux(self, radius: Scalar, unit: Scalar | float = 1.0) -> Scalar:
         """From one face, for a unit rate of accretion. Only outside the innermost stable orbit."""
         area = radius**2 * _binding(self.spin, radius)
-        return self._torque(sqrt(radius), unfolded(3 / (8 * math.pi) / unit)) / area
+        return self._torque(radius, unfolded(3 / (8 * math.pi) / unit)) / area
 
     @group("Torque")
-    def _torque(self, x: Scalar, scale: Scalar) -> Scalar:
-        roots, weights = self.roots, self.weights * -scale
+    def _torque(self, radius: Scalar, scale: Scalar) -> Scalar:
+        x, roots, weights = sqrt(radius), self.roots, self.weights * -scale
         still = x * scale + self.offset * -scale
         still = still + weights.x * log(x - roots.x) + weights.z * log(x - roots.z)
-        spun = still + weights.y * log(x - roots.y) + (-1.5 * self.spin * scale) * log(x)
+        spun = still + weights.y * log(x - roots.y) + (-0.75 * self.spin * scale) * log(radius)
         return mix(still, spun, abs(self.spin) > 0)
 
 

@@ -6,7 +6,7 @@ from functools import partial
 
 from bpy.types import NodeTree
 
-from ...expr import Light, Scalar, Vector, constant, group
+from ...expr import Light, Scalar, Vector, group
 from ...expr.blender import choose_per_frame, choose_shader, node, unrolls_loops
 from ...expr.functions import cross, dot, mix, modulo, normalize
 from ...expr.structure import pairwise
@@ -112,5 +112,5 @@ def _instant(clock: Clock, shutter: Shutter, height: Scalar) -> Clock:
     in_pixel = modulo(WINDOW.y * (height * _SWEEPS), 1)
     share = mix(white_noise(POINT.vector("Incoming")).z, in_pixel, FROM_CAMERA)
     later = (opens + share) * (length / clock.frame_rate)
-    offset = choose_per_frame(unrolls_loops() * (length > 0), later, constant(0))
-    return replace(clock, seconds=clock.seconds + offset)
+    is_open, now = unrolls_loops() * (length > 0), clock.seconds
+    return replace(clock, seconds=choose_per_frame(is_open, now + later, now))
