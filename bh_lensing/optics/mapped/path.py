@@ -6,6 +6,7 @@ from functools import partial, reduce
 
 from ...expr import Scalar, Vector, constant, group
 from ...expr.functions import asin, clamp, exp, length, log, maximum, normalize, tan
+from ...expr.graph import component
 from ...expr.structure import unfolded
 from ..hole import Hole
 from ..matter.turbulence import Clock
@@ -43,13 +44,13 @@ class MappedPath:
     curve: _Curve
 
     def radius(self, angle: Scalar) -> Scalar:
-        return 1 / maximum(self._fitted(angle).x, 1e-7)
+        return 1 / maximum(self._fitted(angle, 0), 1e-7)
 
     def twist(self, angle: Scalar) -> Scalar:
-        return self._fitted(angle).y + self._logarithms(angle)[0]
+        return self._fitted(angle, 1) + self._logarithms(angle)[0]
 
     def travel_time(self, angle: Scalar) -> Scalar:
-        fitted = self._fitted(angle).z * self.radius(angle)
+        fitted = self._fitted(angle, 2) * self.radius(angle)
         return fitted + self.curve.start + self._logarithms(angle)[1]
 
     def within(self, radius: Scalar) -> tuple[Scalar, Scalar]:
@@ -59,11 +60,12 @@ class MappedPath:
         near = maximum(entry - asin(self.impact / self.curve.start), 0) * self.inwards
         return near, (self.end - entry * self.escapes) * (self.impact < reach)
 
-    def _fitted(self, angle: Scalar) -> Vector:
-        first = self.end * (-WARP / 2)
-        scale = constant((-1, -1, -1)) * (1 / tan(first))  # so that each term is one Multiply Add
-        x = scale * tan(clamp(angle, 0, self.end) * WARP + first)
-        return reduce(lambda total, term: total * x + term, reversed(self.curve.terms))
+    def _fitted(self, angle: Scalar, part: int) -> Scalar:
+        """One by one, since most places need only the radius, and a vector is slow in Cycles."""
+        half = self.end * (WARP / 2)
+        x = tan(clamp(angle, 0, self.end) * WARP - half) / tan(half)
+        terms = (component(term, part) for term in reversed(self.curve.terms))
+        return reduce(lambda total, term: total * x + term, terms)
 
     def _logarithms(self, angle: Scalar) -> tuple[Scalar, Scalar]:
         return horizon_logarithms(self.curve.spin, self.radius(angle), self.curve.captured)
