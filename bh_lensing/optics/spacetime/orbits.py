@@ -42,7 +42,7 @@ def _binding(spin: Scalar, radius: Scalar) -> Scalar:
 def emitted_shift(spin: Scalar, radius: Scalar, angular_momentum: Scalar) -> tuple[Scalar, Scalar]:
     """Two factors of frequency at infinity over emitted frequency: Doppler's, and the clock's."""
     rate = orbital_rate(spin, radius)
-    clock = sqrt(maximum(_binding(spin, radius) * rate * (rate * -spin + 1), 1e-7))
+    clock = sqrt(maximum(_binding(spin, radius) * rate * (1 - spin * rate), 1e-7))
     # The floor is reached only by haze off the plane, which moves as the gas beneath it does. The
     # sign is that of the photon's energy, which the camera's own shift leaves out too.
     return 1 / maximum(abs(rate * -angular_momentum + 1), 0.02), clock
