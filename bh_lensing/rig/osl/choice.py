@@ -60,16 +60,18 @@ def is_drawing(scene: Scene) -> bool:
     return is_on_for_the_cpu(scene) and is_built(scene)
 
 
+def is_on(scene: Scene) -> bool:
+    """Cycles' own setting, whichever back end is chosen."""
+    return scene.render.engine == "CYCLES" and scene.cycles.shading_system and has_osl()
+
+
 def is_on_for_the_cpu(scene: Scene) -> bool:
-    cycles = scene.cycles
-    return scene.render.engine == "CYCLES" and cycles.shading_system and cycles.device == "CPU"
+    return is_on(scene) and scene.cycles.device == "CPU"
 
 
 def is_on_for_a_gpu(scene: Scene) -> bool:
     """Only OptiX heeds that, and then no ray that a shader casts finds anything."""
-    cycles = scene.cycles
-    is_on = scene.render.engine == "CYCLES" and cycles.shading_system and has_osl()
-    return is_on and cycles.device == "GPU"
+    return is_on(scene) and scene.cycles.device == "GPU"
 
 
 def gpu_is_optix() -> bool:

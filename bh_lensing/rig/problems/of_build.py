@@ -6,7 +6,6 @@ from functools import partial
 from bpy.types import Object, Scene
 
 from ...errors import UserError
-from ..blender.scripts import has_osl
 from ..gas.sources import has_own_gas
 from ..hole import build, watcher
 from ..hole.holes import check_version, holes_in
@@ -69,7 +68,7 @@ def _sun(scene: Scene, hole: Object) -> Iterator[Problem]:
 def _backend(scene: Scene, _hole: Object) -> Iterator[Problem]:
     render, cycles = scene.render, scene.cycles
     has_aovs = any(aov.name in AOVS for layer in scene.view_layers for aov in layer.aovs)
-    if has_aovs and render.engine == "CYCLES" and cycles.shading_system and has_osl():
+    if has_aovs and choice.is_on(scene):
         yield Note("osl aovs", "Cycles writes no AOVs while Open Shading Language is on")
     if not choice.is_asked_for(scene):
         return
@@ -85,7 +84,7 @@ def _backend(scene: Scene, _hole: Object) -> Iterator[Problem]:
 
 
 def _nodes_under_osl(scene: Scene, _hole: Object) -> Iterator[Problem]:
-    if choice.is_on_for_the_cpu(scene) and has_osl() and not choice.is_built(scene):
+    if choice.is_on_for_the_cpu(scene) and not choice.is_built(scene):
         note = Note("slow nodes", "With Open Shading Language on, a frame in nodes takes minutes")
         yield note.offer("Turn It Off", scene.cycles, shading_system=False)
 
