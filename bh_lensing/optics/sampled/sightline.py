@@ -64,8 +64,8 @@ class Windows:
     @staticmethod
     def over(any_centre: Scalar, half_width: Scalar, near: Scalar, far: Scalar) -> "Windows":
         earliest = near - half_width
-        skipped = earliest - modulo(earliest - any_centre, math.pi)
-        return Windows(skipped + math.pi, half_width, near, far)
+        last_missed = earliest - modulo(earliest - any_centre, math.pi)
+        return Windows(last_missed + math.pi, half_width, near, far)
 
     def nth(self, index: Scalar | int) -> Window:
         return _window(self, unfolded(constant(index) * math.pi))

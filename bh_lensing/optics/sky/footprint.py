@@ -15,7 +15,7 @@ class Footprint(NamedTuple):
     """A star's image, mapped on to the sky round one ray."""
 
     direction: Vector
-    first: Vector  # dotted with a direction near it, these two give its offset in the image
+    first: Vector  # dotted with a direction near it, these two give its image's offset, to a factor
     second: Vector
     falloff: Scalar  # e-folds of light, over the square of that offset
     peak: Scalar  # radiance at the centre of a star of unit flux

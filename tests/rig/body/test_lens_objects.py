@@ -137,32 +137,6 @@ def test_no_blurred_ray_slips_past_the_lens(scene, blur):
     assert scenes.render(scene)[..., :3].max() == 0
 
 
-def behind(kind):
-    """Something of radius about 2, at the origin."""
-    material = scenes.glowing(RED)
-    if kind == "curve":
-        bpy.ops.curve.primitive_bezier_circle_add(radius=1, rotation=(math.pi / 2, 0, 0))
-        bpy.context.object.data.bevel_depth = 1.0
-        bpy.context.object.data.materials.append(material)
-        return bpy.context.object
-    if kind == "points":
-        cloud = bpy.data.pointclouds.new("Cloud")
-        cloud.resize(1)
-        cloud.attributes.new("radius", "FLOAT", "POINT").data[0].value = 2.0
-        cloud.materials.append(material)
-        thing = bpy.data.objects.new("Cloud", cloud)
-        bpy.context.scene.collection.objects.link(thing)
-        return thing
-    ball = scenes.ball((0, 0, 0), 2, material)
-    if kind == "instance":
-        bpy.context.scene.collection.objects.unlink(ball)
-        bpy.ops.object.empty_add()
-        bpy.context.object.instance_type = "COLLECTION"
-        bpy.context.object.instance_collection = bpy.data.collections.new("Kit")
-        bpy.context.object.instance_collection.objects.link(ball)
-    return bpy.context.object
-
-
 def fur(scene):
     hair = bpy.data.hair_curves.new("Fur")
     hair.add_curves([2] * 24)
@@ -194,6 +168,32 @@ def test_ribbons_of_hair_cover_as_much_as_round_strands(scene, holes, settings):
         cover[shape] = share_of(scenes.render(scene), RED)
     assert cover["THICK"] > 0.005
     assert cover["RIBBONS"] == pytest.approx(cover["THICK"], rel=0.1)
+
+
+def behind(kind):
+    """Something of radius about 2, at the origin."""
+    material = scenes.glowing(RED)
+    if kind == "curve":
+        bpy.ops.curve.primitive_bezier_circle_add(radius=1, rotation=(math.pi / 2, 0, 0))
+        bpy.context.object.data.bevel_depth = 1.0
+        bpy.context.object.data.materials.append(material)
+        return bpy.context.object
+    if kind == "points":
+        cloud = bpy.data.pointclouds.new("Cloud")
+        cloud.resize(1)
+        cloud.attributes.new("radius", "FLOAT", "POINT").data[0].value = 2.0
+        cloud.materials.append(material)
+        thing = bpy.data.objects.new("Cloud", cloud)
+        bpy.context.scene.collection.objects.link(thing)
+        return thing
+    ball = scenes.ball((0, 0, 0), 2, material)
+    if kind == "instance":
+        bpy.context.scene.collection.objects.unlink(ball)
+        bpy.ops.object.empty_add()
+        bpy.context.object.instance_type = "COLLECTION"
+        bpy.context.object.instance_collection = bpy.data.collections.new("Kit")
+        bpy.context.object.instance_collection.objects.link(ball)
+    return bpy.context.object
 
 
 @pytest.mark.parametrize("kind", ["mesh", "curve", "instance", "points"])
