@@ -8,7 +8,7 @@ from bpy.types import Image
 
 from ...optics.spacetime import Spacetime
 from ...solver import tables
-from ..blender import stored, tiff
+from ..blender import stored
 from ..blender.blocks import claim, role_of
 
 _ROLE = "table"
@@ -42,9 +42,8 @@ def _image(name: str, table: tables.Table) -> Image:
     claim(image, _ROLE, f"BH Table {name.title()}")[stored.CHECKSUM] = checksum
     image.alpha_mode = "CHANNEL_PACKED"
     image.use_half_precision = False
-    packed = tiff.encode(table)
-    image.pack(data=packed, data_len=len(packed))  # type: ignore[arg-type]
-    image.source = "FILE"
+    image.pixels.foreach_set(table.flatten())
+    image.pack()  # or the pixels are lost on saving
     return image
 
 
