@@ -5,9 +5,9 @@ from types import ModuleType
 
 _REGISTERED = (
     "rig.blender.batch",
-    "rig.hole.switches",
-    "rig.compositing.footage.switches",
-    "rig.hole.watcher",
+    "rig.sync.switches",
+    "rig.sync.footage_switches",
+    "rig.sync.watcher",
     "ops",
     "ui",
     "cli.blender_command",

@@ -18,8 +18,8 @@ from bh_lensing import presets
 from bh_lensing.cli import frames, scenes
 from bh_lensing.cli.view import View
 from bh_lensing.expr.nodes import fill_ramp
-from bh_lensing.rig.compositing import compositor
-from bh_lensing.rig.hole.shots import add_shot
+from bh_lensing.rig.editing.shots import add_shot
+from bh_lensing.rig.generate.compositing import compositor
 
 _CHECKOUT = Path(__file__).resolve().parents[1]
 _STILL, _SAMPLES = (640, 360), 6

@@ -19,7 +19,7 @@ sys.path.insert(0, str(_TESTS / "support"))
 import scenes  # noqa: E402
 
 from bh_lensing import rig  # noqa: E402
-from bh_lensing.rig.hole.holes import holes_in  # noqa: E402
+from bh_lensing.rig.model.holes import holes_in  # noqa: E402
 from bh_lensing.rig.problems import find_problems  # noqa: E402
 
 _PRESETS = ("gargantua", "physical", "m87", "quasar", "dust_ring", "binary", "bare")

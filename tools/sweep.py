@@ -40,8 +40,8 @@ from bh_lensing.optics.sampled.leg import follow
 from bh_lensing.optics.sampled.sightline import Windows
 from bh_lensing.optics.sky.tint import sky_tint
 from bh_lensing.parameters import KEYABLE, SWITCHES, defaults
-from bh_lensing.rig.hole import build
-from bh_lensing.rig.hole.plan import style_of
+from bh_lensing.rig.generate.plan import style_of
+from bh_lensing.rig.sync import build
 
 _SKIES = (None, worlds.hdri, worlds.daylight, worlds.procedural, worlds.nested)
 _CAMERAS = ("PERSP",) * 4 + ("ORTHO", "PANO")

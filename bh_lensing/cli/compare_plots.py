@@ -25,7 +25,7 @@ _ESCAPES, _CAPTURED, _EXACT = "#d9730d", "#2b6cb0", "#c4c4c4"
 def plot_paths(cases: Cases, distance: float, path: Path) -> None:
     """One fan of rays in the disk's plane under each model, over the exact one in grey."""
     spread = 2 * math.atan(10 / distance)
-    fan = aim_fan(np.array([-distance, 0, 0]), np.array([0, 1, 0]), 14, spread)
+    fan = aim_fan(np.array([-distance, 0, 0]), np.array([0.0, 1, 0]), 14, spread)
     drawn = {label: one for label, one in cases.items() if spacetime_of(one).has_paths}
     figure = Figure(layout="constrained")
     for label, axes in _panels(figure, drawn, (2.4, 2.6)):

@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 
 from ..errors import UserError
-from ..rig.osl import choice
+from ..rig.generate import osl
 
 
 def use_device(scene: bpy.types.Scene, kind: str) -> None:
@@ -16,7 +16,7 @@ def use_device(scene: bpy.types.Scene, kind: str) -> None:
         preferences = bpy.context.preferences.addons["cycles"].preferences
         _enable(preferences, kind)
     scene.cycles.device = "CPU" if kind == "CPU" else "GPU"
-    choice.settle(scene)
+    osl.settle(scene)
 
 
 def _enable(preferences: Any, kind: str) -> None:

@@ -7,7 +7,7 @@ import bpy
 from ..errors import UserError
 from ..rig.blender.blocks import role_of
 from ..rig.blender.node_copy import nodes_read
-from ..rig.hole.holes import holes_in
+from ..rig.model.holes import holes_in
 from ..rig.problems import find_problems
 from ..rig.problems.base import Fault
 from ..rig.problems.of_files import Use, absence, essential_uses, uses_among

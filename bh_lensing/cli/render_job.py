@@ -10,8 +10,8 @@ import bpy
 
 from .. import presets, rig
 from ..errors import UserError
-from ..rig.hole.holes import holes_in
-from ..rig.hole.shots import add_shot
+from ..rig.editing.shots import add_shot
+from ..rig.model.holes import holes_in
 from . import preflight, scenes
 from .console import interruptible, quiet_blender, warn
 from .destination import Destination, check_writable, is_finished

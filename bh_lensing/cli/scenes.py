@@ -12,7 +12,7 @@ from mathutils import Matrix, Vector
 from .. import register, rig
 from ..errors import UserError
 from ..parameters import KEYABLE
-from ..rig.hole.holes import holes_in, is_hole, unit_of
+from ..rig.model.holes import holes_in, is_hole, unit_of
 from .console import warn
 from .frames import blender_errors
 from .view import View

@@ -6,8 +6,8 @@ import bpy
 from bpy.types import Context, Object
 
 from ..errors import UserError, message_of
-from ..rig.hole.holes import holes_in, is_hole
-from ..rig.world.wrapping import wrappers_in
+from ..rig.generate.world.wrapping import wrappers_in
+from ..rig.model.holes import holes_in, is_hole
 
 _NO_HOLE = "The scene has no Black Hole: use Add > Black Hole"
 

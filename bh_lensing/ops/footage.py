@@ -3,10 +3,10 @@
 import bpy
 from bpy.types import Context, Event
 
-from ..rig.compositing import bloom
-from ..rig.compositing.footage import checks, editing, sources, wiring
-from ..rig.compositing.footage.switches import FOOTAGE_SWITCHES
-from ..rig.hole.switches import as_property
+from ..rig.generate.compositing import bloom
+from ..rig.generate.compositing.footage import checks, editing, sources, wiring
+from ..rig.sync.footage_switches import FOOTAGE_SWITCHES
+from ..rig.sync.switches import as_property
 from .base import Operator
 
 _ONCE = {"SKIP_SAVE"}

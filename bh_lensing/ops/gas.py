@@ -4,8 +4,8 @@ import bpy
 from bpy.types import Context
 
 from ..errors import UserError
-from ..rig.gas.shader import starter
-from ..rig.hole.holes import check_version, is_local
+from ..rig.generate.gas.shader import starter
+from ..rig.model.holes import check_version, is_local
 from .base import HoleOperator, active_hole
 
 

@@ -6,7 +6,7 @@ import bpy
 from bpy.types import Context
 
 from .. import presets, rig
-from ..rig.world.stand_ins import is_stand_in
+from ..rig.generate.world.stand_ins import is_stand_in
 from .base import HoleOperator, Operator, active_hole, make_active
 from .presets import describe_preset, preset_property
 

@@ -7,7 +7,7 @@ from bpy.types import Context
 from bpy_extras.io_utils import ExportHelper
 
 from ..errors import UserError
-from ..rig.osl.export import export
+from ..rig.editing.osl_export import export
 from .base import HoleOperator
 
 

@@ -7,7 +7,7 @@ import bpy
 from bpy.types import Context, Event
 
 from .. import presets
-from ..rig.hole import editing
+from ..rig.editing import lifecycle
 from .base import HoleOperator, Operator, active_hole
 
 
@@ -36,7 +36,7 @@ class BH_LENSING_OT_apply_preset(HoleOperator):
 
     def run(self, context: Context) -> None:
         preset = presets.load(self.preset)
-        editing.apply_preset(active_hole(context), preset)
+        lifecycle.apply_preset(active_hole(context), preset)
         if presets.COMPANION in preset:
             self.report({"WARNING"}, "For this preset's second hole, add it from the Add menu")
 
@@ -59,7 +59,7 @@ class BH_LENSING_OT_save_preset(HoleOperator):
             self.layout.label(text="A preset has this name already", icon="ERROR")
 
     def run(self, context: Context) -> None:
-        path = presets.save(self.name, editing.look_of(active_hole(context)))
+        path = presets.save(self.name, lifecycle.look_of(active_hole(context)))
         self.report({"INFO"}, f"Saved {path}")
 
 

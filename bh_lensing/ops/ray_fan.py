@@ -6,7 +6,7 @@ import bpy
 from bpy.types import Context
 
 from ..errors import UserError
-from ..rig.hole.ray_fan import add_ray_fan
+from ..rig.editing.ray_fan import add_ray_fan
 from ..solver.fan import MAX_RAYS
 from .base import HoleOperator, active_hole
 

@@ -4,8 +4,8 @@ import bpy
 from bpy.types import Context
 
 from ..errors import UserError
-from ..rig.hole.passes import AOVS
-from ..rig.hole.shots import SHOTS, add_shot
+from ..rig.editing.shots import SHOTS, add_shot
+from ..rig.live.passes import AOVS
 from ..rig.problems import find_problems
 from .base import HoleOperator, active_hole
 

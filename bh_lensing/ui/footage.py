@@ -3,10 +3,10 @@
 from bpy.types import Context, Node, Scene, UILayout
 
 from ..optics.spacetime import MODELS, spacetime_of
-from ..rig.compositing import bloom
-from ..rig.compositing.footage import checks as footage_checks
-from ..rig.compositing.footage import wiring as footage_wiring
-from ..rig.hole.holes import holes_in
+from ..rig.generate.compositing import bloom
+from ..rig.generate.compositing.footage import checks as footage_checks
+from ..rig.generate.compositing.footage import wiring as footage_wiring
+from ..rig.model.holes import holes_in
 from .base import Panel, SubPanel, paragraph
 
 

@@ -3,7 +3,7 @@
 from bpy.types import Context
 
 from ..rig.blender import stored
-from ..rig.gas.volume import baked_of
+from ..rig.generate.gas.volume import baked_of
 from .base import SubPanel, beside, fields, readout
 from .survey import shown_hole
 

@@ -5,7 +5,7 @@ import math
 import bpy
 from bpy.types import Context
 
-from ..rig.hole.readouts import measure
+from ..rig.analysis.readouts import measure
 from .base import MAIN_PANEL, Panel, SubPanel, fields, paragraph, readout
 from .survey import messages_for, shown_hole
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..rig.hole.holes import is_hole
+from ..rig.model.holes import is_hole
 from . import footage, gas, hole, sections
 
 _SUFFIX = "_in_properties"

@@ -6,9 +6,9 @@ from typing import Any
 from bpy.types import Context, Object
 
 from ..parameters import PARAMETERS
-from ..rig.hole.ramp import ramp_node
-from ..rig.hole.readouts import measure
-from ..rig.hole.spacetimes import chosen_spacetime, present_spacetime
+from ..rig.analysis.readouts import measure
+from ..rig.model.ramp import ramp_node
+from ..rig.model.spacetimes import chosen_spacetime, present_spacetime
 from .base import SubPanel, fields, readout
 from .survey import shown_hole
 

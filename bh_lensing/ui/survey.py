@@ -11,7 +11,7 @@ import bpy
 from bpy.app.handlers import persistent
 from bpy.types import Context, Depsgraph, Object, Scene
 
-from ..rig.hole.holes import holes_in, is_hole
+from ..rig.model.holes import holes_in, is_hole
 from ..rig.problems import find_problems
 
 _PAUSE = 0.15  # seconds

@@ -18,7 +18,7 @@ from bh_lensing import presets, rig
 from bh_lensing.cli import scenes
 from bh_lensing.cli.main import main
 from bh_lensing.cli.view import View
-from bh_lensing.rig.hole.holes import holes_in
+from bh_lensing.rig.model.holes import holes_in
 
 TINY = ["--size", "32x32", "--samples", "1"]
 

@@ -10,11 +10,11 @@ import scenes
 from rigs import assert_alike, built, keys, run_elsewhere
 
 from bh_lensing import presets, rig
+from bh_lensing.rig.analysis.scene_features import summary, survey
 from bh_lensing.rig.blender.stored import FORMAT_VERSION, VERSION
-from bh_lensing.rig.compositing import bloom
-from bh_lensing.rig.hole.editing import apply_preset, look_of
-from bh_lensing.rig.hole.holes import holes_in, settings_of
-from bh_lensing.rig.hole.scenery import summary, survey
+from bh_lensing.rig.editing.lifecycle import apply_preset, look_of
+from bh_lensing.rig.generate.compositing import bloom
+from bh_lensing.rig.model.holes import holes_in, settings_of
 
 HERE = Path(__file__).parent
 VERSIONS = sorted(int(path.stem) for path in HERE.glob("*.zip"))

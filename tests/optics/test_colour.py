@@ -15,10 +15,10 @@ from bh_lensing.expr import constant, variable
 from bh_lensing.expr.evaluate import evaluate
 from bh_lensing.optics.appearance import Sheet
 from bh_lensing.optics.colour import Palette
+from bh_lensing.optics.geodesics.observer import Shift
 from bh_lensing.optics.hole import Style, fixed_hole
 from bh_lensing.optics.sky.tint import sky_tint
-from bh_lensing.optics.spacetime.observer import Shift
-from bh_lensing.rig.hole.editing import look_of
+from bh_lensing.rig.editing.lifecycle import look_of
 
 LUMINANCE = (0.2126, 0.7152, 0.0722)
 BACKENDS = ["NODES", pytest.param("OSL", marks=scenes.needs_osl)]

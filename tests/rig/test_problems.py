@@ -12,7 +12,7 @@ from rigs import keys, quick
 
 from bh_lensing import rig
 from bh_lensing.parameters import KEYABLE
-from bh_lensing.rig.hole.readouts import measure
+from bh_lensing.rig.analysis.readouts import measure
 from bh_lensing.rig.problems import find_problems
 
 

@@ -12,7 +12,7 @@ from sweeping import draw_camera, draw_value, glow, is_sound
 
 from bh_lensing import rig
 from bh_lensing.parameters import KEYABLE, SWITCHES
-from bh_lensing.rig.hole import build
+from bh_lensing.rig.sync import build
 
 _VARIED = ("disk", "disk_colour", "jets", "sky", "observer", "lensing", "lens_objects", "quality")
 CHOICES = {name: list(SWITCHES[name].choices or (False, True)) for name in _VARIED}

@@ -6,8 +6,8 @@ import bpy
 import numpy as np
 import scenes
 
-from bh_lensing.rig.compositing import compositor
-from bh_lensing.rig.compositing.footage import wiring as footage_wiring
+from bh_lensing.rig.generate.compositing import compositor
+from bh_lensing.rig.generate.compositing.footage import wiring as footage_wiring
 
 
 def image(pixels, name="Plate"):

@@ -8,7 +8,7 @@ from bh_lensing.expr import choose_in_script, constant, repeat
 from bh_lensing.expr.functions import atan2, length, vector
 from bh_lensing.optics.marched import marcher
 from bh_lensing.optics.marched.disk import plane_crossing
-from bh_lensing.optics.matter.turbulence import Clock
+from bh_lensing.optics.media.turbulence import Clock
 from bh_lensing.optics.spacetime.launch import head_start
 from bh_lensing.optics.spacetime.orbits import emitted_shift
 

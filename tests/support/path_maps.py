@@ -6,9 +6,9 @@ from sightlines import ORIGIN, SPIN, VIEW
 from bh_lensing.expr import constant, variable
 from bh_lensing.expr.evaluate import evaluate
 from bh_lensing.expr.structure import leaves, refill
-from bh_lensing.optics.mapped import layout
-from bh_lensing.optics.mapped.entry import column_ring, entry_at
-from bh_lensing.optics.mapped.path import mapped_path
+from bh_lensing.optics.geodesics.cache import layout
+from bh_lensing.optics.geodesics.cache.entry import column_ring, entry_at
+from bh_lensing.optics.geodesics.cache.path import mapped_path
 from bh_lensing.optics.spacetime import Kerr
 from bh_lensing.optics.spacetime.path import Sight
 

@@ -15,7 +15,7 @@ import window as ui
 
 import bh_lensing
 from bh_lensing import rig
-from bh_lensing.rig.hole.holes import holes_in
+from bh_lensing.rig.model.holes import holes_in
 from bh_lensing.ui import footage, gas, hole, properties, sections, survey
 
 PICTURES = Path(sys.argv[sys.argv.index("--") + 1])

@@ -5,12 +5,12 @@ from typing import NamedTuple
 from ...expr import Light, Scalar, constant, group, repeat
 from ...expr.blender import choose_per_frame, choose_shader, unrolls_loops
 from ...expr.functions import clamp, computed_after, cross, exp, length, mix, modulo, normalize
-from ..backdrop import Backdrop, Veil
-from ..matter.disk import sheet
-from ..matter.gas import Gas, Photon
-from ..spacetime.observer import Shift
-from ..spacetime.superposition import Centre
-from .flight import Course, Flight, leap
+from ..geodesics.leapfrog import Course, Flight, leap
+from ..geodesics.observer import Shift
+from ..geodesics.superposition import Centre
+from ..integrators.backdrop import Backdrop, Veil
+from ..media.disk import sheet
+from ..media.gas import Gas, Photon
 from .marks import Mark, elapsed
 
 _BLEND = 0.1  # M. Two sheets that are nearer together than this, along a ray, mingle

@@ -19,10 +19,10 @@ from ...expr.functions import (
     vector,
 )
 from ...expr.textures import raycast
-from ..ray import Probe
-from ..spacetime.superposition import Centre
-from .bundle import Bundle, sheared
-from .flight import Course, Flight, leap
+from ..geodesics.leapfrog import Course, Flight, leap
+from ..geodesics.ray_differential import Bundle, sheared
+from ..geodesics.superposition import Centre
+from ..integrators.ray import Probe
 
 MARKS = 3
 _SAG = 0.9  # a chord may pass inside the gas's inner edge by this much, where the path does not

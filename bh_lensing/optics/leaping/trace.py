@@ -5,16 +5,16 @@ from functools import partial
 
 from ...expr import Vector, group, repeat
 from ...expr.functions import distance, length, normalize
+from ..geodesics.leapfrog import Course, leap
+from ..geodesics.observer import Shift
+from ..geodesics.ray_differential import Bundle
+from ..geodesics.superposition import outset
 from ..hole import Hole
-from ..matter.gas import Gas, gas_of
-from ..matter.turbulence import Clock
-from ..ray import Ray, Sky, Traced
+from ..integrators.ray import Ray, Sky, Traced
+from ..media.gas import Gas, gas_of
+from ..media.turbulence import Clock
 from ..sampled.chords import Surface
-from ..spacetime.observer import Shift
-from ..spacetime.superposition import outset
-from .bundle import Bundle
 from .disks import Disks, disks_veil, draw_disks
-from .flight import Course, leap
 from .marks import Annulus, Progress, Search, advanced
 
 

@@ -5,12 +5,12 @@ from typing import NamedTuple
 from ...expr import Scalar, Vector, choose_in_script, constant
 from ...expr.functions import clamp, exp, maximum, mix
 from ..appearance import Haze
-from ..backdrop import Veil
-from ..matter import clouds
-from ..matter.disk import haze, sheet
-from ..matter.gas import Gas, Photon
-from ..spacetime.observer import Shift
-from .arc import Arc, Pace
+from ..geodesics.arc import Arc, Pace
+from ..geodesics.observer import Shift
+from ..integrators.backdrop import Veil
+from ..media import clouds
+from ..media.disk import haze, sheet
+from ..media.gas import Gas, Photon
 
 _SIDEWAYS, RADIAL = 2.0, 6.0  # cells a radian and an e-fold, for one cell a scale height
 _DENSEST = 6.0  # times as many, at most, in dense haze

@@ -7,11 +7,11 @@ from typing import NamedTuple
 from ...expr import Scalar, choose_in_script, constant, repeat
 from ...expr.functions import clamp, maximum, minimum, mix, sqrt
 from ..appearance import Haze
-from ..backdrop import OPAQUE, Veil
-from ..matter.gas import Gas, Photon
-from ..matter.jets import EDGE, jet_light
-from ..spacetime.observer import Shift
-from .arc import Arc, Pace
+from ..geodesics.arc import Arc, Pace
+from ..geodesics.observer import Shift
+from ..integrators.backdrop import OPAQUE, Veil
+from ..media.gas import Gas, Photon
+from ..media.jets import EDGE, jet_light
 from .disk import RADIAL, Cell, cross_disk, disk_cell
 
 _MOST_CELLS = 4096  # in one arc: only a guard, so that no setting can hang a render

@@ -11,19 +11,19 @@ from typing import Any, NamedTuple
 from ...expr import Scalar, Vector, choose_in_script, constant, group, repeat
 from ...expr.functions import maximum, mix
 from ...expr.textures import detached
-from ..backdrop import OPAQUE, Veil
+from ..geodesics.arc import ESCAPED, GOING, STOPPED, Stepper
+from ..geodesics.mino import Mino
+from ..geodesics.observer import Shift, observe, total_shift
+from ..geodesics.runge_kutta import Superposed
+from ..geodesics.superposition import launch_at, outset
 from ..hole import Hole
-from ..matter.gas import Gas, gas_of
-from ..matter.turbulence import Clock
-from ..ray import Ray, Traced
+from ..integrators.backdrop import OPAQUE, Veil
+from ..integrators.ray import Ray, Traced
+from ..media.gas import Gas, gas_of
+from ..media.turbulence import Clock
 from ..sampled.chords import Surface
-from ..spacetime.observer import Shift, observe, total_shift
-from ..spacetime.superposition import launch_at, outset
-from .arc import ESCAPED, GOING, STOPPED, Stepper
 from .gas import gather
-from .mino import Mino
 from .objects import Search, search_along
-from .superposed import Superposed
 
 _MOST_STEPS = 1000  # a ray that needs more is winding round a photon orbit, and counts as captured
 

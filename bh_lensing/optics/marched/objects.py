@@ -5,9 +5,9 @@ from typing import NamedTuple
 from ...expr import Scalar, Vector, choose_in_script, constant, repeat
 from ...expr.functions import distance, dot, length, minimum, mix, normalize, vector
 from ...expr.textures import raycast
-from ..ray import Probe
+from ..geodesics.arc import Arc
+from ..integrators.ray import Probe
 from ..sampled.chords import Surface
-from .arc import Arc
 
 
 class Search(NamedTuple):

@@ -4,11 +4,11 @@ import math
 from collections.abc import Sequence
 
 from ...expr import Vector, constant, group
+from ..geodesics.observer import Shift
 from ..hole import Hole
+from ..integrators.ray import Ray, Sky, Traced
 from ..leaping.trace import can_leap, leapt_sky, trace_leaps
-from ..matter.turbulence import Clock
-from ..ray import Ray, Sky, Traced
-from ..spacetime.observer import Shift
+from ..media.turbulence import Clock
 from .leg import follow, trace_leg
 from .several import chain, trace_chain
 

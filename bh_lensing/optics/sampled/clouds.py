@@ -21,9 +21,9 @@ from ...expr.functions import (
     smoothstep,
     vector,
 )
-from ..backdrop import Veil
-from ..matter import clouds
-from ..matter.gas import Gas
+from ..integrators.backdrop import Veil
+from ..media import clouds
+from ..media.gas import Gas
 from .sightline import Sightline, Window, outside
 from .stretch import Stretch
 from .track import Span

@@ -12,9 +12,9 @@ from ...expr.functions import (
     mix,
 )
 from ...expr.structure import pairwise, unfolded
-from ..backdrop import OPAQUE, Backdrop, Meter, Sealed, Veil, sealed
-from ..matter import clouds
-from ..matter.gas import Gas
+from ..integrators.backdrop import OPAQUE, Backdrop, Meter, Sealed, Veil, sealed
+from ..media import clouds
+from ..media.gas import Gas
 from .glows import Glow, among_passages, dimmed, with_glows
 from .passage import is_slight, passage
 from .sightline import Sightline, StandIn

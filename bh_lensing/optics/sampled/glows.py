@@ -19,9 +19,9 @@ from ...expr.functions import (
     sqrt,
     vector,
 )
-from ..backdrop import Veil
-from ..matter.gas import Gas
-from ..matter.jets import jet_light
+from ..integrators.backdrop import Veil
+from ..media.gas import Gas
+from ..media.jets import jet_light
 from .own import strata
 from .passage import placed_passage
 from .sightline import Sightline, Window

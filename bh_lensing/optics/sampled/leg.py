@@ -21,12 +21,12 @@ from ...expr.functions import (
 )
 from ...expr.graph import is_constant
 from ...expr.structure import leaves, pairwise, refill, unfolded
+from ..geodesics.observer import Shift, observe, total_shift
 from ..hole import Frame, Hole
-from ..matter.gas import Gas, Photon, gas_of
-from ..matter.turbulence import Clock
-from ..ray import Probe, Ray, Traced
+from ..integrators.ray import Probe, Ray, Traced
+from ..media.gas import Gas, Photon, gas_of
+from ..media.turbulence import Clock
 from ..spacetime.launch import head_start
-from ..spacetime.observer import Shift, observe, total_shift
 from ..spacetime.path import Cornered, Path, Pencil, Sight, square_to
 from .chords import Surface, search, search_between, search_past_shells, surface_of
 from .gas import draw_disk

@@ -25,8 +25,8 @@ from ...expr.functions import (
     vector,
 )
 from ...expr.functions import length as vector_length
-from ..matter.gas import Gas
-from ..matter.own import own_gas
+from ..media.gas import Gas
+from ..media.own import own_gas
 from ..own import Box, NodeGas, Source
 from .series import Series, series_of
 from .sightline import Sightline

@@ -19,11 +19,11 @@ from ...expr.functions import (
     sqrt,
 )
 from ...expr.structure import unfolded
-from ..backdrop import Veil
 from ..hole import QUALITIES, Style
-from ..matter import clouds
-from ..matter.disk import haze, sheet
-from ..matter.gas import Gas
+from ..integrators.backdrop import Veil
+from ..media import clouds
+from ..media.disk import haze, sheet
+from ..media.gas import Gas
 from .clouds import Steps, cloud_layers, course
 from .sightline import Sightline, Window, outside
 

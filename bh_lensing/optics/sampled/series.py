@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ...expr import Scalar, Vector, constant, group, repeat
 from ...expr.functions import acos, clamp, computed_after, cos, dot, maximum, vector
-from ..mapped.entry import horizon_logarithms
+from ..geodesics.cache.entry import horizon_logarithms
 from .track import Span, Track
 
 _ORDERS = ((0.0, 1.0, 2.0), (3.0, 4.0, 5.0), (6.0, 7.0, 8.0))

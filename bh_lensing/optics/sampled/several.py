@@ -15,9 +15,9 @@ from ...expr.functions import (
     vector,
 )
 from ..hole import Hole
-from ..matter.gas import gas_of
-from ..matter.turbulence import Clock
-from ..ray import Ray, Traced
+from ..integrators.ray import Ray, Traced
+from ..media.gas import gas_of
+from ..media.turbulence import Clock
 from .gas import disk_veil
 from .leg import Leg, find_surface, follow, sightline_of, stopped
 

@@ -11,7 +11,7 @@ from ...expr.functions import (
     modulo,
 )
 from ...expr.structure import unfolded
-from ..matter.gas import Photon
+from ..media.gas import Photon
 from ..spacetime.path import Place
 from .track import Span, Track
 

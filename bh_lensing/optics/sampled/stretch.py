@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from ...expr import Scalar, Vector, group
 from ...expr.functions import computed_after, cos, maximum, sin, vector
 from ...expr.graph import component
-from ..matter.clouds import Point
+from ..media.clouds import Point
 from ..spacetime.path import GreatCircle
 from .sightline import Sightline
 

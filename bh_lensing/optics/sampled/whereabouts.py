@@ -5,7 +5,7 @@ import math
 from ...expr import Scalar, Vector, constant, group, repeat
 from ...expr.functions import atan2, computed_after, minimum, mix, vector
 from ..hole import Frame
-from ..matter.gas import Gas
+from ..media.gas import Gas
 from ..spacetime.orbits import CircularOrbits
 from .sightline import Sightline
 

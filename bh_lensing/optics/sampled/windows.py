@@ -18,9 +18,9 @@ from ...expr.functions import (
     sqrt,
 )
 from ..appearance import Haze
-from ..matter import clouds
-from ..matter.gas import Gas
-from ..matter.jets import EDGE
+from ..media import clouds
+from ..media.gas import Gas
+from ..media.jets import EDGE
 from .sightline import Sightline, Windows
 from .track import Span
 

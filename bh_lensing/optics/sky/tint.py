@@ -1,8 +1,8 @@
 """What the observer's depth and motion do to the colour of the sky."""
 
 from ...expr import Vector, group
+from ..geodesics.observer import Shift
 from ..hole import Hole
-from ..spacetime.observer import Shift
 
 
 @group("Sky Shift")

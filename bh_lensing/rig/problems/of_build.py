@@ -6,15 +6,15 @@ from functools import partial
 from bpy.types import Object, Scene
 
 from ...errors import UserError
-from ..gas.sources import has_own_gas
-from ..hole import build, watcher
-from ..hole.holes import check_version, holes_in
-from ..hole.passes import AOVS
-from ..hole.spacetimes import chosen_spacetime
-from ..osl import choice
-from ..world import wrapping
-from ..world.sky_survey import is_flat, reads_the_window
-from ..world.stack_need import ROOM, floats_needed
+from ..generate import osl
+from ..generate.gas.sources import has_own_gas
+from ..generate.world import wrapping
+from ..generate.world.sky_survey import is_flat, reads_the_window
+from ..generate.world.stack_need import ROOM, floats_needed
+from ..live.passes import AOVS
+from ..model.holes import check_version, holes_in
+from ..model.spacetimes import chosen_spacetime
+from ..sync import build, watcher
 from .base import Note, Problem
 
 
@@ -68,11 +68,11 @@ def _sun(scene: Scene, hole: Object) -> Iterator[Problem]:
 def _backend(scene: Scene, _hole: Object) -> Iterator[Problem]:
     render, cycles = scene.render, scene.cycles
     has_aovs = any(aov.name in AOVS for layer in scene.view_layers for aov in layer.aovs)
-    if has_aovs and choice.is_on(scene):
+    if has_aovs and osl.is_on(scene):
         yield Note("osl aovs", "Cycles writes no AOVs while Open Shading Language is on")
-    if not choice.is_asked_for(scene):
+    if not osl.is_asked_for(scene):
         return
-    if reason := choice.obstacle(scene):
+    if reason := osl.obstacle(scene):
         yield _no_osl(reason)
     elif render.engine != "CYCLES":
         yield _no_osl("Only Cycles runs OSL").offer("Use Cycles", render, engine="CYCLES")
@@ -84,7 +84,7 @@ def _backend(scene: Scene, _hole: Object) -> Iterator[Problem]:
 
 
 def _nodes_under_osl(scene: Scene, _hole: Object) -> Iterator[Problem]:
-    if choice.is_on_for_the_cpu(scene) and not choice.is_built(scene):
+    if osl.is_on_for_the_cpu(scene) and not osl.is_built(scene):
         note = Note("slow nodes", "With Open Shading Language on, a frame in nodes takes minutes")
         yield note.offer("Turn It Off", scene.cycles, shading_system=False)
 
@@ -97,7 +97,7 @@ def _company(scene: Scene, hole: Object) -> Iterator[Problem]:
     holes = [one for one in holes_in(scene) if one.bh_lensing.lensing]
     if len(holes) < 2:
         return
-    if choice.is_drawing(scene):
+    if osl.is_drawing(scene):
         yield Note("several", "The holes' bending is added up, which is an approximation")
     else:
         message = "Nodes add the holes' bending up, and draw thin disks and no jets"
@@ -107,7 +107,7 @@ def _company(scene: Scene, hole: Object) -> Iterator[Problem]:
                 " with thin disks in the first's colours, no jets, and objects bent by the nearest"
             )
         note = Note("several", message)
-        can_switch = not choice.is_asked_for(scene) and not choice.obstacle(scene)
+        can_switch = not osl.is_asked_for(scene) and not osl.obstacle(scene)
         yield note.offer("Use OSL", holes[0].bh_lensing, backend="OSL") if can_switch else note
     if hole != holes[0]:
         shared = "The sky, the observer, the light model and the quality"

@@ -10,9 +10,9 @@ from bpy.types import CompositorNodeImage, Image, ImageUser, MovieClip, Node, Ob
 from ...files import LAST_NUMBER
 from ..blender.blocks import role_of
 from ..blender.node_copy import nodes_read, nodes_read_in
-from ..compositing.compositor import trees_of
-from ..hole.holes import holes_in
-from ..world.wrapping import own_surfaces
+from ..generate.compositing.compositor import trees_of
+from ..generate.world.wrapping import own_surfaces
+from ..model.holes import holes_in
 from .base import Fault, Problem
 
 type _Timing = ImageUser | CompositorNodeImage

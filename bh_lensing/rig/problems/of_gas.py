@@ -6,11 +6,11 @@ from functools import partial
 
 from bpy.types import Object, Scene
 
+from ..analysis.readouts import measure
 from ..blender import stored
-from ..gas import hiding, shader, volume
-from ..hole import build
-from ..hole.holes import is_local, number_of
-from ..hole.readouts import measure
+from ..generate.gas import hiding, shader, volume
+from ..model.holes import is_local, number_of
+from ..sync import build
 from .base import Fault, Note, Problem
 
 

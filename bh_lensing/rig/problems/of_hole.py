@@ -9,11 +9,11 @@ from bpy.types import Object, Scene
 
 from ...errors import UserError
 from ...parameters import KEYABLE
-from ..hole.holes import number_of, write_settings
-from ..hole.plan import lenses_objects
-from ..hole.readouts import measure
-from ..hole.spacetimes import chosen_spacetime, has_known_model, may_spin
-from ..osl import choice
+from ..analysis.readouts import measure
+from ..generate import osl
+from ..generate.plan import lenses_objects
+from ..model.holes import number_of, write_settings
+from ..model.spacetimes import chosen_spacetime, has_known_model, may_spin
 from .base import Fault, Note, Problem
 
 
@@ -95,9 +95,9 @@ def _end_of_fall(scene: Scene, hole: Object) -> Iterator[Problem]:
 
 
 def _optix(scene: Scene, hole: Object) -> Iterator[Problem]:
-    if lenses_objects(hole) and choice.is_on_for_a_gpu(scene):
+    if lenses_objects(hole) and osl.is_on_for_a_gpu(scene):
         message = "OptiX finds no lensed objects while Open Shading Language is on"
-        problem = (Fault if choice.gpu_is_optix() else Note)("optix", message)
+        problem = (Fault if osl.gpu_is_optix() else Note)("optix", message)
         yield problem.offer("Turn It Off", scene.cycles, shading_system=False)
 
 

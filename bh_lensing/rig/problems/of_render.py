@@ -5,14 +5,14 @@ from collections.abc import Iterator
 import bpy
 from bpy.types import Object, Scene
 
+from ..analysis.readouts import measure
 from ..blender.blocks import role_of
-from ..gas import atlas
-from ..hole.holes import holes_in
-from ..hole.plan import lenses_objects, style_of
-from ..hole.readouts import measure
-from ..hole.simplify import longest_side, shrinking
-from ..hole.spacetimes import present_spacetime
-from ..world.texture_cache import cached_image
+from ..generate.gas import atlas
+from ..generate.plan import lenses_objects, style_of
+from ..generate.world.texture_cache import cached_image
+from ..live.simplify import longest_side, shrinking
+from ..model.holes import holes_in
+from ..model.spacetimes import present_spacetime
 from .base import Note, Problem
 
 _TRANSPARENT_BOUNCES = 8  # both shells, their portals, and a cut-out

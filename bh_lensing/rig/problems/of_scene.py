@@ -5,15 +5,15 @@ from functools import partial
 
 from bpy.types import Object, Scene
 
+from ..analysis.scene_features import MOST_POCKETS, survey
 from ..blender import stored
-from ..body.hosts import FEWEST_BOUNCES
-from ..hole.build import bake
-from ..hole.holes import holes_in, instancers_of, instances_of, is_local
-from ..hole.passes import AOVS
-from ..hole.plan import lenses_objects, scenery_of
-from ..hole.presence import is_held_out
-from ..hole.scenery import MOST_POCKETS, survey
-from ..world.wrapping import wrappers_in
+from ..generate.hosts import FEWEST_BOUNCES
+from ..generate.plan import lenses_objects, scenery_of
+from ..generate.world.wrapping import wrappers_in
+from ..live.passes import AOVS
+from ..live.visibility import is_held_out
+from ..model.holes import holes_in, instancers_of, instances_of, is_local
+from ..sync.build import bake
 from .base import Note, Problem
 
 

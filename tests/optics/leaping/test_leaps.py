@@ -15,8 +15,8 @@ from bh_lensing import rig
 from bh_lensing.expr import Kind, constant, variable
 from bh_lensing.expr.evaluate import evaluate
 from bh_lensing.optics.hole import QUALITIES, Style, fixed_hole
+from bh_lensing.optics.integrators.ray import Ray
 from bh_lensing.optics.marched import marcher
-from bh_lensing.optics.ray import Ray
 from bh_lensing.optics.sampled.closed_form import sky_of, trace
 from bh_lensing.optics.spacetime import Kerr
 

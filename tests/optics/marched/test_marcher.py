@@ -11,8 +11,8 @@ from bh_lensing.expr import Kind, constant, variable
 from bh_lensing.expr.evaluate import evaluate
 from bh_lensing.expr.functions import vector
 from bh_lensing.optics.hole import Style, fixed_hole
+from bh_lensing.optics.integrators.ray import Ray
 from bh_lensing.optics.marched import marcher
-from bh_lensing.optics.ray import Ray
 from bh_lensing.optics.spacetime import Kerr, Spherical
 
 ORIGIN, VIEW = variable("origin", Kind.VECTOR), variable("view", Kind.VECTOR)

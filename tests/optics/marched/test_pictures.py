@@ -15,8 +15,8 @@ from shaders import shade
 from bh_lensing import rig
 from bh_lensing.expr import constant, group
 from bh_lensing.optics.hole import QUALITIES, Style, fixed_hole
+from bh_lensing.optics.integrators.ray import Ray
 from bh_lensing.optics.marched import marcher
-from bh_lensing.optics.ray import Ray
 from bh_lensing.optics.spacetime import Kerr, Spherical
 
 pytestmark = scenes.needs_osl

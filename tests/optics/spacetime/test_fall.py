@@ -24,8 +24,8 @@ from sightlines import (
 from bh_lensing.expr import constant, group
 from bh_lensing.expr.functions import length, vector
 from bh_lensing.optics.hole import Style, fixed_hole
+from bh_lensing.optics.integrators.ray import Ray
 from bh_lensing.optics.marched import marcher
-from bh_lensing.optics.ray import Ray
 from bh_lensing.optics.sampled.leg import follow, sightline_of
 from bh_lensing.optics.sampled.whereabouts import first_crossing
 from bh_lensing.optics.spacetime import Kerr, Spherical

@@ -9,11 +9,11 @@ from scipy.integrate import quad
 from sightlines import ORIGIN, SPIN, VIEW, aim, run, shadow_edge
 
 from bh_lensing.expr import constant
+from bh_lensing.optics.geodesics.observer import Shift
 from bh_lensing.optics.hole import Style, fixed_hole
 from bh_lensing.optics.sampled.leg import follow
 from bh_lensing.optics.sky.tint import sky_tint
 from bh_lensing.optics.spacetime import Kerr, Spherical
-from bh_lensing.optics.spacetime.observer import Shift
 from bh_lensing.optics.spacetime.path import place_at
 
 ANGLES = np.linspace(0.01, np.pi - 0.01, 60)

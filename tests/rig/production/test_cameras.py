@@ -13,7 +13,7 @@ import scenes
 from bh_lensing.expr.blender import emission, node
 from bh_lensing.expr.nodes import TreeWriter
 from bh_lensing.rig.blender.groups import library
-from bh_lensing.rig.hole.cameras import live_view
+from bh_lensing.rig.live.cameras import live_view
 
 
 def both_eyes(scene):

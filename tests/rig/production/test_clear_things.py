@@ -8,7 +8,7 @@ import props
 import pytest
 import scenes
 
-from bh_lensing.rig.body.modifier import modifier_of, objects_in
+from bh_lensing.rig.generate.body.modifier import modifier_of, objects_in
 
 CLEAR = {
     "cut-out": lambda: props.principled(Alpha=0),

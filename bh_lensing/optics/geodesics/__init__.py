@@ -1,0 +1,1 @@
+"""Where a ray goes: the observer, and each way to follow a path."""

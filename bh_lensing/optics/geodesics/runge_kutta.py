@@ -1,0 +1,175 @@
+"""Steps a ray past several holes at once, by Runge and Kutta's rule. `superposition` is the law."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import reduce
+from typing import NamedTuple
+
+from ...expr import Expr, Scalar, Value, Vector, constant, group
+from ...expr.functions import (
+    cross,
+    distance,
+    dot,
+    length,
+    maximum,
+    minimum,
+    mix,
+    normalize,
+    sqrt,
+    vector,
+)
+from ..hole import Hole
+from ..spacetime.orbits import horizon_radius
+from .arc import ESCAPED, FARTHEST, STOPPED, Pace, Spot
+from .superposition import Centre, Outset, pull
+
+_STRIDE = 0.06  # of the distance to the nearest hole, at 1 M from it. It grows further out
+_LONGEST_STRIDE = 0.25
+_STRAIGHT = 2e-5  # radians of bending still to come, below which a receding ray has escaped
+
+
+class Flight(NamedTuple):
+    position: Vector  # from the first hole, in the scene's units
+    velocity: Vector  # without the dragging; about a unit vector
+    delay: Scalar  # coordinate time since the camera, in the scene's units
+
+
+@dataclass(frozen=True)
+class Superposed:
+    origin: Vector
+    centres: tuple[Centre, ...]
+    reaches: tuple[Scalar, ...]  # of each hole's gas, in M
+
+    @staticmethod
+    def launched(holes: Sequence[Hole], start: Outset) -> tuple[Superposed, Flight]:
+        reaches = tuple(
+            maximum(
+                hole.settings.disk_outer * (hole.style.disk != "NONE"),
+                hole.settings.jet_length * hole.style.jets,
+            )
+            for hole in holes
+        )
+        stepper = Superposed(holes[0].frame.centre, start.centres, reaches)
+        return stepper, Flight(start.position, start.velocity, constant(0))
+
+    def step(self, state: Flight) -> tuple[Curve, Flight, Scalar]:
+        first = _rates(self.centres, state)
+        stride, leaving = _stride(self, state, first)
+        second = _rates(self.centres, _moved(state, first, stride / 2))
+        third = _rates(self.centres, _moved(state, second, stride / 2))
+        fourth = _rates(self.centres, _moved(state, third, stride))
+        # The rule's own cubic, through the step.
+        terms = [
+            (
+                start,
+                a * stride,
+                (b + c - a * 1.5 - d * 0.5) * (stride * (1 - leaving)),
+                (a + d - b - c) * (stride * (1 - leaving) * (2 / 3)),
+            )
+            for start, a, b, c, d in zip(state, first, second, third, fourth, strict=True)
+        ]
+        curve = Curve(self, stride, *terms)
+        next_state = curve.at(1.0)
+        next_state = next_state._replace(velocity=mix(next_state.velocity, state.velocity, leaving))
+        captured = reduce(maximum, (_captures(one, next_state) for one in self.centres))
+        return curve, next_state, mix(captured * STOPPED, ESCAPED, leaving)
+
+    def heading(self, state: Flight) -> Vector:
+        return normalize(state.velocity)
+
+
+@dataclass(frozen=True)
+class Curve:
+    """Cubics in the share of the step."""
+
+    stepper: Superposed
+    stride: Scalar
+    position: tuple[Vector, ...]
+    velocity: tuple[Vector, ...]
+    delay: tuple[Scalar, ...]
+
+    @property
+    def end(self) -> Scalar:
+        return constant(1)
+
+    def at(self, share: Value) -> Flight:
+        return Flight(*(_cubic(one, share) for one in (self.position, self.velocity, self.delay)))
+
+    def pace(self, hole: int, share: Scalar) -> Pace:
+        frame = self.stepper.centres[hole].frame
+        _, a, b, c = self.position
+        offset = self.at(share).position - frame.centre
+        motion = (a + (b * 2 + c * (3 * share)) * share) * (1 / frame.unit)
+        radius, outward = length(offset) / frame.unit, normalize(offset)
+        closing, height = -dot(outward, motion), dot(outward, frame.z_axis)
+        climb = (dot(motion, frame.z_axis) + closing * height) / radius
+        # The bearing turns faster as the ray closes in: this is a bound, not its rate here.
+        turn = length(motion) / radius
+        return Pace(height, radius, climb, closing, turn, self.stride / frame.unit)
+
+    def spot(self, hole: int, share: Scalar) -> Spot:
+        centre, flight = self.stepper.centres[hole], self.at(share)
+        here = centre.frame.local_point(flight.position)
+        momentum = cross(here, centre.frame.local_direction(flight.velocity)).z
+        delay = flight.delay / centre.frame.unit - centre.head_start
+        return Spot(normalize(here), length(here), delay, -momentum)
+
+    def point(self, share: Scalar) -> tuple[Vector, Scalar]:
+        return self.stepper.origin + self.at(share).position, constant(1)
+
+
+def _cubic(terms: tuple[Expr, ...], share: Value) -> Expr:
+    return terms[0] + (terms[1] + (terms[2] + terms[3] * share) * share) * share
+
+
+def _moved(state: Flight, rates: Flight, stride: Scalar) -> Flight:
+    return Flight(*(value + rate * stride for value, rate in zip(state, rates, strict=True)))
+
+
+def _rates(centres: tuple[Centre, ...], state: Flight) -> Flight:
+    rates = Flight(state.velocity, vector(0, 0, 0), constant(1))
+    for centre in centres:
+        rates = _moved(rates, _pull(centre, state), centre.frame.present)
+    return rates
+
+
+@group("Pull")
+def _pull(centre: Centre, state: Flight) -> Flight:
+    """What one hole adds to the rates."""
+    frame, velocity = centre.frame, state.velocity
+    offset = state.position - frame.centre
+    per_length = 1 / maximum(length(offset), frame.unit * 1e-3)
+    outward, u = offset * per_length, frame.unit * per_length
+    axis, (inward, upward, drag, lateness, _) = centre.axis, pull(centre, outward, u, velocity)
+    acceleration = axis * upward - outward * inward + cross(axis, velocity) * drag
+    return Flight(cross(axis, outward) * drag, acceleration * per_length, lateness)
+
+
+def _stride(stepper: Superposed, state: Flight, rates: Flight) -> tuple[Scalar, Scalar]:
+    """The step's length, and whether it is the last one, which runs straight to infinity."""
+    strides, leaving, farthest = [], constant(1), constant(0)
+    dragging = maximum(distance(rates.position, state.velocity), 1e-3)
+    for (frame, spin, *_), reach in zip(stepper.centres, stepper.reaches, strict=True):
+        apart = distance(state.position, frame.centre)
+        radius = apart / frame.unit
+        share = minimum(_STRIDE * sqrt(radius), _LONGEST_STRIDE)
+        # Dragging diverges at the horizon.
+        gap = maximum(1 - horizon_radius(spin) / radius, 0.003)
+        closing = abs(dot(state.position - frame.centre, state.velocity)) / apart
+        share = mix(share, minimum(share, 0.3 * gap / maximum(closing, 0.02)), abs(spin) > 0)
+        # The rule's stages cut the corner of a dragged circle, and must stay well inside the gap.
+        share = minimum(share / maximum(length(state.velocity), 0.5), 0.3 * sqrt(gap) / dragging)
+        strides.append(mix(1e15, apart * share, frame.present))
+        receding = dot(state.position - frame.centre, state.velocity) > 0
+        leaving *= mix(1, receding * (radius > maximum(reach, 30)), frame.present)
+        farthest = maximum(farthest, apart * frame.present)
+    leaving *= length(rates.velocity) * farthest < 3 * _STRAIGHT
+    stride = reduce(minimum, strides)
+    return mix(stride, maximum(farthest, 1) * (FARTHEST / 100), leaving), leaving
+
+
+def _captures(centre: Centre, state: Flight) -> Scalar:
+    offset = state.position - centre.frame.centre
+    return (length(offset) < centre.capture) * (dot(offset, state.velocity) < 0)

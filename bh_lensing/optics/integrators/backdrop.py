@@ -1,0 +1,135 @@
+"""Glowing gas as a layer, and what is seen through it."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from ...expr import Expr, Kind, Light, Scalar, Vector, constant, group
+from ...expr.blender import both, choose_per_frame, emission, only_where, portal
+from ...expr.functions import maximum, minimum, mix, vector
+from ...expr.structure import Closure
+from ..sky.stars import Stars
+
+OPAQUE = 1e-4  # a transmittance behind which nothing more is looked for
+_PASSES_THROUGH = 0.51
+NEVER_SUNK = 1e6  # an `Onward.share` that passes whatever the gas hides
+SINKWARDS = (0.36, 0.48, 0.8)  # the direction in which rays are sent into the sink
+_WHITE = constant((1, 1, 1))
+
+
+class Veil(NamedTuple):
+    light: Vector
+    transmittance: Scalar
+
+    @staticmethod
+    def clear() -> "Veil":
+        return Veil(vector(0, 0, 0), constant(1))
+
+    def scaled(self, cover: Scalar) -> "Veil":
+        """As if it covered only a share of the pixel. From a half, it lets nothing round it."""
+        return Veil(self.light * cover, mix(1, self.transmittance, minimum(cover * 2, 1)))
+
+    def over(self, further: "Veil") -> "Veil":
+        return Veil(
+            self.light + further.light * self.transmittance,
+            self.transmittance * further.transmittance,
+        )
+
+
+class Sink(NamedTuple):
+    """Where a ray is sent so that Depth and the like show the hole, and not the shell.
+
+    Cycles writes those passes at the first surface that passes on less than half.
+    """
+
+    is_open: Scalar  # for a whole frame
+    start: Vector  # just before something black
+    direction: Vector
+    chance: Scalar  # in [0, 1), another for each sample
+
+
+class Onward(NamedTuple):
+    """A ray for Cycles to go on with, in the scene's units."""
+
+    tint: Vector
+    start: Vector
+    direction: Vector
+    sink: Sink
+    share: Scalar  # of the light that counts as passing, were there no gas
+    air: Vector  # light in front of the gas, which the portal carries too if it can
+    air_gain: Scalar  # by which it must multiply that light, and 0 if it cannot
+    is_painted: Scalar  # as `Exits.paints`
+    is_sent: Scalar  # or else its tint is black
+
+
+@dataclass(frozen=True)
+class Backdrop:
+    colour: Vector
+    onward: Onward | None = None
+    stars: Stars | None = None  # beside the colour
+    gas_tint: Vector = _WHITE  # of what is laid over it
+
+    def behind(self, veil: Veil) -> Light:
+        shader = self._lit(*veil, self.colour)
+        return both(shader, self.stars.glow(veil.transmittance)) if self.stars else shader
+
+    def _lit(self, light: Vector, transmittance: Scalar, colour: Vector) -> Light:
+        light = light * self.gas_tint + colour * transmittance
+        return _with_portal(light, transmittance, self.onward) if self.onward else emission(light)
+
+    def settled(self, after: Scalar | None = None) -> "Backdrop":
+        """With its stars in its colour, which is then smaller to compile but skips nothing."""
+        if self.stars is None:
+            return self
+        return replace(self, colour=self.colour + self.stars.colour(after), stars=None)
+
+
+@dataclass(frozen=True)
+class Meter(Backdrop):
+    """Black, and gives what is in front of it as a value instead of a shader."""
+
+    of_light: bool = True
+
+    def behind(self, veil: Veil) -> Expr:
+        return veil.light if self.of_light else veil.transmittance
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sealed(Backdrop):
+    """In one form for every host, so that the groups which draw over it are built once."""
+
+    lit: Closure[Light]
+    per_ray: Vector  # it needs all that the backdrop keeps on Cycles' stack
+
+    def _lit(self, light: Vector, transmittance: Scalar, colour: Vector) -> Light:
+        return self.lit(light, transmittance, colour)
+
+
+@group("Backdrop")
+def sealed(backdrop: Backdrop) -> Sealed:
+    lit = Closure.of(
+        backdrop._lit, light=Kind.VECTOR, transmittance=Kind.SCALAR, colour=Kind.VECTOR
+    )
+    per_ray = backdrop.colour
+    if onward := backdrop.onward:
+        per_ray = mix(per_ray, sum(onward[:3], per_ray), onward.is_sent)
+    return Sealed(backdrop.colour, stars=backdrop.stars, lit=lit, per_ray=per_ray)
+
+
+@group("Onward")
+def _with_portal(light: Vector, transmittance: Scalar, onward: Onward) -> Light:
+    tint, start, direction, sink, share, air, air_gain, is_painted, is_sent = onward
+    passing = share * (transmittance + 1 / NEVER_SUNK)
+    odds = choose_per_frame(sink.is_open, minimum(passing / _PASSES_THROUGH, 1), constant(1))
+    carried = choose_per_frame(is_painted, air_gain * (odds > 0.9999), constant(0))
+    weight = tint * transmittance + air * carried
+    sent, missing = portal(weight, start, direction), maximum(_PASSES_THROUGH - passing, 0)
+    # Cycles chooses between portals by their weights, which paint has made meaningless.
+    sunk = sink.chance > odds - 1e-7
+    chosen = portal(
+        mix(weight * (1 / odds), _PASSES_THROUGH, sunk),
+        mix(start, sink.start, sunk),
+        mix(direction, sink.direction, sunk),
+    )
+    sinking = choose_per_frame(is_painted, chosen, both(sent, portal(missing, *sink[1:3])))
+    glow = emission(light + air * (carried < 0.5))
+    return both(glow, choose_per_frame(sink.is_open, sinking, only_where(is_sent, sent)))

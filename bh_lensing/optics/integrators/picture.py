@@ -1,0 +1,135 @@
+"""The whole picture, for the hosts that draw it: the World, and the shells round the camera."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+
+from ...expr import Light, Scalar, Vector, constant
+from ...expr.blender import choose_per_frame, choose_shader, emission
+from ...expr.functions import computed_after, distance, dot, maximum, mix, normalize
+from ...expr.structure import unfolded
+from ..geodesics.clocks import joint_lapse, lapse, object_tint
+from ..geodesics.observer import Shift
+from ..hole import Hole
+from ..media.turbulence import Clock
+from ..sampled import closed_form
+from ..sky.footprint import Lens, footprint, neighbours, slopes_of, star_deviation
+from ..sky.stars import Stars
+from ..sky.tint import sky_tint
+from ..spacetime.path import square_to
+from .backdrop import Backdrop, Sink
+from .exits import Exits, Skyward, to_either, to_sky, to_surface
+from .ray import Backend, Ray, Traced
+
+
+@dataclass(frozen=True)
+class Shot:
+    holes: tuple[Hole, ...]  # those that bend light, which may be none
+    lead: Hole  # the one whose settings say what the sky is like
+    backend: Backend
+    clock: Clock
+    stars: bool
+    pixel_angle: Scalar
+
+
+def world_picture(shot: Shot, ray: Ray, own_sky: Callable[[Vector], Vector] | None) -> Light:
+    """Without the share of the World that lies in front, which the caller adds."""
+    behind = 1 - shot.lead.settings.sky_foreground
+    if not shot.holes:
+        sky = own_sky(ray.view) * behind if own_sky else unfolded((0, 0, 0))
+        stars = _stars(shot, ray.view, square_to(ray.view), constant((1, 1, 1)))
+        return emission(Backdrop(sky, stars=stars).settled().colour)
+    traced = _trace(shot, ray)
+    tint = sky_tint(shot.lead, traced.shift) * traced.escapes
+    sky = own_sky(traced.sky) * behind * tint if own_sky else unfolded((0, 0, 0))
+    backdrop = Backdrop(sky, stars=_stars(shot, traced.sky, traced.slopes, tint))
+    return traced.over(backdrop if traced.skips_stars else backdrop.settled())
+
+
+def lens_picture(shot: Shot, ray: Ray, exits: Exits) -> Light:
+    """Sends the ray on to the surface that it meets, or past everything to the World."""
+    return _sent_on(shot, ray, _trace(shot, ray), exits, constant((1, 1, 1)))
+
+
+def onward_picture(shot: Shot, ray: Ray, exits: Exits) -> Light:
+    """For a ray that leaves a surface. Its light ends up with the camera's blueshift."""
+    holes = tuple(one.restyled(observer="HOVER") for one in shot.holes)
+    shot, hole = replace(shot, holes=holes), holes[0]
+    here, there = (maximum(joint_lapse(holes, point), 0.1) for point in (ray.origin, exits.camera))
+    # The ray's direction is in coordinates. Whoever hovers there finds radial lengths longer.
+    view = ray.view
+    for one in holes:
+        outward = normalize(ray.origin - one.frame.centre)
+        lengthening = (1 / maximum(lapse(one, ray.origin), 0.1) - 1) * one.frame.present
+        view += outward * (dot(ray.view, outward) * lengthening)
+    # The lens has tinted all that this surface shows, as far as objects are shifted.
+    undone = constant((1, 1, 1))
+    if exits.tints_objects:
+        ratio = (here / there) ** hole.settings.object_redshift
+        undone /= maximum(hole.style.palette.shifted_white(ratio, ratio), 1e-6)
+    ray, shift = ray._replace(view=normalize(view)), Shift(constant(1), 1 / there)
+    return _sent_on(shot, ray, _trace(shot, ray, shift), exits, undone)
+
+
+def _trace(shot: Shot, ray: Ray, shift: Shift | None = None) -> Traced:
+    ray = ray._replace(for_stars=shot.stars)
+    traced = shot.backend.trace(shot.holes, shot.clock, ray, shift)
+    if not shot.stars or (traced.slopes is not None and ray.pivot is None):
+        return traced
+    deviation = star_deviation(shot.lead.settings, shot.pixel_angle)
+    lens = _lens(shot, ray)
+    if shot.backend is closed_form:
+        # The stars' other paths go first, so that they are off the stack before the disk is on.
+        skies, _ = neighbours(lens, ray.view, deviation)
+        later = ray._replace(view=computed_after(ray.view, *skies))
+        traced = shot.backend.trace(shot.holes, shot.clock, later, shift)
+    return traced._replace(slopes=slopes_of(lens, ray.view, traced.sky, deviation))
+
+
+def _sent_on(shot: Shot, ray: Ray, traced: Traced, exits: Exits, gain: Vector) -> Light:
+    """`gain` is for the sky and the gas."""
+    if exits.has_sheet and traced.meeting:
+        exits = replace(exits, sink=_at_sheet(shot.holes[0], exits, *traced.meeting()))
+    tint = sky_tint(shot.lead, traced.shift) * gain
+    stars = _stars(shot, traced.sky, traced.slopes, constant((1, 1, 1)))
+    foreground = shot.lead.settings.sky_foreground
+    sky = to_sky(exits, Skyward(ray.view, traced.sky, traced.escapes, tint, stars, foreground))
+    sky = replace(sky if traced.skips_stars else sky.settled(), gas_tint=gain)
+    if traced.surface is None or ray.probe is None:
+        return traced.over(sky)
+    found, active = traced.surface.found, ray.probe.active
+    shifted = object_tint(shot.holes, ray.origin, traced.surface.start, traced.shift)
+    shifted = choose_per_frame(active, shifted, constant((1, 1, 1)))
+    surface = replace(to_surface(exits, traced.surface, shifted), gas_tint=gain)
+    if traced.two_ways is None:
+        return traced.over(to_either(sky, surface, found))
+    over_sky, over_surface = traced.two_ways
+    either = choose_shader(1 - found, over_sky(sky), over_surface(surface))
+    return choose_per_frame(active, either, over_sky(sky))
+
+
+def _at_sheet(hole: Hole, exits: Exits, is_met: Scalar, point: Vector) -> Sink:
+    """Just off the mid-plane where the ray meets the disk, or else the usual sink."""
+    sink = exits.sink
+    above = point + hole.frame.z_axis * (2e-4 * distance(point, exits.camera))
+    start, down = mix(sink.start, above, is_met), mix(sink.direction, -hole.frame.z_axis, is_met)
+    return sink._replace(start=start, direction=down)
+
+
+def _lens(shot: Shot, ray: Ray) -> Lens:
+    sky_along, hole = partial(shot.backend.sky_direction, shot.holes, ray.origin), shot.holes[0]
+    if (pivot := ray.pivot) is not None:
+        along = partial(shot.backend.sky_direction, shot.holes)
+        return Lens(lambda view: along(ray.origin + (view - ray.view) * pivot, view))
+    if len(shot.holes) > 1 or hole.spacetime.spins or hole.style.observer not in ("HOVER", "FALL"):
+        return Lens(sky_along)
+    return Lens(sky_along, axis=normalize(ray.origin - hole.frame.centre))
+
+
+def _stars(
+    shot: Shot, sky: Vector, slopes: tuple[Vector, Vector] | None, tint: Vector
+) -> Stars | None:
+    if not shot.stars or slopes is None:
+        return None
+    deviation = star_deviation(shot.lead.settings, shot.pixel_angle)
+    return Stars(shot.lead, footprint(sky, *slopes, deviation), tint)

@@ -1,0 +1,101 @@
+"""What is the same for all of a hole's gas, and what the gas needs to know of a ray."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from ...expr import Expr, Scalar, Vector, group
+from ...expr.functions import clamp, maximum, mix, sqrt, vector
+from ...expr.structure import leaves
+from ..appearance import Clouds, Haze
+from ..geodesics.observer import Shift
+from ..hole import Hole, Settings, Style, time_at
+from ..own import Source
+from ..spacetime.orbits import CircularOrbits, PageThorne, hottest_radius
+from .turbulence import Clock, Flow
+
+
+class Photon(NamedTuple):
+    """What the gas needs to know of the ray that sees it."""
+
+    angular_momentum: Scalar
+    shift: Shift
+
+
+@dataclass(frozen=True)
+class Gas:
+    settings: Settings
+    style: Style
+    orbits: CircularOrbits
+    inner: Scalar
+    outer: Scalar
+    furthest: Scalar  # the greater of the two
+    per_width: Scalar  # over the distance between them
+    stream_end: Scalar  # by this radius, the clouds that spiral in from the inner edge have faded
+    cloud_cells: (
+        Vector  # of their noise: to a radian, a unit of the bearing's z, an e-fold of radius
+    )
+    thickness: Scalar
+    profile: PageThorne
+    profile_scale: Scalar  # maps a disk that starts inside the last stable orbit onto the profile
+    peak_flux: Scalar
+    flow: Flow
+    time: Scalar  # the hole's, which unlike the flow's never wraps
+    own: tuple[Source, ...]
+
+    @property
+    def steady(self) -> tuple[Expr, ...]:
+        """What is known as a shader is compiled. Holes that a shader sorts have thin disks."""
+        if self.style.disk != "VOLUME":
+            return ()
+        return tuple(one for name, one in leaves(replace(self, own=())) if name != "time")
+
+    def within(self, radius: Scalar) -> Scalar:
+        return clamp(radius, self.inner, self.furthest)
+
+    def seen_shifts(self, photon: Photon, doppler: Scalar, clock: Scalar) -> tuple[Scalar, Scalar]:
+        """Observed over emitted frequency, as dialled for colour and for brightness."""
+        dials, motion = self.settings, photon.shift.motion
+        own, seen = (one**dials.gravitational_redshift for one in (clock, photon.shift.gravity))
+        # So bracketed, the first half is as a rule the opacity's, and the second is the ray's.
+        return (
+            (doppler**dials.doppler_colour * own) * (seen * motion**dials.observer_colour),
+            (doppler**dials.doppler_beaming * own) * (seen * motion**dials.observer_beaming),
+        )
+
+
+def disk_radii(settings: Settings, orbits: CircularOrbits) -> tuple[Scalar, Scalar]:
+    """Inner and outer. The outer is 0 if there is no room for gas."""
+    chosen = maximum(settings.disk_inner, orbits.photon * 1.02)
+    inner = mix(orbits.innermost_stable, chosen, settings.disk_inner > 0)
+    return inner, settings.disk_outer * (settings.disk_outer > inner)
+
+
+@group("Gas")
+def gas_of(hole: Hole, clock: Clock) -> Gas:
+    settings, orbits = hole.settings, hole.orbits
+    stable = orbits.innermost_stable
+    inner, outer = disk_radii(settings, orbits)
+    profile_scale = maximum(stable / inner, 1)
+    profile, thickness = orbits.profile, maximum(settings.disk_thickness, 1e-4)
+    outer *= hole.frame.present
+    cells = vector(Clouds.AROUND, Clouds.UPWARD / (Haze.TOP * thickness), Clouds.OUTWARD)
+    return Gas(
+        settings=settings,
+        style=replace(
+            hole.style, spacetime=Style.spacetime, observer="HOVER"
+        ),  # gas cares for neither
+        orbits=orbits,
+        inner=inner,
+        outer=outer,
+        furthest=maximum(outer, inner),
+        per_width=1 / maximum(outer - inner, 1e-6),
+        stream_end=maximum(inner * Clouds.STREAM_END, mix(orbits.photon, inner, 0.1)),
+        cloud_cells=cells * sqrt(settings.disk_pattern_scale),
+        thickness=thickness,
+        profile=profile,
+        profile_scale=profile_scale,
+        peak_flux=profile.flux(maximum(hottest_radius(stable), inner)),
+        flow=Flow.of(settings, orbits, inner, clock),
+        time=time_at(settings, clock.seconds),
+        own=hole.own,
+    )

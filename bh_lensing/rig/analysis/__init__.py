@@ -1,0 +1,1 @@
+"""Reads what a scene holds. It changes nothing."""

@@ -1,0 +1,67 @@
+"""A pair of holes on a circular orbit about their centre of mass."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import bpy
+from bpy.types import Object, Scene
+
+from ..blender import stored
+from ..blender.drivers import Source, drive_by_formula
+from ..model.holes import new_hole, number_of, settings_of, write_settings
+
+_PIVOT_NAME = "Binary Orbit"
+_ROOM = 1.35  # the pair's separation over the sum of their disks' radii
+
+
+def reach(settings: Mapping[str, Any]) -> float:
+    """The radius, in the first hole's M, that the pair and their disks stay inside."""
+    return (1 + _ROOM) * settings.get("disk_outer", 18.0)
+
+
+def add_companion(scene: Scene, hole: Object, differences: Mapping[str, Any]) -> Object:
+    """Its mass is given as a share of the first hole's. Both become children of a turning empty."""
+    ratio = differences.get("mass", 1.0)
+    companion = new_hole(scene)
+    # Speed is in a hole's own M, so on the same clock the lighter one's gas turns faster.
+    own = {"disk_speed": hole["disk_speed"] / ratio, "disk_seed": hole["disk_seed"] + 1}
+    settings = settings_of(hole) | own | dict(differences) | {"mass": hole["mass"] * ratio}
+    write_settings(companion, settings)
+    write_settings(companion, {name: number_of(companion, name) for name in own})
+    companion.bh_lensing.disk_ramp = hole.bh_lensing.disk_ramp
+    separation = _ROOM * (hole["disk_outer"] + ratio * companion["disk_outer"])
+
+    pivot = bpy.data.objects.new(_PIVOT_NAME, None)
+    pivot[stored.ORBIT], pivot.location = True, hole.location
+    for thing in (pivot, companion):
+        hole.users_collection[0].objects.link(thing)
+    for member, share in ((hole, -ratio), (companion, 1.0)):
+        member.parent = pivot
+        member.location = (share / (1 + ratio) * separation * hole["mass"], 0, 0)
+
+    # Kepler's rate, on the clock that the gas keeps. Gravitational waves would shrink the orbit.
+    rate = math.sqrt((1 + ratio) / separation**3)
+    clock = [
+        Source(hole, '["disk_speed"]'),
+        Source(None, "render.fps_base", 1),
+        Source(None, "render.fps", 24),
+    ]
+    turn = f"{rate:.7g} * frame * {{}} * {{}} / {{}}"
+    drive_by_formula(pivot, "rotation_euler", clock, lambda names: turn.format(*names), 2)
+    return companion
+
+
+def pivot_of(hole: Object) -> Object | None:
+    """None for a hole that is in no orbit of ours."""
+    return hole.parent if hole.parent and stored.ORBIT in hole.parent else None
+
+
+def remove_orbit(hole: Object) -> None:
+    """Deletes the pivot, if the hole is the last thing on it and the user has not rigged it."""
+    pivot = pivot_of(hole)
+    if pivot is None or len(pivot.children) > 1 or not pivot.name.startswith(_PIVOT_NAME):
+        return
+    is_keyed = pivot.animation_data and pivot.animation_data.action
+    if not (is_keyed or pivot.constraints or set(pivot.keys()) - {stored.ORBIT}):
+        bpy.data.objects.remove(pivot)

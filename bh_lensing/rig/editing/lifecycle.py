@@ -1,0 +1,167 @@
+"""Adds, sets and removes holes. Each either succeeds or leaves the scene as it was."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import bpy
+from bpy.types import Collection, Object, Scene
+from mathutils import Vector
+
+from ... import parameters, presets
+from ...errors import UserError
+from ..blender.blocks import building
+from ..blender.working_space import stops_from_rec709, stops_to_rec709
+from ..generate.compositing import bloom
+from ..generate.world import wrapping
+from ..generate.world.sky_survey import is_flat
+from ..model.holes import (
+    MOST_HOLES,
+    check_version,
+    holes_in,
+    is_hole,
+    new_hole,
+    scenes_of,
+    settings_of,
+    switches_of,
+    write_settings,
+)
+from ..model.ramp import set_ramp, stops_of
+from ..sync.build import build_scene
+from . import binary
+
+_OF_THE_SHOT = {"mass", "sky", "quality", "backend", "observer", "lens_viewport"}
+_OF_THE_SHOT |= {"gas_density", "gas_brightness", "gas_temperature"}
+_FRAME_FILLED = 0.8  # by the disk, or by the room that one would take
+
+
+def add_hole(
+    scene: Scene,
+    settings: Mapping[str, Any] | None = None,
+    location: Sequence[float] = (0.0, 0.0, 0.0),
+    collection: Collection | None = None,
+) -> Object:
+    """Unless the settings say otherwise, it fits the camera, and a flat World gets stars."""
+    settings = presets.checked(settings or {})
+    paired = presets.COMPANION in settings
+    if len(holes_in(scene)) + 1 + paired > MOST_HOLES:
+        raise UserError(f"A scene holds at most {MOST_HOLES} black holes")
+    collection = collection or scene.collection
+    if not collection.is_editable or collection.override_library:
+        raise UserError(f"The collection '{collection.name}' is linked, so nothing can be added")
+    reach = binary.reach(settings) if paired else settings.get("disk_outer", 18.0)
+    fitting = {"mass": _mass_to_fit(scene, location, reach)}
+    fitting_sky = {"sky": "STARS" if _has_no_sky(scene) else "WORLD"}
+    before = set(bpy.data.objects)
+    with building():
+        try:
+            hole = new_hole(scene)
+            hole.location = location
+            collection.objects.link(hole)
+            _write(hole, fitting | fitting_sky | settings)
+            if paired:
+                binary.add_companion(scene, hole, settings[presets.COMPANION])
+            build_scene(scene)
+            if settings.get(presets.BLOOM):
+                bloom.wish_for(scene, True, settings.get(presets.FLARE))
+        except BaseException as failure:
+            bpy.data.batch_remove(set(bpy.data.objects) - before)
+            _build_as_before([scene], failure)
+            raise
+    return hole
+
+
+def configure(hole: Object, settings: Mapping[str, Any]) -> None:
+    """Sets parameters by name, and rebuilds once if a switch changes."""
+    settings = presets.checked(settings)
+    _check_editable(hole)
+    if hole.override_library and not settings.keys() <= parameters.KEYABLE.keys():
+        raise UserError(f"The nodes of '{hole.name}' are linked, so only its numbers can change")
+    before, ramp, scenes = settings_of(hole), hole.bh_lensing.disk_ramp, scenes_of(hole)
+    switches = switches_of(hole)
+    is_unread = any(name not in hole for name in settings.keys() & parameters.KEYABLE.keys())
+    with building():
+        try:
+            _write(hole, settings)
+            for scene in scenes:
+                if is_unread or presets.RAMP in settings or switches_of(hole) != switches:
+                    build_scene(scene)
+                if presets.BLOOM in settings:
+                    bloom.wish_for(scene, settings[presets.BLOOM], settings.get(presets.FLARE))
+        except BaseException as failure:
+            write_settings(hole, before)
+            hole.bh_lensing.disk_ramp = ramp
+            _build_as_before(scenes, failure)
+            raise
+
+
+def apply_preset(hole: Object, preset: Mapping[str, Any]) -> None:
+    """Resets what the preset leaves out, but for what belongs to the shot. It adds no companion."""
+    reset = {
+        name: value for name, value in parameters.defaults().items() if name not in _OF_THE_SHOT
+    }
+    configure(hole, reset | dict(preset))
+
+
+def look_of(hole: Object) -> dict[str, Any]:
+    """The hole as a preset."""
+    look = {name: value for name, value in settings_of(hole).items() if name != "mass"}
+    look[presets.BLOOM] = any(map(bloom.has_bloom, scenes_of(hole)))
+    if look[presets.BLOOM]:
+        look[presets.FLARE] = not any(map(bloom.has_glare, scenes_of(hole)))
+    if hole.bh_lensing.disk_colour == "RAMP":
+        look[presets.RAMP] = stops_to_rec709(stops_of(hole))
+    return look
+
+
+def remove_hole(hole: Object) -> None:
+    """Deletes it. With the last one, all that we added to the scene goes too."""
+    if not is_hole(hole):
+        raise UserError("That object is not a Black Hole")
+    if not all(collection.is_editable for collection in hole.users_collection):
+        raise UserError(f"'{hole.name}' is in a linked collection: unlink that from the scene")
+    scenes = scenes_of(hole)
+    with building():
+        binary.remove_orbit(hole)
+        bpy.data.objects.remove(hole)
+        for scene in scenes:
+            build_scene(scene)
+
+
+def _check_editable(hole: Object) -> None:
+    if not is_hole(hole):
+        raise UserError("That object is not a Black Hole")
+    check_version(hole)
+    if not hole.is_editable:
+        raise UserError(f"'{hole.name}' is linked: change it in its own file, or make it local")
+
+
+def _build_as_before(scenes: list[Scene], failure: BaseException) -> None:
+    """A build that failed late has attached some of its nodes. Its own error is the one to tell."""
+    for scene in scenes:
+        try:
+            build_scene(scene)
+        except Exception as error:
+            if repr(error) != repr(failure):
+                failure.add_note(f"'{scene.name}' could not be built as it was either: {error!r}")
+
+
+def _write(hole: Object, settings: Mapping[str, Any]) -> None:
+    write_settings(hole, settings)
+    if presets.RAMP in settings:
+        set_ramp(hole, stops_from_rec709(settings[presets.RAMP]))
+
+
+def _has_no_sky(scene: Scene) -> bool:
+    return all(map(is_flat, wrapping.own_surfaces(scene.world)))
+
+
+def _mass_to_fit(scene: Scene, location: Sequence[float], reach: float) -> float:
+    camera = scene.camera
+    if camera is None or camera.type != "CAMERA":
+        return parameters.KEYABLE["mass"].default
+    scene.view_layers[0].update()
+    distance = (camera.matrix_world.translation - Vector(location)).length
+    half_view = camera.data.angle / 2 if camera.data.type == "PERSP" else math.radians(30)
+    mass = distance * math.sin(min(half_view, 0.7)) * _FRAME_FILLED / max(reach, 12.0)
+    return float(f"{mass:.2g}") if mass > 1e-8 else parameters.KEYABLE["mass"].default

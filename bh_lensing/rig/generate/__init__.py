@@ -1,0 +1,1 @@
+"""Generates what draws the holes: the World, the shells, the lights and the compositor."""

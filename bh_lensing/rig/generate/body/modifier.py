@@ -1,0 +1,132 @@
+"""The hole's own geometry: its horizon and disk, the disk's lights, and the lens's shells."""
+
+from bpy.types import NodesModifier, NodeTree, Object
+
+from ....expr import Scalar
+from ....expr.blender import node
+from ....expr.functions import maximum, mix
+from ....expr.structure import Function
+from ....optics.appearance import Haze
+from ....optics.hole import Hole
+from ....optics.media.gas import disk_radii
+from ....optics.media.jets import EDGE
+from ...blender.blocks import new_tree, role_of
+from ...blender.groups import library, write_group
+from ...blender.shapes import (
+    IN_VIEWPORT,
+    POSITION,
+    Geometry,
+    annulus,
+    joined,
+    moved,
+    only_if,
+    painted,
+    revolved,
+    sphere,
+)
+from ..gas import sources
+from ..geodesic_cache import mapped_hole
+from ..hosts import bearer_of
+from ..plan import Plan, with_own_style
+from . import materials
+from .lamps import gives_light, lamps, lamps_in
+from .shells import shells
+
+_ROLE = "body"
+_TREE = "GeometryNodeTree"
+_MODIFIER = "Black Hole"
+_SHAPING = (
+    "mass",
+    "disk_lighting",
+    "spin",
+    "disk_inner",
+    "disk_outer",
+    "disk_thickness",
+    "disk_speed",
+    "disk_time",
+    "jet_length",
+    "jet_width",
+)
+
+
+def body_tree(plan: Plan, hole: Object) -> NodeTree:
+    live = with_own_style(hole, 0, _TREE, _SHAPING)
+    inner, outer = disk_radii(live.settings, live.orbits)
+    parts = [painted(sphere(live.horizon, 4), materials.horizon(plan, hole), True)]
+    if live.style.disk != "NONE":
+        ring = only_if((outer > 0) * IN_VIEWPORT, _ring(live, inner, outer))
+        parts.append(painted(ring, materials.marker(plan), smooth=True))
+    if hole.bh_lensing.lensing:
+        geometry = only_if(IN_VIEWPORT, joined(*parts))
+    else:
+        geometry = joined(*parts, *_unlensed_gas(plan, hole, live, inner, outer))
+    geometry = moved(geometry, POSITION * live.settings.mass)
+    if gives_light(plan, hole):
+        lit = lamps(plan, hole, live, maximum(outer, 1) * live.settings.mass)
+        glows = maximum(outer > 0, live.style.jets) * (live.settings.disk_lighting > 0)
+        geometry = joined(geometry, only_if(glows, lit))
+    if hole == bearer_of(plan):
+        geometry = joined(geometry, shells(plan, hole, live))
+    function = Function("Body", (), (("Geometry", geometry),))
+    # Without the map, it has too few nodes to pay for the formulas' groups.
+    groups = library({}, _TREE, has_formulas=hole == mapped_hole(plan))
+    tree = write_group(new_tree("Body", _TREE, _ROLE), function, groups)
+    tree.is_modifier = True
+    return tree
+
+
+def modifier_of(hole: Object) -> NodesModifier | None:
+    for modifier in hole.modifiers:
+        if isinstance(modifier, NodesModifier) and (
+            modifier.name == _MODIFIER or role_of(modifier.node_group) == _ROLE
+        ):
+            return modifier
+    return None
+
+
+def attach(plan: Plan, hole: Object, tree: NodeTree) -> None:
+    modifier = modifier_of(hole) or hole.modifiers.new(_MODIFIER, "NODES")
+    modifier.node_group, modifier.show_render, modifier.show_viewport = tree, True, True
+    # The catcher stops those shadow rays whose light a portal brings instead.
+    hole.visible_shadow = plan.scenery.is_glossy and hole == bearer_of(plan)
+    hole.visible_raycast = False
+    lights_gloss = plan.scenery.has_shade or not plan.scenery.is_glossy
+    for lamp in lamps_in(tree):
+        lamp.visible_glossy = lamp.visible_transmission = lights_gloss
+
+
+def objects_in(tree: NodeTree) -> list[Object]:
+    """Those that a body reads, such as the ones that it makes room for."""
+    read = (one.inputs[0].default_value for one in tree.nodes if one.type == "OBJECT_INFO")
+    return list(filter(None, read))
+
+
+def _ring(live: Hole, inner: Scalar, outer: Scalar) -> Geometry:
+    thickness = maximum(live.settings.disk_thickness * (live.style.disk == "VOLUME"), 1e-3)
+
+    def outline(x: Scalar, y: Scalar) -> tuple[Scalar, Scalar]:
+        radius = mix(inner, outer, (x + 1) / 2)
+        return radius, y * thickness * radius
+
+    return revolved(outline, 64, 12)
+
+
+def _unlensed_gas(
+    plan: Plan, hole: Object, live: Hole, inner: Scalar, outer: Scalar
+) -> list[Geometry]:
+    style, settings, parts = live.style, live.settings, []
+    if style.disk != "NONE":
+        plane = painted(annulus(inner * 0.99, outer * 1.01, 64), materials.sheet(plan, hole))
+        parts.append(only_if(outer > 0, plane))
+    if sources.has_own_gas(hole):
+        own = sources.reach_of(hole, live)
+        reach = maximum(maximum(outer, own), settings.jet_length * style.jets)
+        parts.append(painted(sphere(reach * 1.1, 2), materials.volume(plan, hole)))
+    elif style.has_volume:
+        reach = outer * (style.disk == "VOLUME")
+        jet = settings.jet_length * style.jets
+        size = {"Radius": maximum(reach, jet * EDGE * settings.jet_width) * 1.01}
+        size["Depth"] = 2 * maximum(reach * Haze.TOP * settings.disk_thickness, jet)
+        bounds = node("GeometryNodeMeshCylinder", size).opaque()
+        parts.append(painted(bounds, materials.volume(plan, hole)))
+    return parts

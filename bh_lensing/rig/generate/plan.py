@@ -1,0 +1,184 @@
+"""What a scene's switches ask for, and the expressions that all its shaders share."""
+
+import zlib
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from functools import cached_property, reduce
+from typing import Any
+
+import numpy as np
+from bpy.types import NodeTree, Object, Scene
+
+from ...errors import UserError
+from ...expr import Scalar, constant
+from ...expr.functions import maximum
+from ...expr.nodes import Library
+from ...optics.colour import Palette
+from ...optics.hole import QUALITIES, Hole, Style, shared_spacetime
+from ...parameters import KEYABLE, SWITCHES
+from ...solver.colour import REC709
+from ..analysis.scene_features import Scenery, survey
+from ..blender.groups import library
+from ..blender.live import live_group
+from ..blender.working_space import from_rec709
+from ..live.cameras import View, live_view
+from ..live.inputs import live_hole
+from ..live.objects import has_objects
+from ..live.passes import Passes, live_aovs, live_passes
+from ..live.simplify import is_shrunk, longest_side
+from ..live.visibility import ray_visibility
+from ..model.holes import MOST_HOLES, holes_in, is_local, switches_of
+from ..model.ramp import own_ramp
+from ..model.spacetimes import chosen_spacetime, has_known_model, may_spin
+from . import osl
+from .gas import sources
+from .tables import table_images
+
+
+def style_of(hole: Object, index: int = 0) -> Style:
+    """Its ramp and image are named as `Plan.library` names them."""
+    switches, spacetime = hole.bh_lensing, chosen_spacetime(hole)
+    has_gas = spacetime.has_paths or not switches.lensing
+    return Style(
+        spacetime=spacetime,
+        disk=switches.disk if has_gas else "NONE",
+        jets=switches.jets and has_gas,
+        observer=switches.observer,
+        quality=QUALITIES[switches.quality],
+        ramp=f"ramp {index}" if switches.disk_colour == "RAMP" else None,
+        image=f"image {index}" if switches.disk_image else None,
+        palette=Palette(switches.radiometry, from_rec709()),
+    )
+
+
+def with_own_style(
+    hole: Object,
+    index: int = 0,
+    tree_type: str = "ShaderNodeTree",
+    names: Collection[str] = KEYABLE,
+) -> Hole:
+    """`inputs.live_hole`, as the hole's switches have it."""
+    heeded = [name for name in names if name != "spin" or may_spin(hole)]
+    return live_hole(hole, style_of(hole, index), tree_type, heeded)
+
+
+def _with_own_gas(hole: Object, index: int) -> Hole:
+    live = with_own_style(hole, index)
+    if hole.bh_lensing.lensing and not live.spacetime.has_paths:
+        return live
+    return replace(live, own=sources.live_sources(hole, index, live.frame))
+
+
+def lenses_objects(hole: Object) -> bool:
+    switches = hole.bh_lensing
+    return switches.lensing and switches.lens_objects and chosen_spacetime(hole).has_paths
+
+
+def scenery_of(scene: Scene) -> Scenery:
+    """None counts if a hole is linked, since its shells and lamps cannot be fitted to it."""
+    holes = holes_in(scene)
+    if not all(map(is_local, holes)):
+        return Scenery()
+    return survey(scene, any(map(lenses_objects, holes)))
+
+
+def signature(scene: Scene) -> str:
+    """Changes with whatever the nodes depend on. What is as 1.0 had it is left out."""
+    parts = [(_telling_switches(one), bool(one.bh_lensing.disk_image)) for one in holes_in(scene)]
+    space = [] if from_rec709() == REC709 else [np.round(from_rec709(), 3).tolist()]
+    own = [(i, gas) for i, one in enumerate(holes_in(scene)) for gas in sources.signature(one)]
+    return f"{zlib.crc32(repr([*parts, osl.signature(scene), *space, *own]).encode()):08x}"
+
+
+def _telling_switches(hole: Object) -> dict[str, Any]:
+    """With the newer numbers that it has, since older nodes do not read them."""
+    held = switches_of(hole).items()
+    newer = (name for name, one in KEYABLE.items() if one.formerly is not None and name in hole)
+    told = {name: value for name, value in held if value != SWITCHES[name].formerly}
+    return told | dict.fromkeys(newer)
+
+
+@dataclass
+class Plan:
+    """Its properties make data-blocks, so it is used inside `blocks.building`."""
+
+    scene: Scene
+
+    def __post_init__(self) -> None:
+        self.objects = holes_in(self.scene)
+        if len(self.objects) > MOST_HOLES:
+            raise UserError(f"A scene holds at most {MOST_HOLES} black holes: delete one")
+        for hole in self.objects:
+            if not has_known_model(hole):
+                raise UserError(f"'{hole.name}' has a light model that no script has registered")
+        self.lead = self.objects[0]
+        self.lenses = [hole for hole in self.objects if hole.bh_lensing.lensing]
+        self.carrier = next(filter(lenses_objects, self.objects), None)
+        self.scripted = osl.is_built(self.scene)
+        self.scenery = scenery_of(self.scene)
+        self.own_sky: NodeTree | None = None  # the copy of Cycles' sky, once the World has one
+
+    @cached_property
+    def live(self) -> dict[Object | None, Hole]:
+        return {one: _with_own_gas(one, index) for index, one in enumerate(self.objects)}
+
+    @cached_property
+    def view(self) -> View:
+        return live_view()
+
+    @cached_property
+    def passes(self) -> Passes:
+        return live_passes()
+
+    @cached_property
+    def aovs(self) -> tuple[Scalar, ...]:
+        return live_aovs()
+
+    @cached_property
+    def visibilities(self) -> list[tuple[Scalar, ...]]:
+        return [ray_visibility(self.scene, hole) for hole in self.objects]
+
+    @cached_property
+    def has_objects(self) -> Scalar:
+        """A bare scene may get some where the add-on is not there to see it."""
+        return has_objects(len(self.objects)) if self.scenery.is_bare else constant(1)
+
+    @cached_property
+    def _needs_formulae(self) -> Scalar:
+        holes = [self.live[one] for one in self.lenses]
+        spin = reduce(maximum, (abs(hole.settings.spin) for hole in holes))
+        shrunk = is_shrunk(longest_side(shared_spacetime(holes)))
+        return live_group("Has Spin", maximum(spin > 0, shrunk))
+
+    @cached_property
+    def osl_runs(self) -> Scalar:
+        return osl.can_run()
+
+    @cached_property
+    def library(self) -> Library:
+        named: dict[str, Any] = table_images(
+            shared_spacetime([self.live[one] for one in self.lenses or self.objects])
+        )
+        for index, hole in enumerate(self.objects):
+            named[f"image {index}"] = hole.bh_lensing.disk_image
+            named |= sources.named_groups(hole, index)
+            if hole.bh_lensing.disk_colour == "RAMP":
+                named[f"ramp {index}"] = own_ramp(hole)
+        baked = osl.baked(self.objects) if self.scripted else {}
+        return library(named, baked=baked)
+
+    def variants(self) -> list[tuple[Scalar, list[Hole]]]:
+        """The lensing holes, in each form that may be needed, with the condition for it.
+
+        A spin can be keyed, so both Schwarzschild's tables and Kerr's formulae are built. The
+        condition is the same for a whole frame, so Blender compiles only one of them. The
+        formulae also stand in while Simplify spoils the tables.
+        """
+        holes = [self.live[one] for one in self.lenses]
+        if not holes:
+            return [(constant(1), holes)]
+        usual = shared_spacetime(holes)
+        variants = [(constant(1), usual)]
+        if (spinning := usual.with_spin()) and spinning != usual:
+            variants.append((self._needs_formulae, spinning))
+        return [(when, [hole.restyled(spacetime=one) for hole in holes]) for when, one in variants]

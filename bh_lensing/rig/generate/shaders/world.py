@@ -1,0 +1,96 @@
+"""The World's shader, which draws the hole for every ray that no shell of ours has taken."""
+
+from dataclasses import replace
+
+from bpy.types import NodeSocket, NodeTree
+
+from ....expr import Kind, Light, Scalar, Vector, constant, variable
+from ....expr.blender import both, choose_per_frame, choose_shader, emission, node, unrolls_loops
+from ....expr.functions import dot, maximum, mix
+from ....expr.structure import Function
+from ....optics.hole import Hole
+from ....optics.integrators.exits import paint_gain
+from ....optics.integrators.picture import Shot, world_picture
+from ....optics.integrators.ray import Ray
+from ...blender.blocks import new_tree
+from ...blender.groups import write_group
+from ...live.cameras import camera_position, from_camera
+from ...model.holes import is_local
+from ..hosts import bearer_of, held_out
+from ..plan import Plan
+from ..world.sky_copy import copy_sky
+from ..world.wrapping import WRAPPER
+from .aovs import aov_outputs
+from .drawing import drawn, sky_reader
+from .exits import paints_the_sky
+from .rays import FROM_CAMERA, PAST_A_PORTAL, PAST_A_SHELL, WINDOW, from_afar, jitter, sees_a_hole
+
+_BLACK = (0.0, 0.0, 0.0)
+
+
+def world_group(plan: Plan, surface: NodeSocket, is_for_cycles: bool = True) -> NodeTree:
+    """The group that stands between the input `surface`, the user's own sky, and the output."""
+    own = variable("World", Kind.LIGHT)
+    copy = None if plan.lead.bh_lensing.sky == "STARS" else copy_sky(surface)
+    if is_for_cycles:
+        plan.own_sky = copy
+    own_sky, plain = sky_reader(copy), own if copy else emission(_BLACK)
+
+    view = node("ShaderNodeTexCoord").vector("Generated")
+    origin, eye = _origin(plan, view)
+    ray = Ray(origin, view, jitter(plan, view), pixel=plan.view.filter_angle, eye=eye)
+    unbent = _is_unbent(plan)
+    seen = sees_a_hole(plan) * unbent
+    lensed = drawn(plan, seen, lambda shot: world_picture(shot, ray, own_sky), plain)
+    lensed = _with_paint(plan, lensed)
+    if plan.scenery.has_holdout and (bearer := bearer_of(plan)):
+        bare = drawn(plan, seen, lambda shot: world_picture(_no_gas(shot), ray, own_sky), plain)
+        behind_matte = choose_shader(FROM_CAMERA * PAST_A_SHELL, bare, lensed)
+        lensed = choose_per_frame(held_out(plan, bearer), behind_matte, lensed)
+    if own_sky:
+        share = plan.live[plan.lead].settings.sky_foreground
+        air = choose_shader(seen, emission(own_sky(view) * share), emission(_BLACK))
+        lensed = choose_per_frame(share > 0, both(lensed, air), lensed)
+    present = sum((hole.frame.present for hole in plan.live.values()), constant(0)) > 0
+    function = Function(
+        "Black Hole", (own,), (("Surface", choose_per_frame(present, lensed, own)),)
+    )
+    tree = new_tree("World", role=WRAPPER)
+    return write_group(tree, function, plan.library, *aov_outputs(plan, ray, unbent))
+
+
+def _no_gas(shot: Shot) -> Shot:
+    bare = (replace(one.restyled(disk="NONE", jets=False), own=Hole.own) for one in shot.holes)
+    return replace(shot, holes=tuple(bare))
+
+
+def _is_unbent(plan: Plan) -> Scalar:
+    """A portal has bent its ray already. What the catcher lets by is to stay straight."""
+    if bearer_of(plan) is None:
+        return constant(1)
+    if plan.scenery.is_glossy:
+        return 1 - maximum(PAST_A_PORTAL, PAST_A_SHELL * (1 - FROM_CAMERA))
+    return 1 - PAST_A_PORTAL
+
+
+def _with_paint(plan: Plan, usual: Light) -> Light:
+    bearer = bearer_of(plan)
+    if bearer is None or not is_local(bearer):
+        return usual
+    white = emission(1 / paint_gain(plan.passes.of_data))
+    canvas = choose_shader(FROM_CAMERA * PAST_A_PORTAL, white, usual)
+    return choose_per_frame(paints_the_sky(plan), canvas, usual)
+
+
+def _origin(plan: Plan, view: Vector) -> tuple[Vector, Vector]:
+    """A World is told no ray's start, so all start at the camera: `Ray.origin` and `Ray.eye`."""
+    # EEVEE draws what its reflections show with a camera of its own, at the scene's origin.
+    in_eevee = mix(plan.view.camera, camera_position(), FROM_CAMERA)
+    eye = choose_per_frame(unrolls_loops(), camera_position(), in_eevee)
+    on_film = from_camera((WINDOW - (0.5, 0.5, 0)) * plan.view.flat_size + plan.view.flat_shift)
+    # A viewport may be in perspective while the scene's camera is not.
+    along_axis = abs(dot(view, from_camera(constant((0, 0, 1)), "VECTOR"))) > 1 - 1e-6
+    is_parallel = FROM_CAMERA * maximum(along_axis, plan.view.has_aperture)
+    afar = mix(eye, from_afar(plan, on_film, view), is_parallel)
+    is_flat = plan.view.is_flat
+    return choose_per_frame(is_flat, afar, eye), choose_per_frame(is_flat, on_film, eye)

@@ -1,1 +1,0 @@
-"""The Black Hole object: its settings, and the build that follows from them."""

@@ -1,0 +1,146 @@
+"""A hole's live values, as expressions.
+
+They come through drivers, which hold no claim on what they read. So a hole can be deleted like any
+object: its mass then reads 0, which the optics takes for no hole.
+"""
+
+from collections.abc import Collection
+from typing import cast
+
+import bpy
+from bpy.types import ID, NodeTree, Object
+from bpy.utils import escape_identifier
+
+from ...expr import Scalar, Vector, constant
+from ...expr.blender import node
+from ...expr.functions import cross, dot, maximum, vector
+from ...optics.hole import Hole, Settings, Style, frame_of
+from ...parameters import KEYABLE
+from ..blender.blocks import groups_in, role_of
+from ..blender.drivers import VIEW_LAYER, Source, blocks_read_by, context_targets
+from ..blender.live import driven_group, formula, live_group, reading
+from ..model.holes import instancers_of, scenes_of
+
+_VALUES, _INSTANCE = "values", "instance"
+_COLUMNS = ("X Axis", "Y Axis", "Z Axis", "Centre")
+
+
+def live_hole(
+    hole: Object, style: Style, tree_type: str = "ShaderNodeTree", names: Collection[str] = KEYABLE
+) -> Hole:
+    """Parameters that are not in `names` take their defaults."""
+    usual = {name: constant(one.default) for name, one in KEYABLE.items()}
+    settings = Settings(**usual | {name: keyed(hole, name) for name in names})
+    columns = tuple(vector(*map(reading, column)) for column in _matrix(hole).values())
+    instancers = _instancers(hole)
+    hidden = reading(Source(hole, "hide_render")) if instancers else _is_hidden(hole, tree_type)
+    for instancer in reversed(instancers):
+        columns, is_hidden = _as_instanced(columns, instancer, tree_type)
+        hidden = maximum(hidden, is_hidden)
+    placing = columns, reading(_stored(hole, "mass")), hidden
+    if tree_type == "ShaderNodeTree":  # where many trees share it, as one bundle
+        return live_group("Keyed Values", Hole(frame_of(*placing), settings, style), role=_VALUES)
+    placing, settings = live_group("Keyed Values", (placing, settings), tree_type, _VALUES)
+    return Hole(frame_of(*placing), settings, style)
+
+
+def keyed(hole: Object, name: str) -> Scalar:
+    """Within its limits. To compare a NaN by size would stop the driver for good."""
+    value, (low, high) = _stored(hole, name), KEYABLE[name].limits
+    return formula(f"clamp(value, {low!r}, {high!r}) if value == value else {low!r}", value=value)
+
+
+def _stored(hole: Object, name: str) -> Source:
+    return Source(hole, f'["{name}"]', KEYABLE[name].if_absent)
+
+
+def to_object(hole: Object, point: Vector) -> Vector:
+    """Geometry Nodes: a point of the scene in the hole's own mesh, wherever that is instanced."""
+    for instancer in _instancers(hole):
+        # An Object Info node would also ask for its geometry, which holds the hole's: a cycle.
+        live = driven_group("Instance", _matrix(instancer) | _offset(instancer), "GeometryNodeTree")
+        x, y, z, centre = (live[title] for title in _COLUMNS)
+        parts = (dot(cross(*pair), point - centre) for pair in ((y, z), (z, x), (x, y)))
+        point = vector(*parts) / dot(cross(x, y), z) + live["Offset"]
+    own = node("GeometryNodeObjectInfo", {0: node("GeometryNodeSelfObject").opaque()})
+    inverse = node("FunctionNodeInvertMatrix", {0: own.opaque("Transform")}).opaque()
+    return node("FunctionNodeTransformPoint", {0: point, 1: inverse}).vector()
+
+
+def _instancers(hole: Object) -> tuple[Object, ...]:
+    return next((instancers_of(scene, hole) for scene in scenes_of(hole)), ())
+
+
+def live_transform(thing: Object, hole: Object, tree_type: str) -> tuple[Vector, ...]:
+    """The columns of an object's matrix. One that is instanced with the hole moves with it."""
+    columns, member = tuple(driven_group("Transform", _matrix(thing), tree_type).values()), thing
+    for instancer in reversed(_instancers(hole)):
+        if member in instancer.instance_collection.all_objects.values():
+            (columns, _), member = _as_instanced(columns, instancer, tree_type), instancer
+    return columns
+
+
+def _matrix(thing: Object) -> dict[str, list[Source]]:
+    return {
+        title: [Source(thing, f"matrix_world[{column}][{row}]") for row in range(3)]
+        for column, title in enumerate(_COLUMNS)
+    }
+
+
+def _is_hidden(thing: Object, tree_type: str) -> Scalar:
+    """A layer lacks what it excludes or its collections hide. A stale name is in neither list."""
+    hidden = Source(thing, "hide_render")
+    if tree_type == "CompositorNodeTree":  # whose drivers find no object in the layer
+        return reading(hidden)
+    in_scene, in_layer = (Source(where, _by_name(thing), -1) for where in (None, VIEW_LAYER))
+    is_left_out = "hidden != 0 or (in_scene >= 0 and in_layer < 0)"
+    return formula(is_left_out, hidden=hidden, in_scene=in_scene, in_layer=in_layer)
+
+
+def _offset(instancer: Object) -> dict[str, list[Source]]:
+    kit = instancer.instance_collection
+    return {"Offset": [Source(kit, f"instance_offset[{axis}]") for axis in range(3)]}
+
+
+def _as_instanced(
+    columns: tuple[Vector, ...], instancer: Object, tree_type: str
+) -> tuple[tuple[Vector, ...], Scalar]:
+    sources = dict[str, list[Source] | Scalar](_matrix(instancer) | _offset(instancer))
+    sources["Hidden"] = _is_hidden(instancer, tree_type)
+    live = driven_group("Instance", sources, tree_type, _INSTANCE)
+    x, y, z, centre = (live[title] for title in _COLUMNS)
+    *axes, own = (
+        x * one.x + y * one.y + z * one.z for one in (*columns[:3], columns[3] - live["Offset"])
+    )
+    return (*axes, own + centre), live["Hidden"]
+
+
+def follow_names() -> None:
+    """Points the drivers that find a hole by name at the name that it has now."""
+    for tree in bpy.data.node_groups:
+        if role_of(tree) in (_VALUES, _INSTANCE) and tree.is_editable:
+            hole = next(blocks_read_by(tree), None)
+            if hole is None:
+                continue
+            for target in context_targets(tree):
+                if target.data_path.startswith("objects[") and target.data_path != _by_name(hole):
+                    target.data_path = _by_name(hole)
+
+
+def _by_name(hole: ID) -> str:
+    return f'objects["{escape_identifier(hole.name)}"].pass_index'
+
+
+def holes_read_by(tree: NodeTree) -> set[Object | None]:
+    """With None if one has been deleted."""
+    return _read_by(_VALUES, tree)
+
+
+def instancers_read_by(*trees: NodeTree) -> set[Object | None]:
+    is_any = any(role_of(tree) == _INSTANCE for tree in bpy.data.node_groups)
+    return _read_by(_INSTANCE, *trees) if is_any else set()
+
+
+def _read_by(role: str, *trees: NodeTree) -> set[Object | None]:
+    groups = [one for one in groups_in(*trees) if role_of(one) == role]
+    return {cast(Object | None, next(blocks_read_by(one), None)) for one in groups}

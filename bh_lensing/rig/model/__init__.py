@@ -1,0 +1,1 @@
+"""The Black Hole object, and what it stores."""

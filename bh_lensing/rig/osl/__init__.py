@@ -1,1 +1,0 @@
-"""The OSL back end's place in a scene, and its source as a file."""

@@ -1,0 +1,1 @@
+"""Keeps the nodes in step with the switches and the scene."""
