@@ -96,3 +96,33 @@ def test_a_stepped_model_keeps_its_name_and_may_spin():
     stepped = spacetime_of({"model": "SCHWARZSCHILD", "integrator": "RK4"})
     assert stepped.label == "Schwarzschild" and stepped.with_spin() == Kerr()
     assert spacetime_of({"model": "NEWTONIAN", "integrator": "RK4"}).with_spin() is None
+
+
+def test_a_ray_that_plunges_does_not_cut_short_the_steps_of_others():
+    law, u = light_model({"model": "NEWTONIAN"}), np.array(0.45)
+    alpha = np.linspace(0.01, 3, 60)
+    escapes = alpha > law.critical_angle(u) + 0.05
+    sweeps = Stepped(law, "DORMAND_PRINCE", 1.0).sweep(u, alpha)
+    alone = Stepped(law, "DORMAND_PRINCE", 1.0).sweep(u, alpha[escapes])
+    assert sweeps[escapes] == pytest.approx(alone, abs=1e-4)
+    assert sweeps[escapes] == pytest.approx(law.sweep(u, alpha[escapes]), abs=0.02)
+
+
+def test_a_step_that_scipy_cannot_finish_is_refused():
+    start = np.ones(1), np.full(1, 5.0), np.ones(1)  # u' = 5 / (1 - 5 angle)
+    with pytest.raises(UserError, match="lower step_size"):
+        INTEGRATORS["DORMAND_PRINCE"].step(lambda _, slope: slope**2, *start)
+
+
+def test_the_integrators_error_is_not_extrapolated(monkeypatch):
+    from scipy.interpolate import RectBivariateSpline
+
+    def within_its_knots(spline, *place, ev=RectBivariateSpline.ev):
+        for values, knots in zip(place, spline.get_knots(), strict=True):
+            assert knots[0] <= values.min() and values.max() <= knots[-1]
+        return ev(spline, *place)
+
+    monkeypatch.setattr(RectBivariateSpline, "ev", within_its_knots)
+    model, u = Stepped(Schwarzschild(), "RK4", 0.05), np.array([0.05, 0.05, 1e-12])
+    opening = model.critical_opening(u) * np.array([1 + 1e-6, 1e14, 2])
+    assert np.isfinite(model.sweep_at_opening(u, opening)).all()

@@ -3,7 +3,6 @@
 import importlib
 import pkgutil
 from collections.abc import Mapping
-from typing import Any
 
 from ...errors import UserError
 from .base import REGISTRY, LightModel
@@ -27,12 +26,12 @@ def integrator_choices() -> dict[str, tuple[str, str]]:
     return {EXACT: ("Exact", "The closed form"), **stepping}
 
 
-def light_model(switches: Mapping[str, Any]) -> LightModel:
+def light_model(switches: Mapping[str, object]) -> LightModel:
     """The model that a hole's switches choose. Equal choices give equal, hashable models.
 
     A switch that is left out takes its default.
     """
-    name = switches.get("model", Schwarzschild.identifier)
+    name = str(switches.get("model", Schwarzschild.identifier))
     if name not in REGISTRY:
         raise UserError(f"model is one of {', '.join(REGISTRY)}, not '{name}'")
     return REGISTRY[name].from_switches(switches)

@@ -7,7 +7,7 @@ follows one of these orbits: forwards if it starts inwards, and else backwards, 
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from typing import Any, ClassVar
+from typing import ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -38,8 +38,12 @@ class LightModel(ABC):
             REGISTRY[cls.identifier] = cls
 
     @classmethod
-    def from_switches(cls, switches: Mapping[str, Any]) -> "LightModel":
-        return cls(**{name: switches[name] for name in cls.options if name in switches})
+    def from_switches(cls, switches: Mapping[str, object]) -> "LightModel":
+        return cls._with_options(switches)
+
+    @classmethod
+    def _with_options(cls, switches: Mapping[str, object], *fields: object) -> Self:
+        return cls(*fields, **{name: switches[name] for name in cls.options if name in switches})
 
     @property
     def offered(self) -> "LightModel":

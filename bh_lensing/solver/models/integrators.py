@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...errors import UserError
 from .base import Array
 
 type Force = Callable[[Array, Array], Array]
@@ -57,7 +58,8 @@ def _dormand_prince(force: Force, u: Array, slope: Array, size: Array) -> tuple[
         rate, 0, np.concatenate([u, slope]), 1, first_step=1, rtol=_TOLERANCE, atol=_TOLERANCE
     )
     while solver.status == "running":
-        solver.step()
+        if failure := solver.step():
+            raise UserError(f"Dormand-Prince cannot finish a step, so lower step_size: {failure}")
     return solver.y[:count], solver.y[count:]
 
 

@@ -13,7 +13,7 @@ from .integrators import Force, Step
 _BISECTIONS = 52
 
 
-class Rays(NamedTuple):
+class RayStates(NamedTuple):
     u: Array
     slope: Array
     size: Array  # the angle that one step sweeps
@@ -25,11 +25,11 @@ class Marcher:
     force: Force
     limit: int
 
-    def escapes(self, rays: Rays, ceiling: float) -> NDArray[np.bool_]:
+    def escapes(self, rays: RayStates, ceiling: float) -> NDArray[np.bool_]:
         """Whether u falls below zero before it reaches the ceiling or the steps run out."""
         return self._last_step(rays, ceiling, False)[1][2] < 0
 
-    def angle(self, rays: Rays, ceiling: Array | float, to_periapsis: bool = False) -> Array:
+    def angle(self, rays: RayStates, ceiling: Array | float, to_periapsis: bool = False) -> Array:
         """The angle swept until a ray escapes, reaches the ceiling or has no steps left."""
         steps, ends = self._last_step(rays, ceiling, to_periapsis)
         c0, c1, c2, c3 = _cubic(ends, rays.size)
@@ -40,7 +40,7 @@ class Marcher:
             share = np.where(_ended(u, slope, ceiling, to_periapsis), share, t)
         return (steps + share) * rays.size
 
-    def inverse_radius(self, rays: Rays, angle: Array) -> Array:
+    def inverse_radius(self, rays: RayStates, angle: Array) -> Array:
         """u at angles that lie before each ray's end. `angle` may have more axes than the rays."""
         shape = np.broadcast_shapes(*(np.shape(part) for part in rays))
         u, slope, size = (np.broadcast_to(part, shape).ravel() for part in rays)
@@ -59,7 +59,7 @@ class Marcher:
         return c0 + t * (c1 + t * (c2 + t * c3))
 
     def _last_step(
-        self, rays: Rays, ceiling: Array | float, to_periapsis: bool
+        self, rays: RayStates, ceiling: Array | float, to_periapsis: bool
     ) -> tuple[Array, Array]:
         """The steps before each ray's last, and its u and slope before and after that one."""
         parts = np.broadcast_arrays(*rays, ceiling)

@@ -5,14 +5,14 @@ from abc import abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 
 from ...errors import UserError
 from .base import FAR, JUST_OUTSIDE, Array, LightModel, hovering_view
 from .integrators import EXACT, INTEGRATORS
-from .march import Marcher, Rays
+from .march import Marcher, RayStates
 
 _LEAST_REACH = 3.5  # a little more than the pi that a straight ray sweeps
 
@@ -32,10 +32,10 @@ class OrbitEquation(LightModel):
         """u' of a ray as it leaves the camera."""
 
     @classmethod
-    def from_switches(cls, switches: Mapping[str, Any]) -> LightModel:
+    def from_switches(cls, switches: Mapping[str, object]) -> LightModel:
         if switches.get("integrator", EXACT) == EXACT:
             return cls()
-        return Stepped(cls(), **{name: switches[name] for name in cls.options if name in switches})
+        return Stepped._with_options(switches, cls())
 
 
 @dataclass(frozen=True)
@@ -103,13 +103,17 @@ class Stepped(LightModel):
 
     @property
     def _marcher(self) -> Marcher:
-        return Marcher(INTEGRATORS[self.integrator].step, self.law.force, self.step_limit)
+        return Marcher(INTEGRATORS[self.integrator].step, self._force, self.step_limit)
 
-    def _from_infinity(self, b: Array) -> Rays:
-        return Rays(np.zeros_like(b), 1 / b, self._size(b))
+    def _force(self, u: Array, slope: Array) -> Array:
+        """The law's, faded out where a ray is long lost, or u could run to infinity in one step."""
+        return self.law.force(u, slope) * np.clip(4 - 2 * u / self.law.capture, 0, 1)
 
-    def _from_camera(self, u: Array, alpha: Array) -> Rays:
-        return Rays(u, self.law.slope(u, alpha), self._size(self.law.impact(u, alpha)))
+    def _from_infinity(self, b: Array) -> RayStates:
+        return RayStates(np.zeros_like(b), 1 / b, self._size(b))
+
+    def _from_camera(self, u: Array, alpha: Array) -> RayStates:
+        return RayStates(u, self.law.slope(u, alpha), self._size(self.law.impact(u, alpha)))
 
     def _size(self, b: Array) -> Array:
         # An almost radial ray sweeps less than one whole step in all, so it takes shorter ones.
@@ -140,6 +144,7 @@ def _shadow_widening(model: Stepped) -> Callable[[Array], Array]:
 def _sweep_error(model: Stepped) -> Callable[[Array, Array], Array]:
     """The integrator's sweep less the law's, against u and the nearness to each one's shadow."""
     from scipy.interpolate import RectBivariateSpline
+    from scipy.special import logit
 
     # In log u and the log odds of the nearness, every feature is about one unit wide.
     u = np.concatenate([np.geomspace(FAR, 0.05, 45)[:-1], np.linspace(0.05, JUST_OUTSIDE, 20)])
@@ -148,11 +153,13 @@ def _sweep_error(model: Stepped) -> Callable[[Array, Array], Array]:
     rows = u[:, None]
     alpha = _widened(model.critical_angle(rows), -np.log(nearness))
     error = model.sweep(rows, alpha) - _exact_sweep(model.law, rows, nearness)
-    spline = RectBivariateSpline(np.log(u), odds, error)
+    log_u = np.log(u)
+    spline = RectBivariateSpline(log_u, odds, error)
 
     def read(u: Array, nearness: Array) -> Array:
-        # The spline holds its last value beyond its ends.
-        return spline.ev(np.log(u), np.log(nearness / (1 - nearness)))
+        # SciPy may extrapolate, and the error levels off.
+        log_odds = np.clip(logit(np.clip(nearness, 0, 1)), odds[0], odds[-1])
+        return spline.ev(np.clip(np.log(u), log_u[0], log_u[-1]), log_odds)
 
     return read
 
