@@ -1,1 +1,1 @@
-"""The light that the gas casts on the scene: measured along true paths, and given by lamps."""
+"""The light that the gas casts on the scene: measured by light probes, and given by lamps."""

@@ -3,9 +3,8 @@
 from typing import Protocol
 
 from ...expr import Scalar, Vector, constant, group, repeat
-from ...expr.functions import dot, floor, length, maximum, mix, smoothstep, vector
+from ...expr.functions import floor, length, maximum, mix, smoothstep, vector
 from ...expr.structure import unfolded
-from ...solver.colour import LUMINANCE
 from ..integrators.backdrop import Veil
 from ..media.gas import Gas
 from ..media.glow import radiance
@@ -13,20 +12,19 @@ from ..sampled.glows import jet_passage
 from ..sampled.passage import passage
 from ..sampled.sightline import Sightline
 from ..sampled.windows import disk_windows, jet_windows
-from .stations import Gathered
 
 _HIDDEN = 0.003  # the transmittance behind which nothing counts
-_PROBES = 3  # in each of two passages
+_GUESSES = 3  # in each of two passages
 
 
-class Batch(Protocol):
-    """The rays of all stations."""
+class RayBatch(Protocol):
+    """The rays of all probes."""
 
     def keep[T](self, values: T, wanted: Scalar = ...) -> T:
         """Computes at most four numbers, once, for the rays that want them. Others get 0."""
 
     def summed(self, value: Vector) -> Vector:
-        """Over the rays of a station."""
+        """Over the rays of a probe."""
 
     def drop(self, unwanted: Scalar) -> None: ...
 
@@ -39,27 +37,27 @@ def promise(gas: Gas, sightline: Sightline) -> Vector:
         windows = disk_windows(gas, sightline)
 
         def add(index: Scalar, total: Scalar) -> Scalar:
-            nth = floor((index + 0.5) / _PROBES)
+            nth = floor((index + 0.5) / _GUESSES)
             window = windows.nth(nth)
-            angle = mix(window.start, window.finish, (index + 0.5) / _PROBES - nth)
+            angle = mix(window.start, window.finish, (index + 0.5) / _GUESSES - nth)
             radius = sightline.track.place(angle).radius
             there = window.met * smoothstep(0.6, 1, radius / gas.inner)
             glow = radiance(gas, sightline.photon, maximum(radius, gas.inner * 1.05), unfolded(1))
             return total + length(glow) * there
 
-        light, met = repeat(2 * _PROBES, light, add), windows.nth(0).met
+        light, met = repeat(2 * _GUESSES, light, add), windows.nth(0).met
     if gas.style.jets:
         window = jet_windows(gas, sightline).nth(0)
         jets = window.met * (window.finish > window.start)
     return vector(light, met, jets)
 
 
-def gather(gas: Gas, sightline: Sightline, batch: Batch) -> Gathered:
+def gather(gas: Gas, sightline: Sightline, batch: RayBatch) -> Vector:
     veil, jets, keep = Veil.clear(), [], batch.keep
     if gas.style.jets:
         cones = keep(jet_windows(gas, sightline))
         for window in map(cones.nth, range(2)):
-            light = dot(jet_passage(gas, sightline, window), LUMINANCE)
+            light = jet_passage(gas, sightline, window)
             jets.append((window.centre, keep(light, window.met)))
     if gas.style.disk != "NONE":
         windows = keep(disk_windows(gas, sightline))
@@ -69,4 +67,4 @@ def gather(gas: Gas, sightline: Sightline, batch: Batch) -> Gathered:
             light, opacity = keep((light, 1 - clear), window.met * (veil.transmittance > _HIDDEN))
             veil = veil.over(Veil(light, 1 - opacity))
             jets = [(at, one * mix(1, 1 - opacity, at > window.centre)) for at, one in jets]
-    return Gathered(veil.light, sum((light for _, light in jets), constant(0)))
+    return sum((light for _, light in jets), veil.light)

@@ -31,10 +31,6 @@ KNOWN_AS = "bh_lensing_known_as"  # the name that it got, which a copy lacks. On
 SIZE = "bh_lensing_size"  # a tree's nodes and links, counted as it was built
 CHECKSUM = "bh_lensing_checksum"  # of a table's pixels
 
-# On the group that holds the places of lit objects.
-CAST = "bh_lensing_cast"  # a checksum of the objects that they were chosen from
-CENTRES = "bh_lensing_centres"  # of the chosen ones, in their own frames, by rank of name
-
 # On the World's group.
 SWITCHES = "bh_lensing_switches"  # a checksum of those that it was built for
 SCENERY = "bh_lensing_scenery"  # a checksum of the scenery that it was built for

@@ -8,7 +8,7 @@ from ..blender import stored
 from ..blender.blocks import building, groups_in, is_edited
 from ..blender.groups import forget_groups
 from ..generate import osl, shaders
-from ..generate.body import lamps, modifier, visits
+from ..generate.body import lamps, modifier
 from ..generate.compositing import bloom, compositor
 from ..generate.compositing.footage.editing import refresh_footage
 from ..generate.gas import hiding, shader, volume
@@ -111,13 +111,6 @@ def follow_linking(scene: Scene) -> None:
     for hole in holes_in(scene):
         if (body := modifier.modifier_of(hole)) and body.node_group:
             lamps.follow_linking(hole, body.node_group)
-
-
-def follow_objects(scene: Scene) -> None:
-    """Has each hole's light measured at the objects that the scene now has."""
-    for hole in holes_in(scene):
-        if (body := modifier.modifier_of(hole)) and body.node_group:
-            visits.follow_objects(hole, body.node_group)
 
 
 def holes_changed(scene: Scene) -> bool:

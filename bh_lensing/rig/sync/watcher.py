@@ -85,7 +85,6 @@ def _follow_scenery() -> None:
     for scene in bpy.data.scenes:
         if scene.is_editable and not last_failure(scene) and build.scenery_changed(scene):
             _rebuild(scene)
-        build.follow_objects(scene)
 
 
 def _catch_up() -> float | None:

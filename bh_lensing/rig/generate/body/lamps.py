@@ -16,41 +16,39 @@ from ....expr import Scalar, Vector
 from ....expr.blender import Given, emission, node
 from ....expr.functions import maximum, vector
 from ....expr.nodes import TreeWriter
-from ....optics.hole import Hole
-from ....optics.lights import ball, faces, simple
-from ....optics.lights.stations import LEAST_BALL
+from ....optics.lights import ball, faces
+from ....optics.lights.probes import LEAST_BALL
 from ....optics.media.gas import gas_of
 from ...blender.blocks import claim, role_of
 from ...blender.drivers import Channel, Source, drive_by_formula
 from ...blender.shapes import Geometry
 from ...model.holes import instancers_of
 from ..plan import Plan
+from .light_probes import follow_ramp, probe_grid, probes_on_lamp, with_probes
 from .materials import glance_at
-from .survey import measured, surveyed
 
 _ROLE = "lamp"
 # EEVEE reads no nodes of a light, so a light's own settings are those of a typical disk. Cycles
 # picks among lights by them too: here it takes the ball three times in four.
 _COLOUR = (1.0, 0.6, 0.35)
-_FACE, _BALL, _SIMPLE = 0.03, 0.3, 0.15  # mean radiance, over Brightness
+_FACE, _BALL = 0.03, 0.3  # mean radiance, over Brightness
 _DIMMEST = 0.01  # the Brightness that is reckoned with, so that jets alone still give light
 
 
-def lamps(plan: Plan, hole: Object, live: Hole, outer: Scalar) -> Geometry:
+def lamps(plan: Plan, hole: Object, outer: Scalar) -> Geometry:
     """`outer` is the disk's radius in the object's units."""
-    is_simple = _is_simple(plan, hole)
     collection = claim(bpy.data.collections.new("Lamps"), _ROLE, "BH Lamps")
-    for lamp in (_simple if is_simple else _measured)(plan, hole):
+    for lamp in _for_cycles(plan, hole):
         collection.objects.link(lamp)
         _link_as(hole, lamp)
     instance = node("GeometryNodeCollectionInfo", {0: Given(collection)}).opaque()
     sized = node("GeometryNodeTransform", {0: instance, "Scale": vector(1, 1, 1) * outer}).opaque()
-    return sized if is_simple else surveyed(plan, hole, live, sized)
+    return with_probes(sized, probe_grid(hole))
 
 
 def gives_light(plan: Plan, hole: Object) -> bool:
     style = plan.live[hole].style
-    return style.disk != "NONE" or (style.jets and not _is_simple(plan, hole))
+    return style.disk != "NONE" or style.jets
 
 
 def lamps_in(body: NodeTree) -> list[Object]:
@@ -63,11 +61,7 @@ def follow_linking(hole: Object, body: NodeTree) -> None:
     for lamp in lamps_in(body):
         if lamp.is_editable:
             _link_as(hole, lamp)
-
-
-def _is_simple(plan: Plan, hole: Object) -> bool:
-    """The survey is a third of a saved file, so it waits for something to light."""
-    return hole.bh_lensing.lamps == "SIMPLE" or plan.scenery.is_bare
+    follow_ramp(hole, body)
 
 
 def _link_as(hole: Object, lamp: Object) -> None:
@@ -76,29 +70,21 @@ def _link_as(hole: Object, lamp: Object) -> None:
             setattr(lamp.light_linking, name, wanted)
 
 
-def _measured(plan: Plan, hole: Object) -> Iterator[Object]:
+def _for_cycles(plan: Plan, hole: Object) -> Iterator[Object]:
     live = plan.live[hole]
     gas, glance = gas_of(live, plan.view.clock), glance_at(live)
     reach = node("ShaderNodeLightPath").scalar("Ray Length") / live.frame.unit
     if live.style.disk != "NONE":
         yield from _faces(plan, hole, faces.face_light(gas, glance, reach), _FACE)
     lit = glance.point + glance.towards_viewer * reach
-    radiance = ball.ball_light(gas, *measured(live.style.jets), lit)
+    radiance = ball.ball_light(live, probes_on_lamp(), lit)
     yield _ball(plan, hole, radiance, _BALL, f"max({{}}, {LEAST_BALL})")
-
-
-def _simple(plan: Plan, hole: Object) -> Iterator[Object]:
-    live = plan.live[hole]
-    gas, glance = gas_of(live, plan.view.clock), glance_at(live)
-    yield from _faces(plan, hole, simple.face_light(gas, glance), _SIMPLE)
-    if hole.bh_lensing.lensing:
-        yield _ball(plan, hole, simple.halo_light(gas, glance), _SIMPLE, str(simple.HALO_RADIUS))
 
 
 def _faces(plan: Plan, hole: Object, radiance: Vector, typical: float) -> tuple[Object, Object]:
     light = cast(AreaLight, _light(plan, hole, "Disk Light", "AREA", radiance, typical))
     # Cycles samples a square by solid angle, which is far cleaner from close above it.
-    light.shape, light.size = "DISK" if _is_simple(plan, hole) else "SQUARE", 2.0
+    light.shape, light.size = "SQUARE", 2.0
     lower, upper = _holding(light, "Disk Light Below"), _holding(light, "Disk Light Above")
     upper.rotation_euler.x = math.pi
     return lower, upper

@@ -62,7 +62,7 @@ def body_tree(plan: Plan, hole: Object) -> NodeTree:
         geometry = joined(*parts, *_unlensed_gas(plan, hole, live, inner, outer))
     geometry = moved(geometry, POSITION * live.settings.mass)
     if gives_light(plan, hole):
-        lit = lamps(plan, hole, live, maximum(outer, 1) * live.settings.mass)
+        lit = lamps(plan, hole, maximum(outer, 1) * live.settings.mass)
         glows = maximum(outer > 0, live.style.jets) * (live.settings.disk_lighting > 0)
         geometry = joined(geometry, only_if(glows, lit))
     if hole == bearer_of(plan):

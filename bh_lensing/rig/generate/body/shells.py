@@ -9,8 +9,7 @@ from ....expr.blender import Given, emission, node, transparent
 from ....expr.functions import distance, length, maximum, vector
 from ....optics.hole import Hole
 from ....optics.integrators.exits import Exits
-from ....optics.lights.simple import HALO_RADIUS
-from ....optics.lights.stations import ball_radius
+from ....optics.lights.probes import ball_radius
 from ....optics.media.gas import disk_radii
 from ...blender.drivers import Source
 from ...blender.live import driven_group
@@ -109,7 +108,7 @@ def _lenses(plan: Plan, hole: Object, live: Hole, shape: Geometry, exits: Exits)
 def _round_lamps(live: Hole) -> Geometry:
     _, outer = disk_radii(live.settings, live.orbits)
     brim = {"Vertices": constant(32), "Radius": 1.02 * outer, "Depth": constant(0.02)}
-    ball = sphere(1.03 * maximum(ball_radius(live), HALO_RADIUS), 3)
+    ball = sphere(1.03 * ball_radius(live), 3)
     whole = joined(ball, node("GeometryNodeMeshCylinder", brim).opaque())
     return moved(whole, POSITION * live.settings.mass)
 

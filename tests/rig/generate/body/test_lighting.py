@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 import scenes
 from light_meter import light_in_the_picture, light_on, matte_card, place
-from mathutils import Matrix
 
 from bh_lensing.rig.problems import find_problems
 
@@ -30,7 +29,6 @@ def brightness(scene):
 
 @pytest.fixture
 def lit(scene):
-    card_at((0, 0, 500))  # or the first card would cost a second build
     scenes.add(scene, "gargantua", sky="WORLD", lens_objects=False, bloom=False)
     scene.render.resolution_x = scene.render.resolution_y = 48
     scene.cycles.samples = 4
@@ -71,33 +69,6 @@ def test_the_light_on_a_moving_card_does_not_flicker(scene):
             scene.frame_set(frame)
             lights.append(light_on(card, scene, place(40, 45, 0.3 * frame)).mean())
     assert 0 < np.abs(np.diff(np.log(lights))).max() < 0.03
-
-
-def test_stations_follow_the_objects_with_no_build(scene, tmp_path):
-    def visited():
-        bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "scene.blend"))
-        tree = bpy.data.node_groups["BH Lit Places"]
-        tree = tree.evaluated_get(bpy.context.evaluated_depsgraph_get())
-        *places, count = (one.default_value for one in tree.nodes[0].inputs[:-1])
-        return {tuple(round(x) for x in one) for one in places[1 : round(count)]}
-
-    first = card_at((40, 0, 0))
-    body = scenes.add(scene, disk="THIN").modifiers[0].node_group
-    second, part = card_at((0, 30, 5)), card_at((0, 30.4, 5))
-    part.parent, part.matrix_parent_inverse = second, second.matrix_world.inverted()
-    assert visited() == {(40, 0, 0), (0, 30, 5)}
-
-    first.name = 'A "card" with a long name' * 4
-    bpy.data.batch_remove([second, part])
-    for frame, first.location.y in (1, 0), (9, 8):
-        first.keyframe_insert("location", frame=frame)
-    scene.frame_set(9)
-    assert visited() == {(40, 8, 0)}
-    first.data.transform(Matrix.Translation((0, 0, -20)))
-    first.data.update()
-    bpy.context.view_layer.update()
-    assert visited() == {(20, 8, 0)}
-    assert scene.objects["Black Hole"].modifiers[0].node_group == body
 
 
 def test_a_ball_is_clean_at_eight_samples(scene):

@@ -1,0 +1,144 @@
+"""The light probes, which Geometry Nodes work out on an object of their own.
+
+A hole's modifier runs whenever anything moves. That object reads nothing but the hole's values.
+"""
+
+import bpy
+from bpy.types import NodeTree, Object
+
+from ....expr import Expr, Kind, Scalar, Vector, constant
+from ....expr.blender import Given, node
+from ....expr.functions import vector
+from ....expr.structure import Function, leaves, refill
+from ....optics.hole import fixed_hole
+from ....optics.lights.irradiance import ProbeRay, probe_intensity
+from ....optics.lights.probes import PROBE_COUNT, encoded, probe_place, ray_count
+from ....parameters import KEYABLE
+from ...blender.blocks import claim, new_tree, role_of
+from ...blender.groups import library, write_group
+from ...blender.live import driven_group
+from ...blender.shapes import POSITION, Geometry, only_if
+from ...live.inputs import keyed
+from ...model.spacetimes import may_spin
+from ..plan import style_of
+from .ramp_copy import follow_stops, ramp_copy
+
+_TREE = "GeometryNodeTree"
+_ROLE = "probes"
+_ON_LAMP = tuple(f"bh_light_{index}" for index in range(PROBE_COUNT))
+_INDEX = node("GeometryNodeInputIndex").scalar()
+_ALL = constant(1)
+
+
+def probe_grid(hole: Object) -> Object:
+    """Its points are the probes, and the position of each is its `encoded` light."""
+    names = [name for name in KEYABLE if name != "mass" and (name != "spin" or may_spin(hole))]
+    values = driven_group("Gas Values", {name: keyed(hole, name) for name in names}, _TREE)
+    fixed = fixed_hole(style_of(hole), values | {"mass": 1.0})
+
+    places = {"Count": constant(PROBE_COUNT), "Position": probe_place(fixed, _INDEX)}
+    rays = _PointRays(node("GeometryNodePoints", places).opaque(), ray_count(_INDEX))
+    sample = ProbeRay(POSITION, rays.number, rays.count)
+    light = rays.keep(encoded(probe_intensity(fixed, hole.bh_lensing.lensing, sample, rays)))
+    rays.drop(rays.number > 0.5)
+    probes = node("GeometryNodeSetPosition", {0: rays.geometry, "Position": light}).opaque()
+    named = {str(fixed.style.ramp): ramp_copy(hole)} if fixed.style.ramp else {}
+    return _holder("Light Probes", only_if(fixed.settings.disk_lighting > 0, probes), named)
+
+
+def follow_ramp(hole: Object, body: NodeTree) -> None:
+    read = (one.inputs[0].default_value for one in body.nodes if one.type == "OBJECT_INFO")
+    if hole.bh_lensing.disk_colour == "RAMP":
+        grids = (one for one in read if role_of(one) == _ROLE)
+        follow_stops(hole, *(one.node_group for grid in grids for one in grid.modifiers))
+
+
+def probes_of(grid: Object) -> list[Vector]:
+    """In Geometry Nodes."""
+    points = node("GeometryNodeObjectInfo", {0: Given(grid)}).opaque("Geometry")
+    return [_position_of(points, index) for index in range(PROBE_COUNT)]
+
+
+def with_probes(lamps: Geometry, grid: Object) -> Geometry:
+    for name, light in zip(_ON_LAMP, probes_of(grid), strict=True):
+        lamps = _stored(lamps, name, light, "FLOAT_VECTOR", "INSTANCE")
+    return lamps
+
+
+def probes_on_lamp() -> list[Vector]:
+    """In the shader of a lamp whose instance is `with_probes`."""
+    return [
+        node("ShaderNodeAttribute", attribute_type="INSTANCER", attribute_name=name).vector(
+            "Vector"
+        )
+        for name in _ON_LAMP
+    ]
+
+
+class _PointRays:
+    """A `RayBatch`: copies of each probe's point, which grow attributes."""
+
+    def __init__(self, points: Geometry, count: Scalar) -> None:
+        self.geometry, self._kept = points, 0
+        self.probe, self.count = self.keep((_INDEX, count))
+        copies = node("GeometryNodeDuplicateElements", {0: self.geometry, "Amount": self.count})
+        self.geometry, self.number = copies.opaque(), copies.scalar("Duplicate Index")
+
+    def keep[T](self, values: T, wanted: Scalar = _ALL) -> T:
+        name, self._kept = f"Kept {self._kept}", self._kept + 1
+        colour = node("FunctionNodeCombineColor", dict(enumerate(_numbers(values)))).opaque()
+        self.geometry = _stored(self.geometry, name, colour, "FLOAT_COLOR", "POINT", wanted)
+        kept = node("GeometryNodeInputNamedAttribute", {0: Given(name)}, data_type="FLOAT_COLOR")
+        return _unpacked(values, kept.opaque())
+
+    def summed(self, value: Vector) -> Vector:
+        inputs = {0: value, "Group ID": self.probe}
+        return node("GeometryNodeAccumulateField", inputs, data_type="FLOAT_VECTOR").vector("Total")
+
+    def drop(self, unwanted: Scalar) -> None:
+        self.geometry = node("GeometryNodeDeleteGeometry", {0: self.geometry, 1: unwanted}).opaque()
+
+
+def _position_of(points: Geometry, index: int) -> Vector:
+    return node(
+        "GeometryNodeSampleIndex",
+        {0: points, "Value": POSITION, "Index": index},
+        data_type="FLOAT_VECTOR",
+    ).vector()
+
+
+def _numbers(values: object) -> list[Scalar]:
+    parts = (
+        (one.x, one.y, one.z) if one.kind is Kind.VECTOR else (one,) for _, one in leaves(values)
+    )
+    return [number for part in parts for number in part]
+
+
+def _unpacked[T](like: T, colour: Expr) -> T:
+    numbers = map(node("FunctionNodeSeparateColor", {0: colour}).scalar, range(4))
+
+    def take(kind: Kind) -> Expr:
+        return vector(*(next(numbers) for _ in range(3))) if kind is Kind.VECTOR else next(numbers)
+
+    return refill(like, [take(one.kind) for _, one in leaves(like)])
+
+
+def _stored(
+    geometry: Geometry, name: str, value: Expr, kind: str, domain: str, wanted: Scalar = _ALL
+) -> Geometry:
+    return node(
+        "GeometryNodeStoreNamedAttribute",
+        {0: geometry, "Selection": wanted, "Name": Given(name), "Value": value},
+        data_type=kind,
+        domain=domain,
+    ).opaque()
+
+
+def _holder(title: str, geometry: Geometry, named: dict[str, NodeTree]) -> Object:
+    """An object that is in no scene, and is worked out for whatever reads it."""
+    mesh = claim(bpy.data.meshes.new(title), _ROLE, f"BH {title}")
+    holder = claim(bpy.data.objects.new(title, mesh), _ROLE, f"BH {title}")
+    function = Function(title, (), (("Geometry", geometry),))
+    tree = write_group(new_tree(title, _TREE, _ROLE), function, library(named, _TREE))
+    holder.modifiers.new(title, "NODES").node_group = tree
+    return holder
