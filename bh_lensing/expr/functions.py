@@ -21,6 +21,16 @@ def modulo(a: Value, b: Value) -> Expr:
     return apply("modulo", a, b)
 
 
+def whole_modulo(a: Value, b: Value) -> Expr:
+    """Of whole numbers. Where division is approximate, as on a GPU, 61 / 61 may be under 1."""
+    return modulo(constant(a) + 0.5, b) - 0.5
+
+
+def wrapped(a: Value, period: float) -> Expr:
+    """`modulo` with no division, for a seed: every device must wrap it at the same place."""
+    return a - floor(constant(a) * (1 / period)) * period
+
+
 def sign(a: Value) -> Expr:
     return apply("sign", a)
 

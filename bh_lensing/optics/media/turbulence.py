@@ -9,7 +9,20 @@ import math
 from dataclasses import dataclass
 
 from ...expr import Scalar, Vector, constant, group, repeat
-from ...expr.functions import exp, floor, log, maximum, minimum, mix, modulo, rotate_z, sin, vector
+from ...expr.functions import (
+    exp,
+    floor,
+    log,
+    maximum,
+    minimum,
+    mix,
+    modulo,
+    rotate_z,
+    sin,
+    vector,
+    whole_modulo,
+    wrapped,
+)
 from ...expr.textures import noise
 from ..appearance import Pattern
 from ..hole import Settings, time_at
@@ -43,7 +56,7 @@ class Flow:
         generations = mix(Pattern.GENERATIONS, maximum(floor(loop_time / natural + 0.5), 1), loops)
         lifetime = mix(natural, loop_time / generations, loops)
         time = time_at(settings, clock.seconds)
-        seed = modulo(settings.disk_seed * vector(7.548777, 5.698403, 4.301597), 97.0)
+        seed = wrapped(settings.disk_seed * vector(7.548777, 5.698403, 4.301597), 97.0)
         around = Pattern.AROUND * minimum(
             settings.disk_pattern_scale, settings.disk_pattern_scale**0.5
         )
@@ -95,7 +108,7 @@ class Eddies:
         age = ahead - born
         where = rotate_z(self.at_rest, self.turn * age + self.at_birth)
         first = _APART / 2 * index + self.seed
-        offset = mix(first, first + _APART, modulo(born, self.generations))
+        offset = mix(first, first + _APART, whole_modulo(born, self.generations))
         return where + offset, sin(age * math.pi)
 
 

@@ -20,11 +20,11 @@ from ...expr.functions import (
     floor,
     maximum,
     mix,
-    modulo,
     normalize,
     smoothstep,
     tan,
     vector,
+    wrapped,
 )
 from ...expr.structure import unfolded
 from ...expr.textures import white_noise
@@ -83,7 +83,7 @@ class _Chart(NamedTuple):
             seen,
             even=_eighths_of_a_turn(sky * to_cube),
             face=floor(size * to_cube),
-            seed=modulo(settings.star_seed * vector(754.8777, 569.8403, 430.1597), 977.0),
+            seed=wrapped(settings.star_seed * vector(754.8777, 569.8403, 430.1597), 977.0),
             crowding=band * (settings.milky_way > 0),
         )
 
