@@ -9,6 +9,7 @@ from typing import Any
 
 from . import parameters
 from .errors import UserError
+from .files import OVERWRITE_ADVICE, check_outputs, whole_file
 from .looks import BUILT_IN
 
 DEFAULT = "gargantua"
@@ -43,8 +44,10 @@ def load(name: str, folder: Path | None = None) -> dict[str, Any]:
         raise UserError(f"Cannot read the preset '{path.name}': {error}") from None
 
 
-def save(name: str, settings: Mapping[str, Any], folder: Path | None = None) -> Path:
-    """Replaces one of the same name, in any case."""
+def save(
+    name: str, settings: Mapping[str, Any], folder: Path | None = None, *, overwrite: bool = False
+) -> Path:
+    """A name in another case is the same preset."""
     name = name.strip()
     if not 0 < len(name) <= 60 or _UNFIT_NAME.search(name):
         raise UserError(
@@ -56,9 +59,9 @@ def save(name: str, settings: Mapping[str, Any], folder: Path | None = None) -> 
     text = json.dumps({"version": FORMAT_VERSION, "settings": checked(settings)}, indent=2)
     path = _file_of(name, folder) or (folder or user_folder()) / f"{name}.json"
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.with_suffix(".part").write_text(text + "\n")
-        path.with_suffix(".part").replace(path)
+        check_outputs([path], (), overwrite, OVERWRITE_ADVICE)
+        with whole_file(path) as partial:
+            partial.write_text(text + "\n")
     except OSError as error:
         raise UserError(f"Cannot save the preset: {error}") from None
     return path

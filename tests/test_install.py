@@ -1,6 +1,7 @@
 """What is shipped installs and renders, away from the checkout and in a clean profile."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -35,6 +36,8 @@ scene.render.resolution_x, scene.render.resolution_y = 32, 18
 scene.render.filepath = sys.argv[2]
 bpy.ops.render.render(write_still=True)
 print("SciPy:", sys.modules["scipy"].__file__)
+import bl_ext.user_default.bh_lensing.cli.render_job
+print("tqdm:", sys.modules["tqdm"].__file__)
 """
 
 
@@ -81,7 +84,8 @@ def test_a_zip_passes_blenders_validation(tmp_path, platform, tag):
     assert {f"bh_lensing/{name}" for name in names if name.endswith((".py", ".pyc"))} == SOURCES
     wheels = [f"./{name}" for name in names if name.endswith(".whl")]
     assert wheels == manifest.get("wheels", [])
-    assert [name.endswith(f"{tag}.whl") for name in wheels] == ([True] if tag else [])
+    wanted = [rf"\./wheels/scipy-.*{tag}\.whl", r"\./wheels/tqdm-.*any\.whl"] if tag else []
+    assert len(wheels) == len(wanted) and all(map(re.fullmatch, wanted, sorted(wheels)))
 
 
 @in_wheel
@@ -90,6 +94,7 @@ def test_the_linux_zip_installs_and_renders_with_its_own_scipy(tmp_path):
     archive, picture = build_zip(tmp_path, "linux-x64"), tmp_path / "a.png"
     done = run(tmp_path, sys.executable, "-c", INSTALL_AND_RENDER, archive, picture)
     assert f"SciPy: {tmp_path / 'profile'}" in done.stdout
+    assert f"tqdm: {tmp_path / 'profile'}" in done.stdout
     assert shows_a_disk(picture)
 
 
@@ -120,7 +125,7 @@ def test_blender_installs_renders_and_hands_the_shot_to_a_farm(tmp_path):
     assert done.stdout.split() == ["shot.blend", "here/0001.png", "here/0002.png"]
     run(tmp_path, BLENDER, "--disable-autoexec", "-b", "shot.blend", "-a", profile="farm")
     here, farm = (
-        [pixels(path) for path in sorted(tmp_path.glob(f"{folder}/*"))]
+        [pixels(path) for path in sorted(tmp_path.glob(f"{folder}/*.png"))]
         for folder in ("here", "frames")
     )
     assert shows_a_disk(tmp_path / "here/0001.png")

@@ -13,8 +13,8 @@ from pathlib import Path
 _CHECKOUT = Path(__file__).resolve().parents[1]
 _MANIFEST = "blender_manifest.toml"
 _BLENDER_PYTHON = "3.13"
-# Blender brings NumPy, so this has to be a SciPy that accepts the NumPy of every Blender we serve.
-_SCIPY = "scipy==1.18.*"
+# Blender brings NumPy, so SciPy has to accept the NumPy of every Blender we serve.
+_REQUIREMENTS = "scipy==1.18.*", "tqdm==4.*"
 _NO_WHEELS = "no-wheels"
 _WHEEL_TAGS = {
     "linux-x64": ("manylinux_2_28_x86_64", "manylinux2014_x86_64"),
@@ -34,7 +34,7 @@ def build(platform: str, out: Path) -> Path:
         shutil.copytree(_CHECKOUT / "bh_lensing", stage)
         shutil.copy(_CHECKOUT / "LICENSE", stage)
         if platform != _NO_WHEELS:
-            wheels = [f"./wheels/{one.name}" for one in _download_scipy(platform, stage / "wheels")]
+            wheels = [f"./wheels/{one.name}" for one in _download(platform, stage / "wheels")]
             manifest = f'platforms = ["{platform}"]\nwheels = {json.dumps(wheels)}\n{manifest}'
         (stage / _MANIFEST).write_text(manifest, "utf-8")
         _extension_tool("build", "--source-dir", stage, "--output-filepath", archive)
@@ -42,11 +42,13 @@ def build(platform: str, out: Path) -> Path:
     return archive
 
 
-def _download_scipy(platform: str, folder: Path) -> list[Path]:
+def _download(platform: str, folder: Path) -> list[Path]:
     options = ["--quiet", "--no-deps", "--only-binary=:all:", f"--dest={folder}"]
     target = [f"--python-version={_BLENDER_PYTHON}"]
     target += [f"--platform={tag}" for tag in _WHEEL_TAGS[platform]]
-    subprocess.run([sys.executable, "-m", "pip", "download", *options, *target, _SCIPY], check=True)
+    subprocess.run(
+        [sys.executable, "-m", "pip", "download", *options, *target, *_REQUIREMENTS], check=True
+    )
     return sorted(folder.glob("*.whl"))
 
 
@@ -65,7 +67,7 @@ def main() -> None:
         "--platform",
         action="append",
         choices=platforms,
-        help=f"may be repeated (default: all). {_NO_WHEELS} uses the system's SciPy",
+        help=f"may be repeated (default: all). {_NO_WHEELS} uses the system's SciPy and tqdm",
     )
     parser.add_argument("--out", type=Path, default=Path("dist"), help="(default: dist)")
     arguments = parser.parse_args()

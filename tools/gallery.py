@@ -16,7 +16,7 @@ from mathutils import Vector
 
 from bh_lensing import presets
 from bh_lensing.cli import frames, scenes
-from bh_lensing.cli.view import View
+from bh_lensing.cli.viewpoint import Viewpoint
 from bh_lensing.expr.nodes import fill_ramp
 from bh_lensing.rig.editing.shots import add_shot
 from bh_lensing.rig.generate.compositing import compositor
@@ -24,13 +24,13 @@ from bh_lensing.rig.generate.compositing import compositor
 _CHECKOUT = Path(__file__).resolve().parents[1]
 _STILL, _SAMPLES = (640, 360), 6
 _VIEWS = {
-    "gargantua": View(distance=44, elevation=6.5, roll=-6),
-    "physical": View(distance=36, elevation=9),
-    "m87": View(distance=36, elevation=68, roll=-80),
-    "quasar": View(distance=80, elevation=16, roll=32),
-    "dust_ring": View(distance=48, elevation=14, roll=10),
-    "binary": View(distance=66, elevation=11, azimuth=62, fov=42),
-    "bare": View(distance=30, elevation=-4, azimuth=-32, fov=80),
+    "gargantua": Viewpoint(distance=44, elevation=6.5, roll=-6),
+    "physical": Viewpoint(distance=36, elevation=9),
+    "m87": Viewpoint(distance=36, elevation=68, roll=-80),
+    "quasar": Viewpoint(distance=80, elevation=16, roll=32),
+    "dust_ring": Viewpoint(distance=48, elevation=14, roll=10),
+    "binary": Viewpoint(distance=66, elevation=11, azimuth=62, fov=42),
+    "bare": Viewpoint(distance=30, elevation=-4, azimuth=-32, fov=80),
 }
 _CLOUDS = {  # the camera's place and target, in M, and its field and roll, in degrees
     "wide": ((0, -41.7, 5.5), (0, 0, 0), 58, -6),
@@ -46,7 +46,7 @@ _M87_MASS, _BEAM, _FIELD = 3.82, 20.0, 200.0
 _HEAT = ((0.0, (0, 0, 0)), (0.3, (0.5, 0, 0)), (0.6, (1, 0.5, 0)), (1.0, (1, 1, 0.75)))
 
 
-def _preset_scene(name: str, view: View, **changes: Any) -> tuple[Scene, Object]:
+def _preset_scene(name: str, view: Viewpoint, **changes: Any) -> tuple[Scene, Object]:
     return scenes.preset_scene(presets.load(name) | {"lens_objects": False} | changes, view)
 
 
@@ -65,7 +65,7 @@ def still(name: str, scale: float, folder: Path) -> None:
 
 def clouds(name: str, scale: float, folder: Path) -> None:
     place, target, field, roll = _CLOUDS[name]
-    scene, _ = _preset_scene("gargantua", View(fov=field), mass=1.0)
+    scene, _ = _preset_scene("gargantua", Viewpoint(fov=field), mass=1.0)
     camera = scene.camera
     camera.location = place
     camera.rotation_euler = (Vector(target) - Vector(place)).to_track_quat("-Z", "Y").to_euler()
@@ -77,7 +77,7 @@ def clouds(name: str, scale: float, folder: Path) -> None:
 def m87_beam(scale: float, folder: Path) -> None:
     """From afar, 17 degrees off the axis, and blurred to the Event Horizon Telescope's beam."""
     far = 1000.0
-    view = View(far, elevation=73, roll=-80, fov=math.degrees(_FIELD / _M87_MASS / far))
+    view = Viewpoint(far, elevation=73, roll=-80, fov=math.degrees(_FIELD / _M87_MASS / far))
     scene, _ = _preset_scene("m87", view, bloom=False, star_brightness=0)
     _size(scene, _STILL, scale, 2)
     deviation = _BEAM / math.sqrt(8 * math.log(2)) / _FIELD * scene.render.resolution_x
@@ -94,7 +94,7 @@ def m87_beam(scale: float, folder: Path) -> None:
 
 
 def cover(scale: float, folder: Path) -> None:
-    scene, _ = _preset_scene("gargantua", View(distance=34, elevation=5.5, roll=-9, fov=68))
+    scene, _ = _preset_scene("gargantua", Viewpoint(distance=34, elevation=5.5, roll=-9, fov=68))
     _size(scene, (1350, 600), scale, 6)
     frames.render_still(scene, folder / "cover.jpg")
 
@@ -119,13 +119,14 @@ def stream(scale: float, folder: Path) -> None:
 
 
 def fly_by(scale: float, folder: Path) -> None:
-    scene, hole = _preset_scene("gargantua", View())
+    scene, hole = _preset_scene("gargantua", Viewpoint())
     scene.frame_end, scene.render.fps = 48, 16
     add_shot(scene, hole, "FLY_BY")
     _size(scene, (320, 180), scale, 2)
     with tempfile.TemporaryDirectory() as scratch:
         images = {frame: Path(scratch, f"{frame}.png") for frame in range(1, scene.frame_end + 1)}
-        frames.render_frames(scene, images)
+        for frame, drawn in frames.rendered_frames(scene, list(images), ".png"):
+            drawn.rename(images[frame])
         frames.encode_video(scene, list(images.values()), folder / "fly-by.mp4")
 
 

@@ -3,18 +3,19 @@
 import importlib.util
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
-from typing import Any
 
 from ..errors import UserError
+from ..files import free_name
 from ..solver.models import integrator_choices, model_choices
 from . import options
 
+_FOLDER = Path("comparison")
 _STEP = 0.1  # coarse, so that the integrators differ visibly
 
 
-def _cases() -> dict[str, tuple[str, dict[str, Any]]]:
+def _cases() -> dict[str, tuple[str, dict[str, float | str]]]:
     """Label and settings, by the name that --models takes."""
-    cases: dict[str, tuple[str, dict[str, Any]]] = {
+    cases: dict[str, tuple[str, dict[str, float | str]]] = {
         name: (label, {"model": name}) for name, (label, _) in model_choices().items()
     }
     cases["KERR"] = "Kerr, spin 0.9", {"model": "KERR", "spin": 0.9}
@@ -25,9 +26,8 @@ def _cases() -> dict[str, tuple[str, dict[str, Any]]]:
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "-o", "--out", type=Path, default=Path("comparison"), help="a folder (comparison)"
-    )
+    parser.add_argument("-o", "--out", type=Path, help=f"a folder ({_FOLDER}, or a free name)")
+    parser.add_argument("--overwrite", action="store_true", help="replace files that exist")
     parser.add_argument(
         "--models",
         nargs="+",
@@ -53,4 +53,7 @@ def run(arguments: Namespace) -> None:
     from .compare_job import compare
 
     cases = dict(_cases()[name] for name in arguments.models or _cases())
-    compare(cases, arguments.out, arguments.distance, arguments.size, arguments.samples)
+    folder = arguments.out or (_FOLDER if arguments.overwrite else free_name(_FOLDER))
+    compare(
+        cases, folder, arguments.distance, arguments.size, arguments.samples, arguments.overwrite
+    )

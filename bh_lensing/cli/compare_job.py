@@ -5,21 +5,21 @@ import tempfile
 import time
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 import bpy
 import numpy as np
 
 from .. import rig
+from ..files import check_outputs, whole_file
 from ..optics.spacetime import spacetime_of
 from ..solver.models import Schwarzschild
 from ..solver.tables import bake
 from . import scenes
 from .compare_plots import Cases, contact_sheet, plot_deflection, plot_paths
-from .console import Progress, interruptible, quiet_blender
-from .destination import check_writable, whole_file
+from .console import interruptible, print_names, quiet_blender
 from .frames import render_still
-from .view import View
+from .progress import progress_bar
+from .viewpoint import Viewpoint
 
 _HEADINGS = "Model", "Shadow error", "Median error", "Worst error", "Bake (s)", "Render cost"
 _LOOK = {"sky": "WORLD", "sky_blueshift": 0, "disk": "THIN", "disk_outer": 11, "disk_brightness": 2}
@@ -27,16 +27,25 @@ _PLAIN_SAMPLES = 4  # times as many, since a plain sky is too quick to time othe
 
 
 def compare(
-    cases: Cases, folder: Path, distance: float, size: tuple[int, int], samples: int
+    cases: Cases,
+    folder: Path,
+    distance: float,
+    size: tuple[int, int],
+    samples: int,
+    overwrite: bool,
 ) -> None:
     names = "models.md", "paths.png", "deflection.png", "models.png"
     table, paths, deflection, sheet = outputs = [folder / name for name in names]
-    check_writable(outputs, inputs=[])
-    view = View(distance, elevation=10, fov=2 * math.degrees(math.atan(16 / distance)))
-    progress = Progress(len(cases), "models")
+    check_outputs(outputs, (), overwrite)
+    view = Viewpoint(distance, elevation=10, fov=2 * math.degrees(math.atan(16 / distance)))
     rows, pictures = [_HEADINGS, ("---", *["---:"] * 5)], {}
     bake(Schwarzschild(), 24)  # or the first model would pay for importing SciPy
-    with tempfile.TemporaryDirectory() as scratch, quiet_blender(), interruptible():
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        quiet_blender(),
+        interruptible(),
+        progress_bar(len(cases), "models") as bar,
+    ):
         plain = _stage(None, view, size)
         baseline = _sample_time(plain, samples * _PLAIN_SAMPLES, Path(scratch, "plain.png"))
         for index, (label, settings) in enumerate(cases.items()):
@@ -45,17 +54,18 @@ def compare(
             cost = _sample_time(_stage(settings, view, size), samples, pictures[label])
             ratio = f"{cost / baseline:.1f}" if min(cost, baseline) > 0 else "too quick to time"
             rows.append((label, *_errors(settings, distance), seconds, ratio))
-            progress.advance()
+            bar.update()
         contact_sheet(pictures, sheet)
     plot_paths(cases, distance, paths)
     plot_deflection(cases, deflection)
     text = "".join(f"| {' | '.join(row)} |\n" for row in rows)
     with whole_file(table) as partial:
         partial.write_text(text, "utf-8")
-    print(text, *outputs, sep="\n")
+    print(text)
+    print_names(*outputs)
 
 
-def _errors(settings: Mapping[str, Any], distance: float) -> tuple[str, ...]:
+def _errors(settings: Mapping[str, object], distance: float) -> tuple[str, ...]:
     if settings.get("spin"):
         return ("exact",) * 3
     error = spacetime_of(settings).error(distance)
@@ -63,7 +73,7 @@ def _errors(settings: Mapping[str, Any], distance: float) -> tuple[str, ...]:
     return f"{shadow:+z.3f}°", f"{median:.3f}°", f"{worst:.3f}°"
 
 
-def _bake_time(settings: Mapping[str, Any]) -> str:
+def _bake_time(settings: Mapping[str, object]) -> str:
     if settings.get("spin"):
         return "no tables"
     bake.cache_clear()
@@ -83,7 +93,7 @@ def _sample_time(scene: bpy.types.Scene, samples: int, picture: Path) -> float:
 
 
 def _stage(
-    settings: Mapping[str, Any] | None, view: View, size: tuple[int, int]
+    settings: Mapping[str, object] | None, view: Viewpoint, size: tuple[int, int]
 ) -> bpy.types.Scene:
     """A thin disk under a chequered sky, or with no settings the sky alone."""
     scene = scenes.empty_scene()

@@ -1,21 +1,21 @@
 """The figures of `bh-lensing compare`."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
-from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.image import imread
 from matplotlib.patches import Circle
 
+from ..files import whole_file
 from ..optics.spacetime import spacetime_of
 from ..solver.fan import aim_fan, trace_fan
 from ..solver.models import Schwarzschild, light_model
-from .destination import whole_file
 
-type Cases = Mapping[str, Mapping[str, Any]]  # settings, by label
+type Cases = Mapping[str, Mapping[str, float | str]]  # settings, by label
 
 _COLUMNS = 4
 _DPI = 100
@@ -29,7 +29,7 @@ def plot_paths(cases: Cases, distance: float, path: Path) -> None:
     drawn = {label: one for label, one in cases.items() if spacetime_of(one).has_paths}
     figure = Figure(layout="constrained")
     for label, axes in _panels(figure, drawn, (2.4, 2.6)):
-        settings, spin = drawn[label], drawn[label].get("spin", 0)
+        settings, spin = drawn[label], float(drawn[label].get("spin", 0))
         for ray in trace_fan(Schwarzschild(), fan):
             axes.plot(*ray.points.T[:2], color=_EXACT, linewidth=0.6)
         for ray in spacetime_of(settings).fan(fan, spin):
@@ -50,11 +50,11 @@ def plot_deflection(cases: Cases, path: Path) -> None:
         # Neither a spinning hole nor the polynomial has a bend that depends on b alone.
         if not settings.get("spin") and (model := light_model(settings)).has_paths:
             b = model.critical_impact + np.geomspace(1e-3, 100, 400)
-            # Dashes of different lengths show where one curve lies on another.
-            style: dict[str, Any] = {"linestyle": (0, (2 + index, 1 + index % 3))}
+            curve = b, np.degrees(model.deflection(b))
             if model == Schwarzschild():
-                style = {"color": _EXACT, "linewidth": 6, "zorder": 1.9}
-            axes.plot(b, np.degrees(model.deflection(b)), label=label, **style)
+                axes.plot(*curve, label=label, color=_EXACT, linewidth=6, zorder=1.9)
+            else:  # dashes of different lengths show where one curve lies on another
+                axes.plot(*curve, label=label, linestyle=(0, (2 + index, 1 + index % 3)))
     axes.set(xscale="log", yscale="log", xlim=(2, 100), ylim=(1, 720))
     axes.set(xlabel="Impact parameter b (M)", ylabel="Deflection (degrees)")
     axes.set_xticks(ticks := [2, 3, 5, 10, 20, 50, 100], map(str, ticks))
@@ -77,8 +77,8 @@ def contact_sheet(pictures: Mapping[str, Path], path: Path) -> None:
 
 
 def _panels(
-    figure: Figure, labels: Mapping[str, Any], inches: tuple[float, float]
-) -> Iterator[tuple[str, Any]]:
+    figure: Figure, labels: Collection[str], inches: tuple[float, float]
+) -> Iterator[tuple[str, Axes]]:
     columns = min(max(len(labels), 1), _COLUMNS)
     rows = max(math.ceil(len(labels) / columns), 1)
     figure.set_size_inches(columns * inches[0], rows * inches[1])

@@ -1,22 +1,28 @@
-"""What the terminal shows: our warnings and progress, in place of Blender's chatter."""
+"""What the terminal shows: our warnings and files, in place of Blender's chatter."""
 
+import os
 import re
 import signal
 import sys
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import timedelta
+from pathlib import Path
 
 from ..streams import STDOUT, captured
 
-_BAR = 24
 # A shader that overflows Cycles' stack renders black, and only such a line tells of it.
 _COMPLAINT = re.compile(r"\| (?:ERROR|WARNING) +(.+)")
 
 
 def warn(message: str, kind: str = "warning") -> None:
     print(f"bh-lensing: {kind}: {message}", file=sys.stderr)
+
+
+def print_names(*paths: Path) -> None:
+    """As the system spells them, which the terminal's encoding may not allow."""
+    sys.stdout.flush()
+    sys.stdout.buffer.writelines(os.fsencode(f"{path}{os.linesep}") for path in paths)
+    sys.stdout.buffer.flush()
 
 
 @contextmanager
@@ -38,34 +44,3 @@ def interruptible() -> Iterator[None]:
         yield
     finally:
         signal.signal(signal.SIGINT, previous or signal.SIG_DFL)
-
-
-class Progress:
-    """A bar on a terminal, and a line for each step in a log. Blender's Python has no tqdm."""
-
-    def __init__(self, steps: int, noun: str) -> None:
-        self._steps, self._noun, self._done = steps, noun, 0
-        self._start = time.monotonic()
-
-    def show(self, share_of_step: float) -> None:
-        if sys.stderr.isatty():
-            print(f"\r{self._line(share_of_step):<78}", end="", file=sys.stderr, flush=True)
-
-    def advance(self) -> None:
-        self._done += 1
-        self.show(0)
-        if not sys.stderr.isatty():
-            print(self._line(0), file=sys.stderr, flush=True)
-        elif self._done == self._steps:
-            print(file=sys.stderr)
-
-    def _line(self, share_of_step: float) -> str:
-        share = (self._done + share_of_step) / self._steps
-        spent = time.monotonic() - self._start
-        left = f", {_clock(spent / share - spent)} left" if 0 < share < 1 else ""
-        bar = f"[{'#' * int(share * _BAR):<{_BAR}}] {share:4.0%}"
-        return f"{bar}  {self._done}/{self._steps} {self._noun}  {_clock(spent)}{left}"
-
-
-def _clock(seconds: float) -> str:
-    return str(timedelta(seconds=round(seconds)))

@@ -1,14 +1,14 @@
-"""Which files a render writes, and the checks that keep it from spoiling others."""
+"""The names of the files that a render writes."""
 
-import os
-import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from ..errors import UserError
-from ..files import whole_file as whole_file
+from ..files import numbered
 
+DEFAULT_OUTPUT = Path("black_hole.png")
 # Blender's name for each format, and the bits in a channel.
 IMAGE_FORMATS = {
     ".png": ("PNG", "8"),
@@ -26,7 +26,6 @@ VIDEO_FORMATS = {
     ".mkv": ("MKV", "H264"),
     ".webm": ("WEBM", "WEBM"),
 }
-_NUMBER = re.compile(r"#+(?=[^#]*$)")
 
 
 @dataclass(frozen=True)
@@ -47,45 +46,53 @@ class Destination:
         return self.is_video or "#" in self.path.name
 
     @property
+    def image_suffix(self) -> str:
+        return ".png" if self.is_video else self.path.suffix.lower()
+
+    @property
     def frame_folder(self) -> Path:
         """A video's frames wait here until all are done, since half a video cannot be resumed."""
         return self.path.with_name(f"{self.path.name}.frames")
 
-    def images(self, frames: range) -> dict[int, Path]:
+    def is_numbered(self, frames: Sequence[int]) -> bool:
+        return self.is_animation or len(frames) > 1
+
+    def images(self, frames: Sequence[int]) -> dict[int, Path]:
         if self.is_video:
             return {frame: self.frame_folder / f"{frame:04}.png" for frame in frames}
-        if not self.is_animation and len(frames) == 1:
-            return {frames[0]: self.path}
+        if not self.is_numbered(frames):
+            return dict.fromkeys(frames, self.path)
         name = self.path.name if self.is_animation else f"{self.path.stem}_####{self.path.suffix}"
-        return {frame: self.path.with_name(_numbered(name, frame)) for frame in frames}
+        return {frame: self.path.with_name(numbered(name, frame)) for frame in frames}
 
 
-def _numbered(name: str, frame: int) -> str:
-    return _NUMBER.sub(lambda marks: f"{frame:0{len(marks[0])}}", name)
+@dataclass(frozen=True)
+class RenderFiles:
+    destination: Destination
+    frames: range
+    views: Sequence[str]  # their suffixes
+
+    @cached_property
+    def images(self) -> dict[int, dict[str, Path]]:
+        """By frame and view."""
+        images = self.destination.images(self.frames)
+        return {frame: self._of_views(path) for frame, path in images.items()}
+
+    @property
+    def videos(self) -> dict[str, Path]:
+        return self._of_views(self.destination.path) if self.destination.is_video else {}
+
+    @property
+    def image_paths(self) -> list[Path]:
+        return [path for views in self.images.values() for path in views.values()]
+
+    @property
+    def paths(self) -> list[Path]:
+        return [*self.image_paths, *self.videos.values()]
+
+    def _of_views(self, path: Path) -> dict[str, Path]:
+        return {view: view_file(path, view) for view in self.views}
 
 
-def is_finished(image: Path) -> bool:
-    """An empty file is the placeholder that Blender leaves for a frame that it has begun."""
-    return image.is_file() and image.stat().st_size > 0
-
-
-def check_writable(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
-    """Refuses now what would otherwise fail, or do harm, after hours of rendering."""
-    protected = {_identity(path) for path in inputs if path.exists()}
-    folders = set()
-    for path in outputs:
-        if path.is_dir():
-            raise UserError(f"Cannot write '{path}': it is a folder")
-        if path.exists() and _identity(path) in protected:
-            raise UserError(f"'{path}' is an input, and is never overwritten")
-        if path.parent in folders:
-            continue
-        folders.add(path.parent)
-        folder = next(parent for parent in path.absolute().parents if parent.exists())
-        if not folder.is_dir() or not os.access(folder, os.W_OK):
-            raise UserError(f"Cannot write '{path}': '{folder}' is no folder that you can write in")
-
-
-def _identity(path: Path) -> tuple[int, int]:
-    status = path.stat()
-    return status.st_dev, status.st_ino
+def view_file(path: Path, suffix: str) -> Path:
+    return path.with_stem(path.stem + suffix)

@@ -2,8 +2,9 @@
 
 import re
 import shutil
+import sys
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -12,8 +13,9 @@ import bpy
 from ..errors import UserError
 from ..files import whole_file
 from ..streams import STDOUT, captured
-from .console import Progress
 from .destination import IMAGE_FORMATS, VIDEO_FORMATS
+from .progress import progress_bar
+from .stereo import packed_size
 
 _SAMPLES = re.compile(r"(?:(\d+)/(\d+) Tiles, )?(?:Sample|Rendering) (\d+) ?/ ?(\d+)")
 _FULL_STACK = re.compile(r'out of SVM stack space, shader "(.*)" too big', re.IGNORECASE)
@@ -28,39 +30,62 @@ def blender_errors(doing: str) -> Iterator[None]:
         raise UserError(f"Cannot {doing}: {str(error).removeprefix('Error: ').strip()}") from None
 
 
-def render_frames(scene: bpy.types.Scene, images: Mapping[int, Path]) -> None:
-    progress = Progress(len(images), "frames")
+def rendered_frames(
+    scene: bpy.types.Scene, frames: Sequence[int], suffix: str
+) -> Iterator[tuple[int, Path]]:
+    """Each with its temporary file, as `_rendered` gives it."""
+    done = 0
 
     def show(status: str, *_: object) -> None:
-        if match := _SAMPLES.search(status):
-            tile, tiles, sample, samples = (
-                int(match[1] or 0),
-                int(match[2] or 1),
-                *match.group(3, 4),
-            )
-            progress.show(min((tile + int(sample) / max(int(samples), 1)) / tiles, 0.99))
+        if sys.stderr.isatty() and (match := _SAMPLES.search(status)):
+            tile, tiles, sample, samples = (int(number or 0) for number in match.groups())
+            fraction = (tile + sample / max(samples, 1)) / max(tiles, 1)
+            bar.update(done + min(fraction, 0.9) - bar.n)
 
     # Between frames Cycles then keeps its shaders, tables and geometry.
-    scene.render.use_persistent_data |= len(images) > 1
-    bpy.app.handlers.render_stats.append(show)
-    try:
-        for frame, path in images.items():
-            scene.frame_set(frame)
-            render_still(scene, path)
-            progress.advance()
-    finally:
-        bpy.app.handlers.render_stats.remove(show)
+    scene.render.use_persistent_data |= len(frames) > 1
+    with progress_bar(len(frames), "frames") as bar:
+        bpy.app.handlers.render_stats.append(show)
+        try:
+            for frame in frames:
+                scene.frame_set(frame)
+                with _rendered(scene, suffix) as path:
+                    yield frame, path
+                done += 1
+                bar.update(done - bar.n)
+        finally:
+            bpy.app.handlers.render_stats.remove(show)
 
 
 def render_still(scene: bpy.types.Scene, path: Path) -> None:
-    _choose_format(scene.render, path.suffix.lower())
-    with blender_errors(f"render frame {scene.frame_current}"), _heeding_cycles():
-        if bpy.ops.render.render(scene=scene.name) != {"FINISHED"}:
-            raise RuntimeError("Blender cancelled it")
-    result = next(image for image in bpy.data.images if image.type == "RENDER_RESULT")
-    # Unlike the scene's output path, this one is not searched for # and {templates}.
-    with whole_file(path) as partial, blender_errors(f"write '{path}'"):
-        result.save_render(str(partial), scene=scene)
+    """Of a scene with one view."""
+    with _rendered(scene, path.suffix.lower()) as drawn:
+        copy_whole(drawn, path)
+
+
+def copy_whole(source: Path, path: Path) -> None:
+    with whole_file(path) as partial:
+        shutil.copyfile(source, partial)  # moved out of a temporary folder, it would stay private
+
+
+@contextmanager
+def _rendered(scene: bpy.types.Scene, suffix: str) -> Iterator[Path]:
+    """A temporary file. Where views have a file each, Blender adds their suffixes to its name.
+
+    The user's own name is kept from Blender, which would search it for # and {templates}.
+    """
+    render, own = scene.render, scene.render.filepath
+    _choose_format(render, suffix)
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, f"frame{suffix}")
+        render.filepath = str(path)
+        try:
+            with blender_errors(f"render frame {scene.frame_current}"), _heeding_cycles():
+                if bpy.ops.render.render(scene=scene.name, write_still=True) != {"FINISHED"}:
+                    raise RuntimeError("Blender cancelled it")
+        finally:
+            render.filepath = own
+        yield path
 
 
 @contextmanager
@@ -89,12 +114,20 @@ def _choose_format(render: bpy.types.RenderSettings, suffix: str) -> None:
     """A scene that is already set to this format keeps its depth, layers and compression."""
     settings, (name, depth) = render.image_settings, IMAGE_FORMATS[suffix]
     if not settings.file_format.startswith(name):
+        packing = views_format(render, suffix)
         settings.media_type = "IMAGE"
         settings.file_format, settings.color_depth = name, depth
         settings.color_mode = "RGBA" if render.film_transparent and name != "JPEG" else "RGB"
+        settings.views_format = packing
 
 
-def frame_size(scene: bpy.types.Scene) -> tuple[int, int]:
+def views_format(render: bpy.types.RenderSettings, suffix: str) -> str:
+    """The scene's, unless that takes an EXR."""
+    own = render.image_settings.views_format
+    return "INDIVIDUAL" if own == "MULTIVIEW" and suffix != ".exr" else own
+
+
+def image_size(scene: bpy.types.Scene) -> tuple[int, int]:
     render = scene.render
     width, height = (
         side * render.resolution_percentage // 100
@@ -103,7 +136,7 @@ def frame_size(scene: bpy.types.Scene) -> tuple[int, int]:
     if render.use_border and render.use_crop_to_border:
         width = int(render.border_max_x * width) - int(render.border_min_x * width)
         height = int(render.border_max_y * height) - int(render.border_min_y * height)
-    return width, height
+    return packed_size(render, width, height)
 
 
 def encode_video(source: bpy.types.Scene, images: Sequence[Path], path: Path) -> None:
@@ -118,7 +151,7 @@ def encode_video(source: bpy.types.Scene, images: Sequence[Path], path: Path) ->
         scene.view_settings.view_transform = "Standard"  # the frames have had theirs
 
         render = scene.render
-        render.resolution_x, render.resolution_y = frame_size(source)
+        render.resolution_x, render.resolution_y = image_size(source)
         render.fps, render.fps_base = source.render.fps, source.render.fps_base
         render.dither_intensity = 0
         render.image_settings.media_type = "VIDEO"
@@ -128,7 +161,6 @@ def encode_video(source: bpy.types.Scene, images: Sequence[Path], path: Path) ->
         with tempfile.TemporaryDirectory() as folder, blender_errors(f"encode '{path}'"):
             render.filepath = str(Path(folder, f"video{path.suffix}"))
             bpy.ops.render.render(animation=True, scene=scene.name)
-            with whole_file(path) as partial:
-                shutil.copyfile(render.filepath, partial)  # moved, it would stay private
+            copy_whole(Path(render.filepath), path)
     finally:
         bpy.data.scenes.remove(scene)

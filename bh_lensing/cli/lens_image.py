@@ -4,16 +4,16 @@ import argparse
 import re
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 from .. import parameters
 from ..errors import UserError
+from ..files import check_outputs
 from ..imaging.job import lens_files
 from ..imaging.reading import PIXEL_LIMIT
 from ..imaging.sequence import pair_frames
 from ..imaging.shot import Shot
 from ..optics.plate import OUTSIDE
-from .destination import check_writable
+from .console import print_names
 
 _PROJECTIONS = ("flat", "panorama")
 _SECTIONS, _OTHERS = ("Light Model", "Observer"), ("spin", "radiometry")
@@ -83,6 +83,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--fallback", metavar="FILE", type=Path, help="a panorama for such rays to show instead"
     )
     add("--st-map", metavar="FILE", type=Path, help="also write the remap, as a 32-bit EXR")
+    add("--overwrite", action="store_true", help="replace files that exist")
     add(
         "--set",
         metavar="NAME=VALUE",
@@ -108,12 +109,12 @@ def run(arguments: argparse.Namespace) -> None:
     )
     frames = pair_frames(arguments.input, arguments.output)
     sources, targets = zip(*frames, (arguments.fallback, arguments.st_map), strict=True)
-    check_writable(filter(None, targets), filter(None, sources))
+    check_outputs(filter(None, targets), filter(None, sources), arguments.overwrite)
     for path in lens_files(frames, shot, arguments.fallback, arguments.st_map):
-        print(str(path).encode(errors="replace").decode(), flush=True)
+        print_names(path)
 
 
-def _settings(arguments: argparse.Namespace) -> dict[str, Any]:
+def _settings(arguments: argparse.Namespace) -> dict[str, object]:
     given = {name.strip(): value for name, _, value in (s.partition("=") for s in arguments.set)}
     for name in ("model", "spin"):
         if getattr(arguments, name) is not None:

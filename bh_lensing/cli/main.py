@@ -44,6 +44,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     except (UserError, OSError) as error:
         print("bh-lensing: error:", *message_of(error).splitlines(), file=sys.stderr)
         return _REFUSED
+    except ModuleNotFoundError as error:  # in a distribution's Blender, which has no wheels
+        print(f"bh-lensing: error: This Python lacks {error.name}: install it", file=sys.stderr)
+        return _REFUSED
     except KeyboardInterrupt:
         return _INTERRUPTED
     except SystemExit as finished:  # how argparse ends --help

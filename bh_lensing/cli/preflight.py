@@ -13,7 +13,7 @@ from ..rig.problems.base import Fault
 from ..rig.problems.of_files import Use, absence, essential_uses, uses_among
 from .console import warn
 from .destination import Destination
-from .frames import frame_size
+from .frames import image_size
 from .options import MOST_FRAMES, check_pixels
 
 # Of the formats that hold less than Blender renders.
@@ -27,7 +27,7 @@ def check_frames(scene: bpy.types.Scene, frames: range, destination: Destination
             f"The scene has {len(frames)} frames, and one command renders at most {MOST_FRAMES}:"
             " choose some with --frames"
         )
-    width, height = frame_size(scene)
+    width, height = image_size(scene)
     check_pixels(width, height)
     suffix = destination.path.suffix.lower()
     longest = _LONGEST_VIDEO_SIDE if destination.is_video else _LONGEST_SIDES.get(suffix)

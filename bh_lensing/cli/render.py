@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from . import options
-from .view import View
+from .viewpoint import Viewpoint
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -35,7 +35,9 @@ def add_arguments(parser: ArgumentParser) -> None:
         ("roll", options.number(-360, 360), "degrees about the line of sight"),
         ("fov", options.number(0.4, 170), "degrees across the frame"),
     ):
-        camera.add_argument(f"--{name}", type=reader, help=f"{meaning} ({getattr(View, name):g})")
+        camera.add_argument(
+            f"--{name}", type=reader, help=f"{meaning} ({getattr(Viewpoint, name):g})"
+        )
 
     quality = parser.add_argument_group("quality", "A .blend has its own defaults.")
     quality.add_argument("--size", type=options.size, metavar="WxH", help="in pixels (960x540)")
@@ -57,8 +59,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "-o",
         "--out",
         type=Path,
-        default=Path("black_hole.png"),
-        help="an image, frames such as shot/####.exr, or a video (black_hole.png)",
+        help="an image, frames such as shot/####.exr, or a video (black_hole.png, or a free name)",
     )
     output.add_argument(
         "--frames",
@@ -66,9 +67,8 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="RANGE",
         help="12, 1-48 or 1-48x2 (the current frame for an image, or else the scene's range)",
     )
-    existing = output.add_mutually_exclusive_group()
-    existing.add_argument("--resume", action="store_true", help="keep the frames that are done")
-    existing.add_argument("--overwrite", action="store_true", help="render them again")
+    output.add_argument("--resume", action="store_true", help="keep the frames that are done")
+    output.add_argument("--overwrite", action="store_true", help="replace files that exist")
     output.add_argument("--save-blend", type=Path, metavar="FILE", help="save the scene too")
     output.add_argument("--no-render", action="store_true", help="only check and save the scene")
     output.add_argument("--verbose", action="store_true", help="show all that Blender prints")

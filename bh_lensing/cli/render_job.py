@@ -2,52 +2,54 @@
 
 import sys
 from argparse import Namespace
+from collections.abc import Sequence
 from contextlib import nullcontext
-from dataclasses import fields
+from dataclasses import replace
+from itertools import takewhile
 from pathlib import Path
 
 import bpy
 
-from .. import presets, rig
 from ..errors import UserError
-from ..rig.editing.shots import add_shot
+from ..files import check_outputs, free_name, has_content, name_series
+from ..rig.blender.inputs import input_files
 from ..rig.model.holes import holes_in
-from . import preflight, scenes
-from .console import interruptible, quiet_blender, warn
-from .destination import Destination, check_writable, is_finished
-from .devices import use_device
-from .frames import encode_video, render_frames
-from .view import View
+from . import preflight, resume, scenes, stereo
+from .console import interruptible, print_names, quiet_blender, warn
+from .destination import DEFAULT_OUTPUT, Destination, RenderFiles, view_file
+from .file_outputs import file_outputs, number_file_outputs
+from .frames import copy_whole, encode_video, rendered_frames, views_format
+from .staging import stage
 
 
 def render(arguments: Namespace) -> None:
-    destination = Destination(arguments.out)
+    destination = Destination(arguments.out or DEFAULT_OUTPUT)
     _check_names(arguments)
     with nullcontext() if arguments.verbose else quiet_blender(), interruptible():
-        scene = _scene(arguments)
-        images = {} if arguments.no_render else _images(scene, destination, arguments)
-        saved = [arguments.save_blend] if arguments.save_blend else []
-        video = [destination.path] if images and destination.is_video else []
-        inputs = [arguments.blend] if arguments.blend else []
-        check_writable([*saved, *images.values(), *video], [*inputs, *scenes.files_in_use()])
-        preflight.check_scene(scene, images.keys() or [scene.frame_current])
-        missing = _missing(images, destination, arguments)
+        scene, record = stage(arguments)
+        files = _named(_files(scene, destination, arguments), arguments)
+        inputs = input_files()
+        check_outputs(files.paths, inputs, overwrite=True)  # an input is no frame to resume from
+        preflight.check_scene(scene, files.frames or [scene.frame_current])
+        done = _done(files, record, arguments)
+        missing = [frame for frame, views in files.images.items() if {*views.values()} - done]
+        saved = _blend_to_save(arguments, is_resumed=bool(done))
+        is_numbered = destination.is_numbered(files.frames)
+        outputs = [*saved, *files.paths, *file_outputs(scene, missing, is_numbered)]
+        check_outputs((path for path in outputs if path not in done), inputs, arguments.overwrite)
 
-        if saved:
-            scenes.save_scene(arguments.save_blend)
+        for path in saved:
+            scenes.save_scene(path)
         if missing:
-            scenes.drop_missing_denoiser(scene)
-            if scene.render.engine == "CYCLES":
-                # On the GPU, it crashes a machine that has no graphics driver.
-                scene.render.compositor_device = "CPU"
-            render_frames(scene, missing)
-        if video:
-            encode_video(scene, list(images.values()), destination.path)
-            for image in images.values():
-                image.unlink()
-            if not any(destination.frame_folder.iterdir()):  # it may hold another range
-                destination.frame_folder.rmdir()
-    print(*saved, *(video or images.values()), sep="\n")
+            if is_numbered:
+                number_file_outputs(scene)
+            files = _render(scene, files, missing, done, record, arguments)
+        if files.videos:
+            for view, video in files.videos.items():
+                encode_video(scene, [views[view] for views in files.images.values()], video)
+            resume.delete_frames(files.image_paths)
+            resume.delete_frame_folder(destination.frame_folder)
+    print_names(*saved, *(files.videos.values() or files.image_paths))
 
 
 def _check_names(arguments: Namespace) -> None:
@@ -59,54 +61,9 @@ def _check_names(arguments: Namespace) -> None:
         raise UserError("--hole chooses among a .blend's own holes, so it cannot go with a preset")
 
 
-def _scene(arguments: Namespace) -> bpy.types.Scene:
-    changes = presets.checked(dict(arguments.set))
-    given = {one.name: getattr(arguments, one.name) for one in fields(View)}
-    placement = {name: value for name, value in given.items() if value is not None}
-    if placement and arguments.shot:
-        raise UserError(f"--shot places its own camera: leave out --{next(iter(placement))}")
-    adds_hole = arguments.preset is not None or not arguments.blend
-    name = presets.DEFAULT if arguments.preset is None else arguments.preset
-    preset = presets.load(name) if adds_hole else {}
-
-    scene = scenes.open_scene(arguments.blend) if arguments.blend else scenes.empty_scene()
-    scenes.set_quality(scene, arguments.engine, arguments.size, arguments.samples)
-    if arguments.device:
-        use_device(scene, arguments.device)
-    if arguments.fps:
-        scene.render.fps, scene.render.fps_base = arguments.fps, 1
-    if arguments.length:
-        scene.frame_end = scene.frame_start + arguments.length - 1
-    # A shot spans the scene's range, and must be the same whichever part of it is rendered.
-    elif arguments.frames and len(arguments.frames) > 1 and not arguments.shot:
-        frames = arguments.frames
-        scene.frame_start, scene.frame_end, scene.frame_step = frames[0], frames[-1], frames.step
-    if arguments.world:
-        scenes.use_panorama(scene, scenes.load_image(arguments.world))
-        changes = {"sky": "WORLD"} | changes
-    elif not arguments.blend:
-        preset["sky"] = "STARS"
-    if not arguments.blend and not arguments.save_blend:
-        preset["lens_objects"] = False  # there are none, and looking for them takes time
-
-    if adds_hole:
-        hole = rig.add_hole(scene, preset | changes, scene.cursor.location)
-    elif changes or placement or arguments.shot or arguments.hole:
-        hole = scenes.find_hole(scene, arguments.hole)
-        scenes.override(hole, changes)
-    elif not holes_in(scene):
-        warn(f"The scene '{scene.name}' has no black hole: add one with --preset")
-
-    if arguments.shot:
-        add_shot(scene, hole, arguments.shot)
-    elif placement or not arguments.blend:
-        scenes.place_camera(scene, hole, View(**placement))
-    return scene
-
-
-def _images(
-    scene: bpy.types.Scene, destination: Destination, arguments: Namespace
-) -> dict[int, Path]:
+def _files(scene: bpy.types.Scene, destination: Destination, arguments: Namespace) -> RenderFiles:
+    if arguments.no_render:
+        return RenderFiles(destination, range(0), views=())
     if destination.is_animation:
         default = range(scene.frame_start, scene.frame_end + 1, scene.frame_step)
     else:
@@ -116,24 +73,71 @@ def _images(
     scene.frame_set(frames[0])
     if scene.camera is None and holes_in(scene):
         raise UserError("The scene has no camera: place one with --distance or --shot")
-    return destination.images(frames)
+    packing = views_format(scene.render, destination.image_suffix)
+    return RenderFiles(destination, frames, stereo.view_suffixes(scene.render, packing))
 
 
-def _missing(
-    images: dict[int, Path], destination: Destination, arguments: Namespace
-) -> dict[int, Path]:
-    """The frames to render. A still is simply replaced; hours of frames are not."""
-    done = {path for path in images.values() if is_finished(path)}
+def _named(files: RenderFiles, arguments: Namespace) -> RenderFiles:
+    """With no --out, a free name. To resume, the last one that was taken."""
+
+    def under(path: Path) -> RenderFiles:
+        return replace(files, destination=Destination(path))
+
+    def is_taken(path: Path) -> bool:
+        return any(one.exists() for one in under(path).paths)
+
+    if arguments.out or (arguments.overwrite and not arguments.resume):
+        return files
     if arguments.resume:
-        print(f"{len(done)} of {len(images)} frames are done already", file=sys.stderr)
-        return {frame: path for frame, path in images.items() if path not in done}
-    if done and (len(images) > 1 or destination.is_video):
-        if not arguments.overwrite:
-            raise UserError(
-                f"{len(done)} of these frames exist, such as '{min(done)}': "
-                "add --resume to keep them, or --overwrite to render them again"
-            )
-        # All go now, or resuming this render would take the old ones for its own.
-        for path in done:
-            path.unlink()
-    return images
+        return under([DEFAULT_OUTPUT, *takewhile(is_taken, name_series(DEFAULT_OUTPUT))][-1])
+    return under(free_name(DEFAULT_OUTPUT, is_taken))
+
+
+def _done(files: RenderFiles, record: resume.Record, arguments: Namespace) -> set[Path]:
+    """The images that are kept."""
+    existing = [*filter(has_content, files.image_paths)]
+    if arguments.resume:
+        resume.check_resumable(existing, record)
+        print(f"{len(existing)} of {len(files.image_paths)} images are done", file=sys.stderr)
+        return set(existing)
+    if files.destination.is_numbered(files.frames):
+        advice = "add --resume to keep the finished frames, or --overwrite to render them again"
+        check_outputs(existing, (), arguments.overwrite, advice)
+    return set()
+
+
+def _blend_to_save(arguments: Namespace, is_resumed: bool) -> list[Path]:
+    path = arguments.save_blend
+    if path and is_resumed and has_content(path) and not arguments.overwrite:
+        warn(f"'{path}' is kept as it is", "note")
+        return []
+    return [path] if path else []
+
+
+def _render(
+    scene: bpy.types.Scene,
+    files: RenderFiles,
+    frames: Sequence[int],
+    done: set[Path],
+    record: resume.Record,
+    arguments: Namespace,
+) -> RenderFiles:
+    scenes.drop_missing_denoiser(scene)
+    if scene.render.engine == "CYCLES":
+        # On the GPU, it crashes a machine that has no graphics driver.
+        scene.render.compositor_device = "CPU"
+    for frame, drawn in rendered_frames(scene, frames, files.destination.image_suffix):
+        if frame == frames[0] and not arguments.resume:
+            files = _named(files, arguments)  # another render may have taken the name by now
+            if arguments.overwrite and len(frames) > 1:
+                # Only now that the scene is known to render. Or --resume would meet two renders.
+                resume.delete_frames(files.image_paths)
+        for view, path in files.images[frame].items():
+            if path in done:
+                continue
+            check_outputs([path], (), arguments.overwrite)
+            resume.delete_record(path)
+            copy_whole(view_file(drawn, view), path)
+            if files.destination.is_numbered(files.frames):
+                resume.write_record(path, record)
+    return files

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 import bpy
 from bpy_extras.anim_utils import action_get_channelbag_for_slot
@@ -11,11 +10,12 @@ from mathutils import Matrix, Vector
 
 from .. import register, rig
 from ..errors import UserError
+from ..files import whole_file
 from ..parameters import KEYABLE
 from ..rig.model.holes import holes_in, is_hole, unit_of
 from .console import warn
 from .frames import blender_errors
-from .view import View
+from .viewpoint import Viewpoint
 
 _ENGINES = {"cycles": "CYCLES", "eevee": "BLENDER_EEVEE"}
 _DISTANCE, _REACH = 40.0, 18.0  # from that far, gas out to that radius just fills the frame
@@ -38,12 +38,12 @@ def empty_scene() -> bpy.types.Scene:
 
 
 def preset_scene(
-    settings: Mapping[str, Any], view: View | None = None
+    settings: Mapping[str, object], view: Viewpoint | None = None
 ) -> tuple[bpy.types.Scene, bpy.types.Object]:
     """Replaces the open file with a hole and a camera, and returns the scene and the hole."""
     scene = empty_scene()
     hole = rig.add_hole(scene, settings)
-    place_camera(scene, hole, view or View())
+    place_camera(scene, hole, view or Viewpoint())
     return scene, hole
 
 
@@ -59,13 +59,9 @@ def open_scene(path: Path) -> bpy.types.Scene:
 
 
 def save_scene(path: Path) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with blender_errors(f"save '{path}'"):
-        bpy.ops.wm.save_as_mainfile(filepath=str(path.absolute()), copy=True)
-
-
-def files_in_use() -> list[Path]:
-    return [Path(name) for name in bpy.utils.blend_paths(absolute=True)]
+    """Under its own name, Blender would also replace the .blend1 beside it."""
+    with whole_file(path) as partial, blender_errors(f"save '{path}'"):
+        bpy.ops.wm.save_as_mainfile(filepath=str(partial), copy=True)
 
 
 def find_hole(scene: bpy.types.Scene, name: str | None) -> bpy.types.Object:
@@ -80,7 +76,7 @@ def find_hole(scene: bpy.types.Scene, name: str | None) -> bpy.types.Object:
     return holes[name]
 
 
-def override(hole: bpy.types.Object, settings: Mapping[str, Any]) -> None:
+def override(hole: bpy.types.Object, settings: Mapping[str, object]) -> None:
     """Sets parameters for every frame, which their keys and drivers would otherwise undo."""
     paths = {f'["{name}"]' for name in settings if name in KEYABLE}
     if animation := hole.animation_data:
@@ -90,7 +86,7 @@ def override(hole: bpy.types.Object, settings: Mapping[str, Any]) -> None:
     rig.configure(hole, settings)
 
 
-def place_camera(scene: bpy.types.Scene, hole: bpy.types.Object, view: View) -> None:
+def place_camera(scene: bpy.types.Scene, hole: bpy.types.Object, view: Viewpoint) -> None:
     """Makes a new camera the scene's only active one, aimed at the hole."""
     scene.view_layers[0].update()
     if unit_of(hole) <= 0:

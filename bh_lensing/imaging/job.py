@@ -52,18 +52,13 @@ def lens_files(
         raise UserError(f"'{targets[0]}' cannot be transparent: write a PNG, TIFF or EXR")
     if st_map and st_map.suffix.lower() != ".exr":
         raise UserError(f"An ST map is a 32-bit EXR, so '{st_map}' must end in .exr")
-    written = targets + ([st_map] if st_map else [])
-    if len({path.resolve() for path in written}) < len(written):
-        raise UserError("Two outputs have the same name")
-    for path in written:
-        path.parent.mkdir(parents=True, exist_ok=True)
 
     def pyramid(path: Path, plate: Plate) -> Pyramid:
         shape = (colours + has_alpha, headers[path].height, headers[path].width)
         return Pyramid(shape, isinstance(plate, Panorama), partial(read_into, path))
 
     batches: Iterable[remap.Batch] = remap.plan(shot.rays(source_size), plates)
-    if len(written) > 1:
+    if len(frames) > 1 or st_map:
         batches = list(batches)
     behind = [pyramid(path, plates[1]) for path in extra]
     for (source, target), encoding in zip(frames, encodings, strict=True):

@@ -18,6 +18,12 @@ def active_hole(context: Context) -> Any:
     return active if is_hole(active) else next(iter(holes_in(context.scene)), None)
 
 
+def overwrite_property(*options: str) -> object:
+    return bpy.props.BoolProperty(
+        name="Overwrite", description="Replace files that exist", options={"SKIP_SAVE", *options}
+    )
+
+
 def make_active(context: Context, thing: Object) -> None:
     context.view_layer.update()
     for other in list(context.view_layer.objects.selected):

@@ -1,13 +1,18 @@
 """The compositor: lensed footage, its ST map, and bloom."""
 
+import re
+from pathlib import Path
+
 import bpy
 from bpy.types import Context, Event
 
+from ..files import FRAME_MARKS, OVERWRITE_ADVICE, check_outputs, files_matching, free_name
+from ..rig.blender.inputs import any_view, input_files
 from ..rig.generate.compositing import bloom
 from ..rig.generate.compositing.footage import checks, editing, sources, wiring
 from ..rig.sync.footage_switches import FOOTAGE_SWITCHES
 from ..rig.sync.switches import as_property
-from .base import Operator
+from .base import Operator, overwrite_property
 
 _ONCE = {"SKIP_SAVE"}
 _UNSEEN = {"SKIP_SAVE", "HIDDEN"}
@@ -102,14 +107,33 @@ class BH_LENSING_OT_save_st_map(_FootageOperator):
         default="//st_map_####.exr",
         options={"PATH_SUPPORTS_BLEND_RELATIVE"},
     )
+    overwrite: overwrite_property()  # type: ignore[valid-type]
 
     def invoke(self, context: Context, _event: Event) -> set[str]:
+        self.filepath = self._chosen_path()
         context.window_manager.fileselect_add(self)
         return {"RUNNING_MODAL"}
 
     def run(self, context: Context) -> None:
-        wiring.save_st_map(context.scene, self.filepath)
-        self.report({"INFO"}, "The ST map is written with each frame that you render")
+        filepath = self._chosen_path()
+        check_outputs(_st_maps_at(filepath), input_files(), self.overwrite, OVERWRITE_ADVICE)
+        wiring.save_st_map(context.scene, filepath)
+        self.report({"INFO"}, f"Each frame that you render writes its ST map to {filepath}")
+
+    def _chosen_path(self) -> str:
+        if self.properties.is_property_set("filepath") or self.overwrite:
+            return self.filepath
+        name = free_name(Path("st_map"), lambda stem: any(_st_maps_at(f"//{stem}_####.exr")))
+        return f"//{name}_####.exr"
+
+
+def _st_maps_at(filepath: str) -> list[Path]:
+    """The files there that some frame would replace."""
+    path = Path(bpy.path.abspath(filepath))
+    parts = FRAME_MARKS.split(path.name.removesuffix(".exr"))
+    number = "" if len(parts) > 1 else r"\d*"  # an animation adds one, and a still does not
+    pattern = r"\d+".join(map(re.escape, parts)) + number + any_view() + r"\.exr"
+    return files_matching(path.parent, pattern)
 
 
 class BH_LENSING_OT_bloom(Operator):

@@ -1,23 +1,30 @@
 """Apply, save and delete presets."""
 
 from collections.abc import Set
-from typing import Any
+from pathlib import Path
 
 import bpy
-from bpy.types import Context, Event
+from bpy.types import Context, Event, OperatorProperties
 
 from .. import presets
+from ..files import free_name
 from ..rig.editing import lifecycle
-from .base import HoleOperator, Operator, active_hole
+from .base import HoleOperator, Operator, active_hole, overwrite_property
+
+_NAME = "My Look"
 
 
-def preset_property(**more: Any) -> Any:
+def _is_taken(name: str) -> bool:
+    return name.strip().casefold() in map(str.casefold, presets.names())
+
+
+def preset_property(**more: object) -> object:
     return bpy.props.StringProperty(
         name="Preset", search=lambda _self, _context, _text: presets.names(), **more
     )
 
 
-def describe_preset(properties: Any) -> str:
+def describe_preset(properties: OperatorProperties) -> str:
     chosen = properties.is_property_set("preset") and properties.preset in presets.BUILT_IN
     return presets.BUILT_IN[properties.preset].tooltip if chosen else ""
 
@@ -31,7 +38,7 @@ class BH_LENSING_OT_apply_preset(HoleOperator):
     preset: preset_property(default=presets.DEFAULT)  # type: ignore[valid-type]
 
     @classmethod
-    def description(cls, _context: Context, properties: Any) -> str:
+    def description(cls, _context: Context, properties: OperatorProperties) -> str:
         return describe_preset(properties)
 
     def run(self, context: Context) -> None:
@@ -48,19 +55,28 @@ class BH_LENSING_OT_save_preset(HoleOperator):
     bl_label = "Save Preset"
     bl_options = set()
 
-    name: bpy.props.StringProperty(name="Name", default="My Look")  # type: ignore[valid-type]
+    name: bpy.props.StringProperty(name="Name", default=_NAME, options={"SKIP_SAVE"})  # type: ignore[valid-type]
+    overwrite: overwrite_property()  # type: ignore[valid-type]
 
     def invoke(self, context: Context, _event: Event) -> Set[str]:
+        self.name = self._chosen_name()
         return context.window_manager.invoke_props_dialog(self, confirm_text="Save")
 
     def draw(self, _context: Context) -> None:
         self.layout.prop(self, "name")
-        if self.name.strip().casefold() in map(str.casefold, presets.names()):
+        if _is_taken(self.name):
             self.layout.label(text="A preset has this name already", icon="ERROR")
+            self.layout.prop(self, "overwrite")
 
     def run(self, context: Context) -> None:
-        path = presets.save(self.name, lifecycle.look_of(active_hole(context)))
+        look = lifecycle.look_of(active_hole(context))
+        path = presets.save(self._chosen_name(), look, overwrite=self.overwrite)
         self.report({"INFO"}, f"Saved {path}")
+
+    def _chosen_name(self) -> str:
+        if self.properties.is_property_set("name") or self.overwrite:
+            return self.name
+        return free_name(Path(_NAME), lambda path: _is_taken(path.name)).name
 
 
 class BH_LENSING_OT_delete_preset(Operator):

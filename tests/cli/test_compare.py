@@ -1,5 +1,7 @@
 """`bh-lensing compare`."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -27,3 +29,18 @@ def test_compare_says_when_matplotlib_is_missing(monkeypatch, capsys):
     monkeypatch.setattr("importlib.util.find_spec", lambda name: None)
     assert main(["compare"]) == 2
     assert "needs matplotlib" in capsys.readouterr().err
+
+
+def test_compare_replaces_no_file_unasked(capfd):
+    pytest.importorskip("matplotlib")
+    words = ["compare", "--models", "polynomial", "--size", "8x8", "--samples", "2"]
+    table = Path("comparison/models.md")
+    table.parent.mkdir()
+    table.write_text("mine")
+    assert main([*words, "-o", "comparison"]) == 2
+    assert "add --overwrite" in capfd.readouterr().err
+    assert main(words) == 0
+    assert "Polynomial" in Path("comparison-2/models.md").read_text("utf-8")
+    assert table.read_text() == "mine"
+    assert main([*words, "--overwrite"]) == 0
+    assert "Polynomial" in table.read_text("utf-8")

@@ -6,10 +6,10 @@ from pathlib import Path
 import pytest
 
 from bh_lensing.cli import options
-from bh_lensing.cli.console import Progress, quiet_blender
-from bh_lensing.cli.destination import Destination, check_writable
+from bh_lensing.cli.console import quiet_blender
+from bh_lensing.cli.destination import Destination
 from bh_lensing.errors import UserError
-from bh_lensing.files import whole_file
+from bh_lensing.files import check_outputs, whole_file
 
 
 @pytest.mark.parametrize(
@@ -33,7 +33,13 @@ def test_an_input_is_known_under_another_name(tmp_path, link):
     sky.touch()
     link(sky, alias)
     with pytest.raises(UserError, match="is an input"):
-        check_writable([alias], [sky])
+        check_outputs([alias], [sky], overwrite=True)
+
+
+def test_an_input_is_known_through_a_folder_that_is_yet_to_be_made(tmp_path):
+    (tmp_path / "sky.png").touch()
+    with pytest.raises(UserError, match="is an input"):
+        check_outputs([tmp_path / "new/../sky.png"], [tmp_path / "sky.png"], overwrite=True)
 
 
 def test_an_interrupted_write_keeps_the_old_file(tmp_path):
@@ -50,14 +56,3 @@ def test_only_blenders_complaints_are_passed_on(capfd):
         os.write(1, b"00:01.250  render           | Saved: 'a.png'\n")
         os.write(1, b"00:01.500  cycles           | ERROR Out of SVM stack space\n" * 2)
     assert capfd.readouterr() == ("", "bh-lensing: warning: Out of SVM stack space\n")
-
-
-def test_a_terminal_gets_one_bar_that_moves_within_a_frame(capsys, monkeypatch):
-    monkeypatch.setattr("sys.stderr.isatty", lambda: True)
-    progress = Progress(2, "frames")
-    progress.show(0.5)
-    progress.advance()
-    progress.advance()
-    shown = capsys.readouterr().err
-    assert [bar.count("#") for bar in shown.split("\r")[1:]] == [6, 12, 24]
-    assert shown.index("\n") == len(shown) - 1

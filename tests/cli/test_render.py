@@ -6,70 +6,20 @@ import re
 import signal
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import bpy
 import numpy as np
 import pytest
 import worlds
+from commands import expected_area, listing, pixels, render, shadow_area
 from scenes import ball
 
-from bh_lensing import presets, rig
-from bh_lensing.cli import scenes
-from bh_lensing.cli.main import main
-from bh_lensing.cli.view import View
+from bh_lensing.cli import progress, scenes
 from bh_lensing.rig.model.holes import holes_in
 
 TINY = ["--size", "32x32", "--samples", "1"]
-
-
-@pytest.fixture(autouse=True)
-def in_empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
-@pytest.fixture(scope="module")
-def shot(tmp_path_factory):
-    """A bare hole under a white sky, whose mass is keyed to grow."""
-    scene, hole = scenes.preset_scene(presets.load("bare"), View(distance=20))
-    white = bpy.data.images.new("White", 4, 4)
-    white.pixels = [1.0] * 64
-    white.pack()
-    scenes.use_panorama(scene, white)
-    rig.bake(hole)
-    scenes.set_quality(scene, size=(32, 32), samples=1)
-    scene.frame_end, scene.render.fps = 3, 12
-    for frame, mass in ((1, 0.5), (3, 1.5)):
-        hole["mass"] = mass
-        hole.keyframe_insert('["mass"]', frame=frame)
-    path = tmp_path_factory.mktemp("shot") / "shot.blend"
-    scenes.save_scene(path)
-    return path
-
-
-def render(*arguments):
-    return main(["render", *map(str, arguments)])
-
-
-def pixels(path):
-    image = bpy.data.images.load(str(Path(path).absolute()))
-    return np.array(image.pixels).reshape(*image.size[::-1], 4)[..., :3]
-
-
-def shadow_area(path):
-    return (pixels(path).max(axis=-1) < 0.1).sum()
-
-
-def expected_area(mass):
-    """Synge's angle, in the 32 pixels and 55 degrees of `shot`."""
-    u = mass / 20
-    angle = math.asin(27**0.5 * u * (1 - 2 * u) ** 0.5)
-    area = math.pi * (16 * math.tan(angle) / math.tan(math.radians(27.5))) ** 2
-    return pytest.approx(area, rel=0.05, abs=6)
-
-
-def listing(folder="."):
-    return sorted(path.name for path in Path(folder).iterdir())
 
 
 def test_with_no_options_a_disk_is_rendered_quietly(capfd):
@@ -77,7 +27,7 @@ def test_with_no_options_a_disk_is_rendered_quietly(capfd):
     picture, (out, err) = pixels("black_hole.png"), capfd.readouterr()
     assert picture.max() > 0.6 > 0.2 > np.median(picture[:6])
     assert out == "black_hole.png\n"
-    assert err.startswith("[####") and err.count("\n") == 1
+    assert "1.0/1 frames" in err and err.count("\n") == 1
     assert listing() == ["black_hole.png"]
 
 
@@ -94,7 +44,7 @@ def test_a_panorama_is_lensed_and_the_scene_saved(shot):
     assert render("new/a.blend", "-o", "again.exr") == 0
     assert pixels("again.exr") == pytest.approx(pixels(out))
     before = Path("sky.png").read_bytes()
-    assert render("new/a.blend", "-o", "sky.png") == 2
+    assert render("new/a.blend", "-o", "sky.png", "--overwrite") == 2
     assert Path("sky.png").read_bytes() == before
 
 
@@ -155,7 +105,7 @@ def test_an_interrupted_render_is_resumed(shot, blow, monkeypatch):
     arguments = [shot, "-o", "###.png", "--frames"]
     command = [sys.executable, "-m", "bh_lensing", "render", *arguments, "3-999"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
-        next(line for line in process.stderr if "2/997" in line)
+        next(line for line in process.stderr if re.search(r" (?![01]\.)\d+\.0/997", line))
         process.send_signal(blow)
         assert "Traceback" not in process.stderr.read()
     assert process.returncode == -blow
@@ -351,3 +301,11 @@ def test_a_refusal_names_its_cause_and_writes_nothing(shot, capfd, arguments, ca
     last_line = capfd.readouterr().err.splitlines()[-1]
     assert last_line.startswith("bh-lensing: error: ") and cause in last_line
     assert listing() == ["junk.blend"]
+
+
+def test_on_a_terminal_the_bar_moves_within_a_frame(shot, capsys, monkeypatch):
+    monkeypatch.setattr("sys.stderr.isatty", lambda: True)
+    monkeypatch.setattr(progress, "tqdm", partial(progress.tqdm, mininterval=0))
+    assert render(shot, "--frames", "1-2", "--samples", 4) == 0
+    counts = [*map(float, re.findall(r"([\d.]+)/2 frames", capsys.readouterr().err))]
+    assert counts[-1] == 2 and any(1 < count < 2 for count in counts)

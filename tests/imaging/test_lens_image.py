@@ -58,7 +58,7 @@ def run(*words):
 
 def lens(pixels, *options):
     write("in.exr", pixels)
-    assert run("in.exr", "out.exr", *options) == 0
+    assert run("in.exr", "out.exr", "--overwrite", *options) == 0
     return read("out.exr")[0]
 
 
@@ -320,6 +320,10 @@ def test_a_sequence_is_mapped_once(monkeypatch):
         ("huge.png out.png", "200 megapixels"),
         ("1.png out.png --size 30000x30000", "200 megapixels"),
         ("1.png ./1.png", "never overwritten"),
+        ("1.png 1.png --overwrite", "never overwritten"),
+        ("#.png %d.png --overwrite", "never overwritten"),
+        ("1.png 2.png", "'2.png' exists: add --overwrite"),
+        ("1.png out.png --st-map text.png", "'text.png' exists"),
         ("1.png link.png", "never overwritten"),
         ("1.png 2.png --fallback 2.png", "never overwritten"),
         ("1.png out.exr --st-map out.exr", "same name"),

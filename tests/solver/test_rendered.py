@@ -11,11 +11,11 @@ from references import angle_between
 from bh_lensing import rig
 from bh_lensing.cli import scenes
 from bh_lensing.cli.frames import render_still
-from bh_lensing.cli.view import View
+from bh_lensing.cli.viewpoint import Viewpoint
 from bh_lensing.solver.models import light_model
 
 SIDE, RADIUS = 6, 20
-VIEW = View(RADIUS, elevation=35, fov=50)
+VIEW = Viewpoint(RADIUS, elevation=35, fov=50)
 
 
 @pytest.fixture(scope="module")

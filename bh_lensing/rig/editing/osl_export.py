@@ -11,6 +11,7 @@ from ...expr.evaluate import evaluate
 from ...expr.graph import ordered
 from ...expr.osl import shader
 from ...expr.structure import leaves, refill
+from ...files import whole_file
 from ...optics.hole import Hole, Settings, frame_of
 from ...optics.integrators.ray import Probe, Ray
 from ...optics.marched import marcher
@@ -33,7 +34,8 @@ _HEADER = """\
 def export(scene: Scene, path: Path) -> None:
     text = source(scene)
     try:
-        path.write_text(text, encoding="utf-8")
+        with whole_file(path) as partial:
+            partial.write_text(text, encoding="utf-8")
     except (OSError, ValueError) as error:
         raise UserError(f"Cannot save the OSL: {error}") from None
 

@@ -47,7 +47,10 @@ def test_a_look_is_saved_applied_and_deleted(scene, folder):
 
 def test_a_name_in_another_case_is_the_same_preset(folder):
     presets.save("Mine", {"spin": 0.1})
-    presets.save("MINE", {"spin": 0.2})
+    with pytest.raises(UserError, match=r"Mine\.json' exists"):
+        presets.save("MINE", {"spin": 0.2})
+    assert presets.load("mine") == {"spin": 0.1}
+    presets.save("MINE", {"spin": 0.2}, overwrite=True)
     for stray in ("._Mine.json", "bare.json", "notes.txt"):
         (folder / stray).write_text("")
     assert presets.names() == [*presets.BUILT_IN, "Mine"]

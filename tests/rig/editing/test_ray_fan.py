@@ -11,7 +11,7 @@ from references import rays, triples, wrapped
 
 from bh_lensing import rig
 from bh_lensing.cli import scenes
-from bh_lensing.cli.view import View
+from bh_lensing.cli.viewpoint import Viewpoint
 from bh_lensing.optics.spacetime.kerr.fan import trace_kerr_fan
 from bh_lensing.solver.fan import Fan, aim_fan, trace_fan
 from bh_lensing.solver.models import Schwarzschild
@@ -21,7 +21,7 @@ SPINS = 0.9, -0.7
 
 @pytest.fixture
 def hole():
-    scene, hole = scenes.preset_scene({"disk": "NONE", "sky": "WORLD"}, View(20, elevation=0))
+    scene, hole = scenes.preset_scene({"disk": "NONE", "sky": "WORLD"}, Viewpoint(20, elevation=0))
     scene.view_layers[0].objects.active = hole
     return hole
 
@@ -48,7 +48,7 @@ def test_rays_follow_the_holes_model_wherever_it_is(hole, model):
     hole.matrix_world = (
         Matrix.Translation((5, 6, 7)) @ Matrix.Rotation(1, 4, "Y") @ Matrix.Scale(6, 4)
     )
-    scenes.place_camera(scene, hole, View(20, elevation=25))
+    scenes.place_camera(scene, hole, Viewpoint(20, elevation=25))
     to_camera = np.array(scene.camera.matrix_world.inverted())
 
     fan = drawn(count=3, spread=0.8)

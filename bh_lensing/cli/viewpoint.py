@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
-class View:
+class Viewpoint:
     """The distance is in M, and the angles are in degrees."""
 
     distance: float | None = None  # 40, or as much further as a wide disk or a pair needs
