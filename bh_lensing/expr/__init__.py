@@ -5,14 +5,16 @@ lookups and `blender` the rest of its nodes. `evaluate` (NumPy), `nodes` (Blende
 the emitters.
 """
 
-from .graph import Expr, Kind, Light, Scalar, Value, Vector, constant, variable
+from .graph import Expr, Kind, Light, Real, Scalar, Triple, Value, Vector, constant, variable
 from .structure import choose_in_script, group, repeat
 
 __all__ = [
     "Expr",
     "Kind",
     "Light",
+    "Real",
     "Scalar",
+    "Triple",
     "Value",
     "Vector",
     "choose_in_script",

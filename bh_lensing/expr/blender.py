@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from .functions import mix
-from .graph import Expr, Kind, Light, Scalar, Value, Vector, constant, item, make
-from .structure import group, repeat, unfolded
+from .graph import Expr, Kind, Light, Scalar, Value, Vector, constant, item, make, make_scalar
+from .structure import group, pairwise, repeat, unfolded
 
 type Socket = int | str
 
@@ -49,7 +49,7 @@ def node(idname: str, inputs: Mapping[Any, Value | Given] | None = None, **prope
 
 def fed(feed: Callable[[Any], None]) -> Scalar:
     """A value that a function gives to a socket, as by adding a driver."""
-    return make("fed", Kind.SCALAR, detail=feed)
+    return make_scalar("fed", detail=feed)
 
 
 def emission(colour: Value) -> Light:
@@ -69,15 +69,19 @@ def both(a: Light, b: Light) -> Light:
     return node("ShaderNodeAddShader", {0: a, 1: b}).light()
 
 
-def choose_shader(condition: Scalar, then: Light, otherwise: Light) -> Light:
+def choose_shader[N](condition: Scalar, then: N, otherwise: N) -> N:
     """For each ray. It is the only way to skip work in Cycles: what one side alone needs.
 
     A closure that is used on both sides is run for both, and so is everything behind its weight.
     Between values it is a plain mix, so that what draws a light can also measure it.
     """
-    if then.kind is not Kind.LIGHT:
-        return mix(otherwise, then, condition)
-    return node("ShaderNodeMixShader", {0: condition, 1: otherwise, 2: then}).light()
+
+    def choose(then: Expr, otherwise: Expr) -> Expr:
+        if then.kind is not Kind.LIGHT:
+            return mix(otherwise, then, condition)
+        return node("ShaderNodeMixShader", {0: condition, 1: otherwise, 2: then}).light()
+
+    return pairwise(choose, then, otherwise)
 
 
 def only_where(condition: Scalar, light: Light) -> Light:
@@ -85,17 +89,20 @@ def only_where(condition: Scalar, light: Light) -> Light:
     return node("ShaderNodeMixShader", {0: condition, 2: light}).light()
 
 
-def choose_per_frame(condition: Scalar, then: Expr, otherwise: Expr) -> Expr:
+def choose_per_frame[N](condition: Scalar, then: N, otherwise: N) -> N:
     """For a condition that is 0 or 1 for a whole frame. Only the chosen side is compiled.
 
     `choose_shader` would drop the other too, but only after Cycles has spent time on it that grows
     as the square of its size.
     """
+
+    def choose(then: Expr, otherwise: Expr) -> Expr:
+        is_same = then is otherwise
+        return then if is_same else _either(condition, unfolded(then), unfolded(otherwise))
+
     if condition.op == "constant":
         return then if condition.detail else otherwise
-    if then is otherwise:
-        return then
-    return _either(condition, unfolded(then), unfolded(otherwise))
+    return pairwise(choose, then, otherwise)
 
 
 @group("For This Frame")

@@ -7,7 +7,7 @@ from typing import Any
 
 from .blender import Given, node
 from .functions import floor
-from .graph import Expr, Kind, Scalar, Value, Vector, make
+from .graph import Expr, Kind, Scalar, Value, Vector, make_vector
 from .nodes import TreeWriter
 from .structure import Loop
 
@@ -51,7 +51,7 @@ def read(image: Image, where: Vector, wraps: bool = False, nearest: bool = False
 def split(image: Image) -> tuple[Vector, Scalar]:
     """Colour and alpha."""
     alpha = node("CompositorNodeSeparateColor", {0: image}).scalar("Alpha")
-    return make("converted", Kind.VECTOR, (image,)), alpha
+    return make_vector("converted", (image,)), alpha
 
 
 def join(colour: Vector, alpha: Value) -> Image:

@@ -1,151 +1,168 @@
 """Maths on expressions. Everything element-wise takes scalars or vectors."""
 
-from .graph import Expr, Kind, Scalar, Value, Vector, apply, constant, is_constant, make, widest
+from collections.abc import Sequence
+from functools import partial, reduce
+from typing import Protocol, cast, overload
+
+from .graph import (
+    Expr,
+    Kind,
+    Real,
+    Scalar,
+    Triple,
+    Value,
+    Vector,
+    WidenedByArgument,
+    apply,
+    constant,
+    is_constant,
+    make,
+    make_scalar,
+    make_vector,
+    widest,
+)
 from .graph import vector as vector
 
 
-def minimum(a: Value, b: Value) -> Expr:
-    return apply("minimum", a, b)
+class _OfTwo(Protocol):
+    @overload
+    def __call__(self, a: Real, b: Real, /) -> Scalar: ...
+    @overload
+    def __call__(self, a: Triple, b: Real | Triple, /) -> Vector: ...
+    @overload
+    def __call__(self, a: Real, b: Triple, /) -> Vector: ...
 
 
-def maximum(a: Value, b: Value) -> Expr:
-    return apply("maximum", a, b)
+def _of_one(op: str) -> WidenedByArgument:
+    return cast(WidenedByArgument, partial(apply, op))
 
 
-def power(base: Value, exponent: Value) -> Expr:
-    return apply("power", base, exponent)
+def _of_two(op: str) -> _OfTwo:
+    return cast(_OfTwo, partial(apply, op))
 
 
-def modulo(a: Value, b: Value) -> Expr:
-    """The remainder with the sign of `b`, and 0 where `b` is."""
-    return apply("modulo", a, b)
+sign, floor = _of_one("sign"), _of_one("floor")
+sin, cos, tan = _of_one("sin"), _of_one("cos"), _of_one("tan")
+asin, acos, atan = _of_one("asin"), _of_one("acos"), _of_one("atan")
+exp, log, tanh = _of_one("exp"), _of_one("log"), _of_one("tanh")
+minimum, maximum = _of_two("minimum"), _of_two("maximum")
+power, atan2 = _of_two("power"), _of_two("atan2")
+modulo = _of_two("modulo")
+"""The remainder with the sign of the divisor, and 0 where that is."""
 
 
-def whole_modulo(a: Value, b: Value) -> Expr:
+def whole_modulo(a: Real, b: Real) -> Scalar:
     """Of whole numbers. Where division is approximate, as on a GPU, 61 / 61 may be under 1."""
     return modulo(constant(a) + 0.5, b) - 0.5
 
 
-def wrapped(a: Value, period: float) -> Expr:
+def wrapped(a: Vector, period: float) -> Vector:
     """`modulo` with no division, for a seed: every device must wrap it at the same place."""
-    return a - floor(constant(a) * (1 / period)) * period
+    return a - floor(a * (1 / period)) * period
 
 
-def sign(a: Value) -> Expr:
-    return apply("sign", a)
-
-
-def floor(a: Value) -> Expr:
-    return apply("floor", a)
-
-
-def sin(a: Value) -> Expr:
-    return apply("sin", a)
-
-
-def cos(a: Value) -> Expr:
-    return apply("cos", a)
-
-
-def tan(a: Value) -> Expr:
-    return apply("tan", a)
-
-
-def sqrt(a: Value) -> Expr:
-    if constant(a).kind is Kind.VECTOR:  # Vector Math has a power but no square root
+@overload
+def sqrt(a: Real) -> Scalar: ...
+@overload
+def sqrt(a: Triple) -> Vector: ...
+def sqrt(a: Real | Triple) -> Expr:
+    if isinstance(a, Vector | tuple):  # Vector Math has a power but no square root
         return maximum(a, 0) ** 0.5
     return apply("sqrt", a)
 
 
-def exp(a: Value) -> Expr:
-    return apply("exp", a)
-
-
-def log(a: Value) -> Expr:
-    return apply("log", a)
-
-
-def tanh(a: Value) -> Expr:
-    return apply("tanh", a)
-
-
-def asin(a: Value) -> Expr:
-    return apply("asin", a)
-
-
-def acos(a: Value) -> Expr:
-    return apply("acos", a)
-
-
-def atan(a: Value) -> Expr:
-    return apply("atan", a)
-
-
-def atan2(y: Value, x: Value) -> Expr:
-    return apply("atan2", y, x)
-
-
+@overload
+def clamp(a: Real, low: Real = ..., high: Real = ...) -> Scalar: ...
+@overload
+def clamp(a: Triple, low: Real | Triple = ..., high: Real | Triple = ...) -> Vector: ...
 def clamp(a: Value, low: Value = 0.0, high: Value = 1.0) -> Expr:
-    if widest(constant(a)) is Kind.VECTOR or constant(a).op == "constant":
-        return minimum(maximum(a, low), high)
-    return make("clamp", Kind.SCALAR, (a, low, high))
+    if constant(a).kind is Kind.VECTOR or constant(a).op == "constant":
+        return apply("minimum", apply("maximum", a, low), high)
+    return make_scalar("clamp", (a, low, high))
 
 
-def mix(a: Value, b: Value, share: Value) -> Expr:
+@overload
+def mix(a: Real, b: Real, share: Real) -> Scalar: ...
+@overload
+def mix(a: Triple, b: Real | Triple, share: Real) -> Vector: ...
+@overload
+def mix(a: Real, b: Triple, share: Real) -> Vector: ...
+@overload
+def mix(a: Expr, b: Expr, share: Real) -> Expr: ...
+def mix(a: Value, b: Value, share: Real) -> Expr:
     """(1 - share) a + share b. Exact at 0 and 1, so it also selects, between finite values."""
     a, b, share = constant(a), constant(b), constant(share)
     if share.op == "constant" or is_constant(a, 0):
-        return a * (1 - share) + b * share
+        return apply("add", apply("multiply", a, 1 - share), apply("multiply", b, share))
     return a if a is b else make("mix", widest(a, b), (a, b, share))
 
 
-def smoothstep(low: Value, high: Value, a: Value) -> Scalar:
+def smoothstep(low: Real, high: Real, a: Real) -> Scalar:
     """Rises smoothly from 0 at `low` to 1 at `high`, which must be the greater."""
-    return make("smoothstep", Kind.SCALAR, (low, high, a))
+    return make_scalar("smoothstep", (low, high, a))
 
 
-def dot(a: Value, b: Value) -> Scalar:
-    return make("dot", Kind.SCALAR, (a, b))
+def dot(a: Triple, b: Triple) -> Scalar:
+    return make_scalar("dot", (a, b))
 
 
-def cross(a: Value, b: Value) -> Vector:
-    return make("cross", Kind.VECTOR, (a, b))
+def cross(a: Triple, b: Triple) -> Vector:
+    return make_vector("cross", (a, b))
 
 
-def length(a: Value) -> Scalar:
-    return make("length", Kind.SCALAR, (a,))
+def length(a: Triple) -> Scalar:
+    return make_scalar("length", (a,))
 
 
-def distance(a: Value, b: Value) -> Scalar:
-    return make("distance", Kind.SCALAR, (a, b))
+def distance(a: Triple, b: Triple) -> Scalar:
+    return make_scalar("distance", (a, b))
 
 
-def normalize(a: Value) -> Vector:
+def normalize(a: Triple) -> Vector:
     """The unit vector, or zero for zero."""
-    return make("normalize", Kind.VECTOR, (a,))
+    return make_vector("normalize", (a,))
 
 
-def rotate_z(a: Value, angle: Value) -> Vector:
+def rotate_z(a: Triple, angle: Real) -> Vector:
     """Turns counter-clockwise seen from +Z."""
-    return (
-        constant(a)
-        if is_constant(constant(angle), 0)
-        else make("rotate_z", Kind.VECTOR, (a, angle))
-    )
+    return constant(a) if is_constant(constant(angle), 0) else make_vector("rotate_z", (a, angle))
 
 
-def rotate(a: Value, axis: Value, angle: Value) -> Vector:
+def rotate(a: Triple, axis: Triple, angle: Real) -> Vector:
     """Turns counter-clockwise seen from the tip of a unit axis. Not in OSL."""
     if is_constant(constant(angle), 0):
         return constant(a)
-    return make("rotate", Kind.VECTOR, (a, axis, angle))
+    return make_vector("rotate", (a, axis, angle))
 
 
-def computed_after(value: Expr, *earlier: Expr) -> Expr:
+class _OfTerms(Protocol):
+    @overload
+    def __call__(self, terms: Sequence[Scalar], x: Real, /) -> Scalar: ...
+    @overload
+    def __call__(self, terms: Sequence[Scalar], x: Triple, /) -> Vector: ...
+    @overload
+    def __call__(self, terms: Sequence[Vector], x: Real, /) -> Vector: ...
+
+
+def _horner(terms: Sequence[Expr], x: Value) -> Expr:
+    return reduce(lambda total, term: apply("add", apply("multiply", total, x), term), terms[::-1])
+
+
+def _horner_slope(terms: Sequence[Expr], x: Value) -> Expr:
+    return _horner([apply("multiply", term, k) for k, term in enumerate(terms)][1:], x)
+
+
+polynomial, polynomial_slope = cast(_OfTerms, _horner), cast(_OfTerms, _horner_slope)
+"""The terms start with the constant one."""
+
+
+def computed_after[N: (Scalar, Vector)](value: N, *earlier: Scalar | Vector) -> N:
     """`value`, but Cycles computes `earlier` before it, and frees all that they were made from.
 
     Left to itself, Cycles finishes one result at a time, and what the others still need can fill
     its stack. The factor is too small to matter, yet is not folded away as 0 would be.
     """
-    total = sum(earlier[1:], earlier[0])
-    return value + (dot(total, (1e-30,) * 3) if total.kind is Kind.VECTOR else total * 1e-30)
+    total = earlier[0]
+    for more in earlier[1:]:
+        total = total + more
+    return value + (dot(total, (1e-30,) * 3) if isinstance(total, Vector) else total * 1e-30)

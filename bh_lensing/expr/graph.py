@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Hashable, Iterable
+from collections.abc import Callable, Container, Hashable, Iterable
 from enum import Enum
-from typing import Any
+from typing import Any, Literal, Protocol, Self, cast, overload
 from weakref import WeakValueDictionary
 
 import numpy as np
@@ -21,7 +21,7 @@ class Kind(Enum):
 
 
 class Expr:
-    """One operation on earlier expressions. A comparison gives a scalar that is 0 or 1."""
+    """One operation on earlier expressions."""
 
     __slots__ = ("__weakref__", "args", "detail", "kind", "op")
     __array_ufunc__ = None  # makes NumPy's numbers defer to the operators below
@@ -35,115 +35,169 @@ class Expr:
     def __bool__(self) -> bool:
         raise TypeError("An expression has no truth value until it is run: use mix()")
 
-    def __add__(self, other: Value) -> Expr:
-        return apply("add", self, other)
 
-    def __radd__(self, other: Value) -> Expr:
-        return apply("add", self, other)
+class Arithmetic(Protocol):
+    """An operator, which gives a vector if either side is one."""
 
-    def __sub__(self, other: Value) -> Expr:
-        return apply("subtract", self, other)
+    @overload
+    def __get__(self, left: Scalar, owner: type, /) -> WidenedByArgument: ...
+    @overload
+    def __get__(self, left: Vector, owner: type, /) -> Callable[[Value], Vector]: ...
 
-    def __rsub__(self, other: Value) -> Expr:
-        return apply("subtract", other, self)
 
-    def __mul__(self, other: Value) -> Expr:
-        return apply("multiply", self, other)
+class WidenedByArgument(Protocol):
+    @overload
+    def __call__(self, other: Real, /) -> Scalar: ...
+    @overload
+    def __call__(self, other: Triple, /) -> Vector: ...
 
-    def __rmul__(self, other: Value) -> Expr:
-        return apply("multiply", self, other)
 
-    def __truediv__(self, other: Value) -> Expr:
-        if isinstance(other, int | float) and other != 0:
-            return self * (1 / other)
-        return apply("divide", self, other)
+def _operator(op: str, is_swapped: bool = False) -> Arithmetic:
+    def method(left: Expr, right: Value) -> Expr:
+        return apply(op, right, left) if is_swapped else apply(op, left, right)
 
-    def __rtruediv__(self, other: Value) -> Expr:
-        return apply("divide", other, self)
+    return cast(Arithmetic, method)
 
-    def __pow__(self, other: Value) -> Expr:
-        # Products are faster, and EEVEE's pow() is undefined for negative bases.
-        if other == 2:
-            return self * self
-        if other == 3:
-            return self * self * self
-        if other == 4:
-            return (self * self) ** 2
-        return apply("power", self, other)
 
-    def __neg__(self) -> Expr:
-        return self * -1.0
+def _divided(left: Expr, right: Value) -> Expr:
+    if isinstance(right, int | float) and right != 0:
+        return apply("multiply", left, 1 / right)
+    return apply("divide", left, right)
 
-    def __abs__(self) -> Expr:
-        return apply("absolute", self)
 
-    def __lt__(self, other: Value) -> Expr:
-        return apply("less", self, other)
+def _raised(base: Expr, exponent: Value) -> Expr:
+    """Products are faster, and EEVEE's pow() is undefined for negative bases."""
+    if exponent not in (2, 3, 4):
+        return apply("power", base, exponent)
+    square = apply("multiply", base, base)
+    return square if exponent == 2 else apply("multiply", square, base if exponent == 3 else square)
 
-    def __gt__(self, other: Value) -> Expr:
-        return apply("less", other, self)
+
+class Numeric(Expr):
+    """A comparison gives 0 or 1."""
+
+    __slots__ = ()
+    __add__ = __radd__ = _operator("add")
+    __sub__, __rsub__ = _operator("subtract"), _operator("subtract", is_swapped=True)
+    __mul__ = __rmul__ = _operator("multiply")
+    __truediv__, __rtruediv__ = cast(Arithmetic, _divided), _operator("divide", is_swapped=True)
+    __pow__ = cast(Arithmetic, _raised)
+    __lt__, __gt__ = _operator("less"), _operator("less", is_swapped=True)
+
+    def __neg__(self) -> Self:
+        return cast(Self, apply("multiply", self, -1.0))
+
+    def __abs__(self) -> Self:
+        return cast(Self, apply("absolute", self))
+
+
+class Scalar(Numeric):
+    __slots__ = ()
+
+
+class Vector(Numeric):
+    """Colours too."""
+
+    __slots__ = ()
 
     @property
-    def x(self) -> Expr:
+    def x(self) -> Scalar:
         return component(self, 0)
 
     @property
-    def y(self) -> Expr:
+    def y(self) -> Scalar:
         return component(self, 1)
 
     @property
-    def z(self) -> Expr:
+    def z(self) -> Scalar:
         return component(self, 2)
 
 
-Scalar = Expr
-Vector = Expr
-Light = Expr
+class Light(Expr):
+    """A shader's closure."""
+
+    __slots__ = ()
+
+
+type Real = Scalar | float
+type Triple = Vector | tuple[float, ...]
 type Value = Expr | float | tuple[float, ...]
 
+_CLASSES: dict[Kind, type[Expr]] = {Kind.SCALAR: Scalar, Kind.VECTOR: Vector, Kind.LIGHT: Light}
 _interned: WeakValueDictionary[Hashable, Expr] = WeakValueDictionary()
 
 
 def make(op: str, kind: Kind, args: Iterable[Value] = (), detail: Hashable = None) -> Expr:
     """The one expression with this operation, these arguments and this static detail."""
     operands = tuple(map(constant, args))
-    return _interned.setdefault((op, kind, operands, detail), Expr(op, kind, operands, detail))
+    new = _CLASSES.get(kind, Expr)(op, kind, operands, detail)
+    return _interned.setdefault((op, kind, operands, detail), new)
 
 
+def make_scalar(op: str, args: Iterable[Value] = (), detail: Hashable = None) -> Scalar:
+    return cast(Scalar, make(op, Kind.SCALAR, args, detail))
+
+
+def make_vector(op: str, args: Iterable[Value] = (), detail: Hashable = None) -> Vector:
+    return cast(Vector, make(op, Kind.VECTOR, args, detail))
+
+
+@overload
+def constant(value: Real) -> Scalar: ...
+@overload
+def constant(value: Triple) -> Vector: ...
+@overload
+def constant(value: Value) -> Expr: ...
 def constant(value: Value) -> Expr:
     """Wraps a number or a triple. An expression passes through."""
     if isinstance(value, Expr):
         return value
     if isinstance(value, tuple):
-        return make("constant", Kind.VECTOR, detail=tuple(map(float, value)))
-    return make("constant", Kind.SCALAR, detail=float(value))
+        return make_vector("constant", detail=tuple(map(float, value)))
+    return make_scalar("constant", detail=float(value))
 
 
+@overload
+def variable(name: str, kind: Literal[Kind.SCALAR] = ...) -> Scalar: ...
+@overload
+def variable(name: str, kind: Literal[Kind.VECTOR]) -> Vector: ...
+@overload
+def variable(name: str, kind: Literal[Kind.LIGHT]) -> Light: ...
+@overload
+def variable(name: str, kind: Kind) -> Expr: ...
 def variable(name: str, kind: Kind = Kind.SCALAR) -> Expr:
     """A new unknown, distinct from any other of the same name."""
-    return Expr("variable", kind, (), name)
+    return _CLASSES.get(kind, Expr)("variable", kind, (), name)
 
 
+@overload
+def item(results: Expr, key: int | str, kind: Literal[Kind.SCALAR]) -> Scalar: ...
+@overload
+def item(results: Expr, key: int | str, kind: Literal[Kind.VECTOR]) -> Vector: ...
+@overload
+def item(results: Expr, key: int | str, kind: Literal[Kind.LIGHT]) -> Light: ...
+@overload
+def item(results: Expr, key: int | str, kind: Kind) -> Expr: ...
 def item(results: Expr, key: int | str, kind: Kind) -> Expr:
     """One result of an operation that has several."""
     return make("item", kind, (results,), key)
 
 
-def vector(x: Value, y: Value, z: Value) -> Expr:
+def vector(x: Real, y: Real, z: Real) -> Vector:
     parts = [constant(part) for part in (x, y, z)]
     if all(part.op == "constant" for part in parts):
         return constant(tuple(part.detail for part in parts))
-    return make("vector", Kind.VECTOR, parts)
+    return make_vector("vector", parts)
 
 
-def component(value: Expr, axis: int) -> Expr:
+def component(value: Expr, axis: int) -> Scalar:
     """One axis of a vector. A scalar stands for three of itself."""
-    if value.kind is Kind.SCALAR:
+    if isinstance(value, Scalar):
         return value
     if value.op == "constant":
-        return constant(value.detail[axis])
+        return constant(float(value.detail[axis]))
     if value.op == "vector":
-        return value.args[axis]
+        return cast(Scalar, value.args[axis])
     return item(make("separate", Kind.OPAQUE, (value,)), axis, Kind.SCALAR)
 
 
@@ -160,8 +214,8 @@ def apply(op: str, *values: Value) -> Expr:
             folded = PRIMITIVES[op].numpy(*(np.array(arg.detail) for arg in args))
         return constant(tuple(folded) if kind is Kind.VECTOR else float(folded))
     if kind is Kind.VECTOR and not PRIMITIVES[op].has_vector_node:
-        x, y, z = (apply(op, *(component(arg, axis) for arg in args)) for axis in range(3))
-        return vector(x, y, z)
+        parts = (apply(op, *(component(arg, axis) for arg in args)) for axis in range(3))
+        return vector(*cast(Iterable[Scalar], parts))
     if op in ("add", "multiply") and args[0].op == "constant":
         args.reverse()
     first, last = args[0], args[-1]
@@ -172,9 +226,9 @@ def apply(op: str, *values: Value) -> Expr:
         return first
     # These leave sums of products, each of which is one Multiply Add.
     if op == "subtract" and (last.op == "constant" or _is_scaled(last)):
-        return first + -last
+        return apply("add", first, apply("multiply", last, -1.0))
     if op == "multiply" and last.op == "constant" and _is_scaled(first):
-        return first.args[0] * (first.args[1] * last)
+        return apply("multiply", first.args[0], apply("multiply", first.args[1], last))
     return make(op, kind, args)
 
 

@@ -4,12 +4,12 @@ import math
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import partial
-from typing import Any
+from functools import partial, reduce
+from typing import Any, Literal, overload
 
 from .bundles import Bundle, Port, ports_of, sources_of
 from .formulas import Formula, Step, folded, steps_to
-from .graph import Expr, Kind, constant, item, make, ordered, variable
+from .graph import Expr, Kind, Scalar, Vector, apply, constant, item, make, ordered, variable
 from .primitives import PRIMITIVES
 from .structure import Function, Loop, Signature, Written, everything_behind
 from .textures import Stops
@@ -142,6 +142,12 @@ class TreeWriter(Wiring):
         self._bundles, self._joins = outside
         return values
 
+    @overload
+    def given(self, socket: Any, kind: Literal[Kind.SCALAR]) -> Scalar: ...
+    @overload
+    def given(self, socket: Any, kind: Literal[Kind.VECTOR]) -> Vector: ...
+    @overload
+    def given(self, socket: Any, kind: Kind) -> Expr: ...
     def given(self, socket: Any, kind: Kind) -> Expr:
         """An output that the tree already has, as an expression."""
         value = variable(socket.name, kind)
@@ -385,7 +391,8 @@ class TreeWriter(Wiring):
             # EEVEE may declare a shared value after an inner loop, out of reach of what follows the
             # outer one. Not so if the zone waits for it. Nothing reads the sum.
             items.append(("Shared", Kind.VECTOR))
-            first += self._plan([sum(_declared(loop), constant((0, 0, 0)))])
+            zero: Expr = constant((0, 0, 0))
+            first += self._plan([reduce(partial(apply, "add"), _declared(loop), zero)])
         opening, closing = self._zone(self._plan([loop.count])[0], items)
         for position, value in enumerate(first):
             self._connect_later(value, opening.inputs[position + 1])

@@ -8,10 +8,23 @@ import inspect
 import operator
 from collections import Counter
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple, cast, overload
 from weakref import WeakValueDictionary
 
-from .graph import Expr, Kind, Scalar, Value, constant, item, make, ordered, variable
+from .graph import (
+    Expr,
+    Kind,
+    Real,
+    Scalar,
+    Triple,
+    Value,
+    Vector,
+    constant,
+    item,
+    make,
+    ordered,
+    variable,
+)
 
 
 @functools.cache
@@ -159,6 +172,12 @@ def _parameter(name: str, kind: Kind, _occurrence: int) -> Expr:
     return variable(name, kind)
 
 
+@overload
+def unfolded(value: Real) -> Scalar: ...
+@overload
+def unfolded(value: Triple) -> Vector: ...
+@overload
+def unfolded(value: Value) -> Expr: ...
 def unfolded(value: Value) -> Expr:
     """A constant that groups take through a socket, so that one group serves every such value."""
     value = constant(value)

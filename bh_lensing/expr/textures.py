@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from .blender import choose_per_frame, unrolls_loops
-from .graph import Expr, Kind, Scalar, Value, Vector, item, make
+from .blender import Node, choose_per_frame, unrolls_loops
+from .graph import Expr, Kind, Real, Scalar, Value, Vector, item, make, make_scalar, make_vector
 
 type Stops = tuple[tuple[float, tuple[float, ...]], ...]
 
@@ -27,17 +27,13 @@ def blended(table: str, where: Vector) -> tuple[Vector, Scalar]:
     In EEVEE the filter is cubic: its linear one reads mipmaps, which a march's jumps would choose.
     """
     linear, cubic = (make(op, Kind.OPAQUE, (where,), table) for op in ("picture", "cubic"))
-    colour, alpha = (
-        choose_per_frame(unrolls_loops(), item(linear, index, kind), item(cubic, index, kind))
-        for index, kind in enumerate((Kind.VECTOR, Kind.SCALAR))
-    )
-    return colour, alpha
+    reads = ((item(one, 0, Kind.VECTOR), item(one, 1, Kind.SCALAR)) for one in (linear, cubic))
+    return choose_per_frame(unrolls_loops(), *reads)
 
 
-def users_group(name: str, inputs: Mapping[str, Value], **outputs: Kind) -> list[Expr]:
+def users_group(name: str, inputs: Mapping[str, Value]) -> Node:
     """A node group that was not made from an expression, by its sockets' names. Nodes only."""
-    placed = make("named", Kind.OPAQUE, inputs.values(), (name, *inputs))
-    return [item(placed, output, kind) for output, kind in outputs.items()]
+    return Node(make("named", Kind.OPAQUE, inputs.values(), (name, *inputs)))
 
 
 def name_read_by(node: Expr) -> str | None:
@@ -48,22 +44,22 @@ def name_read_by(node: Expr) -> str | None:
     return node.detail if is_named else None
 
 
-def ramp(stops: Stops | str, position: Value) -> Vector:
+def ramp(stops: Stops | str, position: Real) -> Vector:
     """Linear blend between (position, RGB) stops in [0, 1], of which a node holds at most 32.
 
     In a node tree, `stops` may instead name a group that holds a ramp of the user's.
     """
-    return make("ramp", Kind.VECTOR, (position,), stops)
+    return make_vector("ramp", (position,), stops)
 
 
-def noise(where: Vector, detail: Value = 0.0, roughness: Value = 0.5, scale: Value = 1.0) -> Scalar:
+def noise(where: Vector, detail: Real = 0.0, roughness: Real = 0.5, scale: Real = 1.0) -> Scalar:
     """Blender's 3D Perlin fBm, not normalised, so about 0: `detail` + 1 octaves. Not in NumPy."""
-    return make("noise", Kind.SCALAR, (where, detail, roughness, scale))
+    return make_scalar("noise", (where, detail, roughness, scale))
 
 
 def white_noise(where: Vector) -> Vector:
     """Three uniform numbers in [0, 1], hashed from the bits of `where`. Not in NumPy."""
-    return make("white_noise", Kind.VECTOR, (where,))
+    return make_vector("white_noise", (where,))
 
 
 def detached(where: Vector) -> Vector:
@@ -71,7 +67,7 @@ def detached(where: Vector) -> Vector:
 
     OSL and NumPy only, and only once in a material or World.
     """
-    return make("detached", Kind.VECTOR, (where,))
+    return make_vector("detached", (where,))
 
 
 class Hit(NamedTuple):
@@ -82,7 +78,7 @@ class Hit(NamedTuple):
     position: Vector  # nodes only
 
 
-def raycast(start: Vector, direction: Vector, reach: Value) -> Hit:
+def raycast(start: Vector, direction: Vector, reach: Real) -> Hit:
     """The first surface along a direction. Cycles only.
 
     The node leaves the direction's length as it is, and counts distances in it. OSL needs it 1.

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from ..expr import Scalar, Value, Vector, constant, group
+from ..expr import Real, Scalar, Vector, constant, group
 from ..expr.functions import dot, maximum, minimum, mix, vector
 from ..expr.textures import ramp
 from ..solver.colour import (
@@ -34,7 +34,7 @@ class Palette:
         """A product of colours depends on the space, so it is taken in one."""
         return self.converted(_transformed(inverse(self.from_rec709), colour) * rec709)
 
-    def blackbody(self, temperature: Value, unit: Scalar | float = 1.0) -> Vector:
+    def blackbody(self, temperature: Real, unit: Scalar | float = 1.0) -> Vector:
         """With a luminance of 1. The temperature is in a `unit` of so many kelvin."""
         heat = constant(temperature)
         return ramp(blackbody_stops(self.from_rec709), heat / (heat + RAMP_MIDPOINT / unit))
@@ -44,7 +44,7 @@ class Palette:
         inverse_place = mix(1 + RAMP_MIDPOINT / first, 1 + RAMP_MIDPOINT / last, share)
         return ramp(blackbody_stops(self.from_rec709), 1 / inverse_place)
 
-    def gain(self, temperature: Value, warming: Scalar) -> Scalar:
+    def gain(self, temperature: Real, warming: Scalar) -> Scalar:
         """How much brighter a black body is at `warming` times its temperature."""
         if self.radiometry == "BOLOMETRIC":
             return warming**4

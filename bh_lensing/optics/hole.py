@@ -1,7 +1,7 @@
 """A hole as the optics sees it: where it is, its keyed values, and its switches."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, make_dataclass, replace
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from ..expr import Scalar, Vector, constant, group
@@ -10,11 +10,9 @@ from ..expr.textures import Stops
 from ..parameters import KEYABLE, defaults
 from .colour import Palette
 from .own import Source
+from .settings import Settings
 from .spacetime import Spacetime, Spherical
 from .spacetime.orbits import CircularOrbits
-
-Settings: Any = make_dataclass("Settings", [(name, Scalar) for name in KEYABLE], frozen=True)
-"""One scalar for each keyable parameter."""
 
 _UNKNOWN = constant(0)
 

@@ -1,5 +1,6 @@
 """The expression type, its folding, groups and loops, and the NumPy emitter."""
 
+import dataclasses
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,8 +12,10 @@ from programs import OPERATIONS, Step, assert_steps_hold, build, columns, inputs
 from bh_lensing.expr import Expr, Kind, constant, group, repeat, variable
 from bh_lensing.expr.evaluate import evaluate
 from bh_lensing.expr.functions import floor, mix, modulo, sin, vector
-from bh_lensing.expr.graph import ordered
+from bh_lensing.expr.graph import component, ordered
 from bh_lensing.expr.textures import noise, ramp, texel
+from bh_lensing.optics.settings import Settings
+from bh_lensing.parameters import KEYABLE
 
 QUICK = settings(max_examples=40, derandomize=True, deadline=None, database=None)
 X, Y = variable("x"), variable("y")
@@ -91,7 +94,7 @@ def test_a_group_is_its_body(program):
 def test_a_loop_is_its_body_repeated(program, count):
     def step(index, state):
         last = build(program, state[0], Y + index, state[1], Q)[0][-1]
-        return sin(last.y + state[0]), sin(state[1] + last)
+        return sin(component(last, 1) + state[0]), sin(state[1] + last)
 
     unrolled = X, P
     for index in range(count):
@@ -173,3 +176,7 @@ def test_mistakes_are_named():
         evaluate(X + Y, {X: 1})
     with pytest.raises(TypeError, match="noise"):
         evaluate(noise(P), {P: [1, 2, 3]})
+
+
+def test_the_typed_record_has_each_keyable_parameter():
+    assert [field.name for field in dataclasses.fields(Settings)] == list(KEYABLE)

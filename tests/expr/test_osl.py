@@ -10,6 +10,7 @@ from shaders import shade
 
 from bh_lensing.expr import choose_in_script, constant, group, repeat, variable
 from bh_lensing.expr.functions import floor, sin, tanh, vector
+from bh_lensing.expr.graph import component
 from bh_lensing.expr.osl import shader
 from bh_lensing.expr.structure import Function
 from bh_lensing.expr.textures import noise, ramp, white_noise
@@ -69,7 +70,7 @@ def test_terms_that_are_left_inline_keep_their_brackets(seed):
         lambda a, b: a / (b * b + 1),
         lambda a, b: -a - -b,
         lambda a, b: a - (b - -1.5),
-        lambda a, b: (a + b).y * -2,
+        lambda a, b: component(a + b, 1) * -2,
     ]
     picks = random.integers(0, 28, 400)
 

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from functools import partial, reduce
 from typing import NamedTuple
 
-from ...expr import Scalar, Value, Vector, group
+from ...expr import Real, Scalar, Vector, group
 from ...expr.functions import cross, distance, dot, length, maximum, minimum, mix, rotate
 from ..hole import Hole
 from .observer import crosses_horizon
@@ -78,7 +78,7 @@ class Leap(NamedTuple):
 
 
 @group("Leap")
-def leap(course: Course, flight: Flight, share: Value = 1) -> Leap:
+def leap(course: Course, flight: Flight, share: Real = 1) -> Leap:
     """A `share` of a leap ends on the curved path, not on the chord."""
     centres, (position, velocity, kicks, going) = course.centres, flight
     starts = [centre.frame.centre - position for centre in centres]

@@ -13,7 +13,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from ...expr import Expr, Scalar, Value, Vector, choose_in_script, constant, group
+from ...expr import Scalar, Vector, choose_in_script, constant, group
 from ...expr.functions import (
     cross,
     dot,
@@ -23,6 +23,8 @@ from ...expr.functions import (
     minimum,
     mix,
     normalize,
+    polynomial,
+    polynomial_slope,
     rotate_z,
     sqrt,
     vector,
@@ -41,7 +43,7 @@ _EASING = 0.35  # e-folds of `Mino.ease`, in one step
 _GAUSS_OFFSET = math.sqrt(0.15)
 _GAUSS_PLACES = (0.5 - _GAUSS_OFFSET, 0.5, 0.5 + _GAUSS_OFFSET)
 
-type _Series = tuple[Expr, ...]
+type _Series = tuple[Scalar, ...]
 
 
 class MinoState(NamedTuple):
@@ -100,15 +102,15 @@ class Mino:
     def step(self, state: MinoState) -> tuple[MinoArc, MinoState, Scalar]:
         arc = _expand(self, state)
         end, per_time = arc.end, 1 / arc.duration
-        u, infall = _value(arc.u, end), _slope(arc.u, end) * per_time
+        u, infall = polynomial(arc.u, end), polynomial_slope(arc.u, end) * per_time
         # Where the infall is fast, as it is deep inside, its error would swamp the ray's constants.
         exact = sqrt(1 + u**2 * (self.c2 + u * (self.c3 + u * self.c4))) * _sense(infall)
         infall = choose_in_script(abs(infall) > _FAST, exact, infall)
         next_state = MinoState(
             u,
             infall,
-            _value(arc.bearing, end),
-            _slope(arc.bearing, end) * per_time,
+            polynomial(arc.bearing, end),
+            polynomial_slope(arc.bearing, end) * per_time,
             arc.drag(end),
             arc.delay(end),
         )
@@ -118,7 +120,7 @@ class Mino:
     def heading(self, state: MinoState) -> Vector:
         return self.frame.scene_direction(normalize(rotate_z(state.bearing, state.drag)))
 
-    def ease(self, u: Expr, speed: Expr) -> Expr:
+    def ease[N: (Scalar, Vector)](self, u: N, speed: N) -> N:
         """What divides the rates in Kerr's ingoing or outgoing coordinates, in place of Delta.
 
         `speed` is the infall, with the sense that it had at the step's start.
@@ -135,14 +137,14 @@ class Mino:
         ratio = u / (1 + sense * infall) / maximum(1 - 2 * u, TORTOISE_HOLD * u)
         return Totals(constant(0), 2 * sense * log(ratio) - infall / u)
 
-    def gentle_rates(self, u: Expr, speed: Expr, height: Expr) -> Totals:
-        """Of the rest of them."""
+    def gentle_rates(self, u: Vector, speed: Vector, height: Vector) -> tuple[Vector, Vector]:
+        """Of the rest of them, at three places."""
         if not self.spins:
-            return Totals(vector(0, 0, 0), u * (self.c3 / 2) * (1 + 6 * u / (1 + speed)))
+            return vector(0, 0, 0), u * (self.c3 / 2) * (1 + 6 * u / (1 + speed))
         share = self.c3 / 2 / self.ease(u, speed)
         drag = (share * u**2 - self.energy) * self.spin
         polar = (height * self.spin) ** 2 * self.energy
-        return Totals(drag, share * (1 + (u * self.spin) ** 2) + polar - self.lean)
+        return drag, share * (1 + (u * self.spin) ** 2) + polar - self.lean
 
 
 @dataclass(frozen=True)
@@ -153,7 +155,7 @@ class MinoArc:
     duration: Scalar
     end: Scalar
     u: _Series
-    bearing: _Series
+    bearing: tuple[Vector, ...]
     gentle_drag: _Series
     gentle_time: _Series
     dragging: Scalar  # over the whole step
@@ -163,16 +165,16 @@ class MinoArc:
         heights = tuple(term.z for term in self.bearing)
         radius = self._radius(share)
         return Pace(
-            height=_value(heights, share),
+            height=polynomial(heights, share),
             radius=radius,
-            climb=_slope(heights, share),
-            closing=_slope(self.u, share) * radius**2,
+            climb=polynomial_slope(heights, share),
+            closing=polynomial_slope(self.u, share) * radius**2,
             turn=length(self.bearing[1]) + self.dragging,
             speed=self.duration * radius**2,
         )
 
     def spot(self, hole: int, share: Scalar) -> Spot:
-        bearing = rotate_z(_value(self.bearing, share), self.drag(share))
+        bearing = rotate_z(polynomial(self.bearing, share), self.drag(share))
         momentum = -self.ray.momentum * self.ray.energy
         return Spot(bearing, self._radius(share), self.delay(share), momentum)
 
@@ -181,17 +183,17 @@ class MinoArc:
         return self.ray.frame.scene_point(spot.bearing * spot.radius), 1 / spot.radius
 
     def drag(self, share: Scalar) -> Scalar:
-        return _value(self.gentle_drag, share) + self._steep(share).drag
+        return polynomial(self.gentle_drag, share) + self._steep(share).drag
 
     def delay(self, share: Scalar) -> Scalar:
-        return _value(self.gentle_time, share) + self._steep(share).time
+        return polynomial(self.gentle_time, share) + self._steep(share).time
 
     def _steep(self, share: Scalar) -> Totals:
-        infall = _slope(self.u, share) / self.duration
-        return self.ray.steep(_value(self.u, share), infall, self.sense)
+        infall = polynomial_slope(self.u, share) / self.duration
+        return self.ray.steep(polynomial(self.u, share), infall, self.sense)
 
     def _radius(self, share: Scalar) -> Scalar:
-        return 1 / maximum(_value(self.u, share), 1 / FARTHEST)
+        return 1 / maximum(polynomial(self.u, share), 1 / FARTHEST)
 
 
 @group("Step")
@@ -199,19 +201,19 @@ def _expand(ray: Mino, state: MinoState) -> MinoArc:
     duration, u, bearing = _series(ray, state)
     sense = _sense(state.infall)
     places = constant(_GAUSS_PLACES)
-    at_places = maximum(_value(u, places), 0)
-    speeds = _slope(u, places) * (sense / duration)
-    heights = _value([term.z for term in bearing], places)
+    at_places = maximum(polynomial(u, places), 0)
+    speeds = polynomial_slope(u, places) * (sense / duration)
+    heights = polynomial([term.z for term in bearing], places)
     steep = ray.steep(state.u, state.infall, sense)
-    rates = ray.gentle_rates(at_places, speeds, heights)
+    drag_rates, time_rates = ray.gentle_rates(at_places, speeds, heights)
     arc = MinoArc(
         ray,
         duration,
-        choose_in_script(_value(u, 1.0) < 0, minimum(_root(u), 1 - 1e-6), constant(1)),
+        choose_in_script(polynomial(u, 1.0) < 0, minimum(_root(u), 1 - 1e-6), constant(1)),
         u,
         bearing,
-        gentle_drag=_integral(state.drag - steep.drag, rates.drag * duration),
-        gentle_time=_integral(state.delay - steep.time, rates.time * duration),
+        gentle_drag=_integral(state.drag - steep.drag, drag_rates * duration),
+        gentle_time=_integral(state.delay - steep.time, time_rates * duration),
         dragging=constant(0),
         sense=sense,
     )
@@ -225,19 +227,19 @@ def _sense(infall: Scalar) -> Scalar:
 class _Expansion(NamedTuple):
     duration: Scalar
     u: _Series
-    bearing: _Series
+    bearing: tuple[Vector, ...]
 
 
 @group("Taylor Series")
 def _series(ray: Mino, state: MinoState) -> _Expansion:
     duration = _duration(ray, state)
     u, bearing = [state.u, state.infall * duration], [state.bearing, state.velocity * duration]
-    u_squared: list[Expr] = []
-    z_squared: list[Expr] = []
+    u_squared: list[Scalar] = []
+    z_squared: list[Scalar] = []
     for k in range(_ORDER - 1):
         heights = [term.z for term in bearing]
-        u_squared.append(_product(u, u, k))
-        z_squared.append(_product(heights, heights, k))
+        u_squared.append(_square(u, k))
+        z_squared.append(_square(heights, k))
         pull = ray.c2 * u[k] + 1.5 * ray.c3 * u_squared[k] + 2 * ray.c4 * _product(u_squared, u, k)
         # A bead on the unit sphere, in the potential -(spin z)^2 / 2.
         poleward = vector(0, 0, heights[k]) - _product(bearing, z_squared, k) * 2
@@ -262,30 +264,21 @@ def _duration(ray: Mino, state: MinoState) -> Scalar:
     return 1 / rate
 
 
-def _product(a: Sequence[Expr], b: Sequence[Expr], k: int) -> Expr:
+def _product[N: (Scalar, Vector)](a: Sequence[N], b: Sequence[Scalar], k: int) -> N:
     """One term of the product of two series."""
-    if a is not b:
-        return sum((a[i] * b[k - i] for i in range(1, k + 1)), a[0] * b[k])
+    return sum((a[i] * b[k - i] for i in range(1, k + 1)), a[0] * b[k])
+
+
+def _square(a: Sequence[Scalar], k: int) -> Scalar:
     halves = sum((a[i] * a[k - i] for i in range((k + 1) // 2)), constant(0))
     return halves * 2 if k % 2 else halves * 2 + a[k // 2] ** 2
 
 
-def _value(series: Sequence[Expr], share: Value) -> Expr:
-    total = series[-1]
-    for term in reversed(series[:-1]):
-        total = total * share + term
-    return total
-
-
-def _slope(series: Sequence[Expr], share: Value) -> Expr:
-    return _value([term * k for k, term in enumerate(series)][1:], share)
-
-
 @group("Root")
 def _root(series: _Series) -> Scalar:
-    share = series[0] / (series[0] - _value(series, 1.0))
+    share = series[0] / (series[0] - polynomial(series, 1.0))
     for _ in range(2):
-        share -= _value(series, share) / _slope(series, share)
+        share -= polynomial(series, share) / polynomial_slope(series, share)
     return share
 
 

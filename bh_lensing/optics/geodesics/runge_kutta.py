@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import reduce
 from typing import NamedTuple
 
-from ...expr import Expr, Scalar, Value, Vector, constant, group
+from ...expr import Real, Scalar, Vector, constant, group
 from ...expr.functions import (
     cross,
     distance,
@@ -17,6 +17,7 @@ from ...expr.functions import (
     minimum,
     mix,
     normalize,
+    polynomial,
     sqrt,
     vector,
 )
@@ -61,16 +62,14 @@ class Superposed:
         third = _rates(self.centres, _moved(state, second, stride / 2))
         fourth = _rates(self.centres, _moved(state, third, stride))
         # The rule's own cubic, through the step.
-        terms = [
-            (
-                start,
-                a * stride,
-                (b + c - a * 1.5 - d * 0.5) * (stride * (1 - leaving)),
-                (a + d - b - c) * (stride * (1 - leaving) * (2 / 3)),
-            )
-            for start, a, b, c, d in zip(state, first, second, third, fourth, strict=True)
-        ]
-        curve = Curve(self, stride, *terms)
+        stages = state, first, second, third, fourth
+        curve = Curve(
+            self,
+            stride,
+            _cubic([one.position for one in stages], stride, leaving),
+            _cubic([one.velocity for one in stages], stride, leaving),
+            _cubic([one.delay for one in stages], stride, leaving),
+        )
         next_state = curve.at(1.0)
         next_state = next_state._replace(velocity=mix(next_state.velocity, state.velocity, leaving))
         captured = reduce(maximum, (_captures(one, next_state) for one in self.centres))
@@ -94,8 +93,12 @@ class Curve:
     def end(self) -> Scalar:
         return constant(1)
 
-    def at(self, share: Value) -> Flight:
-        return Flight(*(_cubic(one, share) for one in (self.position, self.velocity, self.delay)))
+    def at(self, share: Real) -> Flight:
+        return Flight(
+            polynomial(self.position, share),
+            polynomial(self.velocity, share),
+            polynomial(self.delay, share),
+        )
 
     def pace(self, hole: int, share: Scalar) -> Pace:
         frame = self.stepper.centres[hole].frame
@@ -120,12 +123,23 @@ class Curve:
         return self.stepper.origin + self.at(share).position, constant(1)
 
 
-def _cubic(terms: tuple[Expr, ...], share: Value) -> Expr:
-    return terms[0] + (terms[1] + (terms[2] + terms[3] * share) * share) * share
+def _cubic[N: (Scalar, Vector)](stages: list[N], stride: Scalar, leaving: Scalar) -> tuple[N, ...]:
+    start, a, b, c, d = stages
+    curved = stride * (1 - leaving)
+    return (
+        start,
+        a * stride,
+        (b + c - a * 1.5 - d * 0.5) * curved,
+        (a + d - b - c) * (curved * (2 / 3)),
+    )
 
 
 def _moved(state: Flight, rates: Flight, stride: Scalar) -> Flight:
-    return Flight(*(value + rate * stride for value, rate in zip(state, rates, strict=True)))
+    return Flight(
+        state.position + rates.position * stride,
+        state.velocity + rates.velocity * stride,
+        state.delay + rates.delay * stride,
+    )
 
 
 def _rates(centres: tuple[Centre, ...], state: Flight) -> Flight:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from ...expr import Expr, Kind, Light, Scalar, Vector, constant, group
+from ...expr import Kind, Light, Scalar, Vector, constant, group
 from ...expr.blender import both, choose_per_frame, emission, only_where, portal
 from ...expr.functions import maximum, minimum, mix, vector
 from ...expr.structure import Closure
@@ -81,16 +81,6 @@ class Backdrop:
         if self.stars is None:
             return self
         return replace(self, colour=self.colour + self.stars.colour(after), stars=None)
-
-
-@dataclass(frozen=True)
-class Meter(Backdrop):
-    """Black, and gives what is in front of it as a value instead of a shader."""
-
-    of_light: bool = True
-
-    def behind(self, veil: Veil) -> Expr:
-        return veil.light if self.of_light else veil.transmittance
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -3,13 +3,12 @@
 from typing import NamedTuple
 
 from ...expr import Scalar, Vector, constant
-from ...expr.functions import computed_after, distance, vector
+from ...expr.functions import computed_after, distance
 from ..media.gas import gas_of
 from ..sampled import closed_form
 from ..sampled.leg import followed
 from ..sampled.ordering import nearest_first
 from ..sampled.whereabouts import first_crossing, gas_met
-from .backdrop import Meter
 from .picture import Shot
 from .ray import Ray, Sky
 
@@ -26,7 +25,7 @@ class Measured(NamedTuple):
 def clearness(shot: Shot, ray: Ray) -> Scalar:
     """The share of the sky's light that the gas and the shadow leave."""
     traced = shot.backend.trace(shot.holes, shot.clock, ray)
-    return traced.over(Meter(vector(0, 0, 0), of_light=False)) * traced.escapes
+    return traced.veil().transmittance * traced.escapes
 
 
 def measurements(shot: Shot, ray: Ray) -> Measured:
@@ -50,7 +49,7 @@ def measurements(shot: Shot, ray: Ray) -> Measured:
     return Measured(
         sky.direction * sky.escapes,
         *first_crossing(leg.sightline, hole.orbits),
-        gas=traced.over(Meter(vector(0, 0, 0))),
+        gas=traced.veil().light,
         shadow=(1 - traced.escapes) * (1 - blocked),
         gas_depth=distance(point, ray.eye if ray.eye is not None else ray.origin) * is_met,
     )

@@ -8,7 +8,7 @@ from ..geodesics.observer import Shift
 from ..hole import Hole
 from ..media.turbulence import Clock
 from ..sampled.chords import Surface
-from .backdrop import Backdrop
+from .backdrop import Backdrop, Veil
 
 
 class Probe(NamedTuple):
@@ -50,6 +50,7 @@ class Traced(NamedTuple):
     shift: Shift
     surface: Surface | None
     over: Over  # the gas in front of the surface or the sky
+    veil: Callable[[], Veil]  # the same as values
     two_ways: tuple[Over, Over] | None = None  # the same and faster: over the sky, and the surface
     slopes: tuple[Vector, Vector] | None = None  # as `Pencil` has them, where they come cheaply
     meeting: Callable[[], tuple[Scalar, Vector]] | None = None  # as `whereabouts.gas_met`

@@ -46,7 +46,8 @@ def trace_leaps(holes: Sequence[Hole], clock: Clock, ray: Ray, shift: Shift | No
         surface = Surface.at(last.found, point, heading, 1e-5 * (length(point) + 3 * way), way)
     slopes = last.bundle.slopes if last.bundle else None
     over = partial(draw_disks, Disks(course, gases, shift), last.marks)
-    return Traced(heading, course.escapes(last.flight), shift, surface, over, slopes=slopes)
+    veil = partial(disks_veil, Disks(course, gases, shift), last.marks)
+    return Traced(heading, course.escapes(last.flight), shift, surface, over, veil, slopes=slopes)
 
 
 def _flight(

@@ -56,7 +56,9 @@ def sky_direction(holes: Sequence[Hole], origin: Vector, view: Vector) -> Vector
 
 def trace(holes: Sequence[Hole], clock: Clock, ray: Ray, shift: Shift | None = None) -> Traced:
     sky, escapes, shift, veil, surface = march(tuple(holes), clock, ray, shift)
-    return Traced(sky, escapes, shift, surface, lambda backdrop: backdrop.behind(veil))
+    return Traced(
+        sky, escapes, shift, surface, lambda backdrop: backdrop.behind(veil), lambda: veil
+    )
 
 
 def set_out(holes: Sequence[Hole], origin: Vector, view: Vector) -> Start:

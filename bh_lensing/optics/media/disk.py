@@ -7,7 +7,7 @@ noise however few samples the haze gets.
 import math
 from typing import NamedTuple
 
-from ...expr import Scalar, Value, Vector, constant, group
+from ...expr import Real, Scalar, Vector, constant, group
 from ...expr.functions import (
     clamp,
     dot,
@@ -67,7 +67,7 @@ def streaked_sheet(
     stir = settings.disk_turbulence
     outward = _outward(gas, radius)
 
-    def mixed(weights: tuple[float, float], gain: Value = 1.0, plus: Value = 0.0) -> Scalar:
+    def mixed(weights: tuple[float, float], gain: Real = 1.0, plus: Real = 0.0) -> Scalar:
         first, second = (constant(weight) * gain for weight in weights)
         return lanes * first + (filaments * second + plus)
 

@@ -8,8 +8,9 @@ from ...expr.functions import clamp, maximum, mix, sqrt, vector
 from ...expr.structure import leaves
 from ..appearance import Clouds, Haze
 from ..geodesics.observer import Shift
-from ..hole import Hole, Settings, Style, time_at
+from ..hole import Hole, Style, time_at
 from ..own import Source
+from ..settings import Settings
 from ..spacetime.orbits import CircularOrbits, PageThorne, hottest_radius
 from .turbulence import Clock, Flow
 

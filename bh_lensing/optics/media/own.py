@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from ...expr import Kind, Scalar, Vector, constant, group
+from ...expr import Scalar, Vector, constant, group
 from ...expr.functions import computed_after, maximum, minimum, mix, smoothstep, sqrt
 from ...expr.textures import users_group
 from ..own import NodeGas, VolumeGas
@@ -45,7 +45,8 @@ def own_gas(
 
 def _of_nodes(gas: Gas, own: NodeGas, point: Vector, radius: Scalar, delay: Scalar) -> _Part:
     inputs = {"Position": point, "Time": gas.time - delay * gas.settings.light_delay}
-    colour, density = users_group(own.group, inputs, Color=Kind.VECTOR, Density=Kind.SCALAR)
+    outputs = users_group(own.group, inputs)
+    colour, density = outputs.vector("Color"), outputs.scalar("Density")
     inside = (radius < gas.settings.disk_outer) * own.shown
     return _Part(
         maximum(density, 0) * inside,
@@ -55,7 +56,7 @@ def _of_nodes(gas: Gas, own: NodeGas, point: Vector, radius: Scalar, delay: Scal
 
 def _of_volume(gas: Gas, own: VolumeGas, point: Vector) -> _Part:
     inputs, palette = {"Position": own.box.place_of(point)}, gas.style.palette
-    heat, density = users_group(own.group, inputs, Heat=Kind.SCALAR, Density=Kind.SCALAR)
+    heat, density = map(users_group(own.group, inputs).scalar, ("Heat", "Density"))
     temperature, glows = gas.settings.gas_temperature, constant(1)
     if own.hottest != 0:
         temperature = heat if own.hottest is None else heat * (temperature / own.hottest)

@@ -25,7 +25,8 @@ from ...expr.functions import (
 )
 from ...expr.textures import noise
 from ..appearance import Pattern
-from ..hole import Settings, time_at
+from ..hole import time_at
+from ..settings import Settings
 from ..spacetime.orbits import CircularOrbits
 
 _FILAMENT_WARP = vector(0, 0, Pattern.FILAMENT_WARP)

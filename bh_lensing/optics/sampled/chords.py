@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import reduce
 from typing import NamedTuple
 
-from ...expr import Scalar, Value, Vector, group, repeat
+from ...expr import Real, Scalar, Vector, group, repeat
 from ...expr.functions import (
     clamp,
     cos,
@@ -107,7 +107,7 @@ class _Chords:
         spacing = Spacing.of(track.end, track.escapes, count, begin)
         return _Chords(track.outline, track.twists, frame.centre, *axes, spacing)
 
-    def corner(self, share: Scalar, last: Search | None = None, is_light: Value = 0) -> Vector:
+    def corner(self, share: Scalar, last: Search | None = None, is_light: Real = 0) -> Vector:
         """Chords that are light all fit on Cycles' stack at once."""
         # As in `computed_after`, Cycles then finishes each chord before it starts the next.
         after = 0 if last is None else mix(dot(last.met, (1e-30,) * 3), 0, is_light)

@@ -12,7 +12,7 @@ from ...expr.functions import (
     mix,
 )
 from ...expr.structure import pairwise, unfolded
-from ..integrators.backdrop import OPAQUE, Backdrop, Meter, Sealed, Veil, sealed
+from ..integrators.backdrop import OPAQUE, Backdrop, Sealed, Veil, sealed
 from ..media import clouds
 from ..media.gas import Gas
 from .glows import Glow, among_passages, dimmed, with_glows
@@ -44,8 +44,12 @@ def draw_disk(
     # With no constant baked in, and a meter as plain black, the hosts share their groups.
     tint = unfolded(backdrop.gas_tint) if backdrop.onward else backdrop.gas_tint
     plain = Backdrop(unfolded(backdrop.colour), backdrop.onward, backdrop.stars, tint)
-    shader, veil = _draw_disk(gas, sightline, stand_ins, sealed(plain), unfolded(has_third))
-    return backdrop.behind(veil) if isinstance(backdrop, Meter) else shader
+    return _draw_disk(gas, sightline, stand_ins, sealed(plain), unfolded(has_third)).shader
+
+
+def filtered_veil(gas: Gas, sightline: Sightline, stand_ins: tuple[StandIn, ...]) -> Veil:
+    black = sealed(Backdrop(unfolded((0, 0, 0))))
+    return _draw_disk(gas, sightline, stand_ins, black, unfolded(1)).veil
 
 
 @group("Disk")

@@ -29,7 +29,7 @@ from ..media.turbulence import Clock
 from ..spacetime.launch import head_start
 from ..spacetime.path import Cornered, Path, Pencil, Sight, square_to
 from .chords import Surface, search, search_between, search_past_shells, surface_of
-from .gas import draw_disk
+from .gas import draw_disk, filtered_veil
 from .ring import spread
 from .sightline import Sightline, StandIn
 from .track import Track
@@ -142,6 +142,7 @@ def trace_leg(
         shift or leg.shift,
         surface,
         over=partial(draw_disk, gas, seen, leg.stand_ins),
+        veil=partial(filtered_veil, gas, seen, leg.stand_ins),
         two_ways=two_ways,
         slopes=leg.slopes,
         meeting=partial(gas_met, hole.frame, gas, seen),

@@ -46,7 +46,9 @@ def trace_chain(first: Leg, holes: Sequence[Hole], clock: Clock, ray: Ray) -> Tr
         seen = sightline_of(leg, ray)
         seen = replace(seen, stop=seen.stop * escapes * unblocked)
         veil, escapes = veil.over(disk_veil(gas_of(leg.hole, clock), seen)), escapes * leg.escapes
-    return Traced(leg.sky, escapes, first.photon.shift, surface, lambda sky: sky.behind(veil))
+    return Traced(
+        leg.sky, escapes, first.photon.shift, surface, lambda sky: sky.behind(veil), lambda: veil
+    )
 
 
 @group("Next Hole")

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ...expr import Scalar, Vector, group
 from ...expr.functions import cross, dot, length, maximum, normalize, sqrt
 from ..appearance import Stars
-from ..hole import Settings
+from ..settings import Settings
 from ..spacetime.path import square_to
 
 

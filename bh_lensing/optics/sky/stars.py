@@ -30,7 +30,8 @@ from ...expr.structure import unfolded
 from ...expr.textures import white_noise
 from ..appearance import Galaxy, MilkyWay
 from ..appearance import Stars as Look
-from ..hole import Hole, Settings
+from ..hole import Hole
+from ..settings import Settings
 from .footprint import Footprint
 from .milky_way import Band, is_near_band, milky_way
 

@@ -6,7 +6,7 @@ so `spin` here is the reversed one.
 
 from typing import NamedTuple
 
-from ...expr import Scalar, Value, Vector, constant, group
+from ...expr import Real, Scalar, Vector, constant, group
 from ...expr.functions import cross, distance, dot, length, log, maximum, mix, normalize, sqrt
 from ...expr.graph import is_constant
 from .orbits import horizon_radius
@@ -39,7 +39,7 @@ class RadialPotential(NamedTuple):
     c4: Scalar
 
     @staticmethod
-    def of(spin: Scalar, momentum: Scalar, carter: Scalar, energy: Value = 1) -> "RadialPotential":
+    def of(spin: Scalar, momentum: Scalar, carter: Scalar, energy: Real = 1) -> "RadialPotential":
         lean = spin * (spin * energy - momentum)
         c2 = 2 * lean * energy - carter
         return RadialPotential(lean, c2, 2 * carter, lean**2 - carter * spin**2)

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol, runtime_checkable
 
-from ...expr import Scalar, Value, Vector, group
+from ...expr import Real, Scalar, Triple, Vector, group
 from ...expr.functions import (
     atan2,
     cos,
@@ -28,7 +28,7 @@ class Sight(NamedTuple):
     infall: Scalar  # 1 if `view` is instead that of an observer falling from far away
 
 
-def square_to(view: Vector, pole: Value = (0.1104, 0.2208, 0.9691)) -> tuple[Vector, Vector]:
+def square_to(view: Vector, pole: Triple = (0.1104, 0.2208, 0.9691)) -> tuple[Vector, Vector]:
     """Two unit vectors across a direction: round the pole, and away from it."""
     right = normalize(cross(view, pole) + vector(1e-9, 0, 0))
     return right, cross(view, right)
@@ -54,10 +54,10 @@ class GreatCircle:
         return GreatCircle(start, normalize(cross(normal, start)))
 
     @group("Point on Circle")
-    def at(self, angle: Value) -> Vector:
+    def at(self, angle: Real) -> Vector:
         return self.start * cos(angle) + self.across * sin(angle)
 
-    def height_at(self, angle: Value) -> Scalar:
+    def height_at(self, angle: Real) -> Scalar:
         return self.start.z * cos(angle) + self.across.z * sin(angle)
 
     @property

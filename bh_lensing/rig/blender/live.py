@@ -8,9 +8,8 @@ from functools import partial
 
 from bpy.types import NodeSocket
 
-from ...expr import Expr, Scalar
+from ...expr import Scalar
 from ...expr.blender import fed
-from ...expr.functions import vector
 from ...expr.structure import Written, as_written, called
 from .blocks import new_tree
 from .drivers import Source, drive, drive_by_expression
@@ -46,12 +45,12 @@ def live_group[N](title: str, nest: N, tree_type: str = "ShaderNodeTree", role: 
 
 def driven_group(
     title: str,
-    sources: Mapping[str, Source | list[Source] | Scalar],
+    sources: Mapping[str, Source | Scalar],
     tree_type: str = "ShaderNodeTree",
     role: str = "group",
-) -> dict[str, Expr]:
-    """The same, by name. A list of three makes a vector."""
-    values = tuple(map(_value_of, sources.values()))
+) -> dict[str, Scalar]:
+    """The same for numbers, by name."""
+    values = tuple(reading(one) if isinstance(one, Source) else one for one in sources.values())
     results = tuple(zip(sources, values, strict=True))
     function = Written(title, (), results, tree=new_tree(title, tree_type, role))
     _write(function)
@@ -61,9 +60,3 @@ def driven_group(
 def _write(function: Written) -> None:
     kind = function.tree.bl_idname
     library({}, kind, has_formulas=kind == "ShaderNodeTree").write(function.tree, function)
-
-
-def _value_of(source: Source | list[Source] | Scalar) -> Expr:
-    if isinstance(source, list):
-        return vector(*map(reading, source))
-    return reading(source) if isinstance(source, Source) else source

@@ -2,6 +2,7 @@
 
 import sys
 from dataclasses import dataclass, field
+from typing import cast
 
 import bpy
 from bpy.types import Node, NodeTree
@@ -9,7 +10,7 @@ from bpy.types import Node, NodeTree
 from ...errors import UserError
 from ...expr import Kind, Light, Scalar, group
 from ...expr.blender import node
-from ...expr.graph import make
+from ...expr.graph import make, make_scalar
 from ...expr.nodes import Library, TreeWriter
 from ...expr.osl import Named, shader
 from ...expr.structure import Function
@@ -40,12 +41,12 @@ def lazy_branch(condition: Scalar, then: Light, otherwise: Light) -> Light:
 
 @group("Either", scripted=True)
 def _either(condition: Scalar, then: Light, otherwise: Light) -> Light:
-    return make("either", Kind.LIGHT, (condition, then, otherwise))
+    return cast(Light, make("either", Kind.LIGHT, (condition, then, otherwise)))
 
 
 @group("Scripts Run", scripted=True)
 def _running() -> Scalar:
-    return make("running", Kind.SCALAR)
+    return make_scalar("running")
 
 
 @dataclass

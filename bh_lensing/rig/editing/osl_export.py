@@ -12,10 +12,11 @@ from ...expr.graph import ordered
 from ...expr.osl import shader
 from ...expr.structure import leaves, refill
 from ...files import whole_file
-from ...optics.hole import Hole, Settings, frame_of
+from ...optics.hole import Hole, frame_of
 from ...optics.integrators.ray import Probe, Ray
 from ...optics.marched import marcher
 from ...optics.media.turbulence import Clock
+from ...optics.settings import Settings
 from ...parameters import KEYABLE
 from ..generate import osl
 from ..generate.plan import lenses_objects, style_of

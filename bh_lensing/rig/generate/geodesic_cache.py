@@ -101,7 +101,8 @@ def mesh(live: Hole, eye: Vector, corners: int) -> Geometry:
     size = {"Vertices X": layout.COLUMNS, "Vertices Y": rows}
     grid = node("GeometryNodeMeshGrid", size).opaque()
     grid, (place, *values) = captured(
-        grid, [vector(column, placed, 0), *(one for _, one in leaves(entry))]
+        grid,
+        [vector(column, placed, 0), *(one for _, one in leaves(entry) if isinstance(one, Vector))],
     )
     for name, value in zip(_names(entry), values, strict=True):
         inputs: dict[Any, Any] = {0: grid, "Name": Given(name), "Value": value}

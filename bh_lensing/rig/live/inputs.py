@@ -14,15 +14,15 @@ from bpy.utils import escape_identifier
 from ...expr import Scalar, Vector, constant
 from ...expr.blender import node
 from ...expr.functions import cross, dot, maximum, vector
-from ...optics.hole import Hole, Settings, Style, frame_of
+from ...optics.hole import Hole, Style, frame_of
+from ...optics.settings import Settings
 from ...parameters import KEYABLE
 from ..blender.blocks import groups_in, role_of
 from ..blender.drivers import VIEW_LAYER, Source, blocks_read_by, context_targets
-from ..blender.live import driven_group, formula, live_group, reading
+from ..blender.live import formula, live_group, reading
 from ..model.holes import instancers_of, scenes_of
 
 _VALUES, _INSTANCE = "values", "instance"
-_COLUMNS = ("X Axis", "Y Axis", "Z Axis", "Centre")
 
 
 def live_hole(
@@ -31,7 +31,7 @@ def live_hole(
     """Parameters that are not in `names` take their defaults."""
     usual = {name: constant(one.default) for name, one in KEYABLE.items()}
     settings = Settings(**usual | {name: keyed(hole, name) for name in names})
-    columns = tuple(vector(*map(reading, column)) for column in _matrix(hole).values())
+    columns = _matrix(hole)
     instancers = _instancers(hole)
     hidden = reading(Source(hole, "hide_render")) if instancers else _is_hidden(hole, tree_type)
     for instancer in reversed(instancers):
@@ -58,10 +58,10 @@ def to_object(hole: Object, point: Vector) -> Vector:
     """Geometry Nodes: a point of the scene in the hole's own mesh, wherever that is instanced."""
     for instancer in _instancers(hole):
         # An Object Info node would also ask for its geometry, which holds the hole's: a cycle.
-        live = driven_group("Instance", _matrix(instancer) | _offset(instancer), "GeometryNodeTree")
-        x, y, z, centre = (live[title] for title in _COLUMNS)
+        placing = _matrix(instancer), _offset(instancer)
+        (x, y, z, centre), offset = live_group("Instance", placing, "GeometryNodeTree")
         parts = (dot(cross(*pair), point - centre) for pair in ((y, z), (z, x), (x, y)))
-        point = vector(*parts) / dot(cross(x, y), z) + live["Offset"]
+        point = vector(*parts) / dot(cross(x, y), z) + offset
     own = node("GeometryNodeObjectInfo", {0: node("GeometryNodeSelfObject").opaque()})
     inverse = node("FunctionNodeInvertMatrix", {0: own.opaque("Transform")}).opaque()
     return node("FunctionNodeTransformPoint", {0: point, 1: inverse}).vector()
@@ -73,18 +73,19 @@ def _instancers(hole: Object) -> tuple[Object, ...]:
 
 def live_transform(thing: Object, hole: Object, tree_type: str) -> tuple[Vector, ...]:
     """The columns of an object's matrix. One that is instanced with the hole moves with it."""
-    columns, member = tuple(driven_group("Transform", _matrix(thing), tree_type).values()), thing
+    columns, member = live_group("Transform", _matrix(thing), tree_type), thing
     for instancer in reversed(_instancers(hole)):
         if member in instancer.instance_collection.all_objects.values():
             (columns, _), member = _as_instanced(columns, instancer, tree_type), instancer
     return columns
 
 
-def _matrix(thing: Object) -> dict[str, list[Source]]:
-    return {
-        title: [Source(thing, f"matrix_world[{column}][{row}]") for row in range(3)]
-        for column, title in enumerate(_COLUMNS)
-    }
+def _matrix(thing: Object) -> tuple[Vector, ...]:
+    return tuple(_vector(thing, f"matrix_world[{column}]") for column in range(4))
+
+
+def _vector(block: ID, path: str) -> Vector:
+    return vector(*(reading(Source(block, f"{path}[{axis}]")) for axis in range(3)))
 
 
 def _is_hidden(thing: Object, tree_type: str) -> Scalar:
@@ -97,22 +98,17 @@ def _is_hidden(thing: Object, tree_type: str) -> Scalar:
     return formula(is_left_out, hidden=hidden, in_scene=in_scene, in_layer=in_layer)
 
 
-def _offset(instancer: Object) -> dict[str, list[Source]]:
-    kit = instancer.instance_collection
-    return {"Offset": [Source(kit, f"instance_offset[{axis}]") for axis in range(3)]}
+def _offset(instancer: Object) -> Vector:
+    return _vector(instancer.instance_collection, "instance_offset")
 
 
 def _as_instanced(
     columns: tuple[Vector, ...], instancer: Object, tree_type: str
 ) -> tuple[tuple[Vector, ...], Scalar]:
-    sources = dict[str, list[Source] | Scalar](_matrix(instancer) | _offset(instancer))
-    sources["Hidden"] = _is_hidden(instancer, tree_type)
-    live = driven_group("Instance", sources, tree_type, _INSTANCE)
-    x, y, z, centre = (live[title] for title in _COLUMNS)
-    *axes, own = (
-        x * one.x + y * one.y + z * one.z for one in (*columns[:3], columns[3] - live["Offset"])
-    )
-    return (*axes, own + centre), live["Hidden"]
+    placing = _matrix(instancer), _offset(instancer), _is_hidden(instancer, tree_type)
+    (x, y, z, centre), offset, is_hidden = live_group("Instance", placing, tree_type, _INSTANCE)
+    *axes, own = (x * one.x + y * one.y + z * one.z for one in (*columns[:3], columns[3] - offset))
+    return (*axes, own + centre), is_hidden
 
 
 def follow_names() -> None:

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial, reduce
+from functools import partial
 
 from ....expr import Scalar, Vector, constant, group
-from ....expr.functions import asin, clamp, exp, length, log, maximum, normalize, tan
+from ....expr.functions import asin, clamp, exp, length, log, maximum, normalize, polynomial, tan
 from ....expr.graph import component
 from ....expr.structure import unfolded
 from ...hole import Hole
@@ -64,8 +64,7 @@ class MappedPath:
         """One by one, since most places need only the radius, and a vector is slow in Cycles."""
         half = self.end * (WARP / 2)
         x = tan(clamp(angle, 0, self.end) * WARP - half) / tan(half)
-        terms = (component(term, part) for term in reversed(self.curve.terms))
-        return reduce(lambda total, term: total * x + term, terms)
+        return polynomial([component(term, part) for term in self.curve.terms], x)
 
     def _logarithms(self, angle: Scalar) -> tuple[Scalar, Scalar]:
         return horizon_logarithms(self.curve.spin, self.radius(angle), self.curve.captured)

@@ -13,7 +13,7 @@ import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ....expr import Expr, Scalar, Vector, constant, group
+from ....expr import Scalar, Vector, constant, group
 from ....expr.functions import acos, atan2, clamp, cos, maximum, mix, sign, sqrt, tan, vector
 
 _MEANS = 4
@@ -38,10 +38,10 @@ class Radial:
     def period(self) -> Scalar:
         return 2 * math.pi / self.highs[-1]
 
-    def speed(self, u: Expr) -> Expr:
+    def speed(self, u: Scalar) -> Scalar:
         return sqrt(1 + u**2 * (self.c2 + u * (self.c3 + u * self.c4)))
 
-    def y_squared_at(self, u: Expr, speed: Expr) -> Expr:
+    def y_squared_at(self, u: Scalar, speed: Scalar) -> Scalar:
         """On the way in, where |u'| is `speed`. Negative if a barrier parts u from infinity."""
         return (0.5 + speed * 0.5) / u**2 - self.offset
 

@@ -9,6 +9,7 @@ from bpy.types import NodeTree, Object
 from ....expr import Expr, Kind, Scalar, Vector, constant
 from ....expr.blender import Given, node
 from ....expr.functions import vector
+from ....expr.graph import component
 from ....expr.structure import Function, leaves, refill
 from ....optics.hole import fixed_hole
 from ....optics.lights.irradiance import ProbeRay, probe_intensity
@@ -109,7 +110,8 @@ def _position_of(points: Geometry, index: int) -> Vector:
 
 def _numbers(values: object) -> list[Scalar]:
     parts = (
-        (one.x, one.y, one.z) if one.kind is Kind.VECTOR else (one,) for _, one in leaves(values)
+        (one.x, one.y, one.z) if isinstance(one, Vector) else (component(one, 0),)
+        for _, one in leaves(values)
     )
     return [number for part in parts for number in part]
 

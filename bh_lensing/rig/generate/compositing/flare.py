@@ -40,8 +40,8 @@ _DIALS: dict[str, tuple[str, dict[str, Any]]] = {
 
 def flare_group() -> NodeTree:
     """Call it inside `blocks.building`."""
-    given = variable("Image", Kind.OPAQUE), *map(variable, _DIALS)
-    function = Function("Flare", given, (("Image", _flared(*given)),))
+    image, dials = variable("Image", Kind.OPAQUE), [variable(name) for name in _DIALS]
+    function = Function("Flare", (image, *dials), (("Image", _flared(image, *dials)),))
     tree = new_tree(function.title, _TREE_TYPE)
     library({}, _TREE_TYPE).write(tree, function)
     for name, (tooltip, settings) in _DIALS.items():

@@ -13,7 +13,7 @@ import numpy as np
 from bpy.types import Image, NodeTree
 from numpy.typing import NDArray
 
-from ....expr import Kind, Scalar, Vector, constant, group, variable
+from ....expr import Expr, Kind, Scalar, Vector, constant, group, variable
 from ....expr.blender import choose_per_frame, node
 from ....expr.functions import clamp, distance, floor, maximum, minimum, mix, vector
 from ....expr.structure import Function
@@ -70,7 +70,7 @@ def volume_group(frames: Mapping[int, Atlas | None]) -> NodeTree:
     )
     read = _read(0, len(images), number, where, voxel.z - layer)
     density = read.x * (distance(held, position) < 1e-9)
-    results = {"Density": density, "Heat": read.y / maximum(read.x, 1e-20)}
+    results: dict[str, Expr] = {"Density": density, "Heat": read.y / maximum(read.x, 1e-20)}
     results |= {name: live[name] for name in BOX}
     named = {_name(index): image for index, image in enumerate(images)}
     function = Function("Volume", (position,), tuple(results.items()))

@@ -4,7 +4,7 @@ from typing import Any
 
 from bpy.types import NodeTree, Object
 
-from ....expr import Kind, Scalar, constant
+from ....expr import Scalar, constant
 from ....expr.functions import cross, dot, length, maximum, sqrt
 from ....expr.textures import users_group
 from ....optics.hole import Frame, Hole
@@ -48,7 +48,7 @@ def live_sources(hole: Object, index: int, frame: Frame) -> tuple[Source, ...]:
 def _live_volume(hole: Object, name: str, baked: NodeTree, frame: Frame) -> VolumeGas:
     thing = hole.bh_lensing.gas_object
     x, y, z, origin = live_transform(thing, hole, "ShaderNodeTree")
-    own = users_group(name, {}, **dict.fromkeys(BOX, Kind.VECTOR))
+    own = map(users_group(name, {}).vector, BOX)
     centre, *edges = (x * one.x + y * one.y + z * one.z for one in own)
     edges = [frame.local_direction(edge) * (1 / frame.unit) for edge in edges]
     # An empty frame has a box of no size, and so has a volume that has been deleted.

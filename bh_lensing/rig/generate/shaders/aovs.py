@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from ....expr import Expr, Scalar, group
+from ....expr import Expr, Scalar, constant, group
 from ....expr.blender import choose_per_frame, node, unrolls_loops
-from ....expr.functions import maximum
-from ....expr.structure import unfolded
+from ....expr.functions import maximum, mix
+from ....expr.structure import leaves, unfolded
 from ....optics.hole import Hole
-from ....optics.integrators.measures import Measured, measurements
+from ....optics.integrators.measures import measurements
 from ....optics.integrators.picture import Shot
 from ....optics.integrators.ray import Probe, Ray
 from ....optics.spacetime import Spacetime
@@ -29,7 +29,7 @@ def aov_outputs(plan: Plan, ray: Ray, active: Scalar, own: Hole | None = None) -
         wanted["bh_gas"] *= maximum(1 - unrolls_loops(), plan.passes.is_overridden)
     shot = shot_of(plan, plan.variants()[0][1], own)
     spacetimes = tuple((when, holes[0].spacetime) for when, holes in plan.variants())
-    values = _measured(shot, spacetimes, ray, active, Measured(*wanted.values()))
+    values = _measured(shot, spacetimes, ray, active, tuple(wanted.values()))
     outputs = []
     for (name, kind), value in zip(AOVS.items(), values, strict=True):
         # The user may have given the AOV the other type.
@@ -44,15 +44,14 @@ def _measured(
     spacetimes: tuple[tuple[Scalar, Spacetime], ...],
     ray: Ray,
     active: Scalar,
-    wanted: Measured,
-) -> Measured:
-    values: list[Expr] = []
+    wanted: tuple[Scalar, ...],
+) -> tuple[Expr, ...]:
+    values = None
     for condition, spacetime in spacetimes:
         holes = tuple(one.restyled(spacetime=spacetime) for one in shot.holes)
         measured = measurements(replace(shot, holes=holes), ray)
-        pairs = zip(measured, values or measured, strict=True)
-        values = [choose_per_frame(condition, new, old) for new, old in pairs]
-    written = zip(wanted, values, strict=True)
-    return Measured(
-        *(choose_per_frame(is_wanted, one * active, one * 0) for is_wanted, one in written)
+        values = choose_per_frame(condition, measured, values or measured)
+    return tuple(
+        choose_per_frame(is_wanted, mix(constant(0), one, active), mix(constant(0), one, 0))
+        for is_wanted, (_, one) in zip(wanted, leaves(values), strict=True)
     )

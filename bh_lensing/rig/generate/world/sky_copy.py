@@ -5,6 +5,7 @@ names, so the original's action and drivers animate it too. Drivers could not si
 original: the World holds the copy, so that would be a dependency cycle.
 """
 
+import operator
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
@@ -51,12 +52,12 @@ def _formula(title: str, formula: Callable[..., Expr], **kinds: Kind) -> Functio
     return Function(title, inputs, (("Colour", formula(*inputs)),))
 
 
-_GLOW = _formula("Background", Expr.__mul__, colour=Kind.VECTOR, strength=Kind.SCALAR)
+_GLOW = _formula("Background", operator.mul, colour=Kind.VECTOR, strength=Kind.SCALAR)
 _DARK = _formula("Muted", lambda: constant((0, 0, 0)))
 _CLOSURES = {
     "BACKGROUND": _GLOW,
     "EMISSION": _GLOW,
-    "ADD_SHADER": _formula("Add", Expr.__add__, a=Kind.VECTOR, b=Kind.VECTOR),
+    "ADD_SHADER": _formula("Add", operator.add, a=Kind.VECTOR, b=Kind.VECTOR),
     "MIX_SHADER": _formula(
         "Mix",
         lambda at, a, b: mix(a, b, clamp(at)),

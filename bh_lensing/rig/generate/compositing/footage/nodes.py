@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Mapping
 from functools import partial
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, cast
 
 from bpy.types import NodeTree, Object, Scene
 
@@ -135,10 +135,12 @@ def _over_frame(
     place: Vector,
     size: Vector,
 ) -> _Sight:
-    frame = Flat.spanning(size, clamp(given["Field of View"], 1e-4, 3.1))
+    names = "Field of View", "Spin", "Distance", "Tilt", "Roll"
+    field, spin, distance, tilt, roll = (cast(Scalar, given[name]) for name in names)
+    frame = Flat.spanning(size, clamp(field, 1e-4, 3.1))
     lens = frame if switches.view == "FLAT" else Panorama(size)
-    hole = fixed_hole(Style(), {"spin": clamp(given["Spin"], *_SPIN.limits)})
-    hole = _staged(hole, lens, *(given[name] for name in ("Position", "Distance", "Tilt", "Roll")))
+    hole = fixed_hole(Style(), {"spin": clamp(spin, *_SPIN.limits)})
+    hole = _staged(hole, lens, cast(Vector, given["Position"]), distance, tilt, roll)
     sky, lit, _ = _bent((hole,), vector(0, 0, 0), _beam(lens, place), spacetime)
     return _Sight(frame, sky, lit, lambda direction: direction)
 
