@@ -7,6 +7,7 @@ _REGISTERED = (
     "rig.blender.batch",
     "rig.sync.switches",
     "rig.sync.footage_switches",
+    "rig.model.migrate",
     "rig.sync.watcher",
     "ops",
     "ui",

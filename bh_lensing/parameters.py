@@ -31,12 +31,6 @@ class Parameter:
     unit: str = ""
     choices: Mapping[str, tuple[str, str]] = field(default_factory=dict)
     keyable: bool = True
-    formerly: Any = None  # if it came after 1.0: the value that keeps an older picture
-
-    @property
-    def if_absent(self) -> Any:
-        """For a hole or a saved preset that lacks it."""
-        return self.default if self.formerly is None else self.formerly
 
     def check(self, value: Any) -> Any:
         """The value in this parameter's own type. It may be given as text."""
@@ -105,8 +99,7 @@ PARAMETERS: dict[str, Parameter] = {
         Parameter("disk_haze", "Haze", 0.04,
                   "Share of the gas that floats above and below the dense mid-plane"),
         Parameter("disk_clouds", "Clouds", 0.0,
-                  "At 0 the gas is a sheet under haze. At 1 it is billows and gaps in depth",
-                  formerly=0.0),
+                  "At 0 the gas is a sheet under haze. At 1 it is billows and gaps in depth"),
     ),
     **_section(
         "Light",
@@ -134,21 +127,16 @@ PARAMETERS: dict[str, Parameter] = {
         Parameter("gravitational_redshift", "Redshift", 1.0,
                   "How much dimmer and redder deep gas is: 1 is physical"),
         Parameter("doppler_opacity", "Doppler Opacity", 1.0,
-                  "How much more opaque receding and deep gas is: 1 is physical", formerly=0.0),
+                  "How much more opaque receding and deep gas is: 1 is physical"),
         _switch("radiometry", "Radiometry", "BOLOMETRIC",
                 "Which light sets the brightness of hot or shifted gas, and of the shifted sky",
-                formerly="BOLOMETRIC", choices={
+                choices={
             "BOLOMETRIC": ("Bolometric", "All wavelengths: gentle, and alike at any temperature"),
             "VISIBLE": ("Visible", "What an eye or a camera sees: cool gas is far darker"),
         }),
         Parameter("disk_lighting", "Light on Scene", 1.0,
                   "How strongly the disk lights other objects: 1 matches what the camera sees",
                   limits=(0.0, 1e4), slider=(0.0, 10.0)),
-        _switch("lamps", "Lamps", "MEASURED", "How the light on other objects is found",
-                formerly="SIMPLE", choices={
-            "MEASURED": ("Measured", "From the lensed picture, on each frame"),
-            "SIMPLE": ("Simple", "Guessed from the unbent disk: grainy, and not the right amount"),
-        }),
     ),
     **_section(
         "Pattern",
@@ -180,7 +168,7 @@ PARAMETERS: dict[str, Parameter] = {
                   limits=(0.01, 0.4)),
         Parameter("jet_structure", "Structure", 0.0,
                   "At 0 a jet is a plain cone. At 1 it has knots, a twist and frayed edges, and "
-                  "gives as much light", formerly=0.0),
+                  "gives as much light"),
         Parameter("jet_speed", "Speed", 0.5, "Speed of the outflow, which beams its light forwards",
                   limits=(0.0, 0.99), unit="c"),
         Parameter("jet_temperature", "Temperature", 20000.0, "Colour temperature of the jets",
@@ -189,12 +177,12 @@ PARAMETERS: dict[str, Parameter] = {
     **_section(
         "Own Gas",
         Parameter("gas_density", "Density", 1.0, "Multiplies the density of your own gas",
-                  limits=(0.0, 1e6), slider=(0.0, 10.0), formerly=1.0),
+                  limits=(0.0, 1e6), slider=(0.0, 10.0)),
         Parameter("gas_brightness", "Brightness", 1.0, "Multiplies the light of your own gas",
-                  limits=(0.0, 1e6), slider=(0.0, 50.0), formerly=1.0),
+                  limits=(0.0, 1e6), slider=(0.0, 50.0)),
         Parameter("gas_temperature", "Temperature", 4500.0,
                   "Temperature of a volume's hottest gas, unless it has a grid in kelvin",
-                  limits=(500.0, 1e8), slider=(1000.0, 20000.0), unit="K", formerly=4500.0),
+                  limits=(500.0, 1e8), slider=(1000.0, 20000.0), unit="K"),
     ),
     **_section(
         "Sky",
@@ -211,12 +199,10 @@ PARAMETERS: dict[str, Parameter] = {
         Parameter("milky_way", "Milky Way", 1.0, "Brightness of the galaxy's band",
                   limits=(0.0, 1e6), slider=(0.0, 10.0)),
         Parameter("milky_way_detail", "Galaxy Detail", 1.0,
-                  "At 0 the band is a soft glow. At 1 it is crowds of stars behind lanes of dust",
-                  formerly=0.0),
+                  "At 0 the band is a soft glow. At 1 it is crowds of stars behind lanes of dust"),
         Parameter("star_seed", "Seed", 0, "Chooses another field of stars", limits=(0, 100000)),
         Parameter("sky_foreground", "Foreground", 0.0,
-                  "Share of the World that lies in front of the hole, unbent, as air does",
-                  formerly=0.0),
+                  "Share of the World that lies in front of the hole, unbent, as air does"),
     ),
     **_section(
         "Observer",
@@ -250,8 +236,7 @@ PARAMETERS: dict[str, Parameter] = {
                 "Lens objects in Rendered shading too, through the camera. "
                 "This puts a clear shell round the camera, which catches clicks"),
         Parameter("object_redshift", "Object Redshift", 1.0,
-                  "How much dimmer and redder an object deep in the field is: 1 is physical",
-                  formerly=0.0),
+                  "How much dimmer and redder an object deep in the field is: 1 is physical"),
         _switch("quality", "Quality", "PREVIEW", "Samples along each ray. The look stays the same",
                 choices={
             "DRAFT": ("Draft", "For blocking out"),

@@ -13,15 +13,13 @@ from .files import OVERWRITE_ADVICE, check_outputs, whole_file
 from .looks import BUILT_IN
 
 DEFAULT = "gargantua"
-FORMAT_VERSION = 1
-_ONLY_IN_A_WHOLE_LOOK = {"step_limit", "velocity_z", "jet_temperature"}
+FORMAT_VERSION = 2
 # What some system cannot have in a file's name, or hides.
 _UNFIT_NAME = re.compile(r'[/\\:*?"<>|\x00-\x1f]|^\.|\.json$|^(con|prn|aux|nul|(com|lpt)\d)$', re.I)
 
 # Beside parameters, a preset may hold these.
 RAMP = "ramp"  # [[position, [r, g, b]], ...], in linear Rec. 709
 BLOOM = "bloom"  # true adds bloom in the compositor
-FLARE = "flare"  # false makes that bloom the narrow glow of 1.0
 COMPANION = "companion"  # the parameters of a second hole, which orbits the first
 
 
@@ -86,12 +84,12 @@ def user_folder() -> Path:
 
 def checked(settings: Mapping[str, Any]) -> dict[str, Any]:
     """As `parameters.checked`, with what else a preset may hold."""
-    extras = {key: settings[key] for key in (RAMP, BLOOM, FLARE, COMPANION) if key in settings}
+    extras = {key: settings[key] for key in (RAMP, BLOOM, COMPANION) if key in settings}
     result = parameters.checked({key: settings[key] for key in settings if key not in extras})
     if RAMP in extras:
         result[RAMP] = _checked_ramp(extras[RAMP])
-    for key in filter(extras.__contains__, (BLOOM, FLARE)):
-        result[key] = parameters.Parameter(key, "", False, "").check(extras[key])
+    if BLOOM in extras:
+        result[BLOOM] = parameters.Parameter(BLOOM, "", False, "").check(extras[BLOOM])
     if COMPANION in extras:
         if not isinstance(extras[COMPANION], Mapping):
             raise UserError(f"{COMPANION} is a set of parameters, not '{extras[COMPANION]}'")
@@ -125,15 +123,14 @@ def _settings_in(stored: Any) -> dict[str, Any]:
     if not isinstance(stored, dict) or not isinstance(stored.get("settings"), dict):
         raise UserError('it has no "settings"')
     version = parameters.Parameter("version", "", 1, "", limits=(1, 1e6))
-    if version.check(stored.get("version", FORMAT_VERSION)) > FORMAT_VERSION:
+    saved_as = version.check(stored.get("version", version.default))
+    if saved_as > FORMAT_VERSION:
         raise UserError("it was saved by a newer bh_lensing, so update the add-on")
-    # Save Preset writes every parameter, so what such a file lacks is newer than it.
-    is_whole = stored["settings"].keys() >= _ONLY_IN_A_WHOLE_LOOK
-    newer = (one for one in parameters.PARAMETERS.values() if one.formerly is not None)
-    formerly = {one.name: one.formerly for one in newer}
-    if stored["settings"].get(BLOOM):
-        formerly[FLARE] = False
-    return (formerly if is_whole else {}) | stored["settings"]
+    if saved_as == FORMAT_VERSION:
+        return stored["settings"]
+    from .rig.model.migrate import migrate_preset  # which needs bpy
+
+    return migrate_preset(stored["settings"])
 
 
 def _checked_ramp(stops: Any) -> tuple[tuple[float, tuple[float, ...]], ...]:

@@ -85,8 +85,6 @@ def shots_of(switches: dict[str, Any]) -> int:
 def draw_switches(switches: dict[str, Any], rng: random.Random) -> dict[str, Any]:
     drawn = {name: rng.choice(_choices(name)) for name in ("disk_colour", "radiometry")}
     drawn["quality"] = rng.choices(_choices("quality"), (4, 5, 1))[0]
-    # Measured lamps add a second to a frame, so they go where there are few shots.
-    drawn["lamps"] = "MEASURED" if shots_of(switches) < 3 and rng.random() < 0.5 else "SIMPLE"
     if switches.get("spin", 0) is None:
         drawn |= {"spin": 0.5, "model": rng.choice(["SCHWARZSCHILD", "KERR"])}
     else:

@@ -34,9 +34,6 @@ def fields(layout: UILayout, hole: Object, *names: str, active: bool = True) -> 
     column.active = active
     for name in names:
         one = PARAMETERS[name]
-        if one.keyable and one.formerly is not None and name not in hole:
-            beside(column, one.label).operator("bh_lensing.bake", text="Bake to Use")
-            continue
         if one.keyable and not isinstance(hole.get(name), int | float):
             continue  # the main panel offers to put it back
         owner, path = (hole, f'["{name}"]') if one.keyable else (hole.bh_lensing, name)

@@ -22,11 +22,11 @@ class BH_LENSING_PT_bloom(SubPanel):
         ).enable = not is_on
 
     def draw(self, context: Context) -> None:
-        glare = bloom.bloom_node(context.scene)
-        if glare is None:
+        flare = bloom.bloom_node(context.scene)
+        if flare is None:
             self.layout.operator("bh_lensing.bloom", text="Add Bloom", icon="ADD")
         else:
-            _sockets(self.layout, glare, "Strength", "Size", "Threshold")
+            _sockets(self.layout, flare, "Strength", "Size", "Threshold")
 
 
 class _Footage(Panel):

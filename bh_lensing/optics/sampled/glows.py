@@ -97,7 +97,7 @@ def jet_passage(gas: Gas, sightline: Sightline, window: Window) -> Vector:
     last_radius, half = track.place(window.finish).radius, maximum(window.finish - middle, 1e-9)
     receding = sign(middle_radius - last_radius)
     # Knots are small enough to show where the ray turns outwards, and how long it takes to cross.
-    # A plain cone does without both, as older files have it.
+    # A plain cone does without both.
     has_knots, curving = gas.settings.jet_structure > 0, maximum(1 - 3 / middle_radius, 0.1)
     turning = middle + atan2(middle_radius / last_radius - cos(half), sin(half) * curving)
     turning = choose_per_frame(has_knots, turning, receding * 1e3)

@@ -69,7 +69,7 @@ def is_building() -> bool:
 @contextmanager
 def building() -> Iterator[None]:
     """Holds back the rebuilds that edits would set off, and sweeps at the end. It may nest."""
-    in_use = set() if _builds else {block.session_uid for block in _generated() if block.users}
+    in_use = set() if _builds else {block.session_uid for block in owned_blocks() if block.users}
     _builds.append(None)
     try:
         yield
@@ -99,9 +99,9 @@ def _sweep(were_in_use: set[int]) -> None:
     for parent in filter(_is_users, parents):
         for child in [one for one in parent.children if _is_generated(one)]:
             parent.children.unlink(child)
-    while unused := list(filter(is_spare, _generated())):
+    while unused := list(filter(is_spare, owned_blocks())):
         bpy.data.batch_remove(unused)
-    for block in _generated():
+    for block in owned_blocks():
         if block.name != block[stored.NAME] and _is_as_named(block):
             _name(block)  # sheds the ".001" that the block it replaced gave it
         if isinstance(block, bpy.types.NodeTree) and stored.SIZE not in block:
@@ -118,7 +118,7 @@ def _name(block: ID) -> None:
 
 
 def _is_as_named(block: ID) -> bool:
-    return block.name == block.get(stored.KNOWN_AS, block.name)  # format 1 did not note it
+    return block.name == block.get(stored.KNOWN_AS)
 
 
 def _is_generated(block: ID) -> bool:
@@ -128,6 +128,6 @@ def _is_generated(block: ID) -> bool:
     )
 
 
-def _generated() -> list[ID]:
+def owned_blocks() -> list[ID]:
     blocks = (block for kind in _KINDS for block in getattr(bpy.data, kind))
     return [block for block in blocks if _is_generated(block) and not block.library]

@@ -1,15 +1,15 @@
 """Every custom property that we leave in a .blend, beside the hole's own parameters.
 
 Saved files hold these words, so none may change or take a new meaning within a format version.
+Those of earlier formats are in `model/migrate.py`.
 """
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 # On a hole. An object is a hole if it has a version and no role.
 VERSION = "bh_lensing_version"  # on generated blocks too, but for the groups inside others
 ORDER = "bh_lensing_order"  # counts a scene's holes as they are added
 UNLENSED = "bh_lensing_unlensed"  # its lensing and camera visibility, while footage has them off
-OWN_VISIBILITY = "bh_lensing_own_visibility"  # its Ray Visibility is the user's to set
 ORBIT = "bh_lensing_orbit"  # on the empty that turns a pair of holes
 REFUSAL = "bh_lensing_gas_refusal"  # why its volume could not be baked
 

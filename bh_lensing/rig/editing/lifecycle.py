@@ -26,6 +26,7 @@ from ..model.holes import (
     switches_of,
     write_settings,
 )
+from ..model.migrate import has_older_nodes
 from ..model.ramp import set_ramp, stops_of
 from ..sync.build import build_scene
 from . import binary
@@ -63,7 +64,7 @@ def add_hole(
                 binary.add_companion(scene, hole, settings[presets.COMPANION])
             build_scene(scene)
             if settings.get(presets.BLOOM):
-                bloom.wish_for(scene, True, settings.get(presets.FLARE))
+                bloom.wish_for(scene, True)
         except BaseException as failure:
             bpy.data.batch_remove(set(bpy.data.objects) - before)
             _build_as_before([scene], failure)
@@ -79,15 +80,15 @@ def configure(hole: Object, settings: Mapping[str, Any]) -> None:
         raise UserError(f"The nodes of '{hole.name}' are linked, so only its numbers can change")
     before, ramp, scenes = settings_of(hole), hole.bh_lensing.disk_ramp, scenes_of(hole)
     switches = switches_of(hole)
-    is_unread = any(name not in hole for name in settings.keys() & parameters.KEYABLE.keys())
     with building():
         try:
             _write(hole, settings)
             for scene in scenes:
+                is_unread = bool(settings) and has_older_nodes(scene)
                 if is_unread or presets.RAMP in settings or switches_of(hole) != switches:
                     build_scene(scene)
                 if presets.BLOOM in settings:
-                    bloom.wish_for(scene, settings[presets.BLOOM], settings.get(presets.FLARE))
+                    bloom.wish_for(scene, settings[presets.BLOOM])
         except BaseException as failure:
             write_settings(hole, before)
             hole.bh_lensing.disk_ramp = ramp
@@ -107,8 +108,6 @@ def look_of(hole: Object) -> dict[str, Any]:
     """The hole as a preset."""
     look = {name: value for name, value in settings_of(hole).items() if name != "mass"}
     look[presets.BLOOM] = any(map(bloom.has_bloom, scenes_of(hole)))
-    if look[presets.BLOOM]:
-        look[presets.FLARE] = not any(map(bloom.has_glare, scenes_of(hole)))
     if hole.bh_lensing.disk_colour == "RAMP":
         look[presets.RAMP] = stops_to_rec709(stops_of(hole))
     return look

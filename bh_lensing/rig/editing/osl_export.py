@@ -66,8 +66,6 @@ def source(scene: Scene) -> str:
 
 def _as_it_stands(thing: Object, index: int) -> Hole:
     columns = tuple(constant(tuple(column[:3])) for column in thing.matrix_world.col)
-    raw = {
-        name: constant(one.check(thing.get(name, one.if_absent))) for name, one in KEYABLE.items()
-    }
+    raw = {name: constant(one.check(thing.get(name, one.default))) for name, one in KEYABLE.items()}
     style = replace(style_of(thing, index), spacetime=present_spacetime(thing))
     return Hole(frame_of(columns, raw["mass"], constant(thing.hide_render)), Settings(**raw), style)

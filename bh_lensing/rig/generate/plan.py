@@ -15,8 +15,7 @@ from ...expr.functions import maximum
 from ...expr.nodes import Library
 from ...optics.colour import Palette
 from ...optics.hole import QUALITIES, Hole, Style, shared_spacetime
-from ...parameters import KEYABLE, SWITCHES
-from ...solver.colour import REC709
+from ...parameters import KEYABLE
 from ..analysis.scene_features import Scenery, survey
 from ..blender.groups import library
 from ..blender.live import live_group
@@ -83,19 +82,11 @@ def scenery_of(scene: Scene) -> Scenery:
 
 
 def signature(scene: Scene) -> str:
-    """Changes with whatever the nodes depend on. What is as 1.0 had it is left out."""
-    parts = [(_telling_switches(one), bool(one.bh_lensing.disk_image)) for one in holes_in(scene)]
-    space = [] if from_rec709() == REC709 else [np.round(from_rec709(), 3).tolist()]
+    """Changes with whatever the nodes depend on."""
+    parts = [(switches_of(one), bool(one.bh_lensing.disk_image)) for one in holes_in(scene)]
+    space = np.round(from_rec709(), 3).tolist()
     own = [(i, gas) for i, one in enumerate(holes_in(scene)) for gas in sources.signature(one)]
-    return f"{zlib.crc32(repr([*parts, osl.signature(scene), *space, *own]).encode()):08x}"
-
-
-def _telling_switches(hole: Object) -> dict[str, Any]:
-    """With the newer numbers that it has, since older nodes do not read them."""
-    held = switches_of(hole).items()
-    newer = (name for name, one in KEYABLE.items() if one.formerly is not None and name in hole)
-    told = {name: value for name, value in held if value != SWITCHES[name].formerly}
-    return told | dict.fromkeys(newer)
+    return f"{zlib.crc32(repr([*parts, osl.signature(scene), space, *own]).encode()):08x}"
 
 
 @dataclass

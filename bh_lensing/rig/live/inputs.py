@@ -20,7 +20,7 @@ from ...parameters import KEYABLE
 from ..blender.blocks import groups_in, role_of
 from ..blender.drivers import VIEW_LAYER, Source, blocks_read_by, context_targets
 from ..blender.live import formula, live_group, reading
-from ..model.holes import instancers_of, scenes_of
+from ..model.holes import instancers_of, is_local, number_of, scenes_of
 
 _VALUES, _INSTANCE = "values", "instance"
 
@@ -51,7 +51,9 @@ def keyed(hole: Object, name: str) -> Scalar:
 
 
 def _stored(hole: Object, name: str) -> Source:
-    return Source(hole, f'["{name}"]', KEYABLE[name].if_absent)
+    """With no add-on, a linked hole has only the properties that its own file holds."""
+    fallback = KEYABLE[name].default if is_local(hole) else number_of(hole, name)
+    return Source(hole, f'["{name}"]', fallback)
 
 
 def to_object(hole: Object, point: Vector) -> Vector:

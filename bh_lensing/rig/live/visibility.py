@@ -9,9 +9,10 @@ from bpy.types import Collection, Object, Scene
 from bpy.utils import escape_identifier
 
 from ...expr import Scalar, constant
-from ..blender import stored
 from ..blender.drivers import VIEW_LAYER, Source
 from ..blender.live import any_of, driven_group
+from ..model.holes import is_local
+from ..model.migrate import hides_from_camera
 
 _RAY_KINDS = ("camera", "glossy", "transmission")
 
@@ -46,7 +47,7 @@ def is_held_out(scene: Scene, hole: Object) -> bool:
 
 def ray_visibility(scene: Scene, hole: Object) -> tuple[Scalar, ...]:
     """To camera, glossy and transmitted rays."""
-    if stored.OWN_VISIBILITY not in hole:
+    if hides_from_camera(hole) and not is_local(hole):
         return (constant(1),) * len(_RAY_KINDS)
     sources: dict[str, Source | Scalar] = {
         kind: Source(hole, f"visible_{kind}") for kind in _RAY_KINDS
@@ -55,14 +56,3 @@ def ray_visibility(scene: Scene, hole: Object) -> tuple[Scalar, ...]:
         sources["Indirect Only"] = any_of(indirect)
     live = driven_group("Ray Visibility", sources)
     return live["camera"] * (1 - live.get("Indirect Only", 0)), live["glossy"], live["transmission"]
-
-
-def hand_over_visibility(hole: Object) -> None:
-    """Version 1.0 hid a hole from the camera whenever the World drew it."""
-    if stored.OWN_VISIBILITY in hole:
-        return
-    hole[stored.OWN_VISIBILITY] = True
-    if stored.UNLENSED in hole:
-        hole[stored.UNLENSED] = [hole[stored.UNLENSED][0], True]
-    else:
-        hole.visible_camera = True

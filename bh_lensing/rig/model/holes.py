@@ -76,11 +76,6 @@ def new_hole(scene: Scene) -> Object:
     hole[stored.ORDER] = 1 + max(
         (other.get(stored.ORDER, 0) for other in holes_in(scene)), default=0
     )
-    for name, one in KEYABLE.items():
-        hole[name] = one.default
-    for name, one in SWITCHES.items():
-        if one.default != one.if_absent:
-            setattr(hole.bh_lensing, name, one.default)
     complete(hole)
     return hole
 
@@ -96,13 +91,18 @@ def complete(hole: Object) -> None:
     if not is_local(hole):
         return
     for name, one in KEYABLE.items():
-        kind = type(one.default)
-        held = hole.get(name, one.if_absent)
+        held = hole.get(name, one.default)
         if not isinstance(held, int | float) or not math.isfinite(held):
             raise UserError(f"{name} of '{hole.name}' is a number, not {held!r}")
-        _store(hole, name, kind(held))
-        hole.id_properties_ui(name).update(**_slider(one))
+        add_number(hole, name, held)
         hole.property_overridable_library_set(f'["{name}"]', True)
+
+
+def add_number(hole: Object, name: str, value: float) -> None:
+    """A keyable parameter's property, with its type, range and tooltip."""
+    one = KEYABLE[name]
+    _store(hole, name, type(one.default)(value))
+    hole.id_properties_ui(name).update(**_slider(one))
 
 
 def switches_of(hole: Object) -> dict[str, Any]:
@@ -112,7 +112,7 @@ def switches_of(hole: Object) -> dict[str, Any]:
 
 def settings_of(hole: Object) -> dict[str, Any]:
     """Every parameter, as it stands on this frame."""
-    numbers = {name: hole.get(name, one.if_absent) for name, one in KEYABLE.items()}
+    numbers = {name: hole.get(name, one.default) for name, one in KEYABLE.items()}
     return numbers | switches_of(hole)
 
 
@@ -129,7 +129,7 @@ def number_of(hole: Object, name: str) -> float:
     """A keyable value as the nodes read it, whatever the user has stored."""
     value, one = hole.get(name), KEYABLE[name]
     if not isinstance(value, int | float) or math.isnan(value):
-        return one.if_absent
+        return one.default
     return min(max(value, one.limits[0]), one.limits[1])
 
 

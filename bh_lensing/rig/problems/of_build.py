@@ -12,6 +12,7 @@ from ..generate.world import wrapping
 from ..generate.world.sky_survey import is_flat, reads_the_window
 from ..generate.world.stack_need import ROOM, floats_needed
 from ..live.passes import AOVS
+from ..model import migrate
 from ..model.holes import check_version, holes_in
 from ..model.spacetimes import chosen_spacetime
 from ..sync import build, watcher
@@ -25,11 +26,15 @@ def _nodes(scene: Scene, hole: Object) -> Iterator[Problem]:
         yield Note("version", str(error))
         return
     changed = build.world_changed(scene)
-    if not changed and not build.is_stale(scene):
+    is_older = migrate.has_older_nodes(scene)
+    if not (changed or is_older or build.is_stale(scene)):
         return
     bake = partial(build.bake, hole)
     if failure := watcher.last_failure(scene):
         yield Problem("failed", failure, "Bake", bake)
+    elif is_older and not (changed or migrate.has_unread_values(hole)):
+        message = "An earlier bh_lensing built these nodes. They follow new scenery once baked"
+        yield Note("older", message, "Bake", bake)
     elif changed:
         message = "The World has changed, and is not lensed as it is now"
         yield Problem("world", message, "Lens It", bake)

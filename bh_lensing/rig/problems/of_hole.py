@@ -19,8 +19,6 @@ from .base import Fault, Note, Problem
 
 def _values(_scene: Scene, hole: Object) -> Iterator[Problem]:
     for name, one in KEYABLE.items():
-        if one.formerly is not None and name not in hole:
-            continue  # an older file, which Bake gives it
         try:
             if not isinstance(hole.get(name), int | float):
                 raise UserError(f"{name} is missing, or is no number")

@@ -1,19 +1,15 @@
 """Materials, fog, view layers and cameras for which Cycles allows no right picture."""
 
 from collections.abc import Iterator
-from functools import partial
 
 from bpy.types import Object, Scene
 
 from ..analysis.scene_features import MOST_POCKETS, survey
-from ..blender import stored
 from ..generate.hosts import FEWEST_BOUNCES
 from ..generate.plan import lenses_objects, scenery_of
-from ..generate.world.wrapping import wrappers_in
 from ..live.passes import AOVS
 from ..live.visibility import is_held_out
 from ..model.holes import holes_in, instancers_of, instances_of, is_local
-from ..sync.build import bake
 from .base import Note, Problem
 
 
@@ -124,17 +120,12 @@ def _blur(scene: Scene, hole: Object) -> Iterator[Problem]:
 
 
 def _unfitted(scene: Scene, hole: Object) -> Iterator[Problem]:
-    groups = (one.node_tree for one in wrappers_in(scene.world) if one.node_tree)
-    is_older = any(stored.SCENERY not in group for group in groups)
-    if not _is_lensed_by_cycles(scene, hole) or (is_local(hole) and not is_older):
+    if not _is_lensed_by_cycles(scene, hole) or is_local(hole):
         return
     scenery = survey(scene, lenses_objects(hole))
     if scenery.is_glossy or (scenery.has_room and lenses_objects(hole)):
         lost = "is not seen in rough mirrors, and bends no object behind glass or fog"
-        if is_local(hole):
-            yield Note("unfitted", f"A hole from 1.0 {lost}", "Bake", partial(bake, hole))
-        else:
-            yield Note("unfitted", f"A linked hole {lost}: make it local")
+        yield Note("unfitted", f"A linked hole {lost}: make it local")
 
 
 def _camera(scene: Scene, hole: Object) -> Iterator[Problem]:

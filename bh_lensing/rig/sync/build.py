@@ -18,7 +18,7 @@ from ..generate.world import probe, stand_ins, texture_cache, wrapping
 from ..generate.world.sky_copy import note_copy, renew_copy
 from ..generate.world.sky_survey import fingerprint, is_flat
 from ..live.inputs import holes_read_by, instancers_read_by
-from ..live.visibility import hand_over_visibility
+from ..model import migrate
 from ..model.holes import (
     check_version,
     complete,
@@ -47,6 +47,7 @@ def bake(hole: Object) -> None:
 
 def build_scene(scene: Scene) -> None:
     """All is made before any is attached, so a failure to make it leaves the scene as it was."""
+    migrate.before_rebuild(scene)
     with building():
         if not holes_in(scene):
             wrapping.release(scene)
@@ -60,8 +61,6 @@ def build_scene(scene: Scene) -> None:
         for hole in plan.objects:
             complete(hole)
             volume.settle(scene, hole)
-            if is_local(hole):
-                hand_over_visibility(hole)
         wrapped = wrapping.world_to_wrap(scene)
         try:
             groups = {one: _world_group(plan, one) for one in wrapping.outputs_of(wrapped)}
@@ -72,10 +71,8 @@ def build_scene(scene: Scene) -> None:
             if wrapped != scene.world:
                 stand_ins.discard(wrapped)
             raise
-        is_new = not wrapping.wrappers_in(wrapped)
         wrapping.wrap(scene, wrapped, groups)
-        if is_new or probe.has_settled(wrapped):  # an older file keeps its picture
-            _settle_probe(scene)
+        _settle_probe(scene)
         for hole, tree in bodies.items():
             modifier.attach(plan, hole, tree)
         hiding.settle()
@@ -83,7 +80,8 @@ def build_scene(scene: Scene) -> None:
         texture_cache.settle(scene)
         refresh_footage(scene)
         if bloom.has_bloom(scene):
-            compositor.settle_device(scene)  # format 1 left it on the GPU
+            compositor.settle_device(scene)
+        migrate.after_rebuild(scene)
 
 
 def follow_sky(scene: Scene) -> None:
@@ -102,8 +100,7 @@ def follow_sky(scene: Scene) -> None:
             with building():
                 renew_copy(group, surface)
                 group[stored.SKY] = fingerprint(surface)
-                if probe.has_settled(world):
-                    _settle_probe(scene)
+                _settle_probe(scene)
 
 
 def follow_linking(scene: Scene) -> None:
@@ -120,10 +117,9 @@ def holes_changed(scene: Scene) -> bool:
 
 
 def scenery_changed(scene: Scene) -> bool:
-    """Nodes from version 1.0 know of none, and keep their picture until they are baked."""
     groups = [node.node_tree for node in wrapping.wrappers_in(scene.world) if node.node_tree]
-    built_for = {group[stored.SCENERY] for group in groups if stored.SCENERY in group}
-    if not built_for or not holes_in(scene):
+    built_for = {group.get(stored.SCENERY) for group in groups}
+    if not built_for or not holes_in(scene) or migrate.has_older_nodes(scene):
         return False
     scenery = scenery_of(scene)
     bodies = (one.node_group for one in map(modifier.modifier_of, holes_in(scene)) if one)

@@ -28,8 +28,7 @@ FOOTAGE_SWITCHES = {one.name: one for one in (
     SWITCHES["model"],
     Parameter("disk", "Disk Over Footage", False,
               "Render the disk and the scene's objects on a transparent film, and lay them on top"),
-    # Off is how a file from 1.0 reads. New footage turns it on.
-    Parameter("tint", "Observer's Tint", False,
+    Parameter("tint", "Observer's Tint", True,
               "Shift the footage's colour and brightness as the hole's Observer does the sky's"),
 )}
 # fmt: on

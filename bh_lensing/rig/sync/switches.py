@@ -31,8 +31,7 @@ def _items(*choices: tuple[str, tuple[str, str]]) -> list[tuple[str, str, str, i
 
 
 def as_property(one: Parameter, update: Any = None, options: Any = ()) -> Any:
-    """Its default is what a hole that never stored it reads. A new hole stores its own."""
-    common = {"name": one.label, "description": one.tooltip, "default": one.if_absent}
+    common = {"name": one.label, "description": one.tooltip, "default": one.default}
     common |= {"options": set(options)} | ({"update": update} if update else {})
     if isinstance(one.choices, dict) and one.choices:
         return bpy.props.EnumProperty(items=_items(*one.choices.items()), **common)

@@ -117,7 +117,7 @@ def test_a_hole_in_a_collection_instance(scene, source):
 
 def test_a_mirrored_or_instanced_hole_lights_as_it_does_in_place(scene, capfd):
     card = light_meter.matte_card()
-    hole = scenes.add(scene, disk="THIN", disk_speed=0, doppler_beaming=0, lamps="MEASURED")
+    hole = scenes.add(scene, disk="THIN", disk_speed=0, doppler_beaming=0)
 
     def light(scale=1):
         return light_meter.light_on(card, scene, light_meter.place(30 * scale, 35)).mean()
@@ -140,7 +140,7 @@ def test_a_mirrored_or_instanced_hole_lights_as_it_does_in_place(scene, capfd):
 def test_a_hidden_object_prints_no_traces(scene, capfd):
     props.moon()
     props.moon().hide_render = True
-    scenes.add(scene, disk="THIN", lamps="MEASURED", lens_objects=True)
+    scenes.add(scene, disk="THIN", lens_objects=True)
     scenes.render(scene)
     assert "Failed to add relation" not in "".join(capfd.readouterr())
 

@@ -8,17 +8,6 @@ from . import compositor
 from .flare import flare_group
 
 _PART = "bloom"
-# The bloom of 1.0, which its files and presets keep.
-_GLARE = {
-    "Type": "Bloom",
-    "Quality": "High",
-    "Threshold": 0.5,
-    "Smoothness": 1.0,
-    "Clamp": True,
-    "Maximum": 40.0,
-    "Strength": 0.3,
-    "Size": 0.13,
-}
 
 
 def bloom_node(scene: Scene) -> Node | None:
@@ -29,26 +18,14 @@ def has_bloom(scene: Scene) -> bool:
     return bloom_node(scene) is not None
 
 
-def has_glare(scene: Scene) -> bool:
-    """Whether its bloom is the Glare node of 1.0, and not the flare."""
-    node = bloom_node(scene)
-    return node is not None and node.type == "GLARE"
-
-
-def add_bloom(scene: Scene, as_flare: bool = True) -> None:
+def add_bloom(scene: Scene) -> None:
     """Bloom that is already there keeps its settings."""
     if has_bloom(scene):
         return
     with building():
         final = compositor.final_socket(scene)
-        idname = "CompositorNodeGroup" if as_flare else "CompositorNodeGlare"
-        node = compositor.add(final.id_data, idname, _PART, before=final.node)
-        node.label = "Black Hole Bloom"
-        if as_flare:
-            node.node_tree = flare_group()
-        else:
-            for name, value in _GLARE.items():
-                node.inputs[name].default_value = value
+        node = compositor.add(final.id_data, "CompositorNodeGroup", _PART, before=final.node)
+        node.label, node.node_tree = "Black Hole Bloom", flare_group()
         compositor.insert(node, [final])
         compositor.feed(scene, node.inputs[0])
 
@@ -66,11 +43,7 @@ def release(scene: Scene) -> None:
         remove_bloom(scene)
 
 
-def wish_for(scene: Scene, wanted: bool, as_flare: bool | None = None) -> None:
-    """For presets, which do without it where the compositor is linked. None is either kind."""
-    if not compositor.can_join(scene):
-        return
-    if not wanted or as_flare == has_glare(scene):
-        remove_bloom(scene)
-    if wanted:
-        add_bloom(scene, as_flare is not False)
+def wish_for(scene: Scene, wanted: bool) -> None:
+    """For presets, which do without it where the compositor is linked."""
+    if compositor.can_join(scene):
+        (add_bloom if wanted else remove_bloom)(scene)

@@ -9,18 +9,12 @@ from bpy.types import Node, NodeLink, NodeSocket, NodeTree, Scene
 from ....errors import UserError
 from ...blender import stored
 from ...blender.borrowing import borrow
+from ...blender.compositor_trees import trees_of
 
 _SCAFFOLD = "scaffold"  # a tree, an input or an output that the scene lacked
 _STEP = 260
 _TREE_NAME = "Black Hole Compositing"
 _DEVICE = {"compositor_device": "CPU"}
-
-
-def trees_of(scene: Scene) -> list[NodeTree]:
-    """Blender 5.3 has a stack of effects where 5.2 has one tree."""
-    if hasattr(scene, "compositor_effects"):
-        return [effect.node_group for effect in scene.compositor_effects if effect.node_group]
-    return [scene.compositing_node_group] if scene.compositing_node_group else []
 
 
 def find(scene: Scene, part: str) -> Node | None:

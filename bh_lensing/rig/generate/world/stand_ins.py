@@ -2,14 +2,14 @@
 
 import zlib
 from collections.abc import Callable, Iterator
-from functools import cache
 from typing import Any
 
 import bpy
-from bpy.types import ID, Action, AnimData, NlaStrip, World, bpy_struct
+from bpy.types import ID, World, bpy_struct
 
 from ...blender import stored
-from ...blender.animation_copy import describe_animation, describe_keys, keyed_curves, players_of
+from ...blender.actions import actions_of, actions_of_others, outline, own_actions
+from ...blender.animation_copy import describe_animation, describe_keys, keyed_curves
 from ...blender.blocks import claim
 
 # Blender's book-keeping, and what changes when a World is only looked at.
@@ -49,17 +49,6 @@ def local_copy(original: World) -> World:
     return world
 
 
-def own_actions(world: World) -> None:
-    """To delete or rename a node does the same to its keys, in every World that plays them."""
-    shared, copy_of = _actions_of_others(world), cache(lambda action: action.copy())
-    for player in _players(world):
-        if player.action in shared:
-            slot = player.action_slot_handle
-            player.action = copy_of(player.action)
-            player.action.use_fake_user, player.action_slot_handle = False, slot
-            player.action[stored.AS_MADE] = _outline(player.action)
-
-
 def retire(world: World, unwrapped_summary: Callable[[World], str]) -> None:
     """Puts the original back, unless that would lose work. The wrapper must be gone."""
     if not is_stand_in(world):
@@ -71,43 +60,26 @@ def retire(world: World, unwrapped_summary: Callable[[World], str]) -> None:
     else:
         for key in (stored.ORIGINAL, stored.AS_MADE, stored.KNOWN_AS):
             world.pop(key, None)
-        for action in _actions(world):
+        for action in actions_of(world):
             action.pop(stored.AS_MADE, None)
 
 
 def discard(world: World) -> None:
     """Its actions go in the sweep, once our copy of the sky has let go of them too."""
-    for action in _actions(world) - _actions_of_others(world):
+    for action in actions_of(world) - actions_of_others(world):
         claim(action, "action", action.name)
     bpy.data.worlds.remove(world)
-
-
-def _players(world: World) -> list[AnimData | NlaStrip]:
-    return [*players_of(world), *players_of(world.node_tree)]
-
-
-def _actions(world: World) -> set[Action]:
-    return {player.action for player in _players(world)}
-
-
-def _outline(action: Action) -> str:
-    """What can change in it with no change to the World's own keys."""
-    return f"{action.name} {len(action.slots)}"
-
-
-def _actions_of_others(world: World) -> set[Action]:
-    return {action for one in bpy.data.worlds if one != world for action in _actions(one)}
 
 
 def _is_untouched(world: World, unwrapped_summary: Callable[[World], str]) -> bool:
     original = world[stored.ORIGINAL]
     if original is None or world.use_fake_user or world.asset_data or not _has_our_name(world):
         return False  # with its original deleted, it is all that the user has
-    if any(one.get(stored.AS_MADE, _outline(one)) != _outline(one) for one in _actions(world)):
+    if any(one.get(stored.AS_MADE, outline(one)) != outline(one) for one in actions_of(world)):
         return False
     if summary(world) == world.get(stored.AS_MADE):
         return True
-    # Nothing is lost with one that is still a true copy. Format 1 noted too little to tell.
+    # Nothing is lost with one that is still a true copy. Another Blender's summary differs.
     model = original or new_space()
     is_same = summary(world) == unwrapped_summary(model)
     if not original:
@@ -116,9 +88,7 @@ def _is_untouched(world: World, unwrapped_summary: Callable[[World], str]) -> bo
 
 
 def _has_our_name(world: World) -> bool:
-    original = world[stored.ORIGINAL]
-    usual = f"{original.name} (lensed)" if original else "Space"
-    return world.name == world.get(stored.KNOWN_AS, usual)
+    return world.name == world.get(stored.KNOWN_AS)
 
 
 def summary(world: World) -> str:

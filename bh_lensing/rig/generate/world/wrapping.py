@@ -59,8 +59,6 @@ def world_to_wrap(scene: Scene) -> World:
         world = stand_ins.new_space()
     elif not world.is_editable or world.override_library or _is_shared(scene):
         world = _stand_in(world)
-    elif stand_ins.is_stand_in(world):
-        stand_ins.own_actions(world)  # those of format 1 share them
     _reconnect(world)
     _untangle(world)
     if not outputs_of(world):

@@ -266,8 +266,7 @@ def test_footage_is_tinted_as_the_sky_is(scene, settings):
     sky = scenes.render(scene)[..., :3]
     compositing.lens(scene, BLANK)
     tinted = scenes.render(scene)[..., :3]
-    scene.bh_lensing_footage.property_unset("tint")  # as in a file from 1.0
-    bpy.ops.bh_lensing.lens_footage()
+    scene.bh_lensing_footage.tint = False
     plain = scenes.render(scene)[..., :3]
     lit = (plain > 0.999).all(axis=-1)
     assert lit.mean() > 0.7 and plain.max() < 1.001 and sky[lit].max() > 1.5 * sky[lit].min()

@@ -58,7 +58,7 @@ def test_any_work_keeps_it(scene, is_space):
     original = None if is_space else share(scene)
     if not is_space:  # the other scene must have other holes
         marker = bpy.data.objects.new("Hole", None)
-        marker["bh_lensing_version"] = 1
+        marker["bh_lensing_version"] = 2
     for name, work in {"none": None, **WORK}.items():
         scene.world = original
         with building():  # which holds the watcher back

@@ -36,7 +36,7 @@ def lens_footage(
     wanted: dict[str, Any] = {"outside": "PANORAMA"} if fallback else {}
     wanted |= choices or {}
     if node is None:
-        wanted = {"placement": "HOLE" if holes_in(scene) else "FRAME", "tint": True} | wanted
+        wanted = {"placement": "HOLE" if holes_in(scene) else "FRAME"} | wanted
     if wanted.get("placement", switches.placement) == "HOLE":
         check_scene(scene)
     if plate or node is None:

@@ -100,7 +100,7 @@ def footage_group(scene: Scene, switches: Switches) -> NodeTree:
     results = _pictures(given, switches, sight, beam_of(sight.sky, place, size))
 
     function = Function("Lens Footage", tuple(given.values()), tuple(results.items()))
-    tree = new_tree(function.title, _TREE_TYPE)
+    tree = new_tree(function.title, _TREE_TYPE, "footage")
     library(table_images(spacetime), _TREE_TYPE).write(tree, function)
     _describe(tree, list(results))
     for switch in (one for one in tree.nodes if one.label == _SPIN_SWITCH):

@@ -110,9 +110,9 @@ def save_st_map(scene: Scene, filepath: str) -> None:
 
 
 def _before_bloom(scene: Scene) -> NodeSocket:
-    final, glare = compositor.final_socket(scene), bloom.bloom_node(scene)
+    final, flare = compositor.final_socket(scene), bloom.bloom_node(scene)
     source = compositor.source_of(final)
-    return glare.inputs[0] if source and source.node == glare else final
+    return flare.inputs[0] if source and source.node == flare else final
 
 
 def _what_it_displaced(scene: Scene, node: Node) -> NodeSocket | None:
