@@ -8,7 +8,7 @@ import bpy
 from bpy.types import Object, Scene
 
 from ..blender import stored
-from ..blender.drivers import Source, drive_by_formula
+from ..live.clock import drive_by_time
 from ..model.holes import new_hole, number_of, settings_of, write_settings
 
 _PIVOT_NAME = "Binary Orbit"
@@ -42,13 +42,7 @@ def add_companion(scene: Scene, hole: Object, differences: Mapping[str, Any]) ->
 
     # Kepler's rate, on the clock that the gas keeps. Gravitational waves would shrink the orbit.
     rate = math.sqrt((1 + ratio) / separation**3)
-    clock = [
-        Source(hole, '["disk_speed"]'),
-        Source(None, "render.fps_base", 1),
-        Source(None, "render.fps", 24),
-    ]
-    turn = f"{rate:.7g} * frame * {{}} * {{}} / {{}}"
-    drive_by_formula(pivot, "rotation_euler", clock, lambda names: turn.format(*names), 2)
+    drive_by_time(pivot, "rotation_euler", 2, hole, rate)
     return companion
 
 

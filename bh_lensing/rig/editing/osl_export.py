@@ -15,11 +15,11 @@ from ...files import whole_file
 from ...optics.hole import Hole, frame_of
 from ...optics.integrators.ray import Probe, Ray
 from ...optics.marched import marcher
-from ...optics.media.turbulence import Clock
 from ...optics.settings import Settings
 from ...parameters import KEYABLE
 from ..generate import osl
 from ..generate.plan import lenses_objects, style_of
+from ..live.clock import clock_now
 from ..model.holes import holes_in
 from ..model.spacetimes import present_spacetime
 
@@ -48,12 +48,11 @@ def source(scene: Scene) -> str:
         raise UserError("Lensing is off, so there is no OSL to export")
     if reason := osl.unsupported(scene):
         raise UserError(reason)
-    rate = scene.render.fps / scene.render.fps_base
     eye = tuple(scene.camera.matrix_world.translation) if scene.camera else (0.0, -40.0, 0.0)
     probe = Probe(constant(eye), constant(1)) if any(map(lenses_objects, objects)) else None
     now = (
         tuple(_as_it_stands(one, index) for index, one in lenses.items()),
-        Clock(constant(scene.frame_current / rate), constant(rate)),
+        clock_now(scene),
         Ray(constant(eye), constant((0, 1, 0)), constant(0.5), probe),
     )
     # Constants would be folded into the source. Variables become its parameters.

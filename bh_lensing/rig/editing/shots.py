@@ -10,6 +10,7 @@ from mathutils import Euler, Matrix, Vector
 
 from ...errors import UserError
 from ..analysis.readouts import measure
+from ..live.clock import key_frame
 from ..model.holes import is_hole, number_of, unit_of
 from .binary import pivot_of
 from .lifecycle import configure
@@ -108,8 +109,9 @@ def add_shot(scene: Scene, hole: Object, name: str) -> Object:
         facing @= Matrix.Rotation(math.radians(pose.roll), 3, "Z")
         camera.location = centre + pose.position * unit
         camera.rotation_euler = facing.to_euler("XYZ", camera.rotation_euler)
+        frame = key_frame(scene, scene.frame_start + span * key / keys)
         for path in ("location", "rotation_euler"):
-            camera.keyframe_insert(path, frame=scene.frame_start + span * key / keys)
+            camera.keyframe_insert(path, frame=frame)
     scene.camera = camera
     scene.frame_set(scene.frame_current)
     return camera

@@ -8,15 +8,14 @@ from ...expr import Scalar, Vector, constant
 from ...expr.blender import node
 from ...expr.functions import vector
 from ...optics.media.turbulence import Clock
-from ..blender.drivers import VIEW_LAYER, Source
+from ..blender.drivers import Source
 from ..blender.live import formula, live_group, reading
+from .clock import shader_clock, shutter_length
 
 FLAT_DISTANCE = 4000.0  # in M. An orthographic camera's rays are followed from this far off
 
 # The variables of the formulas below, each with the value that serves a scene with no camera.
 _SCENE = {
-    "fps": ("render.fps", 24),
-    "fps_base": ("render.fps_base", 1),
     "width": ("render.resolution_x", 1920),
     "height": ("render.resolution_y", 1080),
     "percentage": ("render.resolution_percentage", 100),
@@ -27,7 +26,6 @@ _SCENE = {
     "clear_film": ("render.film_transparent", 0),
     "views": ("render.use_multiview", 0),
     "blur": ("render.use_motion_blur", 0),
-    "shutter": ("render.motion_blur_shutter", 0),
     "position": ("render.motion_blur_position", 0),
 }
 _CAMERA = {
@@ -56,7 +54,6 @@ _CAMERA = {
 _SOURCES = {
     **{name: Source(None, *one) for name, one in _SCENE.items()},
     **{name: Source(None, f"camera.data.{path}", usual) for name, (path, usual) in _CAMERA.items()},
-    "layer_blur": Source(VIEW_LAYER, "use_motion_blur", 1),
 }
 
 _TALLNESS = "(height * aspect_y / (width * aspect_x))"
@@ -74,7 +71,7 @@ _SPANS_PER_MILLIMETRE = {2: "1 / fisheye_lens", 4: "fisheye_k1"}  # equisolid, a
 
 
 class Shutter(NamedTuple):
-    length: Scalar  # in frames, and 0 with no motion blur
+    length: Scalar  # in the keys' frames, and 0 with no motion blur
     opens: Scalar  # against the frame, as a share of that length
 
 
@@ -107,11 +104,9 @@ def live_view() -> View:
     pixel_angle = (sensor * per_millimetre + fixed_span) / width
     flat_width = of_camera("ortho_scale") * across
     view = View(
-        clock=Clock(
-            node("GeometryNodeInputSceneTime").scalar("Seconds"), of_camera("fps / fps_base")
-        ),
+        clock=shader_clock(),
         shutter=Shutter(
-            of_camera("shutter * blur * layer_blur"),
+            shutter_length(),
             of_camera("-0.5 * (position == 0) - (position == 2)"),
         ),
         camera=vector(*(reading(Source(None, f"camera.matrix_world[3][{i}]")) for i in range(3))),

@@ -8,6 +8,7 @@ from ....expr.functions import floor, mix, modulo, rotate_z
 from ....optics.hole import Hole, time_at
 from ....optics.media.gas import disk_radii
 from ...blender.shapes import POSITION, Geometry, moved
+from ...live.clock import geometry_seconds
 
 _RINGS, _AROUND = 64, 48
 _OVERLAP = 1.005  # so that no gap opens between two polygons that turn past each other
@@ -24,8 +25,7 @@ def turning_sheet(live: Hole) -> Geometry:
 
     radius = inner * (outer / inner) ** ((ring + is_outer) / _RINGS)
     middle = inner * (outer / inner) ** ((ring + 0.5) / _RINGS)
-    seconds = node("GeometryNodeInputSceneTime").scalar("Seconds")
-    time = time_at(settings, seconds)
+    time = time_at(settings, geometry_seconds())
     turned = rotate_z(bearing, modulo(live.orbits.rate(middle) * time, math.tau))
     return moved(mesh, turned * (radius * mix(1 / _OVERLAP, _OVERLAP, is_outer) * settings.mass))
 

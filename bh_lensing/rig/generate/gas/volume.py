@@ -10,6 +10,7 @@ from bpy.types import NodeTree, Object, Scene
 from ....errors import UserError, message_of
 from ...blender import stored
 from ...blender.blocks import groups_in, is_edited
+from ...live.clock import key_frames
 from ...model.holes import is_hole, is_local
 from ..tables import is_damaged
 from . import origins
@@ -143,8 +144,8 @@ def _surveyed(reader: Reader, frames: Iterable[int], is_plain: bool) -> dict[int
 
 def _frames(scene: Scene, hole: Object) -> range:
     if origins.may_vary(hole.bh_lensing.gas_object):
-        return range(scene.frame_start, scene.frame_end + 1)
-    return range(scene.frame_current, scene.frame_current + 1)
+        return key_frames(scene, scene.frame_start, scene.frame_end)
+    return key_frames(scene, scene.frame_current, scene.frame_current)
 
 
 def _names(hole: Object) -> Names:

@@ -18,6 +18,7 @@ from ....expr.blender import Given, node
 from ....expr.functions import floor, mix, vector
 from ....expr.structure import Function
 from ...blender.groups import library, write_group
+from ...live.clock import key_frames
 
 _TREE = "GeometryNodeTree"
 _BLOCK = 8  # voxels
@@ -176,11 +177,13 @@ def reading(thing: Object, wanted: Names, like: Scene, simulates: bool) -> Itera
     scene, mesh = bpy.data.scenes.new("Reading"), bpy.data.meshes.new("Reading")
     probe = bpy.data.objects.new("Reading", mesh)
     modifier = probe.modifiers.new("Reading", "NODES")
+    frame = math.floor(like.frame_current_final)  # our scene's time is not stretched
     try:
         scene.collection.objects.link(probe)
         scene.render.fps, scene.render.fps_base = like.render.fps, like.render.fps_base
-        scene.frame_start, scene.frame_end = like.frame_start, like.frame_end
-        scene.frame_current, scene.camera = like.frame_current, like.camera
+        frames = key_frames(like, like.frame_start, like.frame_end)
+        scene.frame_start, scene.frame_end = frames[0], frames[-1]
+        scene.frame_current, scene.camera = frame, like.camera
         if simulates:
             # Only a depsgraph that has been updated so steps a simulation. It also writes keyed
             # values back to the user's objects, which is why the frame is put back.
@@ -188,7 +191,7 @@ def reading(thing: Object, wanted: Names, like: Scene, simulates: bool) -> Itera
         yield Reader(thing, wanted, scene, probe)
     finally:
         if simulates:
-            scene.frame_set(like.frame_current)
+            scene.frame_set(frame, subframe=like.frame_current_final - frame)
         bpy.data.batch_remove(list(filter(None, (modifier.node_group, probe, mesh, scene))))
 
 
