@@ -1,82 +1,60 @@
-"""Finds or fetches the Python that bpy needs. Like run.py, this runs on any Python from 3.6."""
+"""Makes an environment of the Python that bpy needs. Like run.py, this runs on any from 3.6."""
 
 import os
 import shutil
 import subprocess
 import sys
-from collections.abc import Iterator
 from pathlib import Path
 
 _VERSION = "3.13"
-# Some distributions ship a Python without ensurepip, which cannot make an environment.
-_PROBE = (
-    "import ensurepip, sys; print(sys.executable);"
-    "sys.exit(None if sys.version_info[:2] == (3, 13) else 'it is ' + sys.version.split()[0])"
-)
-_failures = []  # of the commands that were tried
 
 
 def python_in(environment: Path) -> Path:
     return environment / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 
 
-def find_python(cache: Path) -> str:
-    """The path of a Python 3.13. One that has to be fetched goes under `cache`."""
-    for source in (_installed, _from_uv, _from_conda_forge):
-        for command in source(cache):
-            executable = _output(*command, "-c", _PROBE)
-            if executable:
-                return executable
-    advice = f"Could not find or fetch Python {_VERSION}: install it, and run this again"
-    sys.exit("\n".join([*_failures, advice]))
+def make_environment(folder: Path, cache: Path) -> None:
+    """With pip in it. The tools that have to be fetched go under `cache`."""
+    for make in (_with_uv, _with_conda):
+        try:
+            return make(folder, cache)
+        except (OSError, subprocess.CalledProcessError) as error:
+            print(error, file=sys.stderr)
+    sys.exit(f"Could not find or fetch Python {_VERSION}: install it, and run this again")
 
 
-def _installed(cache: Path) -> "Iterator[list[str]]":
-    yield [sys.executable]
-    yield [f"python{_VERSION}"]
-    yield ["py", f"-{_VERSION}"]
+def _with_uv(folder: Path, cache: Path) -> None:
+    """uv finds a Python, or downloads one."""
+    uv = shutil.which("uv") or _install_uv(cache / "uv")
+    # It sees only pyenv's shims, and the shim of a version that is not selected stops it.
     pyenv = Path(os.environ.get("PYENV_ROOT", "~/.pyenv")).expanduser()
-    for version in sorted(pyenv.glob(f"versions/{_VERSION}.*"), reverse=True):
-        yield [str(version / "bin/python")]
+    path = os.pathsep.join(
+        [*map(str, pyenv.glob(f"versions/{_VERSION}.*/bin")), *os.get_exec_path()]
+    )
+    _run(uv, "venv", "--no-project", "--clear", "--seed", "--python", _VERSION, folder, PATH=path)
 
 
-def _from_uv(cache: Path) -> "Iterator[list[str]]":
-    print(f"Fetching Python {_VERSION} with uv", file=sys.stderr)
-    uv = ["uv"]
-    if not shutil.which("uv"):
-        uv = [str(python_in(cache / "uv")), "-m", "uv"]
-        _output(sys.executable, "-m", "venv", str(cache / "uv"))
-        _output(uv[0], "-m", "pip", "install", "uv")
-    _output(*uv, "python", "install", "--no-bin", _VERSION)
-    found = _output(*uv, "python", "find", "--no-project", "--system", _VERSION)
-    if found:
-        yield [found]
+def _install_uv(folder: Path) -> Path:
+    python = python_in(folder)
+    _run(sys.executable, "-m", "venv", folder)
+    install = python, "-m", "pip", "install", "--quiet"
+    _run(*install, "pip>=21")  # an older one does not know uv's wheels
+    _run(*install, "--ignore-requires-python", "uv")  # only its executable is used
+    return python.with_name("uv")
 
 
-def _from_conda_forge(cache: Path) -> "Iterator[list[str]]":
+def _with_conda(folder: Path, cache: Path) -> None:
+    """For a network that reaches conda-forge, but not uv's downloads."""
+    conda = shutil.which("micromamba") or shutil.which("mamba") or shutil.which("conda") or "conda"
     prefix = cache / "conda"
-    for conda in filter(None, map(shutil.which, ("micromamba", "mamba", "conda"))):
-        print(f"Fetching Python {_VERSION} from conda-forge", file=sys.stderr)
-        python = prefix / ("python.exe" if os.name == "nt" else "bin/python")
-        if not python.exists():
-            channel = ["--override-channels", "--channel", "conda-forge"]
-            _output(conda, "create", "--yes", "-p", str(prefix), *channel, f"python={_VERSION}")
-        yield [str(python)]
+    python = prefix / ("python.exe" if os.name == "nt" else "bin/python")
+    if not python.exists():
+        channel = "--override-channels", "--channel", "conda-forge"
+        _run(conda, "create", "--yes", "--quiet", "-p", prefix, *channel, f"python={_VERSION}")
+    _run(python, "-m", "venv", "--clear", folder)
 
 
-def _output(*command: str) -> str:
-    """What the command prints, or nothing if it is missing or fails."""
-    # uv writes UTF-8, and so must Python, which on Windows would use the local code page.
-    variables = dict(os.environ, PYTHONIOENCODING="utf-8:surrogateescape")
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    try:
-        done = subprocess.run(
-            command, env=variables, encoding="utf-8", errors="surrogateescape", **pipes
-        )
-    except OSError as error:
-        _failures.append(f"{command[0]}: {error.strerror}")
-        return ""
-    if done.returncode:
-        _failures.append(f"{command[0]}: {done.stderr.strip() or f'status {done.returncode}'}")
-        return ""
-    return done.stdout.strip()
+def _run(*command: "str | Path", **variables: str) -> None:
+    """Standard output is kept for the command that the user asked for."""
+    environment = dict(os.environ, **variables)
+    subprocess.run([*map(str, command)], env=environment, stdout=sys.stderr, check=True)

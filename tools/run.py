@@ -20,7 +20,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from python313 import find_python, python_in
+from python313 import make_environment, python_in
 
 _CHECKOUT = Path(__file__).resolve().parents[1]
 _CACHE = _CHECKOUT / ".cache"
@@ -33,7 +33,7 @@ def _environment(release: str, extra: str = "") -> str:
     python = str(python_in(folder))
     if not (folder / "created").exists() or not Path(python).exists():
         print(f"Setting up Python 3.13 and bpy {release} in {folder}", file=sys.stderr)
-        subprocess.run([find_python(_CACHE), "-m", "venv", "--clear", str(folder)], check=True)
+        make_environment(folder, _CACHE)
         (folder / "created").touch()
 
     stamp = folder / f"installed-{extra or 'base'}"
