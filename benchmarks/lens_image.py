@@ -58,6 +58,7 @@ def command(folder: Path, suffix: str, options: list[str]) -> tuple[float, float
     """CPU seconds, and peak memory in GB."""
     files = [str(folder / f"{name}.{suffix}") for name in ("in", "out")]
     words = [sys.executable, "-m", "bh_lensing", "lens-image", *files, "--distance", "12", *options]
+    words.append("--overwrite")
     process = subprocess.Popen(words, stdout=subprocess.DEVNULL, cwd=Path(__file__).parents[1])
     _, status, usage = os.wait4(process.pid, 0)
     if status:

@@ -9,9 +9,9 @@ from .. import parameters
 from ..errors import UserError
 from ..files import check_outputs
 from ..imaging.job import lens_files
+from ..imaging.lens import ImageLens
 from ..imaging.reading import PIXEL_LIMIT
 from ..imaging.sequence import pair_frames
-from ..imaging.shot import Shot
 from ..optics.plate import OUTSIDE
 from .console import print_names
 
@@ -94,7 +94,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    shot = Shot(
+    lens = ImageLens(
         distance=arguments.distance,
         projection=arguments.projection and arguments.projection.upper(),
         view=arguments.view and arguments.view.upper(),
@@ -110,11 +110,11 @@ def run(arguments: argparse.Namespace) -> None:
     frames = pair_frames(arguments.input, arguments.output)
     sources, targets = zip(*frames, (arguments.fallback, arguments.st_map), strict=True)
     check_outputs(filter(None, targets), filter(None, sources), arguments.overwrite)
-    for path in lens_files(frames, shot, arguments.fallback, arguments.st_map):
+    for path in lens_files(frames, lens, arguments.fallback, arguments.st_map):
         print_names(path)
 
 
-def _settings(arguments: argparse.Namespace) -> dict[str, object]:
+def _settings(arguments: argparse.Namespace) -> dict[str, float | str]:
     given = {name.strip(): value for name, _, value in (s.partition("=") for s in arguments.set)}
     for name in ("model", "spin"):
         if getattr(arguments, name) is not None:

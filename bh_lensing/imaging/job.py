@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -11,15 +10,15 @@ from ..errors import UserError
 from ..expr.functions import vector
 from ..optics.plate import Flat, Panorama, Plate
 from . import remap
+from .lens import ImageLens, Tint
 from .pyramid import Pyramid
 from .reading import Header, check_size, read_header, read_into
-from .shot import Shot, Tint
 from .writing import Encoding
 
 
 def lens_files(
     frames: Sequence[tuple[Path, Path]],
-    shot: Shot,
+    lens: ImageLens,
     fallback: Path | None = None,
     st_map: Path | None = None,
 ) -> Iterator[Path]:
@@ -28,26 +27,24 @@ def lens_files(
     extra = [fallback] if fallback else []
     headers = {path: read_header(path) for path in sources + extra}
     source_size = _common_size({path: headers[path] for path in sources})
-    plates: list[Plate] = [shot.plate(source_size)]
+    plates: list[Plate] = [lens.plate(source_size)]
     if fallback and not isinstance(plates[0], Flat):
         raise UserError("No ray leaves a panorama, so it takes no fallback")
     plates += [Panorama(vector(*headers[path][:2], 0)) for path in extra]
 
-    size = shot.output_size(source_size)
+    size = lens.output_size(source_size)
     check_size(*size, "The output")
-    is_cut_out = isinstance(plates[0], Flat) and shot.outside == "TRANSPARENT"
-    tint = shot.tint(source_size)
+    is_cut_out = isinstance(plates[0], Flat) and lens.outside == "TRANSPARENT"
+    tint = lens.tint(source_size)
     colours = 3 if tint else max(header.colours for header in headers.values())
     has_alpha = is_cut_out or any(header.has_alpha for header in headers.values())
-    common: dict[str, Any] = {
-        "width": size[0],
-        "height": size[1],
-        "colours": colours,
-        "has_alpha": has_alpha,
-    }
-    encodings = [
-        Encoding.of(target, headers[source]._replace(**common)) for source, target in frames
-    ]
+    wanted = (
+        headers[source]._replace(
+            width=size[0], height=size[1], colours=colours, has_alpha=has_alpha
+        )
+        for source in sources
+    )
+    encodings = list(map(Encoding.of, targets, wanted))
     if is_cut_out and not encodings[0].header.has_alpha:
         raise UserError(f"'{targets[0]}' cannot be transparent: write a PNG, TIFF or EXR")
     if st_map and st_map.suffix.lower() != ".exr":
@@ -57,7 +54,7 @@ def lens_files(
         shape = (colours + has_alpha, headers[path].height, headers[path].width)
         return Pyramid(shape, isinstance(plate, Panorama), partial(read_into, path))
 
-    batches: Iterable[remap.Batch] = remap.plan(shot.rays(source_size), plates)
+    batches: Iterable[remap.TileBatch] = remap.plan(lens.rays(source_size), plates)
     if len(frames) > 1 or st_map:
         batches = list(batches)
     behind = [pyramid(path, plates[1]) for path in extra]
@@ -85,7 +82,7 @@ def _common_size(headers: dict[Path, Header]) -> tuple[int, int]:
 def _write_frame(
     path: Path,
     encoding: Encoding,
-    batches: Iterable[remap.Batch],
+    batches: Iterable[remap.TileBatch],
     pyramids: Sequence[Pyramid],
     tint: Tint | None,
 ) -> None:

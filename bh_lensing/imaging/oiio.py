@@ -2,13 +2,18 @@
 
 from functools import cache
 from importlib import import_module
+from types import ModuleType
 from typing import Any
 
 from ..errors import UserError
 
+# The module has no stubs.
+type ImageInput = Any
+type ImageSpec = Any
+
 
 @cache
-def library() -> Any:
+def library() -> ModuleType:
     import bpy
 
     bpy.utils.expose_bundled_modules()

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 
+from .rays import Indices
 from .srgb import Floats
 
 
@@ -47,7 +47,7 @@ class Pyramid:
         coarser = self._bilinear(x, y, np.minimum(level + 1, len(self._rows) - 1))
         return _blend(finer, coarser, depth - np.floor(depth))
 
-    def _bilinear(self, x: Floats, y: Floats, level: Any) -> Floats:
+    def _bilinear(self, x: Floats, y: Floats, level: Indices | int) -> Floats:
         rows, columns = self._rows[level], self._columns[level]
         x, y = np.clip(x, 0, 1) * columns + 0.5, np.clip(y, 0, 1) * rows + 0.5
         left, low = np.floor(x), np.floor(y)

@@ -5,7 +5,7 @@ the second differences round it say that this would miss.
 """
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,7 +23,7 @@ _RAYS_AT_ONCE = 1 << 16
 _EDGE_RAYS, _EDGE_STRIDE = 21, 13  # a Fibonacci lattice
 
 
-class Rays(NamedTuple):
+class PixelRays(NamedTuple):
     """For (tiles, rows, columns) of pixels. Directions have their components first."""
 
     sky: Floats
@@ -46,11 +46,11 @@ class RayGrid:
         shaded = at_any_corner(at_any_corner(at_any_corner(escapes < 1)))
         self.smooth = ~shaded & ~at_any_corner(bent)
 
-    def smooth_rays(self, row: Indices, column: Indices) -> Rays:
+    def smooth_rays(self, row: Indices, column: Indices) -> PixelRays:
         sky = interpolated(self.sky, row, column, margin=1)
         return _with_neighbours(sky, np.ones((len(row), TILE, TILE), np.float32))
 
-    def exact_rays(self, row: Indices, column: Indices) -> Rays:
+    def exact_rays(self, row: Indices, column: Indices) -> PixelRays:
         within = np.arange(-1, TILE + 1) + 0.5
         x, y = np.broadcast_arrays(
             column[:, None, None] * TILE + within, row[:, None, None] * TILE + within[:, None]
@@ -65,7 +65,9 @@ class RayGrid:
             self._resolve_edge(rays, edge, x[:, 1:-1, 1:-1][edge], y[:, 1:-1, 1:-1][edge])
         return rays
 
-    def _resolve_edge(self, rays: Rays, edge: NDArray[np.bool_], x: Any, y: Any) -> None:
+    def _resolve_edge(
+        self, rays: PixelRays, edge: NDArray[np.bool_], x: NDArray[np.number], y: NDArray[np.number]
+    ) -> None:
         """Measures how much of each pixel is lit. One whose centre is not gets a ray that is."""
         order = np.arange(_EDGE_RAYS)
         across, up = (
@@ -76,7 +78,7 @@ class RayGrid:
         rays.sky[:, edge] = np.where(rays.lit[edge] > 0, rays.sky[:, edge], lit_ray)
         rays.lit[edge] = escapes.mean(axis=1)
 
-    def _follow(self, x: Any, y: Any) -> tuple[Floats, Floats]:
+    def _follow(self, x: NDArray[np.number], y: NDArray[np.number]) -> tuple[Floats, Floats]:
         x, y = np.broadcast_arrays(x.astype(np.float32), y.astype(np.float32))
         shape, x, y = x.shape, x.ravel(), y.ravel()
         sky, escapes = np.empty((3, x.size), np.float32), np.empty(x.size, np.float32)
@@ -108,11 +110,11 @@ def at_any_corner(flags: NDArray[np.bool_]) -> NDArray[np.bool_]:
     return rows[..., 1:] | rows[..., :-1]
 
 
-def _with_neighbours(sky: Floats, lit: Floats) -> Rays:
+def _with_neighbours(sky: Floats, lit: Floats) -> PixelRays:
     centre = sky[..., 1:-1, 1:-1].copy()
     right = centre + (sky[..., 1:-1, 2:] - sky[..., 1:-1, :-2]) / 2
     above = centre + (sky[..., 2:, 1:-1] - sky[..., :-2, 1:-1]) / 2
-    return Rays(centre, right, above, lit)
+    return PixelRays(centre, right, above, lit)
 
 
 def _length(vectors: Floats) -> Floats:

@@ -5,14 +5,14 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import UserError
 from . import oiio, srgb
-from .srgb import Floats
+from .srgb import Floats, Pixels
 
 PIXEL_LIMIT = 200_000_000
 TYPE_NAMES = {"uint8": "uint8", "uint16": "uint16", "float16": "half", "float32": "float"}
@@ -25,9 +25,9 @@ class Header(NamedTuple):
     height: int
     colours: int  # 1 or 3
     has_alpha: bool
-    kind: np.dtype[Any]  # integers hold sRGB, and floats linear light
-    profile: Any  # an ICC profile, which passes through unapplied
-    primaries: Mapping[str, Any]  # an EXR's word on its colour space, which does too
+    kind: np.dtype  # integers hold sRGB, and floats linear light
+    profile: NDArray[np.uint8] | None  # an ICC profile, which passes through unapplied
+    primaries: Mapping[str, object]  # an EXR's word on its colour space, which does too
 
 
 def check_size(width: int, height: int, what: str) -> None:
@@ -69,7 +69,7 @@ def read_into(path: Path, planes: Floats) -> None:
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[Any]:
+def _opened(path: Path) -> Iterator[oiio.ImageInput]:
     if not path.is_file():
         raise UserError(f"'{path}' is not a file" if path.exists() else f"There is no '{path}'")
     library = oiio.library()
@@ -85,15 +85,14 @@ def _opened(path: Path) -> Iterator[Any]:
         check_size(spec.width, spec.height, f"'{path}'")
         check_size(spec.full_width, spec.full_height, f"'{path}'")
         yield file
-    except UnicodeDecodeError as error:  # the library's own message quoted bytes that are no text
-        cause = error.object.decode("ascii", errors="backslashreplace")
-        raise UserError(f"Cannot read '{path}' as a picture: {cause!r}") from None
+    except UnicodeDecodeError:
+        raise UserError(f"Cannot read '{path}' as a picture: its header is damaged") from None
     finally:
         if file is not None:
             file.close()
 
 
-def _header(spec: Any) -> Header:
+def _header(spec: oiio.ImageSpec) -> Header:
     width, height = spec.full_width, spec.full_height
     if spec.get_int_attribute("Orientation", 1) in (5, 6, 7, 8):
         width, height = height, width
@@ -108,13 +107,13 @@ def _header(spec: Any) -> Header:
     return Header(width, height, colours, has_alpha, kind, profile, primaries)
 
 
-def _first_channel(spec: Any) -> int:
+def _first_channel(spec: oiio.ImageSpec) -> int:
     """A multilayer render lists its passes by name, so the picture may come after others."""
     names = enumerate(spec.channelnames)
     return next((index for index, name in names if name.endswith(".Combined.R")), 0)
 
 
-def _framed(stored: NDArray[Any], spec: Any) -> NDArray[Any]:
+def _framed(stored: Pixels, spec: oiio.ImageSpec) -> Pixels:
     """An EXR may store more or less than its frame."""
     left, top = spec.x - spec.full_x, spec.y - spec.full_y
     if (left, top, spec.width, spec.height) == (0, 0, spec.full_width, spec.full_height):
@@ -126,8 +125,8 @@ def _framed(stored: NDArray[Any], spec: Any) -> NDArray[Any]:
     return frame
 
 
-def _upright(pixels: NDArray[Any], orientation: int) -> NDArray[Any]:
-    """By the EXIF orientation."""
+def _upright(pixels: Pixels, orientation: int) -> Pixels:
+    """By the EXIF orientation. OpenImageIO 3.1's `reorient` turns 5 and 7 upside down."""
     if orientation in (5, 6, 7, 8):
         pixels = pixels.swapaxes(0, 1)
     if orientation in (2, 3, 6, 7):
@@ -135,7 +134,7 @@ def _upright(pixels: NDArray[Any], orientation: int) -> NDArray[Any]:
     return pixels[::-1] if orientation in (3, 4, 7, 8) else pixels
 
 
-def _light(strip: NDArray[Any], header: Header, straight: bool) -> tuple[Floats, Floats | float]:
+def _light(strip: Pixels, header: Header, straight: bool) -> tuple[Floats, Floats | float]:
     if header.kind.kind == "f":
         is_half = header.kind == np.float16
         values = _halves().take(strip.view(np.uint16), mode="clip") if is_half else _finite(strip)
@@ -146,7 +145,9 @@ def _light(strip: NDArray[Any], header: Header, straight: bool) -> tuple[Floats,
     alpha = strip[-1] / np.float32(np.iinfo(header.kind).max)
     if straight:
         return srgb.decode(strip[:-1]) * alpha, alpha
-    return srgb.linear(strip[:-1] / np.maximum(strip[-1], 1).astype(np.float32)) * alpha, alpha
+    return srgb.decode_fractions(
+        strip[:-1] / np.maximum(strip[-1], 1).astype(np.float32)
+    ) * alpha, alpha
 
 
 def _finite(values: Floats) -> Floats:

@@ -7,14 +7,22 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..expr import Kind, Vector, variable
+from ..expr import Kind, Scalar, Vector, variable
 from ..expr.evaluate import evaluate
 from ..expr.functions import maximum, vector
 from ..optics.plate import SHARP, Plate, footprint
+from .lens import Tint
 from .pyramid import Pyramid
-from .rays import TILE, Indices, RayGrid, Rays, at_any_corner, interpolated, interpolation_error
-from .shot import Tint
-from .srgb import Floats
+from .rays import (
+    TILE,
+    Indices,
+    PixelRays,
+    RayGrid,
+    at_any_corner,
+    interpolated,
+    interpolation_error,
+)
+from .srgb import Floats, Pixels
 
 _TILES_AT_ONCE = 512  # few enough to stay in the processor's cache
 _MOST_PIXELS = 0.02
@@ -35,7 +43,7 @@ class _Reads(NamedTuple):
     width: Floats | None = None
 
 
-class Batch(NamedTuple):
+class TileBatch(NamedTuple):
     """Some tiles of the map. Tiles that are in no batch are all shadow."""
 
     row: Indices
@@ -45,7 +53,7 @@ class Batch(NamedTuple):
     plates: Sequence[_Reads]
 
 
-def plan(grid: RayGrid, plates: Sequence[Plate]) -> Iterator[Batch]:
+def plan(grid: RayGrid, plates: Sequence[Plate]) -> Iterator[TileBatch]:
     """A second plate supplies the light that the first does not."""
     centres = [_parts(plate.place(_SKY)) for plate in plates]
     squeezed, blurred, curved = np.zeros((3, *grid.smooth.shape), bool)
@@ -59,8 +67,8 @@ def plan(grid: RayGrid, plates: Sequence[Plate]) -> Iterator[Batch]:
         in_pixels = corners[-1] * _run(vector(plate.size.x, plate.size.y, 1))[:, None, None]
         curved |= at_any_corner(interpolation_error(in_pixels) > _MOST_PIXELS)
 
-    def sharp(row: Indices, column: Indices, reads: Sequence[_Read]) -> Batch:
-        return Batch(row, column, None, lambda: reads[0], [_Reads([read]) for read in reads])
+    def sharp(row: Indices, column: Indices, reads: Sequence[_Read]) -> TileBatch:
+        return TileBatch(row, column, None, lambda: reads[0], [_Reads([read]) for read in reads])
 
     # Most tiles can skip the projection too. The wrap, the poles and a plate's edges cannot.
     for tiles in _batches(grid.smooth & ~squeezed & ~curved):
@@ -71,12 +79,12 @@ def plan(grid: RayGrid, plates: Sequence[Plate]) -> Iterator[Batch]:
 
     areas = [footprint(plate, _SKY, _RIGHT, _ABOVE) for plate in plates]
 
-    def filtered(row: Indices, column: Indices, rays: Rays) -> Batch:
+    def filtered(row: Indices, column: Indices, rays: PixelRays) -> TileBatch:
         reads = []
         for area in areas:
             places, width = _run((tuple(map(_parts, area.places)), area.width), *rays[:3])
             reads.append(_Reads([_Read(*place) for place in places], width))
-        return Batch(row, column, rays.lit, partial(_run, centres[0], rays.sky), reads)
+        return TileBatch(row, column, rays.lit, partial(_run, centres[0], rays.sky), reads)
 
     # Kept apart, the lightly squeezed tiles need only the pyramid's first level.
     for kind in squeezed & ~blurred, blurred:
@@ -86,7 +94,7 @@ def plan(grid: RayGrid, plates: Sequence[Plate]) -> Iterator[Batch]:
         yield filtered(*tiles, grid.exact_rays(*tiles))
 
 
-def lensed(batch: Batch, pyramids: Sequence[Pyramid], tint: Tint | None = None) -> Floats:
+def lensed(batch: TileBatch, pyramids: Sequence[Pyramid], tint: Tint | None = None) -> Floats:
     """Planes of (tiles, rows, columns). An even number ends in alpha, and the shadow is opaque."""
     planes = _mean(batch.plates[0], pyramids[0])
     if len(pyramids) > 1:
@@ -103,7 +111,7 @@ def lensed(batch: Batch, pyramids: Sequence[Pyramid], tint: Tint | None = None) 
     return planes
 
 
-def st_map(batch: Batch) -> Floats:
+def st_map(batch: TileBatch) -> Floats:
     """S, T, the shadow's matte, and the share of the pixel that the plate supplies."""
     x, y, share = batch.centre()
     lit = np.ones_like(x) if batch.lit is None else batch.lit
@@ -111,11 +119,11 @@ def st_map(batch: Batch) -> Floats:
 
 
 def assemble(
-    batches: Iterable[Batch],
-    channels_of: Callable[[Batch], Iterable[NDArray[Any]]],
-    shadow: NDArray[Any],
+    batches: Iterable[TileBatch],
+    channels_of: Callable[[TileBatch], Iterable[Pixels]],
+    shadow: Pixels,
     size: tuple[int, int],
-) -> NDArray[Any]:
+) -> Pixels:
     """(rows, columns, channels), top row first, of the type of the `shadow`'s pixel."""
     width, height = size
     rows, columns = -(-height // TILE), -(-width // TILE)
@@ -141,10 +149,11 @@ def _batches(chosen: NDArray[np.bool_]) -> Iterator[tuple[Indices, Indices]]:
         yield row[start : start + _TILES_AT_ONCE], column[start : start + _TILES_AT_ONCE]
 
 
-def _parts(place: Vector) -> tuple[Any, ...]:
+def _parts(place: Vector) -> tuple[Scalar, Scalar, Scalar]:
     return place.x, place.y, place.z
 
 
-def _run(nest: Any, *directions: Floats) -> Any:
+def _run(nest: object, *directions: Floats) -> Any:
+    """The nest with arrays for its expressions, which no type can state."""
     given = zip((_SKY, _RIGHT, _ABOVE), directions, strict=False)
     return evaluate(nest, {name: np.moveaxis(value, 0, -1) for name, value in given})

@@ -1,45 +1,59 @@
-"""Between linear light and the sRGB codes that integer files hold."""
+"""Between linear light and the sRGB codes that integer files hold.
+
+OpenImageIO converts each 16-bit code once, and both directions read that table. Its own two
+directions are a code apart, and each call of it takes longer than a batch of tiles does.
+"""
 
 from functools import cache
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-type Floats = NDArray[np.floating[Any]]  # single precision throughout
+from . import oiio
 
-_STEPS = 65535
+type Floats = NDArray[np.floating]  # single precision throughout
+type Pixels = np.ndarray  # of the type that a file stores
+
+_TOP = 65535
 
 
-def linear(shares: Floats) -> Floats:
-    return np.where(shares > 0.04045, ((shares + 0.055) / 1.055) ** 2.4, shares / 12.92)
-
-
-def decode(codes: NDArray[Any]) -> Floats:
+def decode(codes: Pixels) -> Floats:
     """From 8 or 16 bits."""
-    return _decoding(np.iinfo(codes.dtype).max).take(codes, mode="clip")
+    table = _light_of_words()[:: _TOP // 255 if codes.dtype == np.uint8 else 1]
+    return table.take(codes, mode="clip")
 
 
-def encode(light: Floats, kind: np.dtype[Any]) -> NDArray[Any]:
+def decode_fractions(fractions: Floats) -> Floats:
+    return decode(quantise(fractions, np.dtype(np.uint16)))
+
+
+def encode(light: Floats, kind: np.dtype) -> Pixels:
     """To 8 or 16 bits."""
-    if kind == np.uint8:
-        return _bytes().take(quantise(light, np.dtype(np.uint16)), mode="clip")
-    return quantise(_curve(np.clip(light, 0, 1)), kind)
+    table = _codes(kind)
+    places = np.clip(light, 0, 1) * (len(table) - 1) + 0.5
+    return table.take(places.astype(np.intp), mode="clip")
 
 
-def quantise(shares: Floats, kind: np.dtype[Any]) -> NDArray[Any]:
-    return (np.clip(shares, 0, 1) * np.iinfo(kind).max + 0.5).astype(kind)
-
-
-def _curve(light: Floats) -> Floats:
-    return np.where(light > 0.0031308, 1.055 * light ** (1 / 2.4) - 0.055, light * 12.92)
+def quantise(fractions: Floats, kind: np.dtype) -> NDArray[np.integer]:
+    return (np.clip(fractions, 0, 1) * np.iinfo(kind).max + 0.5).astype(kind)
 
 
 @cache
-def _decoding(top: int) -> Floats:
-    return linear(np.arange(top + 1, dtype=np.float32) / top)
+def _light_of_words() -> Floats:
+    library = oiio.library()
+    grey = library.ImageBuf(
+        np.tile(np.linspace(0, 1, _TOP + 1, dtype=np.float32)[:, None], (1, 1, 3))
+    )
+    # The built-in configuration, since a studio's may lack these spaces.
+    converted = library.ImageBufAlgo.colorconvert(
+        grey, "srgb_rec709_scene", "lin_rec709_scene", colorconfig="ocio://default"
+    )
+    return np.minimum(converted.get_pixels()[0, :, 0], 1)  # its fast power takes white to 1.00002
 
 
 @cache
-def _bytes() -> NDArray[Any]:
-    return quantise(_curve(np.arange(_STEPS + 1, dtype=np.float32) / _STEPS), np.dtype(np.uint8))
+def _codes(kind: np.dtype) -> Pixels:
+    """The nearest to each of many even steps of light. Two or more lie between any two codes."""
+    light = decode(np.arange(np.iinfo(kind).max + 1, dtype=kind))
+    steps = np.linspace(0, 1, max(32 * len(light), 1 << 16))
+    return ((light[:-1] + light[1:]) / 2).searchsorted(steps).astype(kind)

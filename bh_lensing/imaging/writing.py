@@ -4,23 +4,22 @@ import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..errors import UserError
 from ..files import whole_file
 from . import oiio, srgb
 from .reading import PRIMARIES, TYPE_NAMES, Header
-from .srgb import Floats
+from .srgb import Floats, Pixels
 
 
 class _Format(NamedTuple):
     name: str
     kinds: tuple[str, ...]  # from the least precise
     holds_alpha: bool
-    options: Mapping[str, Any]
+    options: Mapping[str, str | int]
 
 
 _MODELS = {1: b"GRAY", 3: b"RGB "}
@@ -70,7 +69,7 @@ class Encoding:
     def channels(self) -> int:
         return self.header.colours + self.header.has_alpha
 
-    def encode(self, planes: Floats) -> list[NDArray[Any]]:
+    def encode(self, planes: Floats) -> list[Pixels]:
         """The file's channels, from premultiplied planes of which an even number ends in alpha."""
         header = self.header
         light, alpha = planes[: 1 if len(planes) < 3 else 3], planes[-1]
@@ -83,7 +82,7 @@ class Encoding:
         straight = light / np.maximum(alpha, 1e-9)
         return [*srgb.encode(straight, header.kind), srgb.quantise(alpha, header.kind)]
 
-    def write(self, path: Path, pixels: NDArray[Any]) -> None:
+    def write(self, path: Path, pixels: Pixels) -> None:
         """(rows, columns, channels), top row first. The file appears whole or not at all."""
         file = oiio.library().ImageOutput.create(self.format.name)
         with whole_file(path) as draft:
@@ -91,7 +90,7 @@ class Encoding:
             if not (file.close() and written):
                 raise UserError(f"Cannot write '{path}': {file.geterror()}")
 
-    def _spec(self) -> Any:
+    def _spec(self) -> oiio.ImageSpec:
         library, header = oiio.library(), self.header
         kind = TYPE_NAMES[header.kind.name]
         spec = library.ImageSpec(header.width, header.height, self.channels, kind)
@@ -104,6 +103,6 @@ class Encoding:
         if header.profile is not None:
             profile_type = library.TypeDesc(f"uint8[{len(header.profile)}]")
             spec.attribute("ICCProfile", profile_type, header.profile)
-        for name, value in header.primaries.items():
-            spec.attribute(name, library.TypeDesc(PRIMARIES[name]), value)
+        for name, tag in header.primaries.items():
+            spec.attribute(name, library.TypeDesc(PRIMARIES[name]), tag)
         return spec

@@ -14,7 +14,8 @@ from references import angle_between
 
 from bh_lensing.cli.main import main
 from bh_lensing.errors import UserError
-from bh_lensing.imaging import oiio, shot
+from bh_lensing.imaging import oiio, srgb
+from bh_lensing.imaging.lens import ImageLens, RayGrid
 from bh_lensing.solver.models import light_model, model_choices
 
 AHEAD = np.array([0.0, 0.0, -1.0])
@@ -122,7 +123,7 @@ def test_directions_match_the_reference_rays(spin):
         to_camera = np.stack([right, np.cross(back, right), back])
         x, y, z = to_camera @ view
         place = np.arctan2(x, -z) / (2 * np.pi) + 0.5, np.arcsin(y) / np.pi + 0.5
-        staging = shot.Shot(
+        staging = ImageLens(
             np.linalg.norm(origin), tilt=np.degrees(np.arcsin(back[2])), settings={"spin": spin}
         )
         sky, escapes = staging.follower((16, 8))(*np.float32(np.multiply(place, (16, 8)))[:, None])
@@ -135,7 +136,7 @@ def test_interpolated_kerr_rays_match_those_that_are_followed():
     options = "--distance", 8, "--spin", 0.95, "--tilt", 20, "--roll", 30, "--position", 0.9, 0.7
     lens(np.zeros((600, 1200, 1)), *options, "--st-map", "st.exr")
     st = read("st.exr")[0][::5, ::5]
-    staging = shot.Shot(8, position=(0.9, 0.7), tilt=20, roll=30, settings={"spin": 0.95})
+    staging = ImageLens(8, position=(0.9, 0.7), tilt=20, roll=30, settings={"spin": 0.95})
     x, y = (axis[::5, ::5] for axis in pictures.centres(1200, 600))
     sky, escapes = staging.follower((1200, 600))(x * 1200, y * 600)
     error = angle_between(pictures.panorama_ray(st[..., 0], st[..., 1]), np.moveaxis(sky, 0, -1))
@@ -298,7 +299,9 @@ def test_a_sequence_is_mapped_once(monkeypatch):
     for number in 9, 10, 12:
         write(f"in_{number:03}.exr", blobs() * number)
     grids = []
-    monkeypatch.setattr(shot, "RayGrid", lambda *a, new=shot.RayGrid: grids.append(a) or new(*a))
+    monkeypatch.setattr(
+        "bh_lensing.imaging.lens.RayGrid", lambda *a: grids.append(a) or RayGrid(*a)
+    )
     assert run("in_###.exr", "out/%04d.exr", "--distance", 50) == 0
     assert len(grids) == 1
     assert sorted(path.name for path in Path("out").iterdir()) == [
@@ -369,3 +372,22 @@ def test_a_moving_observer_beams_and_tints_a_grey_picture():
     visible = lens(grey, *far, *moving, "--set", "observer_colour=0", "--set", "radiometry=visible")
     planck = np.expm1(25900 / 6500) / np.expm1(25900 / 6500 / shift)
     assert visible[..., 1] == pytest.approx(planck, rel=0.05)
+
+
+@pytest.mark.parametrize("kind", [np.uint8, np.uint16])
+def test_every_srgb_code_has_the_standards_light_and_comes_back(kind):
+    codes = np.arange(np.iinfo(kind).max + 1).astype(kind)
+    value = codes / codes[-1]
+    light = srgb.decode(codes)
+    standard = np.where(value > 0.04045, ((value + 0.055) / 1.055) ** 2.4, value / 12.92)
+    assert (abs(light - standard) < np.gradient(standard, value) / 65535).all()  # a 16-bit code
+    assert light[-1] == 1
+    assert np.array_equal(srgb.encode(light, codes.dtype), codes)
+    assert srgb.encode(np.float32([-1, 9]), codes.dtype).tolist() == [0, codes[-1]]
+
+
+def test_a_header_that_is_no_text_is_refused(folder, capsys):
+    write("in.exr", blobs())
+    spoilt = (folder / "in.exr").read_bytes().replace(b"channels\0chlist", b"channels\0ch\xffist")
+    (folder / "in.exr").write_bytes(spoilt)
+    assert "Cannot read 'in.exr'" in refusal(capsys, "in.exr", "out.exr")

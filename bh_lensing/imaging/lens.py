@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 
@@ -30,7 +29,7 @@ _X, _Y = variable("x"), variable("y")
 
 
 @dataclass(frozen=True)
-class Shot:
+class ImageLens:
     """Angles are in degrees. `settings` are checked parameters of the hole."""
 
     distance: float
@@ -43,7 +42,7 @@ class Shot:
     tilt: float = 0.0
     roll: float = 0.0
     outside: str = "CLAMP"
-    settings: Mapping[str, Any] = field(default_factory=dict)
+    settings: Mapping[str, float | str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         values = self._values
@@ -120,14 +119,15 @@ class Shot:
         return hole, frame.ray(place)
 
     @property
-    def _values(self) -> dict[str, Any]:
+    def _values(self) -> dict[str, float | str]:
         return parameters.defaults() | {"sky_blueshift": 0.0} | dict(self.settings)
 
     @property
     def _style(self) -> Style:
         values = self._values
-        spacetime = spacetime_of(values).at_spin(values["spin"])
-        return Style(spacetime, observer=values["observer"], palette=Palette(values["radiometry"]))
+        spacetime = spacetime_of(values).at_spin(float(values["spin"]))
+        palette = Palette(str(values["radiometry"]))
+        return Style(spacetime, observer=str(values["observer"]), palette=palette)
 
     def _projections(self, source: Size) -> tuple[str, str]:
         width, height = source
