@@ -38,7 +38,8 @@ def _install_uv(folder: Path) -> Path:
     python = python_in(folder)
     _run(sys.executable, "-m", "venv", folder)
     install = python, "-m", "pip", "install", "--quiet"
-    _run(*install, "pip>=21")  # an older one does not know uv's wheels
+    if sys.version_info < (3, 8):  # noqa: UP036
+        _run(*install, "pip==21.3.1")  # its own may not know uv's wheels
     _run(*install, "--ignore-requires-python", "uv")  # only its executable is used
     return python.with_name("uv")
 
