@@ -113,7 +113,7 @@ def _heeding_cycles() -> Iterator[None]:
 def _choose_format(render: bpy.types.RenderSettings, suffix: str) -> None:
     """A scene that is already set to this format keeps its depth, layers and compression."""
     settings, (name, depth) = render.image_settings, IMAGE_FORMATS[suffix]
-    if not settings.file_format.startswith(name):
+    if settings.file_format.removesuffix("_MULTILAYER") != name:
         packing = views_format(render, suffix)
         settings.media_type = "IMAGE"
         settings.file_format, settings.color_depth = name, depth

@@ -309,3 +309,20 @@ def test_on_a_terminal_the_bar_moves_within_a_frame(shot, capsys, monkeypatch):
     assert render(shot, "--frames", "1-2", "--samples", 4) == 0
     counts = [*map(float, re.findall(r"([\d.]+)/2 frames", capsys.readouterr().err))]
     assert counts[-1] == 2 and any(1 < count < 2 for count in counts)
+
+
+@pytest.mark.parametrize(
+    ("media_type", "file_format", "name", "magic"),
+    [
+        ("IMAGE", "JPEG2000", "a.JPEG", b"JFIF"),
+        ("IMAGE", "PNG", "a.tiff", b"II*"),
+        ("VIDEO", "FFMPEG", "a.webp", b"WEBP"),
+        ("MULTI_LAYER_IMAGE", "OPEN_EXR_MULTILAYER", "a.exr", b"Combined"),
+    ],
+)
+def test_the_name_decides_the_format(shot, media_type, file_format, name, magic):
+    settings = scenes.open_scene(shot).render.image_settings
+    settings.media_type, settings.file_format = media_type, file_format
+    scenes.save_scene(Path("a.blend"))
+    assert render("a.blend", "-o", name) == 0
+    assert magic in Path(name).read_bytes()
