@@ -7,7 +7,7 @@ import math
 import sys
 
 import bpy
-from bpy.types import Material, Scene, World
+from bpy.types import Material, Node, NodeTree, Scene, World
 from mathutils import Vector, noise
 
 import bh_lensing
@@ -15,10 +15,15 @@ import bh_lensing
 SHORE, SIZE, CELLS = 900.0, 7000.0, 260  # metres, and the terrain's grid
 
 
+def node_in(tree: NodeTree, kind: str) -> Node:
+    """By type, since Blender may have translated its name."""
+    return next(node for node in tree.nodes if node.type == kind)
+
+
 def twilight() -> World:
     world = bpy.data.worlds.new("Dusk")
     tree = world.node_tree
-    sky, background = tree.nodes.new("ShaderNodeTexSky"), tree.nodes["Background"]
+    sky, background = tree.nodes.new("ShaderNodeTexSky"), node_in(tree, "BACKGROUND")
     sky.sun_disc, sky.ozone_density = False, 2.0
     sky.sun_elevation, sky.sun_rotation = math.radians(-2.5), math.radians(-38)
     background.inputs["Strength"].default_value = 0.8
@@ -28,7 +33,7 @@ def twilight() -> World:
 
 def plain_material(name: str, colour: tuple[float, float, float], roughness: float) -> Material:
     material = bpy.data.materials.new(name)
-    surface = material.node_tree.nodes["Principled BSDF"].inputs
+    surface = node_in(material.node_tree, "BSDF_PRINCIPLED").inputs
     surface["Base Color"].default_value = (*colour, 1)
     surface["Roughness"].default_value = roughness
     return material
@@ -44,7 +49,7 @@ def add_mountains() -> None:
         inland, valley = min((y - SHORE) / 1200, 1), min(0.35 + abs(x - 150) / 1500, 1.2)
         vertex.co = (x, y, 190 * ridges * inland * valley - 4)
     rock = plain_material("Rock", (0.2, 0.19, 0.2), 1.0)
-    rock.node_tree.nodes["Principled BSDF"].inputs["Specular IOR Level"].default_value = 0
+    node_in(rock.node_tree, "BSDF_PRINCIPLED").inputs["Specular IOR Level"].default_value = 0
     terrain.data.materials.append(rock)
 
 
@@ -55,7 +60,7 @@ def add_lake() -> None:
     ripples.inputs["Scale"].default_value, bump.inputs["Distance"].default_value = 0.35, 0.04
     tree.links.new(tree.nodes.new("ShaderNodeNewGeometry").outputs["Position"], ripples.inputs[0])
     tree.links.new(ripples.outputs[0], bump.inputs["Height"])
-    tree.links.new(bump.outputs[0], tree.nodes["Principled BSDF"].inputs["Normal"])
+    tree.links.new(bump.outputs[0], node_in(tree, "BSDF_PRINCIPLED").inputs["Normal"])
     bpy.ops.mesh.primitive_plane_add(size=SIZE)
     bpy.context.object.name = "Lake"
     bpy.context.object.data.materials.append(water)

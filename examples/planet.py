@@ -22,7 +22,7 @@ def banded_material() -> Any:
     bands.inputs["Scale"].default_value, bands.inputs["Distortion"].default_value = 1.6, 5.0
     colours.color_ramp.elements[0].color = (0.03, 0.16, 0.6, 1)
     colours.color_ramp.elements[1].color = (0.35, 0.8, 1.0, 1)
-    surface = nodes["Principled BSDF"].inputs
+    surface = next(node for node in nodes if node.type == "BSDF_PRINCIPLED").inputs
     surface["Roughness"].default_value, surface["Specular IOR Level"].default_value = 1.0, 0.0
     link(bands.outputs["Fac"], colours.inputs[0])
     link(colours.outputs[0], surface["Base Color"])

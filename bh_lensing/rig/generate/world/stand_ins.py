@@ -26,7 +26,8 @@ def is_stand_in(world: World | None) -> bool:
 
 def new_space() -> World:
     world = bpy.data.worlds.new("Space")
-    world.node_tree.nodes["Background"].inputs["Color"].default_value = (0, 0, 0, 1)
+    (background,) = (node for node in world.node_tree.nodes if node.type == "BACKGROUND")
+    background.inputs["Color"].default_value = (0, 0, 0, 1)
     world[stored.ORIGINAL], world[stored.KNOWN_AS] = False, world.name
     world[stored.AS_MADE] = summary(world)
     return world
