@@ -8,6 +8,7 @@ _REGISTERED = (
     "rig.sync.switches",
     "rig.sync.footage_switches",
     "rig.model.migrate",
+    "rig.model.appending",
     "rig.sync.watcher",
     "ops",
     "ui",

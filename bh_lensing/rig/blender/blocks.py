@@ -13,17 +13,6 @@ from bpy.types import ID, Collection, NodeTree
 
 from . import stored
 
-_KINDS: tuple[str, ...] = (
-    "node_groups",
-    "materials",
-    "images",
-    "meshes",
-    "texts",
-    "objects",
-    "lights",
-    "actions",
-)
-_KINDS += ("collections",)
 _NUMBER = re.compile(r"\.\d{3,}$")
 
 _builds: list[None] = []
@@ -69,7 +58,7 @@ def is_building() -> bool:
 @contextmanager
 def building() -> Iterator[None]:
     """Holds back the rebuilds that edits would set off, and sweeps at the end. It may nest."""
-    in_use = set() if _builds else {block.session_uid for block in owned_blocks() if block.users}
+    in_use = set() if _builds else {block.session_uid for block in _generated() if block.users}
     _builds.append(None)
     try:
         yield
@@ -82,12 +71,12 @@ def building() -> Iterator[None]:
 
 
 def _sweep(were_in_use: set[int]) -> None:
-    """A copy has our marks too, and is told by its name. So is a block that Append has renamed,
-    which is ours if this build is what left it unused.
+    """A copy has our marks too, and is told by its name. So is a block that Append has renamed.
+    That, like a linked one, is ours if this build is what left it unused.
     """
 
     def is_spare(block: ID) -> bool:
-        is_ours = _is_as_named(block) or block.session_uid in were_in_use
+        is_ours = block.session_uid in were_in_use or (_is_as_named(block) and not block.library)
         return is_ours and block.users == 0
 
     for thing in (one for one in bpy.data.objects if _is_generated(one)):
@@ -99,7 +88,7 @@ def _sweep(were_in_use: set[int]) -> None:
     for parent in filter(_is_users, parents):
         for child in [one for one in parent.children if _is_generated(one)]:
             parent.children.unlink(child)
-    while unused := list(filter(is_spare, owned_blocks())):
+    while unused := list(filter(is_spare, _generated())):
         bpy.data.batch_remove(unused)
     for block in owned_blocks():
         if block.name != block[stored.NAME] and _is_as_named(block):
@@ -129,5 +118,8 @@ def _is_generated(block: ID) -> bool:
 
 
 def owned_blocks() -> list[ID]:
-    blocks = (block for kind in _KINDS for block in getattr(bpy.data, kind))
-    return [block for block in blocks if _is_generated(block) and not block.library]
+    return [block for block in _generated() if not block.library]
+
+
+def _generated() -> list[ID]:
+    return list(filter(_is_generated, bpy.data.all_ids))

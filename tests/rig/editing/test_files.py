@@ -1,6 +1,7 @@
 """Holes in saved, appended, linked and shared data."""
 
 import bpy
+import props
 import pytest
 import scenes
 import worlds
@@ -8,6 +9,7 @@ from rigs import assert_alike, assert_unlike, built, keys, quick, run_elsewhere,
 
 from bh_lensing import rig
 from bh_lensing.errors import UserError
+from bh_lensing.rig.blender.blocks import role_of
 from bh_lensing.rig.blender.stored import FORMAT_VERSION, VERSION
 from bh_lensing.rig.generate.world.wrapping import wrappers_in
 from bh_lensing.rig.model.holes import holes_in
@@ -198,3 +200,43 @@ def test_a_copied_scene_has_the_same_hole_or_its_own(scene, kind):
     bpy.ops.object.delete()
     assert_alike(scenes.render(other), plain, 0)
     assert_alike(scenes.render(scene), expected, 0)
+
+
+@pytest.mark.parametrize("way", ["append", "link"])
+def test_a_hole_brings_and_leaves_nothing_of_its_old_scene(scene, way, tmp_path):
+    tree = scene.world.node_tree
+    background, image = tree.nodes["Background"], tree.nodes.new("ShaderNodeTexEnvironment")
+    background.inputs["Strength"].keyframe_insert("default_value")
+    image.image = bpy.data.images.new("Sky", 4, 4)
+    tree.links.new(image.outputs[0], background.inputs["Color"])
+    props.before_camera(scene, props.principled(Alpha=0.3), 1, 2)
+    hole = weighty(scene, disk="THIN", quality="DRAFT", lens_objects=True)
+    hole.bh_lensing.disk_image = bpy.data.images.new("Mine", 4, 4)
+    path, scene = save(tmp_path / "library.blend"), fresh()
+    before = set(bpy.data.all_ids)
+
+    getattr(bpy.ops.wm, way)(directory=f"{path}/Object/", filename="Black Hole")
+    bpy.context.view_layer.update()
+    assert {one.name for one in scene.objects if not role_of(one)} == {"Black Hole", "Camera"}
+    bpy.ops.bh_lensing.remove()
+    left = set(bpy.data.all_ids) - before - set(bpy.data.libraries)
+    assert not any(map(role_of, left))
+    # Blender drops linked blocks that nothing uses as it saves.
+    assert [one.name for one in left if not one.library] == ["Mine"] * (way == "append")
+
+
+@pytest.mark.parametrize(("kind", "name"), [("Scene", "Set"), ("Collection", "Holder")])
+def test_what_is_appended_beside_a_hole_stays_the_users(scene, kind, name, tmp_path):
+    scene.name, holder = "Set", bpy.data.collections.new("Holder")
+    scene.collection.children.link(holder)
+    props.before_camera(scene, props.principled(Alpha=0.3), 1, 2)
+    hole = weighty(scene, lens_objects=True)
+    holder.objects.link(hole)
+    if kind == "Collection":
+        holder.objects.link(scene.objects["Plane"])
+    path = save(tmp_path / "library.blend")
+    fresh()
+    bpy.ops.wm.append(directory=f"{path}/{kind}/", filename=name)
+    rig.remove_hole(bpy.data.objects["Black Hole"])
+    pane = bpy.data.objects["Plane"]
+    assert pane.users_scene and not any(map(role_of, (pane, pane.data, pane.active_material)))
