@@ -6,6 +6,7 @@ import bpy
 from bpy.types import Context
 
 from .. import presets, rig
+from ..rig.editing.framing import ALIGNMENTS
 from ..rig.generate.world.stand_ins import is_stand_in
 from .base import HoleOperator, Operator, active_hole, make_active
 from .presets import describe_preset, preset_property
@@ -18,6 +19,12 @@ class BH_LENSING_OT_add(Operator):
     bl_label = "Black Hole"
 
     preset: preset_property(default=presets.DEFAULT, options={"SKIP_SAVE"})  # type: ignore[valid-type]
+    align: bpy.props.EnumProperty(  # type: ignore[valid-type]
+        name="Align",
+        items=[(name, *text) for name, text in ALIGNMENTS.items()],
+        default="WORLD",
+        options={"SKIP_SAVE"},
+    )
 
     @classmethod
     def description(cls, _context: Context, properties: Any) -> str:
@@ -31,7 +38,8 @@ class BH_LENSING_OT_add(Operator):
     def run(self, context: Context) -> None:
         scene, settings = context.scene, presets.load(self.preset)
         collection = context.view_layer.active_layer_collection.collection
-        make_active(context, rig.add_hole(scene, settings, scene.cursor.location, collection))
+        hole = rig.add_hole(scene, settings, scene.cursor.location, collection, self.align)
+        make_active(context, hole)
         if not bpy.app.background:
             self.report({"INFO"}, "Its settings are in the Object tab, and in the sidebar (N)")
 

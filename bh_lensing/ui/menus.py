@@ -1,14 +1,16 @@
 """Add > Black Hole, and the presets."""
 
 import bpy
-from bpy.types import Context, Menu, UILayout
+from bpy.types import Context, Menu, OperatorProperties, UILayout
 
 from .. import presets
 
 
-def _offer(layout: UILayout, operator: str, name: str) -> None:
+def _offer(layout: UILayout, operator: str, name: str) -> OperatorProperties:
     label = presets.BUILT_IN[name].label if name in presets.BUILT_IN else name
-    layout.operator(operator, text=label, translate=False).preset = name
+    button = layout.operator(operator, text=label, translate=False)
+    button.preset = name
+    return button
 
 
 def _saved() -> list[str]:
@@ -20,7 +22,7 @@ class BH_LENSING_MT_add(bpy.types.Menu):
 
     def draw(self, _context: Context) -> None:
         for name in presets.names():
-            _offer(self.layout, "bh_lensing.add", name)
+            _offer(self.layout, "bh_lensing.add", name).align = "CAMERA"
 
 
 class BH_LENSING_MT_presets(bpy.types.Menu):
@@ -49,7 +51,7 @@ class BH_LENSING_MT_delete_preset(bpy.types.Menu):
 
 def draw_add_entry(menu: Menu, _context: Context) -> None:
     menu.layout.separator()
-    menu.layout.operator("bh_lensing.add", icon="PROP_ON")
+    menu.layout.operator("bh_lensing.add", icon="PROP_ON").align = "CAMERA"
     menu.layout.menu("BH_LENSING_MT_add", icon="PRESET")
 
 

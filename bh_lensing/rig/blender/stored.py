@@ -16,6 +16,9 @@ REFUSAL = "bh_lensing_gas_refusal"  # why its volume could not be baked
 # On an object that a hole draws as gas: its own visibility, while ours stands.
 VISIBILITY = "bh_lensing_visibility_borrowed"
 
+# On Blender's start-up cube: the same.
+CUBE = "bh_lensing_cube_borrowed"
+
 # On a baked volume's group.
 ORIGINS = "bh_lensing_origins"  # a checksum of what it was made from
 FRAMES = "bh_lensing_frames"  # the first and the last that it holds

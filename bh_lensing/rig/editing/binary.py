@@ -34,10 +34,12 @@ def add_companion(scene: Scene, hole: Object, differences: Mapping[str, Any]) ->
 
     pivot = bpy.data.objects.new(_PIVOT_NAME, None)
     pivot[stored.ORBIT], pivot.location = True, hole.location
+    pivot.rotation_mode = "ZXY"  # it turns about its own Z, and is then tilted
+    pivot.rotation_euler = hole.rotation_euler.to_matrix().to_euler("ZXY")
     for thing in (pivot, companion):
         hole.users_collection[0].objects.link(thing)
     for member, share in ((hole, -ratio), (companion, 1.0)):
-        member.parent = pivot
+        member.parent, member.rotation_euler = pivot, (0, 0, 0)
         member.location = (share / (1 + ratio) * separation * hole["mass"], 0, 0)
 
     # Kepler's rate, on the clock that the gas keeps. Gravitational waves would shrink the orbit.

@@ -1,12 +1,10 @@
 """Adds, sets and removes holes. Each either succeeds or leaves the scene as it was."""
 
-import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import bpy
 from bpy.types import Collection, Object, Scene
-from mathutils import Vector
 
 from ... import parameters, presets
 from ...errors import UserError
@@ -15,12 +13,14 @@ from ..blender.working_space import stops_from_rec709, stops_to_rec709
 from ..generate.compositing import bloom
 from ..generate.world import wrapping
 from ..generate.world.sky_survey import is_flat
+from ..model import startup_cube
 from ..model.holes import (
     MOST_HOLES,
     check_version,
     holes_in,
     is_hole,
     new_hole,
+    number_of,
     scenes_of,
     settings_of,
     switches_of,
@@ -29,11 +29,10 @@ from ..model.holes import (
 from ..model.migrate import has_older_nodes
 from ..model.ramp import set_ramp, stops_of
 from ..sync.build import build_scene
-from . import binary
+from . import binary, framing
 
 _OF_THE_SHOT = {"mass", "sky", "quality", "backend", "observer", "lens_viewport"}
 _OF_THE_SHOT |= {"gas_density", "gas_brightness", "gas_temperature"}
-_FRAME_FILLED = 0.8  # by the disk, or by the room that one would take
 
 
 def add_hole(
@@ -41,6 +40,7 @@ def add_hole(
     settings: Mapping[str, Any] | None = None,
     location: Sequence[float] = (0.0, 0.0, 0.0),
     collection: Collection | None = None,
+    align: str = "WORLD",
 ) -> Object:
     """Unless the settings say otherwise, it fits the camera, and a flat World gets stars."""
     settings = presets.checked(settings or {})
@@ -51,17 +51,20 @@ def add_hole(
     if not collection.is_editable or collection.override_library:
         raise UserError(f"The collection '{collection.name}' is linked, so nothing can be added")
     reach = binary.reach(settings) if paired else settings.get("disk_outer", 18.0)
-    fitting = {"mass": _mass_to_fit(scene, location, reach)}
+    scene.view_layers[0].update()
+    rotation = framing.rotation_for(scene, location, align)
+    fitting = {"mass": framing.mass_to_fit(scene, location, reach)}
     fitting_sky = {"sky": "STARS" if _has_no_sky(scene) else "WORLD"}
     before = set(bpy.data.objects)
     with building():
         try:
             hole = new_hole(scene)
-            hole.location = location
+            hole.location, hole.rotation_euler = location, rotation
             collection.objects.link(hole)
             _write(hole, fitting | fitting_sky | settings)
             if paired:
                 binary.add_companion(scene, hole, settings[presets.COMPANION])
+            startup_cube.hide_round(scene, location, 2 * number_of(hole, "mass"))
             build_scene(scene)
             if settings.get(presets.BLOOM):
                 bloom.wish_for(scene, True)
@@ -153,14 +156,3 @@ def _write(hole: Object, settings: Mapping[str, Any]) -> None:
 
 def _has_no_sky(scene: Scene) -> bool:
     return all(map(is_flat, wrapping.own_surfaces(scene.world)))
-
-
-def _mass_to_fit(scene: Scene, location: Sequence[float], reach: float) -> float:
-    camera = scene.camera
-    if camera is None or camera.type != "CAMERA":
-        return parameters.KEYABLE["mass"].default
-    scene.view_layers[0].update()
-    distance = (camera.matrix_world.translation - Vector(location)).length
-    half_view = camera.data.angle / 2 if camera.data.type == "PERSP" else math.radians(30)
-    mass = distance * math.sin(min(half_view, 0.7)) * _FRAME_FILLED / max(reach, 12.0)
-    return float(f"{mass:.2g}") if mass > 1e-8 else parameters.KEYABLE["mass"].default

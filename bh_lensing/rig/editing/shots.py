@@ -89,9 +89,12 @@ def add_shot(scene: Scene, hole: Object, name: str) -> Object:
     sizes = measure(scene, hole)
     end = 1 + _INSIDE * (sizes.horizon - 1)
     parent: Object | None = hole
+    tilt = Matrix.Identity(3)
     centre, unit, reach = Vector(), number_of(hole, "mass"), _reach(hole)
     if pivot := pivot_of(hole):  # a child would turn with the pair, and see it stand still
         parent, centre, unit = None, pivot.matrix_world.translation.copy(), sizes.unit
+        axis = pivot.matrix_world.col[2].xyz
+        tilt = Vector((0, 0, 1)).rotation_difference(axis).to_matrix()
         reach = max(
             ((one.matrix_world.translation - centre).length + _reach(one) * unit_of(one)) / unit
             for one in filter(is_hole, pivot.children)
@@ -105,9 +108,9 @@ def add_shot(scene: Scene, hole: Object, name: str) -> Object:
     keys = min(span, _MOST_KEYS)
     for key in range(keys + 1):
         pose = move.pose(key / keys, reach, end)
-        facing = (pose.target - pose.position).to_track_quat("-Z", "Y").to_matrix()
+        facing = tilt @ (pose.target - pose.position).to_track_quat("-Z", "Y").to_matrix()
         facing @= Matrix.Rotation(math.radians(pose.roll), 3, "Z")
-        camera.location = centre + pose.position * unit
+        camera.location = centre + tilt @ pose.position * unit
         camera.rotation_euler = facing.to_euler("XYZ", camera.rotation_euler)
         frame = key_frame(scene, scene.frame_start + span * key / keys)
         for path in ("location", "rotation_euler"):

@@ -10,9 +10,11 @@ from bpy.types import Object, Scene
 from ...errors import UserError
 from ...parameters import KEYABLE
 from ..analysis.readouts import measure
+from ..blender.blocks import role_of
+from ..blender.meshes import encloses
 from ..generate import osl
 from ..generate.plan import lenses_objects
-from ..model.holes import number_of, write_settings
+from ..model.holes import is_hole, number_of, write_settings
 from ..model.spacetimes import chosen_spacetime, has_known_model, may_spin
 from .base import Fault, Note, Problem
 
@@ -69,6 +71,19 @@ def _visibility(_scene: Scene, hole: Object) -> Iterator[Problem]:
         yield note.offer("Enable", hole.users_collection[0], hide_render=False)
 
 
+def _enclosed(scene: Scene, hole: Object) -> Iterator[Problem]:
+    """A room round the camera too hides nothing, where objects are lensed."""
+    layer, centre = scene.view_layers[0], hole.matrix_world.translation
+    eye = scene.camera.matrix_world.translation if scene.camera and lenses_objects(hole) else None
+    meshes = (one for one in layer.objects if one and one.type == "MESH")
+    for thing in meshes if layer.depsgraph else ():
+        if thing.hide_render or role_of(thing) or is_hole(thing):
+            continue
+        if encloses(thing, centre, layer) and not (eye and encloses(thing, eye, layer)):
+            note = Note(f"enclosed {thing.name}", f"'{thing.name}' encloses the hole")
+            yield note.offer("Hide It", thing, hide_render=True, hide_viewport=True)
+
+
 def _model(_scene: Scene, hole: Object) -> Iterator[Problem]:
     model, switches = chosen_spacetime(hole), hole.bh_lensing
     if not has_known_model(hole):
@@ -99,4 +114,4 @@ def _optix(scene: Scene, hole: Object) -> Iterator[Problem]:
         yield problem.offer("Turn It Off", scene.cycles, shading_system=False)
 
 
-CHECKS = (_values, _radii, _scale, _visibility, _model, _end_of_fall, _optix)
+CHECKS = (_values, _radii, _scale, _visibility, _enclosed, _model, _end_of_fall, _optix)

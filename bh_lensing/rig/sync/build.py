@@ -18,7 +18,7 @@ from ..generate.world import probe, stand_ins, texture_cache, wrapping
 from ..generate.world.sky_copy import note_copy, renew_copy
 from ..generate.world.sky_survey import fingerprint, is_flat
 from ..live.inputs import holes_read_by, instancers_read_by
-from ..model import migrate
+from ..model import migrate, startup_cube
 from ..model.holes import (
     check_version,
     complete,
@@ -55,6 +55,7 @@ def build_scene(scene: Scene) -> None:
             texture_cache.settle(scene)
             refresh_footage(scene)
             bloom.release(scene)
+            startup_cube.give_back()
             hiding.settle()
             return
         plan = Plan(scene)
