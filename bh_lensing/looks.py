@@ -1,12 +1,13 @@
 """The built-in presets. What one leaves out takes its default."""
 
-from typing import Any, NamedTuple
+from collections.abc import Mapping
+from typing import NamedTuple
 
 
 class Look(NamedTuple):
     label: str
     tooltip: str
-    settings: dict[str, Any]
+    settings: Mapping[str, object]
 
 
 _FILM = {

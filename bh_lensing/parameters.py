@@ -8,22 +8,24 @@ import difflib
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import TypedDict, Unpack, cast
 
 from .errors import UserError
 from .optics.spacetime import MODELS
 from .solver.models import integrator_choices
 from .solver.tables import DEFAULT_SIZE
 
+type ParameterValue = bool | int | float | str
+
 _TRUTH = {"true": True, "on": True, "yes": True, "1": True}
 _TRUTH |= {"false": False, "off": False, "no": False, "0": False}
 
 
 @dataclass(frozen=True)
-class Parameter:
+class Parameter[Kind: ParameterValue = ParameterValue]:
     name: str
     label: str
-    default: Any
+    default: Kind
     tooltip: str
     section: str = ""
     limits: tuple[float, float] = (0.0, 1.0)
@@ -32,8 +34,11 @@ class Parameter:
     choices: Mapping[str, tuple[str, str]] = field(default_factory=dict)
     keyable: bool = True
 
-    def check(self, value: Any) -> Any:
+    def check(self, value: object) -> Kind:
         """The value in this parameter's own type. It may be given as text."""
+        return cast(Kind, self._parsed(value))
+
+    def _parsed(self, value: object) -> ParameterValue:
         text = str(value).strip()
         if self.choices:
             for choice in self.choices:
@@ -57,10 +62,19 @@ class Parameter:
             raise UserError(f"{self.name} must be from {low:g} to {high:g}, not {text}")
         if isinstance(self.default, int) and not number.is_integer():
             raise UserError(f"{self.name} is a whole number, not {text}")
-        return type(self.default)(min(max(number, low), high))
+        number = min(max(number, low), high)
+        return int(number) if isinstance(self.default, int) else float(number)
 
 
-def _switch(name: str, label: str, default: Any, tooltip: str, **more: Any) -> Parameter:
+class _SwitchOptions(TypedDict, total=False):
+    limits: tuple[float, float]
+    unit: str
+    choices: Mapping[str, tuple[str, str]]
+
+
+def _switch(
+    name: str, label: str, default: ParameterValue, tooltip: str, **more: Unpack[_SwitchOptions]
+) -> Parameter:
     return Parameter(name, label, default, tooltip, keyable=False, **more)
 
 
@@ -76,7 +90,7 @@ PARAMETERS: dict[str, Parameter] = {
                   "M = GM/c², half the horizon's radius. It is multiplied by the object's scale",
                   limits=(1e-9, 1e12), slider=(0.001, 100.0), unit="scene units"),
         Parameter("spin", "Spin", 0.0,
-                  "Spin about local Z, as a share of the greatest. Negative spin opposes the disk",
+                  "Spin about local Z, as a fraction of the limit. Negative spin opposes the disk",
                   limits=(-0.998, 0.998)),
     ),
     **_section(
@@ -97,7 +111,7 @@ PARAMETERS: dict[str, Parameter] = {
                   "Optical depth straight through the inner disk. Thin gas lets the sky through",
                   limits=(0.0, 1e3), slider=(0.0, 20.0)),
         Parameter("disk_haze", "Haze", 0.04,
-                  "Share of the gas that floats above and below the dense mid-plane"),
+                  "Fraction of the gas that floats above and below the dense mid-plane"),
         Parameter("disk_clouds", "Clouds", 0.0,
                   "At 0 the gas is a sheet under haze. At 1 it is billows and gaps in depth"),
     ),
@@ -202,7 +216,7 @@ PARAMETERS: dict[str, Parameter] = {
                   "At 0 the band is a soft glow. At 1 it is crowds of stars behind lanes of dust"),
         Parameter("star_seed", "Seed", 0, "Chooses another field of stars", limits=(0, 100000)),
         Parameter("sky_foreground", "Foreground", 0.0,
-                  "Share of the World that lies in front of the hole, unbent, as air does"),
+                  "Fraction of the World that lies in front of the hole, unbent, as air does"),
     ),
     **_section(
         "Observer",
@@ -273,15 +287,15 @@ PARAMETERS: dict[str, Parameter] = {
 }
 # fmt: on
 
-KEYABLE = {name: one for name, one in PARAMETERS.items() if one.keyable}
+KEYABLE = {name: cast(Parameter[float], one) for name, one in PARAMETERS.items() if one.keyable}
 SWITCHES = {name: one for name, one in PARAMETERS.items() if not one.keyable}
 
 
-def defaults() -> dict[str, Any]:
+def defaults() -> dict[str, ParameterValue]:
     return {name: one.default for name, one in PARAMETERS.items()}
 
 
-def checked(settings: Mapping[str, Any]) -> dict[str, Any]:
+def checked(settings: Mapping[str, object]) -> dict[str, ParameterValue]:
     """The settings in their own types, or a `UserError` that names the first bad one."""
     for name in settings:
         if name not in PARAMETERS:

@@ -3,14 +3,16 @@
 import json
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 from . import parameters
 from .errors import UserError
+from .expr.textures import Stops
 from .files import OVERWRITE_ADVICE, check_outputs, whole_file
 from .looks import BUILT_IN
+from .parameters import Parameter, ParameterValue
 
 DEFAULT = "gargantua"
 FORMAT_VERSION = 2
@@ -22,13 +24,25 @@ RAMP = "ramp"  # [[position, [r, g, b]], ...], in linear Rec. 709
 BLOOM = "bloom"  # true adds bloom in the compositor
 COMPANION = "companion"  # the parameters of a second hole, which orbits the first
 
+type PresetValue = ParameterValue | Stops | dict[str, ParameterValue]
+type Preset = dict[str, PresetValue]
+
+
+class PresetParts(NamedTuple):
+    """Each is None where the preset does not say."""
+
+    values: dict[str, ParameterValue]
+    ramp: Stops | None
+    bloom: bool | None
+    companion: dict[str, ParameterValue] | None
+
 
 def names(folder: Path | None = None) -> list[str]:
     """The built-in presets, then the user's own."""
     return [*BUILT_IN, *_files(folder)]
 
 
-def load(name: str, folder: Path | None = None) -> dict[str, Any]:
+def load(name: str, folder: Path | None = None) -> Preset:
     """A preset's checked settings, by its name or the path of its file."""
     if name.lower() in BUILT_IN:
         return checked(BUILT_IN[name.lower()].settings)
@@ -43,7 +57,11 @@ def load(name: str, folder: Path | None = None) -> dict[str, Any]:
 
 
 def save(
-    name: str, settings: Mapping[str, Any], folder: Path | None = None, *, overwrite: bool = False
+    name: str,
+    settings: Mapping[str, object],
+    folder: Path | None = None,
+    *,
+    overwrite: bool = False,
 ) -> Path:
     """A name in another case is the same preset."""
     name = name.strip()
@@ -82,19 +100,26 @@ def user_folder() -> Path:
     return Path(bpy.utils.user_resource("SCRIPTS", path="presets/bh_lensing"))
 
 
-def checked(settings: Mapping[str, Any]) -> dict[str, Any]:
+def checked(settings: Mapping[str, object]) -> Preset:
     """As `parameters.checked`, with what else a preset may hold."""
-    extras = {key: settings[key] for key in (RAMP, BLOOM, COMPANION) if key in settings}
-    result = parameters.checked({key: settings[key] for key in settings if key not in extras})
-    if RAMP in extras:
-        result[RAMP] = _checked_ramp(extras[RAMP])
-    if BLOOM in extras:
-        result[BLOOM] = parameters.Parameter(BLOOM, "", False, "").check(extras[BLOOM])
-    if COMPANION in extras:
-        if not isinstance(extras[COMPANION], Mapping):
-            raise UserError(f"{COMPANION} is a set of parameters, not '{extras[COMPANION]}'")
-        result[COMPANION] = parameters.checked(extras[COMPANION])
-    return result
+    parts = parts_of(settings)
+    extras: dict[str, PresetValue | None]
+    extras = {RAMP: parts.ramp, BLOOM: parts.bloom, COMPANION: parts.companion}
+    return {**parts.values, **{key: one for key, one in extras.items() if one is not None}}
+
+
+def parts_of(settings: Mapping[str, object]) -> PresetParts:
+    """They are checked."""
+    own = {key: settings[key] for key in settings if key not in (RAMP, BLOOM, COMPANION)}
+    values, companion = parameters.checked(own), settings.get(COMPANION, {})
+    if not isinstance(companion, Mapping):
+        raise UserError(f"{COMPANION} is a set of parameters, not '{companion}'")
+    return PresetParts(
+        values,
+        _checked_ramp(settings[RAMP]) if RAMP in settings else None,
+        Parameter(BLOOM, "", False, "").check(settings[BLOOM]) if BLOOM in settings else None,
+        parameters.checked(companion) if COMPANION in settings else None,
+    )
 
 
 def _files(folder: Path | None) -> dict[str, Path]:
@@ -108,8 +133,8 @@ def _file_of(name: str, folder: Path | None) -> Path | None:
     return files.get(name) or next(alike, None)
 
 
-def _unambiguous(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    result: dict[str, Any] = {}
+def _unambiguous(pairs: list[tuple[str, object]]) -> dict[str, object]:
+    result: dict[str, object] = {}
     for key, value in pairs:
         if key in result:
             raise UserError(f"'{key}' is given twice")
@@ -119,10 +144,10 @@ def _unambiguous(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return result
 
 
-def _settings_in(stored: Any) -> dict[str, Any]:
+def _settings_in(stored: object) -> dict[str, object]:
     if not isinstance(stored, dict) or not isinstance(stored.get("settings"), dict):
         raise UserError('it has no "settings"')
-    version = parameters.Parameter("version", "", 1, "", limits=(1, 1e6))
+    version = Parameter("version", "", 1, "", limits=(1, 1e6))
     saved_as = version.check(stored.get("version", version.default))
     if saved_as > FORMAT_VERSION:
         raise UserError("it was saved by a newer bh_lensing, so update the add-on")
@@ -133,9 +158,10 @@ def _settings_in(stored: Any) -> dict[str, Any]:
     return migrate_preset(stored["settings"])
 
 
-def _checked_ramp(stops: Any) -> tuple[tuple[float, tuple[float, ...]], ...]:
+def _checked_ramp(stops: object) -> Stops:
+    rows = stops if isinstance(stops, Iterable) else ()
     try:
-        ramp = tuple(sorted((float(at), (float(r), float(g), float(b))) for at, (r, g, b) in stops))
+        ramp = tuple(sorted((float(at), (float(r), float(g), float(b))) for at, (r, g, b) in rows))
     except (TypeError, ValueError, OverflowError):
         ramp = ()
     sound = (0 <= at <= 1 and all(0 <= part < math.inf for part in rgb) for at, rgb in ramp)

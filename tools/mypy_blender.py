@@ -34,7 +34,8 @@ _UNTYPED = {
     "Object": ("bh_lensing",),
     "Scene": ("bh_lensing_footage", "compositor_effects"),  # the second is of Blender 5.3
     "Operator": (*_CALLBACKS, *_OPEN),  # its properties are annotations
-    **dict.fromkeys(("Panel", "Menu", "NodeTree"), _CALLBACKS),
+    **dict.fromkeys(("Panel", "Menu"), _CALLBACKS),
+    "NodeTree": (*_CALLBACKS, "is_modifier"),
     # Blender tells their kinds apart by `type`, and each kind has members of its own.
     **dict.fromkeys(("Node", "NodeSocket", "NodeTreeInterfaceItem", "Modifier", "Space"), _OPEN),
     "Strip": _OPEN,

@@ -1,7 +1,5 @@
 """What our operators share: undo, and a message in place of a traceback for bad input."""
 
-from typing import Any
-
 import bpy
 from bpy.types import Context, Object
 
@@ -12,10 +10,14 @@ from ..rig.model.holes import holes_in, is_hole
 _NO_HOLE = "The scene has no Black Hole: use Add > Black Hole"
 
 
-def active_hole(context: Context) -> Any:
-    """The active object if it is a hole, or else the scene's first. None if it has none."""
+def active_hole(context: Context) -> Object:
+    """The active object if it is a hole, or else the scene's first. For a `HoleOperator`."""
+    return _candidates(context)[0]
+
+
+def _candidates(context: Context) -> list[Object]:
     active = getattr(context, "object", None) or context.view_layer.objects.active
-    return active if is_hole(active) else next(iter(holes_in(context.scene)), None)
+    return [active] if is_hole(active) else holes_in(context.scene)
 
 
 def overwrite_property(*options: str) -> object:
@@ -55,10 +57,10 @@ class HoleOperator(Operator):
     def poll(cls, context: Context) -> bool:
         cls.poll_message_set(_NO_HOLE)
         # Every button is polled for every redraw, and a wrapped World spares it a search.
-        return bool(wrappers_in(context.scene.world)) or active_hole(context) is not None
+        return bool(wrappers_in(context.scene.world) or _candidates(context))
 
     def execute(self, context: Context) -> set[str]:
-        if active_hole(context) is None:
+        if not _candidates(context):
             self.report({"ERROR"}, _NO_HOLE)
             return {"CANCELLED"}
         return Operator.execute(self, context)

@@ -1,9 +1,7 @@
 """Add, bake and remove."""
 
-from typing import Any
-
 import bpy
-from bpy.types import Context
+from bpy.types import Context, OperatorProperties
 
 from .. import presets, rig
 from ..rig.editing.framing import ALIGNMENTS
@@ -27,7 +25,7 @@ class BH_LENSING_OT_add(Operator):
     )
 
     @classmethod
-    def description(cls, _context: Context, properties: Any) -> str:
+    def description(cls, _context: Context, properties: OperatorProperties) -> str:
         return describe_preset(properties)
 
     @classmethod

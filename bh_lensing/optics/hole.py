@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from ..expr import Scalar, Vector, constant, group
 from ..expr.functions import cross, distance, dot, maximum, mix, normalize, sign, vector
 from ..expr.textures import Stops
-from ..parameters import KEYABLE, defaults
+from ..parameters import KEYABLE
 from .colour import Palette
 from .own import Source
 from .settings import Settings
@@ -143,7 +143,7 @@ def frame_of(columns: tuple[Vector, ...], mass: Scalar, hidden: Scalar) -> Frame
 
 def fixed_hole(style: Style, values: Mapping[str, Any] | None = None) -> Hole:
     """A hole at the origin, with default settings but for `values`: numbers or expressions."""
-    chosen = defaults() | dict(values or {})
+    chosen = {name: one.default for name, one in KEYABLE.items()} | dict(values or {})
     settings = Settings(**{name: constant(chosen[name]) for name in KEYABLE})
     axes = vector(1, 0, 0), vector(0, 1, 0), vector(0, 0, 1)
     return Hole(Frame(vector(0, 0, 0), *axes, settings.mass, constant(1)), settings, style)

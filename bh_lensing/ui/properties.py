@@ -1,14 +1,12 @@
 """The sidebar's panels again, in the Properties editor's Object tab, for a selected hole."""
 
-from typing import Any
-
 from ..rig.model.holes import is_hole
 from . import footage, gas, hole, sections
 
 _SUFFIX = "_in_properties"
 
 
-def _twin(panel: Any) -> type:
+def _twin(panel: type) -> type:
     """No subclass, since Blender mistakes one for the registered class that it comes from."""
     name = panel.__name__ + _SUFFIX
     place = {"bl_space_type": "PROPERTIES", "bl_region_type": "WINDOW", "bl_context": "object"}

@@ -1,7 +1,6 @@
 """A sub-panel for each section of the parameters."""
 
 import math
-from typing import Any
 
 from bpy.types import Context, Object
 
@@ -20,18 +19,18 @@ def _section(title: str) -> list[str]:
 class _Section(SubPanel):
     """Its first parameter is a switch, which the others may wait on."""
 
-    def is_on(self, switches: Any) -> bool:
+    def is_on(self, hole: Object) -> bool:
         return True
 
-    def is_relevant(self, name: str, switches: Any) -> bool:
+    def is_relevant(self, name: str, hole: Object) -> bool:
         return True
 
     def draw(self, context: Context) -> None:
         hole = shown_hole(context)
         switch, *others = _section(self.bl_label)
-        shown = [name for name in others if self.is_relevant(name, hole.bh_lensing)]
+        shown = [name for name in others if self.is_relevant(name, hole)]
         fields(self.layout, hole, switch)
-        fields(self.layout, hole, *shown, active=self.is_on(hole.bh_lensing))
+        fields(self.layout, hole, *shown, active=self.is_on(hole))
         self.draw_more(context, hole)
 
     def draw_more(self, context: Context, hole: Object) -> None:
@@ -55,20 +54,22 @@ class BH_LENSING_PT_disk(_Section):
     bl_order = 2
     bl_options = set()
 
-    def is_on(self, switches: Any) -> bool:
-        return switches.disk != "NONE"
+    def is_on(self, hole: Object) -> bool:
+        return hole.bh_lensing.disk != "NONE"
 
-    def is_relevant(self, name: str, switches: Any) -> bool:
+    def is_relevant(self, name: str, hole: Object) -> bool:
         has_depth = name in ("disk_thickness", "disk_haze", "disk_clouds")
-        return switches.disk == "VOLUME" or not has_depth
+        return hole.bh_lensing.disk == "VOLUME" or not has_depth
 
 
 class BH_LENSING_PT_light(_GasSection):
     bl_label = "Light"
     bl_order = 3
 
-    def is_relevant(self, name: str, switches: Any) -> bool:
-        is_heeded = switches.disk_colour == "BLACKBODY" or switches.radiometry == "VISIBLE"
+    def is_relevant(self, name: str, hole: Object) -> bool:
+        is_heeded = (
+            hole.bh_lensing.disk_colour == "BLACKBODY" or hole.bh_lensing.radiometry == "VISIBLE"
+        )
         return name != "disk_temperature" or is_heeded
 
     def draw_more(self, context: Context, hole: Object) -> None:
@@ -88,18 +89,18 @@ class BH_LENSING_PT_jets(_Section):
     bl_label = "Jets"
     bl_order = 5
 
-    def is_on(self, switches: Any) -> bool:
-        return switches.jets
+    def is_on(self, hole: Object) -> bool:
+        return hole.bh_lensing.jets
 
 
 class BH_LENSING_PT_sky(_Section):
     bl_label = "Sky"
     bl_order = 7
 
-    def is_on(self, switches: Any) -> bool:
-        return switches.sky != "WORLD"
+    def is_on(self, hole: Object) -> bool:
+        return hole.bh_lensing.sky != "WORLD"
 
-    def is_relevant(self, name: str, switches: Any) -> bool:
+    def is_relevant(self, name: str, hole: Object) -> bool:
         return name != "sky_foreground"  # which does not wait on the stars
 
     def draw_more(self, context: Context, hole: Object) -> None:
@@ -110,10 +111,10 @@ class BH_LENSING_PT_observer(_Section):
     bl_label = "Observer"
     bl_order = 8
 
-    def is_relevant(self, name: str, switches: Any) -> bool:
+    def is_relevant(self, name: str, hole: Object) -> bool:
         if name.startswith("velocity"):
-            return switches.observer == "VELOCITY"
-        return switches.observer != "HOVER" or name == "sky_blueshift"
+            return hole.bh_lensing.observer == "VELOCITY"
+        return hole.bh_lensing.observer != "HOVER" or name == "sky_blueshift"
 
     def draw_more(self, context: Context, hole: Object) -> None:
         if not BH_LENSING_PT_light.poll(context):  # which has it otherwise
@@ -124,11 +125,11 @@ class BH_LENSING_PT_lensing(_Section):
     bl_label = "Lensing"
     bl_order = 9
 
-    def is_on(self, switches: Any) -> bool:
-        return switches.lensing
+    def is_on(self, hole: Object) -> bool:
+        return hole.bh_lensing.lensing
 
-    def is_relevant(self, name: str, switches: Any) -> bool:
-        return name not in ("lens_viewport", "object_redshift") or switches.lens_objects
+    def is_relevant(self, name: str, hole: Object) -> bool:
+        return name not in ("lens_viewport", "object_redshift") or hole.bh_lensing.lens_objects
 
     def draw_more(self, context: Context, hole: Object) -> None:
         self.layout.operator("bh_lensing.add_aovs", icon="RENDERLAYERS")
@@ -140,10 +141,10 @@ class BH_LENSING_PT_model(_Section):
     bl_label = "Light Model"
     bl_order = 10
 
-    def is_relevant(self, name: str, switches: Any) -> bool:
-        if name in ("step_size", "step_limit") and switches.integrator == "EXACT":
+    def is_relevant(self, name: str, hole: Object) -> bool:
+        if name in ("step_size", "step_limit") and hole.bh_lensing.integrator == "EXACT":
             return False
-        return name in chosen_spacetime(switches.id_data).options
+        return name in chosen_spacetime(hole).options
 
     def draw_more(self, context: Context, hole: Object) -> None:
         camera = measure(context.scene, hole).camera

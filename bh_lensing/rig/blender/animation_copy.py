@@ -3,10 +3,23 @@
 import zlib
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache
-from typing import Any
+from typing import cast
 
 import bpy
-from bpy.types import ID, Action, AnimData, FCurve, NlaStrip, NlaTrack, Node, NodeTree, World
+from bpy.types import (
+    ID,
+    Action,
+    ActionChannelbag,
+    ActionKeyframeStrip,
+    AnimData,
+    FCurve,
+    NlaStrip,
+    NlaTrack,
+    Node,
+    NodeTree,
+    Object,
+    World,
+)
 
 from . import stored
 from .blocks import claim, role_of
@@ -57,7 +70,7 @@ def follow_paths(source: NodeTree, tree: NodeTree, paths: Mapping[str, str]) -> 
     bpy.data.batch_remove([one for one in former if role_of(one) and not one.users])
 
 
-def players_of(block: NodeTree | World) -> list[AnimData | NlaStrip]:
+def players_of(block: NodeTree | Object | World) -> list[AnimData | NlaStrip]:
     """Whatever plays an action on it."""
     data = block.animation_data
     strips = [strip for track in data.nla_tracks for strip in track.strips] if data else []
@@ -65,7 +78,7 @@ def players_of(block: NodeTree | World) -> list[AnimData | NlaStrip]:
     return [player for player in everything if player and player.action]
 
 
-def keyed_curves(block: NodeTree | World) -> list[FCurve]:
+def keyed_curves(block: NodeTree | Object | World) -> list[FCurve]:
     return [
         curve
         for player in players_of(block)
@@ -81,7 +94,7 @@ def describe_animation(block: NodeTree | World, names: bool = True) -> str:
     if data is None:
         return ""
 
-    def playing(player: AnimData | NlaStrip, *settings: str) -> list[Any]:
+    def playing(player: AnimData | NlaStrip, *settings: str) -> list[object]:
         name = player.action.name if player.action and names else None
         return [name, *(getattr(player, setting) for setting in settings)]
 
@@ -103,8 +116,8 @@ def describe_keys(curves: Iterable[FCurve]) -> str:
     return f"{zlib.crc32(repr(parts).encode()):08x}" if parts else ""
 
 
-def _bags_in(action: Action) -> list[Any]:
-    strips: list[Any] = [strip for layer in action.layers for strip in layer.strips]
+def _bags_in(action: Action) -> list[ActionChannelbag]:
+    strips = [cast(ActionKeyframeStrip, one) for layer in action.layers for one in layer.strips]
     return [bag for strip in strips for bag in strip.channelbags]
 
 

@@ -1,13 +1,12 @@
 """Changes settings of the user's for a while, and gives them back."""
 
 from collections.abc import Mapping
-from typing import Any
 
 from bpy.types import bpy_struct
 
 
 def borrow(
-    owner: bpy_struct, key: str, ours: Mapping[str, Any], needed: Mapping[str, bool]
+    owner: bpy_struct, key: str, ours: Mapping[str, object], needed: Mapping[str, bool]
 ) -> None:
     """Sets those of `ours` that are newly needed, and gives back those that no longer are.
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
 from weakref import WeakKeyDictionary
 
 import bpy
+from bpy.types import ID, NodeTree
 
 from ...expr import Expr
 from ...expr.compositing import CompositorWriter
@@ -19,16 +19,16 @@ from .blocks import is_edited, new_tree
 from .scripts import ScriptLibrary
 
 # Blocks are remembered by their session's number, since undo and loading free the blocks.
-_made: WeakKeyDictionary[Function, dict[tuple[Any, ...], int]] = WeakKeyDictionary()
+_made: WeakKeyDictionary[Function, dict[tuple[object, ...], int]] = WeakKeyDictionary()
 _names: WeakKeyDictionary[Function, frozenset[str]] = WeakKeyDictionary()
 
 
 @dataclass
 class _FileLibrary(ScriptLibrary):
     tree_type: str = "ShaderNodeTree"
-    _intact: dict[Any, bool] = field(default_factory=dict)
+    _intact: dict[NodeTree, bool] = field(default_factory=dict)
 
-    def build(self, function: Function) -> Any:
+    def build(self, function: Function) -> NodeTree:
         blocks = (self.find(name).session_uid for name in sorted(_names_in(function)))
         key, made = (self.tree_type, repr(self.baked), *blocks), _made.setdefault(function, {})
         for tree in bpy.data.node_groups:
@@ -38,13 +38,13 @@ class _FileLibrary(ScriptLibrary):
         made[key] = tree.session_uid
         return tree
 
-    def _is_intact(self, tree: Any) -> bool:
+    def _is_intact(self, tree: NodeTree) -> bool:
         if tree not in self._intact:
             inner = {node.node_tree for node in tree.nodes if node.type == "GROUP"} - {None}
             self._intact[tree] = not is_edited(tree) and all(map(self._is_intact, inner))
         return self._intact[tree]
 
-    def write(self, tree: Any, function: Function) -> None:
+    def write(self, tree: NodeTree, function: Function) -> None:
         if self.tree_type == "CompositorNodeTree":
             return CompositorWriter(tree, self).write_function(function)
         return super().write(tree, function)
@@ -54,7 +54,7 @@ class _FileLibrary(ScriptLibrary):
 
 
 def library(
-    named: Mapping[str, Any],
+    named: Mapping[str, ID | None],
     tree_type: str = "ShaderNodeTree",
     baked: Named | None = None,
     has_formulas: bool = True,
@@ -71,7 +71,7 @@ def library(
     )
 
 
-def write_group(tree: Any, function: Function, source: Library, *extras: Expr) -> Any:
+def write_group(tree: NodeTree, function: Function, source: Library, *extras: Expr) -> NodeTree:
     TreeWriter(tree, source).write_function(function, extras)
     return tree
 

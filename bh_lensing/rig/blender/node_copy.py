@@ -1,7 +1,7 @@
 """Copies nodes from one tree to another, which Blender offers only through its editor."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import bpy
 from bpy.types import Node, NodeLink, NodeSocket, NodeTree, bpy_struct
@@ -120,7 +120,7 @@ def sockets_of(node: Node) -> list[NodeSocket]:
     return [*node.inputs, *node.outputs]
 
 
-def describe(struct: bpy_struct) -> Iterator[Any]:
+def describe(struct: bpy_struct) -> Iterator[object]:
     """Its settings. Of a node, those that `copy_numbers` follows are left out."""
     live = _live_settings(struct) if isinstance(struct, bpy.types.Node) else []
     for one in _settings(struct):
@@ -129,14 +129,14 @@ def describe(struct: bpy_struct) -> Iterator[Any]:
             yield _plain(getattr(struct, one.identifier))
 
 
-def _plain(value: Any) -> Any:
+def _plain(value: object) -> object:
     """In a form that can be compared and printed."""
     if isinstance(value, bpy.types.ID):
         return role_of(value) or value.name
     if isinstance(value, bpy.types.bpy_struct):
         return list(describe(value))
     if hasattr(value, "__len__") and not isinstance(value, str):
-        return [_plain(item) for item in value]
+        return [_plain(item) for item in cast(Iterable[object], value)]
     return value
 
 
@@ -188,6 +188,7 @@ def _copy_settings(source: bpy_struct, target: bpy_struct) -> None:
 
 
 def _copy_items(items: Any, twins: Any) -> None:
+    """Blender has a class for each kind of collection, and no base for their methods."""
     if hasattr(twins, "clear"):  # the sockets of a zone, a bundle or a menu
         twins.clear()
         for item in items:

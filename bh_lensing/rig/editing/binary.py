@@ -2,11 +2,11 @@
 
 import math
 from collections.abc import Mapping
-from typing import Any
 
 import bpy
 from bpy.types import Object, Scene
 
+from ...parameters import ParameterValue
 from ..blender import stored
 from ..live.clock import drive_by_time
 from ..model.holes import new_hole, number_of, settings_of, write_settings
@@ -15,14 +15,14 @@ _PIVOT_NAME = "Binary Orbit"
 _ROOM = 1.35  # the pair's separation over the sum of their disks' radii
 
 
-def reach(settings: Mapping[str, Any]) -> float:
+def reach(disk_outer: float) -> float:
     """The radius, in the first hole's M, that the pair and their disks stay inside."""
-    return (1 + _ROOM) * settings.get("disk_outer", 18.0)
+    return (1 + _ROOM) * disk_outer
 
 
-def add_companion(scene: Scene, hole: Object, differences: Mapping[str, Any]) -> Object:
-    """Its mass is given as a share of the first hole's. Both become children of a turning empty."""
-    ratio = differences.get("mass", 1.0)
+def add_companion(scene: Scene, hole: Object, differences: Mapping[str, ParameterValue]) -> Object:
+    """Its mass is a multiple of the first hole's. Both become children of a turning empty."""
+    ratio = float(differences.get("mass", 1.0))
     companion = new_hole(scene)
     # Speed is in a hole's own M, so on the same clock the lighter one's gas turns faster.
     own = {"disk_speed": hole["disk_speed"] / ratio, "disk_seed": hole["disk_seed"] + 1}
@@ -38,9 +38,9 @@ def add_companion(scene: Scene, hole: Object, differences: Mapping[str, Any]) ->
     pivot.rotation_euler = hole.rotation_euler.to_matrix().to_euler("ZXY")
     for thing in (pivot, companion):
         hole.users_collection[0].objects.link(thing)
-    for member, share in ((hole, -ratio), (companion, 1.0)):
+    for member, lever in ((hole, -ratio), (companion, 1.0)):
         member.parent, member.rotation_euler = pivot, (0, 0, 0)
-        member.location = (share / (1 + ratio) * separation * hole["mass"], 0, 0)
+        member.location = (lever / (1 + ratio) * separation * hole["mass"], 0, 0)
 
     # Kepler's rate, on the clock that the gas keeps. Gravitational waves would shrink the orbit.
     rate = math.sqrt((1 + ratio) / separation**3)

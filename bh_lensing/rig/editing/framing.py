@@ -18,7 +18,7 @@ _FRAME_FILLED = 0.8  # by the disk, or by the room that one would take
 
 
 def mass_to_fit(scene: Scene, location: Sequence[float], reach: float) -> float:
-    camera, usual = _camera_of(scene), float(KEYABLE["mass"].default)
+    camera, usual = _camera_of(scene), KEYABLE["mass"].default
     if camera is None:
         return usual
     distance = (camera.matrix_world.translation - Vector(location)).length

@@ -1,7 +1,6 @@
 """Adds, sets and removes holes. Each either succeeds or leaves the scene as it was."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 import bpy
 from bpy.types import Collection, Object, Scene
@@ -37,20 +36,21 @@ _OF_THE_SHOT |= {"gas_density", "gas_brightness", "gas_temperature"}
 
 def add_hole(
     scene: Scene,
-    settings: Mapping[str, Any] | None = None,
+    settings: Mapping[str, object] | None = None,
     location: Sequence[float] = (0.0, 0.0, 0.0),
     collection: Collection | None = None,
     align: str = "WORLD",
 ) -> Object:
     """Unless the settings say otherwise, it fits the camera, and a flat World gets stars."""
-    settings = presets.checked(settings or {})
-    paired = presets.COMPANION in settings
+    parts = presets.parts_of(settings or {})
+    paired = parts.companion is not None
     if len(holes_in(scene)) + 1 + paired > MOST_HOLES:
         raise UserError(f"A scene holds at most {MOST_HOLES} black holes")
     collection = collection or scene.collection
     if not collection.is_editable or collection.override_library:
         raise UserError(f"The collection '{collection.name}' is linked, so nothing can be added")
-    reach = binary.reach(settings) if paired else settings.get("disk_outer", 18.0)
+    outer = float((parameters.defaults() | parts.values)["disk_outer"])
+    reach = binary.reach(outer) if paired else outer
     scene.view_layers[0].update()
     rotation = framing.rotation_for(scene, location, align)
     fitting = {"mass": framing.mass_to_fit(scene, location, reach)}
@@ -61,12 +61,13 @@ def add_hole(
             hole = new_hole(scene)
             hole.location, hole.rotation_euler = location, rotation
             collection.objects.link(hole)
-            _write(hole, fitting | fitting_sky | settings)
-            if paired:
-                binary.add_companion(scene, hole, settings[presets.COMPANION])
+            write_settings(hole, fitting | fitting_sky)
+            _write(hole, parts)
+            if parts.companion is not None:
+                binary.add_companion(scene, hole, parts.companion)
             startup_cube.hide_round(scene, location, 2 * number_of(hole, "mass"))
             build_scene(scene)
-            if settings.get(presets.BLOOM):
+            if parts.bloom:
                 bloom.wish_for(scene, True)
         except BaseException as failure:
             bpy.data.batch_remove(set(bpy.data.objects) - before)
@@ -75,9 +76,9 @@ def add_hole(
     return hole
 
 
-def configure(hole: Object, settings: Mapping[str, Any]) -> None:
+def configure(hole: Object, settings: Mapping[str, object]) -> None:
     """Sets parameters by name, and rebuilds once if a switch changes."""
-    settings = presets.checked(settings)
+    parts = presets.parts_of(settings)
     _check_editable(hole)
     if hole.override_library and not settings.keys() <= parameters.KEYABLE.keys():
         raise UserError(f"The nodes of '{hole.name}' are linked, so only its numbers can change")
@@ -85,13 +86,13 @@ def configure(hole: Object, settings: Mapping[str, Any]) -> None:
     switches = switches_of(hole)
     with building():
         try:
-            _write(hole, settings)
+            _write(hole, parts)
             for scene in scenes:
                 is_unread = bool(settings) and has_older_nodes(scene)
-                if is_unread or presets.RAMP in settings or switches_of(hole) != switches:
+                if is_unread or parts.ramp or switches_of(hole) != switches:
                     build_scene(scene)
-                if presets.BLOOM in settings:
-                    bloom.wish_for(scene, settings[presets.BLOOM])
+                if parts.bloom is not None:
+                    bloom.wish_for(scene, parts.bloom)
         except BaseException as failure:
             write_settings(hole, before)
             hole.bh_lensing.disk_ramp = ramp
@@ -99,17 +100,18 @@ def configure(hole: Object, settings: Mapping[str, Any]) -> None:
             raise
 
 
-def apply_preset(hole: Object, preset: Mapping[str, Any]) -> None:
+def apply_preset(hole: Object, preset: Mapping[str, object]) -> None:
     """Resets what the preset leaves out, but for what belongs to the shot. It adds no companion."""
     reset = {
         name: value for name, value in parameters.defaults().items() if name not in _OF_THE_SHOT
     }
-    configure(hole, reset | dict(preset))
+    configure(hole, {**reset, **preset})
 
 
-def look_of(hole: Object) -> dict[str, Any]:
+def look_of(hole: Object) -> presets.Preset:
     """The hole as a preset."""
-    look = {name: value for name, value in settings_of(hole).items() if name != "mass"}
+    look: presets.Preset = {**settings_of(hole)}
+    del look["mass"]
     look[presets.BLOOM] = any(map(bloom.has_bloom, scenes_of(hole)))
     if hole.bh_lensing.disk_colour == "RAMP":
         look[presets.RAMP] = stops_to_rec709(stops_of(hole))
@@ -148,10 +150,10 @@ def _build_as_before(scenes: list[Scene], failure: BaseException) -> None:
                 failure.add_note(f"'{scene.name}' could not be built as it was either: {error!r}")
 
 
-def _write(hole: Object, settings: Mapping[str, Any]) -> None:
-    write_settings(hole, settings)
-    if presets.RAMP in settings:
-        set_ramp(hole, stops_from_rec709(settings[presets.RAMP]))
+def _write(hole: Object, parts: presets.PresetParts) -> None:
+    write_settings(hole, parts.values)
+    if parts.ramp:
+        set_ramp(hole, stops_from_rec709(parts.ramp))
 
 
 def _has_no_sky(scene: Scene) -> bool:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import bpy
 from bpy.types import Object, Scene
@@ -32,7 +32,7 @@ class Move(NamedTuple):
     tooltip: str
     pose: Callable[[float, float, float], Pose]  # of progress, the disk's radius, and a fall's last
     lens: float
-    settings: Mapping[str, Any] = {}
+    settings: Mapping[str, object] = {}
     loops: bool = False
 
 

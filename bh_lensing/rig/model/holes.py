@@ -3,13 +3,12 @@
 import math
 from collections.abc import Mapping
 from functools import cache
-from typing import Any
 
 import bpy
 from bpy.types import Collection, Object, Scene
 
 from ...errors import UserError
-from ...parameters import KEYABLE, SWITCHES, Parameter
+from ...parameters import KEYABLE, SWITCHES, Parameter, ParameterValue
 from ..blender import stored
 from ..blender.blocks import claim, role_of
 
@@ -105,18 +104,18 @@ def add_number(hole: Object, name: str, value: float) -> None:
     hole.id_properties_ui(name).update(**_slider(one))
 
 
-def switches_of(hole: Object) -> dict[str, Any]:
+def switches_of(hole: Object) -> dict[str, ParameterValue]:
     held = {name: getattr(hole.bh_lensing, name) for name in SWITCHES}
     return {name: _as_typed(value) for name, value in held.items()}
 
 
-def settings_of(hole: Object) -> dict[str, Any]:
+def settings_of(hole: Object) -> dict[str, ParameterValue]:
     """Every parameter, as it stands on this frame."""
     numbers = {name: hole.get(name, one.default) for name, one in KEYABLE.items()}
     return numbers | switches_of(hole)
 
 
-def write_settings(hole: Object, settings: Mapping[str, Any]) -> None:
+def write_settings(hole: Object, settings: Mapping[str, ParameterValue]) -> None:
     for name, value in settings.items():
         if name in KEYABLE:
             _store(hole, name, value)
@@ -141,10 +140,12 @@ def unit_of(hole: Object) -> float:
     return mass * abs(hole.matrix_world.to_3x3().determinant()) ** (1 / 3)
 
 
-def _slider(one: Parameter) -> dict[str, Any]:
+def _slider(one: Parameter[float]) -> dict[str, float | str]:
     kind, (low, high) = type(one.default), one.slider or one.limits
     ends = map(kind, (*one.limits, low, high))
-    shown = dict(zip(("min", "max", "soft_min", "soft_max"), ends, strict=True))
+    shown: dict[str, float | str] = dict(
+        zip(("min", "max", "soft_min", "soft_max"), ends, strict=True)
+    )
     if one.unit == "scene units":  # dragged as finely as a location is
         shown |= {"subtype": "DISTANCE", "precision": 3, "step": 1}
     elif kind is float:
@@ -152,13 +153,13 @@ def _slider(one: Parameter) -> dict[str, Any]:
     return shown | {"default": one.default, "description": one.tooltip}
 
 
-def _store(hole: Object, name: str, value: Any) -> None:
+def _store(hole: Object, name: str, value: ParameterValue) -> None:
     """A property keeps the type that it has, so one of another type is made anew."""
     if type(hole.get(name)) is not type(value):
         hole.pop(name, None)
     hole[name] = value
 
 
-def _as_typed(value: Any) -> Any:
+def _as_typed(value: ParameterValue) -> ParameterValue:
     """Undoes single precision, so that a default equals itself."""
     return float(f"{value:.7g}") if isinstance(value, float) else value

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Self
 
 from bpy.types import bpy_struct
 
@@ -15,7 +15,7 @@ class Problem:
     mend: Callable[[], object] | None = None
     spoils: bool = True
 
-    def offer(self, remedy: str, owner: bpy_struct, **values: Any) -> Self:
+    def offer(self, remedy: str, owner: bpy_struct, **values: object) -> Self:
         """With a button that sets the owner's properties, unless it belongs to another file."""
 
         def mend() -> None:

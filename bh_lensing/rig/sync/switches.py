@@ -1,21 +1,22 @@
 """`hole.bh_lensing`: the choices that change the nodes, and rebuild them when set."""
 
 import zlib
+from collections.abc import Callable, Iterable
 from functools import cache
-from typing import Any
 
 import bpy
+from bpy.types import Context, PropertyGroup
 
 from ...parameters import SWITCHES, Parameter
 from ..generate.gas import shader, volume
 from . import watcher
 
 
-def _changed(switches: Any, _context: Any) -> None:
+def _changed(switches: PropertyGroup, _context: Context) -> None:
     watcher.switch_changed(switches.id_data)
 
 
-def _volume_changed(switches: Any, context: Any) -> None:
+def _volume_changed(switches: PropertyGroup, context: Context) -> None:
     volume.forget(switches.id_data)
     _changed(switches, context)
 
@@ -30,14 +31,22 @@ def _items(*choices: tuple[str, tuple[str, str]]) -> list[tuple[str, str, str, i
     return [(key, *text, _number(key)) for key, text in choices]
 
 
-def as_property(one: Parameter, update: Any = None, options: Any = ()) -> Any:
-    common = {"name": one.label, "description": one.tooltip, "default": one.default}
+def as_property(
+    one: Parameter,
+    update: Callable[[PropertyGroup, Context], None] | None = None,
+    options: Iterable[str] = (),
+) -> object:
+    common: dict[str, object] = {
+        "name": one.label,
+        "description": one.tooltip,
+        "default": one.default,
+    }
     common |= {"options": set(options)} | ({"update": update} if update else {})
     if isinstance(one.choices, dict) and one.choices:
         return bpy.props.EnumProperty(items=_items(*one.choices.items()), **common)
     if one.choices:
         # A function, since a script may register a light model at any time.
-        common["default"] = _number(one.default)
+        common["default"] = _number(str(one.default))
         return bpy.props.EnumProperty(
             items=lambda _self, _context: _items(*one.choices.items()), **common
         )

@@ -1,12 +1,11 @@
 """A lens's veiling flare, as a node group: it moves light about the frame, and adds none.
 
 The spread falls as a power of the distance. That is a sum of Gaussian lobes, each a fixed ratio
-wider and fainter than the last. Widths are shares of the frame, and each lobe is made on a grid
+wider and fainter than the last. Widths are fractions of the frame, and each lobe is made on a grid
 just fine enough for it.
 """
 
 import math
-from typing import Any
 
 from bpy.types import NodeTree
 
@@ -26,8 +25,8 @@ _MARGIN = 8  # pixels of a lobe's grid: three deviations
 _OPAQUE = vector(0, 0, 1)  # Map UV scales what it reads by z
 
 # fmt: off
-_DIALS: dict[str, tuple[str, dict[str, Any]]] = {
-    "Strength": ("The share of the light that is spread",
+_DIALS: dict[str, tuple[str, dict[str, object]]] = {
+    "Strength": ("The fraction of the light that is spread",
                  {"default_value": 0.35, "subtype": "FACTOR", "max_value": 1.0}),
     "Size": ("How far it spreads: at 1, over the whole frame",
              {"default_value": 0.6, "subtype": "FACTOR", "max_value": 1.0}),

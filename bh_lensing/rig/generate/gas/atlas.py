@@ -6,7 +6,7 @@ frame has an image of its own, and a render loads only that one.
 
 import math
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import bpy
 import numpy as np
@@ -116,7 +116,7 @@ def _tiles(lattice: Lattice) -> tuple[int, int]:
     return columns, math.ceil((up - 1) / columns)
 
 
-def _values_of(atlas: Atlas | None, images: Sequence[Image]) -> dict[str, Any]:
+def _values_of(atlas: Atlas | None, images: Sequence[Image]) -> dict[str, tuple[float, ...]]:
     if atlas is None:  # a box of no size
         return {"Counts": (3, 3, 3), "Tiles": (1, 1, 0)} | dict.fromkeys(BOX, (0, 0, 0))
     lattice = atlas.lattice
@@ -125,7 +125,7 @@ def _values_of(atlas: Atlas | None, images: Sequence[Image]) -> dict[str, Any]:
     return values | {name: tuple(one.tolist()) for name, one in zip(BOX, lattice.box, strict=True)}
 
 
-def _by_frame(frames: Mapping[int, Mapping[str, Any]]) -> dict[str, Vector]:
+def _by_frame(frames: Mapping[int, Mapping[str, tuple[float, ...]]]) -> dict[str, Vector]:
     first = next(iter(frames.values()))
     if all(one == first for one in frames.values()):
         return {name: constant(value) for name, value in first.items()}

@@ -2,9 +2,9 @@
 
 import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Container, Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import cast
 
 import bpy
 import numpy as np
@@ -31,11 +31,11 @@ _HEADER = 256  # bytes of a VDB file, which hold an identifier that is new each 
 _DEEPEST = 4
 
 
-class _Survey:
+class _Dependencies:
     """Values that are keyed or driven are told by their curves, so the frame does not count."""
 
     def __init__(self, thing: Object) -> None:
-        self.parts: list[Any] = []
+        self.parts: list[object] = []
         self.varies = self.simulates = False
         self._blocks: list[ID] = [thing]
         self._animated: set[str] = set()
@@ -99,9 +99,9 @@ class _Survey:
                 self._tell(thing.matrix_basis)
             thing = thing.parent
 
-    def _note_animation(self, block: Any, paths: tuple[str, ...]) -> None:
+    def _note_animation(self, block: ID, paths: tuple[str, ...]) -> None:
         animation = getattr(block, "animation_data", None)
-        curves = [*keyed_curves(block), *animation.drivers] if animation else []
+        curves = [*keyed_curves(cast(Object, block)), *animation.drivers] if animation else []
         curves = [one for one in curves if one.data_path.startswith(paths)]
         self._animated = {one.data_path for one in curves}
         self.varies |= bool(curves)
@@ -116,7 +116,7 @@ class _Survey:
         except ValueError:  # it has no path, and so no keys
             return False
 
-    def _settings(self, struct: bpy_struct, skipped: Any = (), depth: int = 0) -> None:
+    def _settings(self, struct: bpy_struct, skipped: Container[str] = (), depth: int = 0) -> None:
         for one in struct.bl_rna.properties:
             name = one.identifier
             is_set = one.type in ("POINTER", "COLLECTION") or not one.is_readonly
@@ -124,7 +124,7 @@ class _Survey:
             if is_set and is_told and not self._is_animated(struct, name):
                 self._tell(getattr(struct, name), depth)
 
-    def _tell(self, value: Any, depth: int = 0) -> None:
+    def _tell(self, value: object, depth: int = 0) -> None:
         if isinstance(value, bpy.types.Material):
             return
         if isinstance(value, ID):
@@ -135,7 +135,7 @@ class _Survey:
             if depth < _DEEPEST:
                 self._settings(value, depth=depth + 1)
         elif hasattr(value, "__len__") and not isinstance(value, str):
-            for item in sorted(value) if isinstance(value, set) else value:
+            for item in sorted(value) if isinstance(value, set) else cast(Iterable[object], value):
                 self._tell(item, depth)
         else:
             self.parts.append(value)
@@ -143,16 +143,16 @@ class _Survey:
 
 def may_vary(thing: Object) -> bool:
     """From frame to frame, in its own space. If in doubt, it may."""
-    return _Survey(thing).varies
+    return _Dependencies(thing).varies
 
 
 def simulates(thing: Object) -> bool:
-    return _Survey(thing).simulates
+    return _Dependencies(thing).simulates
 
 
 def stamp(thing: Object, more: object) -> str:
     """Changes with an edit to its nodes, modifiers or files, but not with a name or a folder."""
-    return f"{zlib.crc32(repr([_Survey(thing).parts, more]).encode()):08x}"
+    return f"{zlib.crc32(repr([_Dependencies(thing).parts, more]).encode()):08x}"
 
 
 def _files_of(volume: Volume) -> Iterator[object]:

@@ -1,10 +1,9 @@
 """A shader group of the artist's that makes gas: what it must have, and one to start from."""
 
 import math
-from typing import Any
 
 import bpy
-from bpy.types import NodeTree
+from bpy.types import NodeTree, NodeTreeInterfaceSocket
 
 from ....expr import Kind, Scalar, Value, Vector
 from ....expr.blender import node
@@ -55,11 +54,11 @@ def add_sockets(tree: NodeTree) -> None:
         )
 
 
-def other_inputs(tree: NodeTree) -> list[Any]:
+def other_inputs(tree: NodeTree) -> list[object]:
     """Their defaults, of which the node that holds the group keeps a copy."""
     inputs = (one for one in _interface(tree) if one.in_out == "INPUT")
     others = (one for one in inputs if ("INPUT", one.name) not in _SOCKETS)
-    values: list[Any] = [getattr(one, "default_value", None) for one in others]
+    values = [getattr(one, "default_value", ()) for one in others]
     return [tuple(one) if hasattr(one, "__len__") else one for one in values]
 
 
@@ -89,8 +88,8 @@ def _clouds(position: Vector, time: Scalar) -> tuple[Scalar, Vector]:
     return cover * 1.5, node("ShaderNodeValToRGB", {0: cover}, label="Skin to Core").vector()
 
 
-def _interface(tree: NodeTree) -> list[Any]:
-    return [one for one in tree.interface.items_tree if one.item_type == "SOCKET"]
+def _interface(tree: NodeTree) -> list[NodeTreeInterfaceSocket]:
+    return [one for one in tree.interface.items_tree if isinstance(one, NodeTreeInterfaceSocket)]
 
 
 def _sockets_of(tree: NodeTree) -> dict[tuple[str, str], str]:

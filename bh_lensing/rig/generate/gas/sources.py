@@ -1,7 +1,5 @@
 """A hole's own gas, as the optics and a build see it."""
 
-from typing import Any
-
 from bpy.types import NodeTree, Object
 
 from ....expr import Scalar, constant
@@ -30,7 +28,7 @@ def named_groups(hole: Object, index: int) -> dict[str, NodeTree | None]:
     return {f"gas nodes {index}": nodes_of(hole), f"gas volume {index}": baked_of(hole)}
 
 
-def signature(hole: Object) -> list[Any]:
+def signature(hole: Object) -> list[tuple[str, list[object]]]:
     """Empty for a hole that has none."""
     nodes, baked, thing = nodes_of(hole), baked_of(hole), hole.bh_lensing.gas_object
     told = [("nodes", shader.other_inputs(nodes))] if nodes else []

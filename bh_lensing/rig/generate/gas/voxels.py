@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple, cast
 
 import bpy
 import numpy as np
-from bpy.types import NodeTree, Object, Scene
+from bpy.types import FloatVectorAttribute, GeometrySet, NodeTree, Object, Scene
 from numpy.typing import NDArray
 
 from ....errors import UserError
@@ -144,8 +144,8 @@ class Reader:
         return node("GeometryNodeRealizeInstances", {0: own}).opaque()
 
     def _grid(self, name: str) -> Expr:
-        inputs: dict[Any, Any] = {0: self._geometry(), "Name": Given(name), "Remove": 0}
-        return node("GeometryNodeGetNamedGrid", inputs).opaque("Grid")
+        inputs: dict[int | str, Value | Given] = {0: self._geometry(), "Name": Given(name)}
+        return node("GeometryNodeGetNamedGrid", inputs | {"Remove": 0}).opaque("Grid")
 
     def _sampled(self, name: str, place: Vector) -> Scalar:
         if not name:
@@ -155,7 +155,8 @@ class Reader:
     def _points(self, count: int, value: Vector) -> NDArray[np.float32]:
         self._run("Points", node("GeometryNodePoints", {"Count": count, 1: value}).opaque())
         geometry, values = self._result(), np.empty((count, 3), np.float32)
-        geometry.pointcloud.attributes["position"].data.foreach_get("vector", values.ravel())
+        places = cast(FloatVectorAttribute, geometry.pointcloud.attributes["position"])
+        places.data.foreach_get("vector", values.ravel())
         return values
 
     def _run(self, title: str, geometry: Expr) -> None:
@@ -167,7 +168,7 @@ class Reader:
             bpy.data.node_groups.remove(before)
         self.go_to(self.scene.frame_current)
 
-    def _result(self) -> Any:
+    def _result(self) -> GeometrySet:
         depsgraph = self.scene.view_layers[0].depsgraph
         return self.probe.evaluated_get(depsgraph).evaluated_geometry()
 

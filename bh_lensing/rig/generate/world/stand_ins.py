@@ -1,8 +1,7 @@
 """Worlds that stand in for none, or for one that we may not change."""
 
 import zlib
-from collections.abc import Callable, Iterator
-from typing import Any
+from collections.abc import Callable, Container, Iterator
 
 import bpy
 from bpy.types import ID, World, bpy_struct
@@ -121,7 +120,9 @@ def _property_at(block: ID, path: str) -> tuple[bpy_struct, str] | None:
         return None
 
 
-def _contents(struct: bpy_struct, animated: set[Any], skipped: set[str]) -> Iterator[object]:
+def _contents(
+    struct: bpy_struct, animated: Container[object], skipped: set[str]
+) -> Iterator[object]:
     if isinstance(struct, ID | bpy.types.Node):
         custom = (key for key in struct.keys() if not key.startswith("bh_lensing"))  # noqa: SIM118
         yield {key: _custom(struct[key]) for key in custom}
@@ -141,13 +142,16 @@ def _contents(struct: bpy_struct, animated: set[Any], skipped: set[str]) -> Iter
                     yield _plain(part, name)
 
 
-def _plain(value: Any, name: str) -> object:
-    if name == "location" and abs(value[0]) + abs(value[1]) > 1:
-        return [round(part, 1) for part in value]  # moved for the wrapper, and moved back
-    return value[:] if hasattr(value, "__getitem__") else value
+def _plain(value: object, name: str) -> object:
+    if not hasattr(value, "__getitem__"):
+        return value
+    parts = value[:]
+    if name == "location" and abs(parts[0]) + abs(parts[1]) > 1:
+        return [round(part, 1) for part in parts]  # moved for the wrapper, and moved back
+    return parts
 
 
-def _custom(value: Any) -> object:
+def _custom(value: object) -> object:
     if hasattr(value, "to_dict"):
         return value.to_dict()
     return value.to_list() if hasattr(value, "to_list") else value

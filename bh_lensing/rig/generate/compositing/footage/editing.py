@@ -1,7 +1,6 @@
 """Adds, rebuilds and removes the compositor group that lenses a scene's footage."""
 
 from collections.abc import Mapping
-from typing import Any
 
 from bpy.types import Node, PropertyGroup, Scene
 
@@ -22,7 +21,7 @@ def lens_footage(
     scene: Scene,
     plate: Footage | None = None,
     fallback: Footage | None = None,
-    choices: Mapping[str, Any] | None = None,
+    choices: Mapping[str, object] | None = None,
 ) -> Node:
     """Lenses an image or a clip, or else what the compositor shows. Returns the group's node.
 
@@ -33,7 +32,7 @@ def lens_footage(
     shown = sources.shown_footage(scene)
     if not (plate or node or shown):
         plate = sources.camera_background(scene)
-    wanted: dict[str, Any] = {"outside": "PANORAMA"} if fallback else {}
+    wanted: dict[str, object] = {"outside": "PANORAMA"} if fallback else {}
     wanted |= choices or {}
     if node is None:
         wanted = {"placement": "HOLE" if holes_in(scene) else "FRAME"} | wanted
@@ -108,7 +107,7 @@ def unlens_render(scene: Scene) -> None:
             hole.bh_lensing.lensing = hole.visible_camera = False
 
 
-def _write(switches: PropertyGroup, values: Mapping[str, Any]) -> None:
+def _write(switches: PropertyGroup, values: Mapping[str, object]) -> None:
     for name, value in values.items():
         setattr(switches, name, value)
 

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Mapping
 from functools import partial
-from typing import Any, NamedTuple, Protocol, cast
+from typing import NamedTuple, Protocol, cast
 
 from bpy.types import NodeTree, Object, Scene
 
@@ -39,7 +39,7 @@ _TURN = {"subtype": "ANGLE", "min_value": -math.tau, "max_value": math.tau}
 _SPIN = parameters.KEYABLE["spin"]
 
 # fmt: off
-_INPUTS: dict[str, tuple[Kind, str, dict[str, Any]]] = {
+_INPUTS: dict[str, tuple[Kind, str, dict[str, object]]] = {
     "Image": (Kind.OPAQUE, "The footage to lens", _CLEAR),
     "Fallback": (Kind.OPAQUE, "A panorama for rays that leave a flat plate", _CLEAR),
     "Disk": (Kind.OPAQUE, "A render with a transparent film, to lay over the footage", _CLEAR),
@@ -50,7 +50,7 @@ _INPUTS: dict[str, tuple[Kind, str, dict[str, Any]]] = {
     "Field of View": (Kind.SCALAR, "Across the frame's width",
                       {"subtype": "ANGLE", "default_value": math.radians(60),
                        "min_value": 1e-4, "max_value": 3.1}),
-    "Spin": (Kind.SCALAR, "For the Kerr model, as a share of the greatest",
+    "Spin": (Kind.SCALAR, "For the Kerr model, as a fraction of the maximum",
              {"min_value": _SPIN.limits[0], "max_value": _SPIN.limits[1]}),
     "Tilt": (Kind.SCALAR, "Turns the upright spin axis towards the camera", _TURN),
     "Roll": (Kind.SCALAR, "Turns the spin axis anticlockwise", _TURN),
@@ -72,11 +72,11 @@ class Switches(Protocol):
 
 class _Bent(NamedTuple):
     sky: Vector
-    lit: Scalar  # the share of the pixel that is outside the shadow
+    lit: Scalar  # the fraction of the pixel that is outside the shadow
     shift: Vector  # the two parts of a `Shift`
 
 
-class _Sight(NamedTuple):
+class _PlateLookup(NamedTuple):
     frame: Flat
     sky: Vector  # in the camera's frame, and zero in the shadow
     lit: Scalar
@@ -108,7 +108,9 @@ def footage_group(scene: Scene, switches: Switches) -> NodeTree:
     return tree
 
 
-def _through_camera(objects: list[Object], place: Vector, size: Vector, is_tinted: bool) -> _Sight:
+def _through_camera(
+    objects: list[Object], place: Vector, size: Vector, is_tinted: bool
+) -> _PlateLookup:
     names = "type", "shift_x", "shift_y"
     sources = {name: Source(None, f"camera.data.{name}") for name in names}
     kind, shift_x, shift_y = driven_group("Camera Data", {**sources}, _TREE_TYPE).values()
@@ -124,7 +126,7 @@ def _through_camera(objects: list[Object], place: Vector, size: Vector, is_tinte
         sky = switch({1: sky, 2: spinning.sky}, input_type="VECTOR").vector()
         lit = switch({1: lit, 2: spinning.lit}, input_type="FLOAT").scalar()
         shift = switch({1: shift, 2: spinning.shift}, input_type="VECTOR").vector()
-    sight = _Sight(frame, _resolved(axes, sky), lit, partial(_as_world, axes))
+    sight = _PlateLookup(frame, _resolved(axes, sky), lit, partial(_as_world, axes))
     return sight._replace(tint=sky_tint(holes[0], Shift(shift.x, shift.y))) if is_tinted else sight
 
 
@@ -134,7 +136,7 @@ def _over_frame(
     spacetime: Spacetime,
     place: Vector,
     size: Vector,
-) -> _Sight:
+) -> _PlateLookup:
     names = "Field of View", "Spin", "Distance", "Tilt", "Roll"
     field, spin, distance, tilt, roll = (cast(Scalar, given[name]) for name in names)
     frame = Flat.spanning(size, clamp(field, 1e-4, 3.1))
@@ -142,11 +144,11 @@ def _over_frame(
     hole = fixed_hole(Style(), {"spin": clamp(spin, *_SPIN.limits)})
     hole = _staged(hole, lens, cast(Vector, given["Position"]), distance, tilt, roll)
     sky, lit, _ = _bent((hole,), vector(0, 0, 0), _beam(lens, place), spacetime)
-    return _Sight(frame, sky, lit, lambda direction: direction)
+    return _PlateLookup(frame, sky, lit, lambda direction: direction)
 
 
 def _pictures(
-    given: Mapping[str, Expr], switches: Switches, sight: _Sight, beam: Beam
+    given: Mapping[str, Expr], switches: Switches, sight: _PlateLookup, beam: Beam
 ) -> dict[str, Image]:
     in_world = Beam(*map(sight.as_world, beam))
     plate: Plate = Panorama(size_of(given["Image"]))

@@ -42,8 +42,8 @@ def filtered(image: Image, area: Footprint, wraps: bool) -> tuple[Vector, Scalar
         for _ in range(finer, level):
             image = _halved(image)
         blurred = _mean(image, area.places, wraps)
-        share = clamp((area.width - 2**finer) / (2**level - 2**finer))
-        colour, alpha = mix(colour, blurred[0], share), mix(alpha, blurred[1], share)
+        fraction = clamp((area.width - 2**finer) / (2**level - 2**finer))
+        colour, alpha = mix(colour, blurred[0], fraction), mix(alpha, blurred[1], fraction)
     return colour, alpha
 
 
