@@ -8,7 +8,10 @@ import math
 import bpy
 import numpy as np
 import scenes
+from bpy_extras.object_utils import world_to_camera_view
 from mathutils import Vector
+
+from bh_lensing.rig.model.holes import holes_in
 
 _MIDDLE = 0.3  # radians to the fisheye's radius, in its middle, where pixels are crowded
 
@@ -38,6 +41,50 @@ def light_on(card, scene, position):
     scene.render.resolution_x = scene.render.resolution_y = 32
     scene.cycles.samples = 4
     return scenes.render(scene)[..., :3].mean(axis=(0, 1))
+
+
+def light_on_cards(scene, positions):
+    """From one render. They must lie near azimuth 0, from -30 degrees up, and 3 M apart or more."""
+    cards = [matte_card() for _ in positions]
+    for card, position in zip(cards, positions, strict=True):
+        card.scale, card.visible_shadow = (15,) * 3, False
+        scenes.aim(card, position)
+    middle, pixels = np.mean([np.min(positions, 0), np.max(positions, 0)], 0), 160
+    scenes.aim(scene.camera, np.add(middle, (-100, 100, -40)), middle)
+    optics = scene.camera.data
+    optics.type, optics.ortho_scale, optics.clip_start = "ORTHO", 80, 10
+    scene.render.resolution_x = scene.render.resolution_y = pixels
+    scene.cycles.samples, scene.cycles.diffuse_bounces = 64, 0
+    scenes.pinpoint(scene)
+    world, scene.world = scene.world, None  # it is slow to draw, and lights no matte card
+    for hole in holes_in(scene):
+        hole.visible_camera = False
+    with scenes.without_the_add_on():
+        picture = scenes.render(scene)[..., :3]
+        scene.world = world
+    for hole in holes_in(scene):
+        hole.visible_camera = True
+    bpy.data.batch_remove(cards)
+    seen = (world_to_camera_view(scene, scene.camera, Vector(one)) for one in positions)
+    spots = np.round([(one.y * pixels, one.x * pixels) for one in seen]).astype(int)
+    return np.array([picture[y - 1 : y + 1, x - 1 : x + 1].mean(axis=(0, 1)) for y, x in spots])
+
+
+def mean_light_in_the_picture(scene, position, times=8, pixels=64):
+    """Over one orbit of the gas that is half way out."""
+    holes, total = holes_in(scene), 0
+    for hole in holes:
+        hole["disk_lighting"] = 0.0  # which spares each frame the probes
+    for step in range(times):
+        for hole in holes:
+            hole["disk_time"] = math.tau * (hole["disk_outer"] / 2) ** 1.5 * step / times
+            hole.update_tag()
+        scene.cycles.seed = step
+        total += light_in_the_picture(scene, position, pixels)
+    for hole in holes:
+        hole["disk_lighting"] = 1.0
+        hole.update_tag()
+    return total / times
 
 
 def light_in_the_picture(scene, position, pixels=192):

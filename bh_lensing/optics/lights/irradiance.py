@@ -37,13 +37,14 @@ from .gather import RayBatch, gather, promise
 
 _GOLDEN = (math.sqrt(5) - 1) / 2
 _PLASTIC = 0.7548776662
-_FOLLOWED = (0.3, 0.04, 0.1)  # shares of the rays, for each part of their `promise`
-_CROWD = 0.7
-_ANY_CLOCK = Clock(constant(0), constant(24))  # each ray has a time of its own
+_FOLLOWED = (0.15, 0.015, 0.06)  # shares of the rays, for each part of their `promise`
+_CROWD = 0.75
+ANY_CLOCK = Clock(constant(0), constant(24))  # for gas whose own time is not read
 
 
 class ProbeRay(NamedTuple):
-    place: Vector  # its probe's
+    probe: Scalar
+    place: Vector
     number: Scalar
     among: Scalar
 
@@ -65,7 +66,7 @@ def probe_intensity(hole: Hole, is_lensed: bool, sample: ProbeRay, batch: RayBat
     hole = hole.restyled(spacetime=Kerr(), observer="HOVER", image=None)
     if not is_lensed:
         hole = replace(hole, settings=replace(hole.settings, disk_clouds=constant(0)))
-    gas = gas_of(hole, _ANY_CLOCK)
+    gas = gas_of(hole, ANY_CLOCK)
     origin, time, jitter = _setting_out(gas, sample)
     view, weight = _aimed(gas, origin, sample)
     gas = replace(gas, flow=replace(gas.flow, time=time), time=time)
@@ -100,7 +101,7 @@ def _sightline(hole: Hole, is_lensed: bool, ray: Ray) -> Sightline:
 @group("Probe Ray Start")
 def _setting_out(gas: Gas, sample: ProbeRay) -> tuple[Vector, Scalar, Scalar]:
     """Its origin, the time at which it sees the gas, and its jitter. No frame changes them."""
-    lots, flow = white_noise(vector(sample.number, 0, 0)), gas.flow
+    lots, flow = white_noise(vector(sample.number, sample.probe, 0)), gas.flow
     time = lots.x * flow.generations * flow.lifetime
     return rotate_z(sample.place, lots.y * math.tau), time, lots.z
 
@@ -110,17 +111,18 @@ def _aimed(gas: Gas, origin: Vector, sample: ProbeRay) -> tuple[Vector, Scalar]:
     """Its view, and the light on the card per unit of its radiance, times the distance squared.
 
     No two rays are equally far out, so thin rings are well measured. They crowd towards the bright
-    ring, and towards a disk that is seen edge on.
+    ring, towards a disk that is seen edge on, and towards the jets.
     """
-    far, outward, (_, number, count) = length(origin), normalize(origin), sample
+    far, outward, (*_, number, count) = length(origin), normalize(origin), sample
     widest = minimum(maximum(gas.outer, gas.settings.jet_length * gas.style.jets) + 2, far)
     ring, spread = gas.inner * 0.6 + 4, 1 / clamp(3 * gas.settings.disk_falloff - 1, 0.7, 2)
     span = 1 / (1 + (ring / widest) ** (1 / spread))
     rank = (number + 0.5) / count * span
     aside = ring * (rank / (1 - rank)) ** spread
     even = modulo(number * _GOLDEN, 1) * math.tau
-    crowding = _CROWD * (1 - abs(outward.z)) ** 2
-    turn, spacing = even - crowding / 2 * sin(2 * even), 1 - crowding * cos(2 * even)
+    arms = 4 if gas.style.jets else 2
+    crowding = _CROWD * (1 - outward.z**2 if gas.style.jets else (1 - abs(outward.z)) ** 2)
+    turn, spacing = even - crowding / arms * sin(arms * even), 1 - crowding * cos(arms * even)
     level, upright = square_to(outward, (0, 0, 1))
     sine = aside / far
     view = (level * cos(turn) + upright * sin(turn)) * sine - outward * sqrt(1 - sine**2)

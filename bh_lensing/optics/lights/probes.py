@@ -5,52 +5,86 @@ distance. It is the mean over azimuth and time, and leaves out what the faces' l
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import reduce
-from itertools import batched, pairwise
+from itertools import accumulate, batched, pairwise
 
 from ...expr import Scalar, Vector, constant
-from ...expr.functions import asin, clamp, cos, floor, length, maximum, mix, normalize, sin, vector
+from ...expr.functions import clamp, cos, dot, floor, maximum, minimum, mix, sin, vector
 from ..hole import Hole
-from ..media.gas import Gas
 
 LEAST_BALL = 6.0  # its radius in M, unless the disk's inner edge is set further out
-ELEVATIONS = tuple(map(math.radians, (0.01, 1.5, 4, 8, 16, 32, 60, 78, 89.9)))
-_NEARNESS = (0.13, 0.4, 0.72)  # of each row: the ball's radius over the distance
-_RAYS = (1600, 800, 400)  # from each probe of a row
-PROBE_COUNT = len(ELEVATIONS) * len(_NEARNESS)
+_ELEVATIONS = tuple(map(math.radians, (0.01, 2.5, 7, 17, 33, 56, 78, 89.9)))
+_RAYS = (5000, 5000, 3500, 2500)  # from each probe of a row, from the furthest row inwards
+PROBE_COUNT = len(_ELEVATIONS) * len(_RAYS)
+_BLEND = 0.15, 0.6  # of a probe with its neighbours: for a sheet, and for clouds
 _ROOT = 3  # beamed light varies steeply, so this root of it is what is interpolated
 
 
-def ball_radius(hole: Hole | Gas) -> Scalar:
+def ball_radius(hole: Hole) -> Scalar:
     return maximum(hole.settings.disk_inner, LEAST_BALL)
 
 
 def probe_place(hole: Hole, probe: Scalar) -> Vector:
-    up = _nth(ELEVATIONS, probe - _row(probe) * len(ELEVATIONS))
-    return vector(cos(up), 0, sin(up)) * (ball_radius(hole) / _nth(_NEARNESS, _row(probe)))
+    up = _nth([*map(constant, _ELEVATIONS)], probe - _row(probe) * len(_ELEVATIONS))
+    return vector(cos(up), 0, sin(up)) * (ball_radius(hole) / _nth(_nearness(hole), _row(probe)))
 
 
 def ray_count(probe: Scalar) -> Scalar:
-    return _nth(_RAYS, _row(probe))
+    return _nth([*map(constant, _RAYS)], _row(probe))
 
 
 def encoded(intensity: Vector) -> Vector:
     return maximum(intensity, 0) ** (1 / _ROOT)
 
 
-def intensity_at(hole: Hole | Gas, probes: Sequence[Vector], at: Vector) -> Vector:
-    """From the `encoded` values of all the probes."""
-    upward = _steps_passed(ELEVATIONS, asin(abs(normalize(at).z)))
-    inward = _steps_passed(_NEARNESS, ball_radius(hole) / length(at))
-    rows = batched(probes, len(ELEVATIONS), strict=True)
-    return _between([_between(row, upward) for row in rows], inward) ** _ROOT
+def denoised(hole: Hole, probe: Scalar, read: Callable[[Scalar], Vector]) -> Vector:
+    """Blended with the probes above and below it, which `read` gives by number.
+
+    Clouds are dear to trace and far from even, but they leave the light no sharp peak to lose.
+    """
+    clouds = hole.settings.disk_clouds * (hole.style.disk == "VOLUME")
+    first, own = _row(probe) * len(_ELEVATIONS), read(probe)
+    last = first + len(_ELEVATIONS) - 1 - hole.style.jets  # the view down a jet stands apart
+    below, above = (read(clamp(probe + step, first, last)) for step in (-1, 1))
+    return mix(own, (below + above) / 2, mix(*_BLEND, clouds) * (probe < last + 0.5))
 
 
-def _steps_passed(places: Sequence[float], value: Scalar) -> list[Scalar]:
-    return [
-        clamp(value * (1 / (high - low)) + low / (low - high)) for low, high in pairwise(places)
-    ]
+def intensity_at(
+    hole: Hole, probes: Sequence[Vector], elevation: Scalar, distance: Scalar
+) -> Vector:
+    """From the `encoded` values of all the probes. Both sides of the disk are alike."""
+    inward = _steps_passed(_nearness(hole), ball_radius(hole) / distance)
+    return _between(_rows_at(probes, elevation), inward) ** _ROOT
+
+
+def nested_intensities(probes: Sequence[Vector], elevations: Sequence[float]) -> list[Vector]:
+    """For lights that add up, at about twice the disk's radius.
+
+    From one to the next no channel goes against the others, since a light has only one sign.
+    """
+    rows = (_rows_at(probes, constant(elevation)) for elevation in elevations)
+    wanted = (((far + at_rim) / 2) ** _ROOT for far, at_rim, *_ in rows)
+
+    def towards(last: Vector, new: Vector) -> Vector:
+        return mix(minimum(last, new), maximum(last, new), dot(new - last, (1, 1, 1)) > 0)
+
+    return list(accumulate(wanted, towards))
+
+
+def _nearness(hole: Hole) -> list[Scalar]:
+    """The ball's radius over each row's distance. Edge on, the light has a kink at the rim."""
+    past_rim = clamp(0.85 * ball_radius(hole) / maximum(hole.settings.disk_outer, 1), 0.02, 0.4)
+    return [past_rim * 0.12, past_rim, mix(past_rim, 0.75, 0.4), constant(0.75)]
+
+
+def _rows_at(probes: Sequence[Vector], elevation: Scalar) -> list[Vector]:
+    upward = _steps_passed([*map(constant, _ELEVATIONS)], elevation)
+    return [_between(row, upward) for row in batched(probes, len(_ELEVATIONS), strict=True)]
+
+
+def _steps_passed(places: Sequence[Scalar], value: Scalar) -> list[Scalar]:
+    return [clamp((value - low) * (1 / (high - low))) for low, high in pairwise(places)]
 
 
 def _between(values: Sequence[Vector], fractions: Sequence[Scalar]) -> Vector:
@@ -59,11 +93,9 @@ def _between(values: Sequence[Vector], fractions: Sequence[Scalar]) -> Vector:
 
 
 def _row(probe: Scalar) -> Scalar:
-    return floor((probe + 0.5) / len(ELEVATIONS))
+    return floor((probe + 0.5) / len(_ELEVATIONS))
 
 
-def _nth(values: Sequence[float], index: Scalar) -> Scalar:
+def _nth(values: Sequence[Scalar], index: Scalar) -> Scalar:
     later = enumerate(values[1:])
-    return reduce(
-        lambda one, new: mix(one, new[1], index > new[0] + 0.5), later, constant(values[0])
-    )
+    return reduce(lambda one, new: mix(one, new[1], index > new[0] + 0.5), later, values[0])

@@ -34,6 +34,9 @@ KNOWN_AS = "bh_lensing_known_as"  # the name that it got, which a copy lacks. On
 SIZE = "bh_lensing_size"  # a tree's nodes and links, counted as it was built
 CHECKSUM = "bh_lensing_checksum"  # of a table's pixels
 
+# On one of EEVEE's lights.
+GAUGE = "bh_lensing_gauge"  # the object that its drivers read, on which they hold no claim
+
 # On the World's group.
 SWITCHES = "bh_lensing_switches"  # a checksum of those that it was built for
 SCENERY = "bh_lensing_scenery"  # a checksum of the scenery that it was built for

@@ -9,7 +9,7 @@ _LOOKED_AT = 8  # objects. A scene with more is taken to have some that matter
 _EMPTY, _LIGHT, _CAMERA = 0, 10, 11  # as a driver reads an object's type
 
 
-def has_objects(holes: int) -> Scalar:
+def has_objects(holes: int, tree_type: str = "ShaderNodeTree") -> Scalar:
     """Other than the holes, and cameras, lights and empties that instance nothing."""
     is_unseen = formula(
         "more >= 0 or background != 0",
@@ -18,7 +18,7 @@ def has_objects(holes: int) -> Scalar:
     )
     # A formula holds 255 characters.
     first, second = (_count(range(start, _LOOKED_AT, 2)) for start in range(2))
-    return live_group("Any Objects", maximum(first + second > holes, is_unseen))
+    return live_group("Any Objects", maximum(first + second > holes, is_unseen), tree_type)
 
 
 def _count(indices: range) -> Scalar:

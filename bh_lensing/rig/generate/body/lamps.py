@@ -10,40 +10,38 @@ from collections.abc import Iterator
 from typing import cast
 
 import bpy
-from bpy.types import AreaLight, Light, NodeTree, Object, PointLight
+from bpy.types import AreaLight, Light, NodeTree, Object
 
 from ....expr import Scalar, Vector
 from ....expr.blender import Given, emission, node
 from ....expr.functions import maximum, vector
-from ....expr.nodes import TreeWriter
-from ....optics.lights import ball, faces
-from ....optics.lights.probes import LEAST_BALL
+from ....optics.lights.ball import ball_light
+from ....optics.lights.faces import face_light
 from ....optics.media.gas import gas_of
 from ...blender.blocks import claim, role_of
-from ...blender.drivers import Channel, Source, drive_by_formula
+from ...blender.drivers import Source, drive_by_formula
 from ...blender.shapes import Geometry
-from ...model.holes import instancers_of
 from ..plan import Plan
+from .eevee_lamps import eevee_lamps
+from .lamp_parts import LAMP_ROLE, lamp_object, new_ball, new_light, write_emission
 from .light_probes import follow_ramp, probe_grid, probes_on_lamp, with_probes
 from .materials import glance_at
 
-_ROLE = "lamp"
-# EEVEE reads no nodes of a light, so a light's own settings are those of a typical disk. Cycles
-# picks among lights by them too: here it takes the ball three times in four.
-_COLOUR = (1.0, 0.6, 0.35)
+# Cycles picks among lights by their own settings: with these, the ball three times in four.
 _FACE, _BALL = 0.03, 0.3  # mean radiance, over Brightness
 _DIMMEST = 0.01  # the Brightness that is reckoned with, so that jets alone still give light
 
 
 def lamps(plan: Plan, hole: Object, outer: Scalar) -> Geometry:
     """`outer` is the disk's radius in the object's units."""
-    collection = claim(bpy.data.collections.new("Lamps"), _ROLE, "BH Lamps")
-    for lamp in _for_cycles(plan, hole):
+    collection = claim(bpy.data.collections.new("Lamps"), LAMP_ROLE, "BH Lamps")
+    grid = probe_grid(hole, len(plan.objects))
+    for lamp in *_cycles_lamps(plan, hole), *eevee_lamps(plan.scene, hole, grid):
         collection.objects.link(lamp)
         _link_as(hole, lamp)
     instance = node("GeometryNodeCollectionInfo", {0: Given(collection)}).opaque()
     sized = node("GeometryNodeTransform", {0: instance, "Scale": vector(1, 1, 1) * outer}).opaque()
-    return with_probes(sized, probe_grid(hole))
+    return with_probes(sized, grid)
 
 
 def gives_light(plan: Plan, hole: Object) -> bool:
@@ -53,7 +51,7 @@ def gives_light(plan: Plan, hole: Object) -> bool:
 
 def lamps_in(body: NodeTree) -> list[Object]:
     placed = (one.inputs[0].default_value for one in body.nodes if one.type == "COLLECTION_INFO")
-    return [lamp for one in placed if role_of(one) == _ROLE for lamp in one.objects]
+    return [lamp for one in placed if role_of(one) == LAMP_ROLE for lamp in one.objects]
 
 
 def follow_linking(hole: Object, body: NodeTree) -> None:
@@ -70,66 +68,32 @@ def _link_as(hole: Object, lamp: Object) -> None:
             setattr(lamp.light_linking, name, wanted)
 
 
-def _for_cycles(plan: Plan, hole: Object) -> Iterator[Object]:
+def _cycles_lamps(plan: Plan, hole: Object) -> Iterator[Object]:
     live = plan.live[hole]
-    gas, glance = gas_of(live, plan.view.clock), glance_at(live)
+    glance = glance_at(live)
     reach = node("ShaderNodeLightPath").scalar("Ray Length") / live.frame.unit
     if live.style.disk != "NONE":
-        yield from _faces(plan, hole, faces.face_light(gas, glance, reach), _FACE)
+        face = cast(AreaLight, new_light("Disk Light", "AREA"))
+        # Cycles samples a square by solid angle, which is far cleaner from close above it.
+        face.shape, face.size = "SQUARE", 2.0
+        _shine(plan, hole, face, face_light(gas_of(live, plan.view.clock), glance, reach), _FACE)
+        yield lamp_object(face, "Disk Light Below")
+        upper = lamp_object(face, "Disk Light Above")
+        upper.rotation_euler.x = math.pi
+        yield upper
+    others = [plan.live[one] for one in plan.lenses if one != hole and hole in plan.lenses]
     lit = glance.point + glance.towards_viewer * reach
-    radiance = ball.ball_light(live, probes_on_lamp(), lit)
-    yield _ball(plan, hole, radiance, _BALL, f"max({{}}, {LEAST_BALL})")
+    ball = new_ball(plan.scene, hole, "Halo Light")
+    _shine(plan, hole, ball, ball_light(live, probes_on_lamp(), others, glance.point, lit), _BALL)
+    yield lamp_object(ball, "Halo Light")
 
 
-def _faces(plan: Plan, hole: Object, radiance: Vector, typical: float) -> tuple[Object, Object]:
-    light = cast(AreaLight, _light(plan, hole, "Disk Light", "AREA", radiance, typical))
-    # Cycles samples a square by solid angle, which is far cleaner from close above it.
-    light.shape, light.size = "SQUARE", 2.0
-    lower, upper = _holding(light, "Disk Light Below"), _holding(light, "Disk Light Above")
-    upper.rotation_euler.x = math.pi
-    return lower, upper
-
-
-def _ball(plan: Plan, hole: Object, radiance: Vector, typical: float, radius: str) -> Object:
-    """`radius` is a driver's formula, in which the disk's inner edge fills any braces."""
-    light = cast(PointLight, _light(plan, hole, "Halo Light", "POINT", radiance, typical))
-    light.use_soft_falloff = False
-    # A point light's radius takes no scale from its object.
-    scales = (Channel(one, "SCALE_AVG") for one in (hole, *instancers_of(plan.scene, hole)))
-    sizes: list[Source | Channel] = [Source(hole, '["disk_inner"]'), Source(hole, '["mass"]')]
-    sizes += scales
-    drive_by_formula(
-        light,
-        "shadow_soft_size",
-        sizes,
-        lambda names: f"{radius.format(names[0])} * abs({' * '.join(names[1:])})",
-    )
-    return _holding(light, "Halo Light")
-
-
-def _light(
-    plan: Plan, hole: Object, title: str, kind: str, radiance: Vector, typical: float
-) -> Light:
-    light = claim(bpy.data.lights.new(title, kind), _ROLE, f"BH {title}")
-    light.color, light.normalize = _COLOUR, False
-    # No ray can then hit it. Mirrors and glass see the gas itself, and would count its light twice.
-    light.cycles.use_multiple_importance_sampling = False
-    light.specular_factor = light.transmission_factor = 0.0
+def _shine(plan: Plan, hole: Object, light: Light, radiance: Vector, typical: float) -> None:
+    light.normalize = False
+    light.diffuse_factor = light.volume_factor = 0.0  # which only EEVEE reads
     light.cutoff_distance = 0.0  # unused, but the viewport draws a line that long
     dials = [Source(hole, f'["{name}"]') for name in ("disk_brightness", "disk_lighting")]
     formula = f"{math.pi * typical!r} * max({{}}, {_DIMMEST}) * {{}}"
     drive_by_formula(light, "energy", dials, lambda names: formula.format(*names))
-
-    light.node_tree.nodes.clear()
-    writer = TreeWriter(light.node_tree, plan.library)
     power = typical * maximum(plan.live[hole].settings.disk_brightness, _DIMMEST)
-    glow = emission(radiance / power / _COLOUR)
-    writer.write([node("ShaderNodeOutputLight", {0: glow}, target="CYCLES").expr])
-    writer.arrange()
-    return light
-
-
-def _holding(light: Light, title: str) -> Object:
-    thing = claim(bpy.data.objects.new(title, light), _ROLE, f"BH {title}")
-    thing.visible_camera = False
-    return thing
+    write_emission(light, emission(radiance / power), plan.library)

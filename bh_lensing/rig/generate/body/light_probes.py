@@ -1,25 +1,29 @@
-"""The light probes, which Geometry Nodes work out on an object of their own.
+"""The light probes, which Geometry Nodes work out on objects of their own.
 
-A hole's modifier runs whenever anything moves. That object reads nothing but the hole's values.
+A hole's modifier runs whenever anything moves. The object that the viewport's probes are on reads
+nothing but the hole's values, and so runs only when the hole is edited.
 """
+
+from functools import partial
 
 import bpy
 from bpy.types import NodeTree, Object
 
-from ....expr import Expr, Kind, Scalar, Vector, constant
+from ....expr import Expr, Kind, Scalar, Vector, constant, variable
 from ....expr.blender import Given, node
-from ....expr.functions import vector
+from ....expr.functions import floor, mix, vector
 from ....expr.graph import component
 from ....expr.structure import Function, leaves, refill
 from ....optics.hole import fixed_hole
 from ....optics.lights.irradiance import ProbeRay, probe_intensity
-from ....optics.lights.probes import PROBE_COUNT, encoded, probe_place, ray_count
+from ....optics.lights.probes import PROBE_COUNT, denoised, encoded, probe_place, ray_count
 from ....parameters import KEYABLE
 from ...blender.blocks import claim, new_tree, role_of
 from ...blender.groups import library, write_group
 from ...blender.live import driven_group
-from ...blender.shapes import POSITION, Geometry, only_if
+from ...blender.shapes import IN_VIEWPORT, POSITION, Geometry, either, moved, only_if
 from ...live.inputs import keyed
+from ...live.objects import has_objects
 from ...model.spacetimes import may_spin
 from ..plan import style_of
 from .ramp_copy import follow_stops, ramp_copy
@@ -29,22 +33,39 @@ _ROLE = "probes"
 _ON_LAMP = tuple(f"bh_light_{index}" for index in range(PROBE_COUNT))
 _INDEX = node("GeometryNodeInputIndex").scalar()
 _ALL = constant(1)
+# Fractions of the rays. With no object there may still be the World's fog to light.
+_IN_VIEWPORT, _WITH_NO_OBJECTS = 0.25, 0.08
 
 
-def probe_grid(hole: Object) -> Object:
+def probe_grid(hole: Object, hole_count: int) -> Object:
     """Its points are the probes, and the position of each is its `encoded` light."""
+    tree = _probes_tree(hole)
+
+    def run(effort: Scalar) -> Geometry:
+        return node("GeometryNodeGroup", {0: effort}, node_tree=tree).opaque()
+
+    preview = holder("Viewport Light Probes", only_if(IN_VIEWPORT, run(constant(_IN_VIEWPORT))))
+    final = run(mix(_WITH_NO_OBJECTS, 1, has_objects(hole_count, _TREE)))
+    return holder("Light Probes", either(IN_VIEWPORT, _geometry_of(preview), final))
+
+
+def _probes_tree(hole: Object) -> NodeTree:
+    """It takes the fraction of their rays that the probes send."""
     names = [name for name in KEYABLE if name != "mass" and (name != "spin" or may_spin(hole))]
     values = driven_group("Gas Values", {name: keyed(hole, name) for name in names}, _TREE)
-    fixed = fixed_hole(style_of(hole), values | {"mass": 1.0})
+    fixed, effort = fixed_hole(style_of(hole), values | {"mass": 1.0}), variable("effort")
 
     places = {"Count": constant(PROBE_COUNT), "Position": probe_place(fixed, _INDEX)}
-    rays = _PointRays(node("GeometryNodePoints", places).opaque(), ray_count(_INDEX))
-    sample = ProbeRay(POSITION, rays.number, rays.count)
+    count = floor(ray_count(_INDEX) * effort)
+    rays = _PointRays(node("GeometryNodePoints", places).opaque(), count)
+    sample = ProbeRay(rays.probe, POSITION, rays.number, rays.count)
     light = rays.keep(encoded(probe_intensity(fixed, hole.bh_lensing.lensing, sample, rays)))
     rays.drop(rays.number > 0.5)
-    probes = node("GeometryNodeSetPosition", {0: rays.geometry, "Position": light}).opaque()
+    light = denoised(fixed, _INDEX, partial(_position_of, moved(rays.geometry, light)))
+    probes = only_if(fixed.settings.disk_lighting > 0, moved(rays.geometry, light))
     named = {str(fixed.style.ramp): ramp_copy(hole)} if fixed.style.ramp else {}
-    return _holder("Light Probes", only_if(fixed.settings.disk_lighting > 0, probes), named)
+    function = Function("Trace Light Probes", (effort,), (("Geometry", probes),))
+    return write_group(new_tree(function.title, _TREE, _ROLE), function, library(named, _TREE))
 
 
 def follow_ramp(hole: Object, body: NodeTree) -> None:
@@ -56,8 +77,7 @@ def follow_ramp(hole: Object, body: NodeTree) -> None:
 
 def probes_of(grid: Object) -> list[Vector]:
     """In Geometry Nodes."""
-    points = node("GeometryNodeObjectInfo", {0: Given(grid)}).opaque("Geometry")
-    return [_position_of(points, index) for index in range(PROBE_COUNT)]
+    return [_position_of(_geometry_of(grid), index) for index in range(PROBE_COUNT)]
 
 
 def with_probes(lamps: Geometry, grid: Object) -> Geometry:
@@ -100,7 +120,7 @@ class _PointRays:
         self.geometry = node("GeometryNodeDeleteGeometry", {0: self.geometry, 1: unwanted}).opaque()
 
 
-def _position_of(points: Geometry, index: int) -> Vector:
+def _position_of(points: Geometry, index: Scalar | int) -> Vector:
     return node(
         "GeometryNodeSampleIndex",
         {0: points, "Value": POSITION, "Index": index},
@@ -136,11 +156,17 @@ def _stored(
     ).opaque()
 
 
-def _holder(title: str, geometry: Geometry, named: dict[str, NodeTree]) -> Object:
+def holder(title: str, geometry: Geometry) -> Object:
     """An object that is in no scene, and is worked out for whatever reads it."""
     mesh = claim(bpy.data.meshes.new(title), _ROLE, f"BH {title}")
-    holder = claim(bpy.data.objects.new(title, mesh), _ROLE, f"BH {title}")
+    thing = claim(bpy.data.objects.new(title, mesh), _ROLE, f"BH {title}")
     function = Function(title, (), (("Geometry", geometry),))
-    tree = write_group(new_tree(title, _TREE, _ROLE), function, library(named, _TREE))
-    holder.modifiers.new(title, "NODES").node_group = tree
-    return holder
+    tree = write_group(
+        new_tree(title, _TREE, _ROLE), function, library({}, _TREE, has_formulas=False)
+    )
+    thing.modifiers.new(title, "NODES").node_group = tree
+    return thing
+
+
+def _geometry_of(thing: Object) -> Geometry:
+    return node("GeometryNodeObjectInfo", {0: Given(thing)}).opaque("Geometry")

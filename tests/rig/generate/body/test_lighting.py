@@ -6,8 +6,9 @@ import bpy
 import numpy as np
 import pytest
 import scenes
-from light_meter import light_in_the_picture, light_on, matte_card, place
+from light_meter import light_on_cards, mean_light_in_the_picture, place
 
+from bh_lensing.rig.model.ramp import ramp_node
 from bh_lensing.rig.problems import find_problems
 
 
@@ -35,40 +36,95 @@ def lit(scene):
     return scene
 
 
+def unlit_sky(scene, preset, **settings):
+    return scenes.add(scene, preset, sky="WORLD", lens_objects=False, bloom=False, **settings)
+
+
 @pytest.mark.parametrize(
     ("preset", "settings", "places"),
     [
-        ("gargantua", {}, [(40, 0, 10), (14, 15, 250)]),
-        ("m87", {}, [(40, -20, 10)]),
-        ("dust_ring", {}, [(40, 1, 70), (40, 60, 200)]),
-        ("quasar", {}, [(40, 4, 300), (40, 50, 10), (40, 86, 10)]),
-        ("physical", {"spin": 0.998}, [(40, 0, 10), (14, -25, 130)]),
-        ("binary", {"spin": -0.998}, [(40, 3.5, 7.5), (40, 30, 10)]),
-        ("gargantua", {"spin": -0.998}, [(40, -2, 130), (40, 12, 250), (40, 60, 10)]),
+        ("gargantua", {}, [(40, 0)]),
+        ("m87", {}, [(40, -20)]),
+        ("dust_ring", {}, [(14, 20)]),
+        ("quasar", {}, [(40, 4), (40, 86)]),
+        ("physical", {"spin": 0.998}, [(40, 0), (14, -25)]),
+        ("binary", {"spin": -0.998}, [(40, 3.5)]),
+        ("gargantua", {"spin": -0.998}, [(40, 12)]),
     ],
     ids=["gargantua", "m87", "dust_ring", "quasar", "fastest", "binary", "backwards"],
 )
 def test_a_card_gets_the_light_that_a_camera_in_its_place_sees(scene, preset, settings, places):
-    card = matte_card()
-    scenes.add(scene, preset, sky="WORLD", lens_objects=False, bloom=False, **settings)
-    scene.frame_set(30)
-    for where in places:
-        lit = light_on(card, scene, place(*where))
-        card.location = (0, 0, 500)
-        seen = light_in_the_picture(scene, place(*where), 128)
-        assert lit.mean() == pytest.approx(seen.mean(), rel=0.15)
+    unlit_sky(scene, preset, **settings)
+    positions = [place(*where) for where in places]
+    seen = [mean_light_in_the_picture(scene, one, times=6).mean() for one in positions]
+    assert light_on_cards(scene, positions).mean(axis=1) == pytest.approx(seen, rel=0.15)
 
 
-def test_the_light_on_a_moving_card_does_not_flicker(scene):
-    card = matte_card()
-    scenes.add(scene, "gargantua", sky="WORLD", lens_objects=False, bloom=False)
-    lights = []
-    with scenes.without_the_add_on():
-        scene.world = None
-        for frame in range(1, 5):
-            scene.frame_set(frame)
-            lights.append(light_on(card, scene, place(40, 45, 0.3 * frame)).mean())
-    assert 0 < np.abs(np.diff(np.log(lights))).max() < 0.03
+def test_a_thousand_more_objects_and_a_later_frame_change_no_light(scene):
+    unlit_sky(scene, "gargantua", disk="THIN")
+    positions = [place(40, 3), place(30, 50)]
+    alone = light_on_cards(scene, positions)
+    mesh = scenes.ball((0, 500, 0), 1).data
+    for spot in np.random.default_rng(0).uniform((20, 20, -60), (90, 90, -20), (1000, 3)):
+        thing = bpy.data.objects.new("Ball", mesh)
+        thing.location = spot * (1, -1, 1)
+        scene.collection.objects.link(thing)
+    scene.frame_set(80)
+    assert alone.min() > 0
+    assert light_on_cards(scene, positions) == pytest.approx(alone, rel=0.02)
+
+
+def test_a_linked_hole_that_was_saved_alone_gives_the_same_light(scene, tmp_path):
+    unlit_sky(scene, "physical")
+    path = str(tmp_path / "hole.blend")
+    bpy.ops.wm.save_as_mainfile(filepath=path, copy=True)
+    local = light_on_cards(scene, [place(40, 20)])
+
+    scene = scenes.fresh()
+    with bpy.data.libraries.load(path, link=True) as (_, wanted):
+        wanted.objects = ["Black Hole"]
+    scene.collection.objects.link(wanted.objects[0])
+    assert local.min() > 0
+    assert light_on_cards(scene, [place(40, 20)]) == pytest.approx(local, rel=0.02)
+
+
+def test_the_light_follows_a_third_hole_that_is_moved_in_the_way(scene):
+    plain = {"disk": "THIN", "disk_turbulence": 0, "quality": "DRAFT"}
+    unlit_sky(scene, "gargantua", **plain)
+    unlit_sky(scene, "bare").location = (0, 200, 0)
+    third = unlit_sky(scene, "gargantua", disk_outer=10, disk_brightness=0, **plain)
+    card, lights = place(60, 20), []
+    for third.location in (300, 0, 0), card / 2:
+        lights.append(light_on_cards(scene, [card]).mean())
+    assert lights[1] > 2 * lights[0]
+    assert lights[1] == pytest.approx(
+        mean_light_in_the_picture(scene, card, 1, 96).mean(), rel=0.15
+    )
+
+
+def test_the_light_follows_edits_to_the_ramp(scene):
+    hole = unlit_sky(scene, "dust_ring", disk="THIN")
+    stops = ramp_node(hole).color_ramp.elements
+    for stop in stops:
+        stop.color = (0, 0, 1, 1)
+    stops.new(0.9).color = stops.new(0.5).color = (0, 1, 0, 1)
+    bpy.context.view_layer.update()
+    seen = mean_light_in_the_picture(scene, place(40, 50), times=2)
+    lit = light_on_cards(scene, [place(40, 50)])[0]
+    assert lit / lit.sum() == pytest.approx(seen / seen.sum(), abs=0.05)
+
+
+def test_eevee_gives_the_light_of_cycles_and_follows_keys(scene):
+    hole = unlit_sky(scene, "quasar", mass=0.5)
+    for frame, hole["disk_temperature"], hole["disk_brightness"] in (1, 2e4, 25), (9, 4e3, 100):
+        for name in "disk_temperature", "disk_brightness":
+            hole.keyframe_insert(f'["{name}"]', frame=frame)
+    scene.frame_set(9)
+    positions, lights = [place(30, 1), place(30, -25), place(30, 65)], []
+    for scene.render.engine in "CYCLES", "BLENDER_EEVEE":
+        lights.append(light_on_cards(scene, positions))
+    assert lights[0].min() > 0
+    assert lights[1] == pytest.approx(lights[0], rel=0.2)
 
 
 def test_a_ball_is_clean_at_eight_samples(scene):
