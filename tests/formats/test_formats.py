@@ -14,6 +14,7 @@ import scenes
 from rigs import assert_alike, built, keys, run_elsewhere
 
 from bh_lensing import presets, rig
+from bh_lensing.errors import UserError
 from bh_lensing.parameters import defaults
 from bh_lensing.rig.blender.animation_copy import describe_keys, keyed_curves
 from bh_lensing.rig.blender.blocks import building
@@ -125,6 +126,18 @@ def test_a_linked_hole_keeps_its_picture_with_no_add_on(scene, sample, tmp_path)
     with scenes.without_the_add_on():
         bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "shot.blend"))
         assert_alike(scenes.render(bpy.context.scene), scenes.read(sample.folder / "lit.exr"))
+
+
+def test_an_override_takes_only_what_it_can_save(sample):
+    scenes.fresh()
+    with bpy.data.libraries.load(sample.blend, link=True) as (_, fetched):
+        fetched.objects = ["Black Hole"]
+    hole = fetched.objects[0].override_create()
+    rig.configure(hole, {"disk_dust": 0.125})
+    assert hole["disk_dust"] == 0.125
+    if sample.release == "1.0":
+        with pytest.raises(UserError, match="Bake 'Black Hole' in its own file"):
+            rig.configure(hole, {"sky_foreground": 0.5})
 
 
 def test_a_file_that_is_open_before_the_add_on(sample):

@@ -82,6 +82,9 @@ def configure(hole: Object, settings: Mapping[str, object]) -> None:
     _check_editable(hole)
     if hole.override_library and not settings.keys() <= parameters.KEYABLE.keys():
         raise UserError(f"The nodes of '{hole.name}' are linked, so only its numbers can change")
+    for name in parts.values if hole.override_library else ():
+        if not hole.is_property_overridable_library(f'["{name}"]'):  # it would not be saved
+            raise UserError(f"{name} cannot be overridden: Bake '{hole.name}' in its own file")
     before, ramp, scenes = settings_of(hole), hole.bh_lensing.disk_ramp, scenes_of(hole)
     switches = switches_of(hole)
     with building():
