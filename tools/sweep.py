@@ -31,13 +31,13 @@ import sweeping
 import worlds
 
 from bh_lensing import presets, rig
-from bh_lensing.expr import Kind, variable
+from bh_lensing.expr import Kind, constant, variable
 from bh_lensing.expr.evaluate import evaluate
 from bh_lensing.expr.functions import asin, dot, maximum, minimum
 from bh_lensing.optics.appearance import Haze
+from bh_lensing.optics.geodesics.analytic import follow
+from bh_lensing.optics.geodesics.bounds import Crossings
 from bh_lensing.optics.hole import Style, fixed_hole
-from bh_lensing.optics.sampled.leg import follow
-from bh_lensing.optics.sampled.sightline import Windows
 from bh_lensing.optics.sky.tint import sky_tint
 from bh_lensing.parameters import KEYABLE, SWITCHES, defaults
 from bh_lensing.rig.generate.plan import style_of
@@ -134,11 +134,16 @@ def open_sky(style: Style, shots: list[Shot]) -> np.ndarray:
     origin, view = variable("origin", Kind.VECTOR), variable("view", Kind.VECTOR)
     hole = fixed_hole(style, unknowns)
     leg, settings = follow(hole, origin, view), hole.settings
-    is_open = leg.escapes * (dot(sky_tint(hole, leg.photon.shift), (1, 1, 1)) > _DIMMEST)
+    is_open = leg.escapes * (dot(sky_tint(hole, leg.shift), (1, 1, 1)) > _DIMMEST)
     if style.disk != "NONE":
         circle, span = leg.path.circle, leg.path.within(maximum(settings.disk_outer, 1e-3))
         half_width = asin(minimum(Haze.TOP * settings.disk_thickness / circle.tilt, 1))
-        is_open *= 1 - Windows.over(circle.first_crossing, half_width, *span).nth(0).met
+        is_open *= (
+            1
+            - Crossings.over(circle.first_crossing, half_width, *span)
+            .segment(leg.geodesic(constant(0)), 0)
+            .is_met
+        )
     given = {one: [[[shot.values[name]]] for shot in shots] for name, one in unknowns.items()}
     given |= {origin: [[[shot.origin]] for shot in shots], view: [shot.views for shot in shots]}
     # A pixel at the edge of the shadow or the gas may fall either way.

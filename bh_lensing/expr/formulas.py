@@ -38,7 +38,6 @@ _FORMULAS: dict[str, Callable[..., Expr]] = {
     "A < B": lambda a, b: a < b,
     "A > 0": lambda a: a > 0,
     "A if B < C": lambda a, b, c: a * (b < c),
-    "A after U": lambda a, u: f.computed_after(a, u),
     "abs(A)": lambda a: abs(a),
     "min(A, B)": lambda a, b: f.minimum(a, b),
     "max(A, B)": lambda a, b: f.maximum(a, b),

@@ -154,15 +154,3 @@ def _horner_slope(terms: Sequence[Expr], x: Value) -> Expr:
 
 polynomial, polynomial_slope = cast(_OfTerms, _horner), cast(_OfTerms, _horner_slope)
 """The terms start with the constant one."""
-
-
-def computed_after[N: (Scalar, Vector)](value: N, *earlier: Scalar | Vector) -> N:
-    """`value`, but Cycles computes `earlier` before it, and frees all that they were made from.
-
-    Left to itself, Cycles finishes one result at a time, and what the others still need can fill
-    its stack. The factor is too small to matter, yet is not folded away as 0 would be.
-    """
-    total = earlier[0]
-    for more in earlier[1:]:
-        total = total + more
-    return value + (dot(total, (1e-30,) * 3) if isinstance(total, Vector) else total * 1e-30)

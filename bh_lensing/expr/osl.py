@@ -227,10 +227,10 @@ class _Body:
             case "ramp":
                 return self._call(self._file.ramp(node.detail), args)
             case "picture":
-                results = {"colour": Kind.VECTOR, "alpha": Kind.SCALAR}.items()
+                read = {"colour": Kind.VECTOR, "alpha": Kind.SCALAR}.items()
                 path, is_srgb = self._file.named[node.detail]
                 file = [_Term(quoted(path)), _Term(str(int(is_srgb)))]
-                return self._procedure("picture", [*file, *args], results)
+                return self._procedure("picture", [*file, *args], read)
             case "either":  # OSL runs the nodes behind an input only once it is read
                 condition, then, otherwise = (arg.text for arg in args)
                 chosen = self._declare("chosen", node.kind, _Term("0"))
@@ -241,10 +241,9 @@ class _Body:
                 return _Term("1.0")
             case "raycast":
                 kinds = {"Is Hit": Kind.SCALAR, "Hit Distance": Kind.SCALAR}
-                kinds["Hit Normal"] = Kind.VECTOR
-                return dict(
-                    zip(kinds, self._procedure("raycast", args, kinds.items()), strict=True)
-                )
+                kinds["Hit Position"] = Kind.VECTOR
+                results = self._procedure("raycast", args, kinds.items())
+                return dict(zip(kinds, results, strict=True)) | {"Self Hit": _Term("0.0")}
             case "call":
                 named = [(name, value.kind) for name, value in node.detail.results]
                 return self._procedure(self._file.function(node.detail), args, named)

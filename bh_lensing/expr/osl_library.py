@@ -76,12 +76,12 @@ vector detached(vector a)
 }""",
     "raycast": f"""\
 // trace() finds objects whose Raycast visibility is off, so they are passed over by material.
-void raycast(point start, vector direction, float reach,
-             output float found, output float along, output vector facing)
+void raycast(point start, vector chord, float chords,
+             output float found, output float fraction, output vector position)
 {{
-    normal surface = 0;
+    vector direction = normalize(chord);
+    float reach = chords * length(chord), along = 0;
     found = 0;
-    along = 0;
     for (int passed = 0; passed < 16 && along < reach; passed++) {{
         if (!trace(start + direction * along, direction, "maxdist", reach - along)) break;
         float further = 0, material = 0;
@@ -90,13 +90,12 @@ void raycast(point start, vector direction, float reach,
         along += further;
         if (material != {PASSED_OVER}) {{
             found = 1;
-            getmessage("trace", "N", surface);
             break;
         }}
         along += 1e-5 * (length(start) + along);
     }}
-    along = found ? along : reach;
-    facing = surface;
+    fraction = found ? along / length(chord) : chords;
+    position = start + chord * fraction;
 }}""",
     "picture": """\
 // Cycles gives a script the file's own values, multiplied by their alpha.

@@ -73,21 +73,19 @@ def detached(where: Vector) -> Vector:
 class Hit(NamedTuple):
     found: Scalar
     distance: Scalar
-    normal: Vector
-    own: Scalar  # nodes only: it is the shaded object's, and so not `found`
-    position: Vector  # nodes only
+    own: Scalar  # it is the shaded object's, and so not `found`. OSL passes over those
+    position: Vector
 
 
 def raycast(start: Vector, direction: Vector, reach: Real) -> Hit:
     """The first surface along a direction. Cycles only.
 
-    The node leaves the direction's length as it is, and counts distances in it. OSL needs it 1.
+    The node leaves the direction's length as it is, and counts distances in it.
     """
     cast = make("raycast", Kind.OPAQUE, (start, direction, reach))
     return Hit(
         item(cast, "Is Hit", Kind.SCALAR),
         item(cast, "Hit Distance", Kind.SCALAR),
-        item(cast, "Hit Normal", Kind.VECTOR),
         item(cast, "Self Hit", Kind.SCALAR),
         item(cast, "Hit Position", Kind.VECTOR),
     )

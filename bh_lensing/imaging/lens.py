@@ -12,10 +12,10 @@ from ..expr import Vector, constant, variable
 from ..expr.evaluate import evaluate
 from ..expr.functions import maximum, vector
 from ..optics.colour import Palette
+from ..optics.geodesics.analytic import follow
 from ..optics.geodesics.observer import crosses_horizon, observe, total_shift
 from ..optics.hole import Hole, Style, fixed_hole
 from ..optics.plate import Flat, Panorama, Plate, staged
-from ..optics.sampled.leg import follow
 from ..optics.sky.tint import sky_tint
 from ..optics.spacetime import spacetime_of
 from .rays import Follow, RayGrid

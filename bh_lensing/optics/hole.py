@@ -18,12 +18,12 @@ _UNKNOWN = constant(0)
 
 
 class Quality(NamedTuple):
-    haze_samples: tuple[int, ...]  # in each successive passage through the disk
+    haze_samples: tuple[int, ...]  # in each successive crossing of the disk
     jet_samples: int
     chords: int  # along a whole path
-    marched_cells: int  # OSL: from the mid-plane to the top of the haze
-    marched_chords: int  # OSL: along one step
-    own_samples: int  # of the artist's own gas, along a whole path
+    adaptive_samples: int  # OSL: from the mid-plane to the top of the haze
+    adaptive_chords: int  # OSL: along one step
+    march_samples: int  # along a whole path, of a medium that has no sampler of its own
     leap: float  # several holes in nodes: radians
 
 

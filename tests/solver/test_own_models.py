@@ -10,7 +10,6 @@ from rigs import keys
 
 from bh_lensing import rig
 from bh_lensing.errors import UserError
-from bh_lensing.optics import spacetime
 from bh_lensing.solver.models import LightModel
 from bh_lensing.solver.models.base import REGISTRY
 
@@ -60,24 +59,3 @@ def test_a_model_that_is_no_longer_defined_is_named_as_the_cause(scene, flat_spa
     with pytest.raises(UserError, match="light model that no script has registered"):
         rig.bake(hole)
     assert keys(scene, hole) and np.array_equal(scenes.render(scene), before)
-
-
-def test_a_spacetime_takes_one_class_and_one_line(scene, monkeypatch):
-    @dataclass(frozen=True)
-    class Backspin(spacetime.Kerr):
-        @classmethod
-        def choices(cls):
-            return {"BACKSPIN": ("Backspin", "Kerr's hole, turning the other way")}
-
-        def path(self, sight, spin):
-            return super().path(sight, -spin)
-
-    monkeypatch.setattr(spacetime, "SPACETIMES", [*spacetime.SPACETIMES, Backspin])
-    scenes.compass_sky(scene)
-    scenes.pinpoint(scene)
-    hole = scenes.add(scene, model="BACKSPIN", spin=0.9)
-    backwards = scenes.render(scene)
-    rig.configure(hole, {"model": "KERR"})
-    assert np.abs(scenes.render(scene) - backwards).max() > 0.1
-    rig.configure(hole, {"spin": -0.9})
-    assert np.abs(scenes.render(scene) - backwards).mean() < 1e-3

@@ -6,8 +6,9 @@ from references import wrapped
 
 from bh_lensing.expr import choose_in_script, constant, repeat
 from bh_lensing.expr.functions import atan2, length, vector
-from bh_lensing.optics.marched import marcher
-from bh_lensing.optics.marched.disk import plane_crossing
+from bh_lensing.optics.geodesics.arc import geodesic_along
+from bh_lensing.optics.geodesics.bounds import Wedge
+from bh_lensing.optics.integrators import adaptive
 from bh_lensing.optics.media.turbulence import Clock
 from bh_lensing.optics.spacetime.launch import head_start
 from bh_lensing.optics.spacetime.orbits import emitted_shift
@@ -17,17 +18,19 @@ CLOCK = Clock(constant(0), constant(24))
 
 def hits(holes, origin, view):
     """(r, phi, time) at the first hole's first two crossings, and the shift at the first."""
-    stepper, state, fate, shift = marcher.set_out(holes, origin, view)
-    lead = head_start(length(origin))
+    start, lead = adaptive.set_out(holes, origin, view), head_start(length(origin))
+    stepper, state, fate, shift = start.stepper, start.state, start.fate, start.shift
+    plane = Wedge(constant(1e8), constant(0), constant(0))
 
     def step(_, progress):
         state, fate, count, first, second, redshift = progress
         arc, state, fate = stepper.step(state)
-        before, after = (arc.pace(0, share).height for share in (constant(0), arc.end))
-        crosses = before * after < 0
-        spot = arc.spot(0, plane_crossing(arc, 0, constant(0), arc.end))
-        here = vector(spot.radius, atan2(spot.bearing.y, spot.bearing.x), spot.delay + lead)
-        doppler, clock = emitted_shift(holes[0].settings.spin, spot.radius, spot.angular_momentum)
+        geodesic = geodesic_along(arc, 0, arc.end, shift, constant(0), lead)
+        segment, trajectory = plane.crossings(geodesic).segment(geodesic, 0), geodesic.trajectory
+        crosses, place = segment.is_met, trajectory.place(segment.centre)
+        bearing, momentum = trajectory.bearing(segment.centre, place), geodesic.photon[0]
+        here = vector(place.radius, atan2(bearing.y, bearing.x), geodesic.delay(place) + lead)
+        doppler, clock = emitted_shift(holes[0].settings.spin, place.radius, momentum)
         seen = doppler * clock * shift.gravity * shift.motion
         first, redshift = choose_in_script(crosses * (count < 0.5), (here, seen), (first, redshift))
         second = choose_in_script(crosses * (abs(count - 1) < 0.5), here, second)

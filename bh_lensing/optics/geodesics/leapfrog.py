@@ -11,8 +11,8 @@ from dataclasses import dataclass
 from functools import partial, reduce
 from typing import NamedTuple
 
-from ...expr import Real, Scalar, Vector, group
-from ...expr.functions import cross, distance, dot, length, maximum, minimum, mix, rotate
+from ...expr import Real, Scalar, Vector, constant, group
+from ...expr.functions import cross, distance, dot, length, maximum, minimum, mix, rotate, sqrt
 from ..hole import Hole
 from .observer import crosses_horizon
 from .superposition import Centre, Outset, pull
@@ -21,6 +21,7 @@ _SWEEP, _SWEEP_PER_HOLE = 8.2, 1.25  # radians. A ray that needs more counts as 
 _SWEEP_IN_FALL = 5.0
 _LONGEST = 1e4  # leap, over the camera's distance
 _STEEP = 6.0  # in a fall, no leap changes M / r by more than its angle over this
+_WINDING = 5.0  # M
 _NEAREST = 0.3  # M. A captured ray may land anywhere, and its kick must stay finite
 
 
@@ -41,18 +42,18 @@ class Flight(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Course:
+class Leapfrog:
     centres: tuple[Centre, ...]
     angle: float  # of one leap
     least_rate: Scalar  # leaps per unit of length
     falls: bool  # then rays may start inside a horizon, where leaps must be shorter
 
     @staticmethod
-    def of(holes: Sequence[Hole], start: Outset) -> "Course":
+    def of(holes: Sequence[Hole], start: Outset) -> "Leapfrog":
         frames = [centre.frame for centre in start.centres]
         sizes = [(distance(start.position, one.centre) + one.unit) * one.present for one in frames]
         rate = 1 / (_LONGEST * maximum(reduce(maximum, sizes), 1e-9))
-        return Course(start.centres, holes[0].style.quality.leap, rate, crosses_horizon(holes[0]))
+        return Leapfrog(start.centres, holes[0].style.quality.leap, rate, crosses_horizon(holes[0]))
 
     @property
     def leaps(self) -> int:
@@ -62,6 +63,11 @@ class Course:
     def flight(self, position: Vector, velocity: Vector, going: Scalar) -> Flight:
         kicks = tuple(_kick(velocity, one, one.frame.centre - position) for one in self.centres)
         return Flight(position, velocity, kicks, going)
+
+    def is_captured_by(self, index: int, last: Flight) -> Scalar:
+        """Or is still winding round it when the leaps run out."""
+        frame = self.centres[index].frame
+        return distance(last.position, frame.centre) < _WINDING * frame.unit
 
     def escapes(self, last: Flight) -> Scalar:
         escapes = last.going > 0.5
@@ -78,18 +84,18 @@ class Leap(NamedTuple):
 
 
 @group("Leap")
-def leap(course: Course, flight: Flight, share: Real = 1) -> Leap:
+def leap(stepper: Leapfrog, flight: Flight, share: Real = 1) -> Leap:
     """A `share` of a leap ends on the curved path, not on the chord."""
-    centres, (position, velocity, kicks, going) = course.centres, flight
+    centres, (position, velocity, kicks, going) = stepper.centres, flight
     starts = [centre.frame.centre - position for centre in centres]
-    guess = going * share / _rate(course, starts, velocity)
+    guess = going * share / _rate(stepper, starts, velocity)
     ahead = velocity * guess
     weights = [_weight(start, start - ahead, guess) for start in starts]
     velocity, first_tides = _kicked(velocity, centres, starts, kicks, weights)
     turns = [kick.turn * weight for kick, weight in zip(kicks, weights, strict=True)]
 
     # Measured again, the leap sweeps just the angle for which the ray has been kicked.
-    stride = going * share / _rate(course, starts, velocity)
+    stride = going * share / _rate(stepper, starts, velocity)
     position += velocity * stride
     finishes = [centre.frame.centre - position for centre in centres]
     kicks = tuple(map(partial(_kick, velocity), centres, finishes))
@@ -115,6 +121,16 @@ def _kick(velocity: Vector, centre: Centre, inwards: Vector) -> Kick:
     return Kick(inward, upward * apart, drag * apart, tidal)
 
 
+def elapsed(centres: Sequence[Centre], start: Vector, finish: Vector, stride: Scalar) -> Scalar:
+    """Time runs as 1 / (1 - 2M / r), taken at about the logarithmic mean of the two radii."""
+    rate = constant(1)
+    for frame, *_ in centres:
+        near, far = length(frame.centre - start), length(frame.centre - finish)
+        above = sqrt(near * far) * (2 / 3) + ((near + far) * (1 / 6) + frame.unit * -2)
+        rate += 2 * frame.unit * frame.present / maximum(above, frame.unit / 2)
+    return rate * stride
+
+
 def _kicked(
     velocity: Vector,
     centres: Sequence[Centre],
@@ -129,14 +145,14 @@ def _kicked(
     return velocity, tuple(kick.tidal * weight for kick, weight in zip(kicks, weights, strict=True))
 
 
-def _rate(course: Course, lines: Sequence[Vector], velocity: Vector) -> Scalar:
+def _rate(stepper: Leapfrog, lines: Sequence[Vector], velocity: Vector) -> Scalar:
     """The inverse of the length after which a straight ray has swept the angle about any hole."""
-    rate = course.least_rate
-    for centre, inwards in zip(course.centres, lines, strict=True):
-        sweep = length(cross(inwards, velocity)) / math.tan(course.angle) + dot(inwards, velocity)
+    rate = stepper.least_rate
+    for centre, inwards in zip(stepper.centres, lines, strict=True):
+        sweep = length(cross(inwards, velocity)) / math.tan(stepper.angle) + dot(inwards, velocity)
         per_area = centre.frame.present / dot(inwards, inwards)
-        if course.falls:  # a ray that climbs steeply sweeps no angle, and yet is slowed
-            sweep = maximum(sweep, length(velocity) * (_STEEP / course.angle * centre.frame.unit))
+        if stepper.falls:  # a ray that climbs steeply sweeps no angle, and yet is slowed
+            sweep = maximum(sweep, length(velocity) * (_STEEP / stepper.angle * centre.frame.unit))
         rate = maximum(rate, sweep * per_area)
     return rate
 

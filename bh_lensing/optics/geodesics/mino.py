@@ -10,14 +10,13 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from ...expr import Scalar, Vector, choose_in_script, constant, group
 from ...expr.functions import (
     cross,
     dot,
-    length,
     log,
     maximum,
     minimum,
@@ -34,7 +33,8 @@ from ..spacetime.kerr.crossing import cameras_lead, cameras_logarithms, held_log
 from ..spacetime.kerr.drag import Totals, half_gap_of
 from ..spacetime.launch import TORTOISE_HOLD, Launch, RadialPotential, head_start
 from ..spacetime.path import Sight
-from .arc import ESCAPED, FARTHEST, STOPPED, Pace, Spot
+from .arc import ESCAPED, FARTHEST, STOPPED, ArcMotion
+from .segment import PathPoint
 
 _ORDER = 7
 _PHASE = 0.45  # of the fastest oscillation, in one step
@@ -158,29 +158,23 @@ class MinoArc:
     bearing: tuple[Vector, ...]
     gentle_drag: _Series
     gentle_time: _Series
-    dragging: Scalar  # over the whole step
     sense: Scalar
 
-    def pace(self, hole: int, share: Scalar) -> Pace:
-        heights = tuple(term.z for term in self.bearing)
-        radius = self._radius(share)
-        return Pace(
-            height=polynomial(heights, share),
-            radius=radius,
-            climb=polynomial_slope(heights, share),
-            closing=polynomial_slope(self.u, share) * radius**2,
-            turn=length(self.bearing[1]) + self.dragging,
-            speed=self.duration * radius**2,
-        )
+    def nearest(self, hole: int) -> Scalar:
+        shares = vector(0, 0.5, 1) * self.end
+        u = polynomial(self.u, shares)
+        return 0.95 / maximum(maximum(u.x, u.y), u.z)
 
-    def spot(self, hole: int, share: Scalar) -> Spot:
-        bearing = rotate_z(polynomial(self.bearing, share), self.drag(share))
-        momentum = -self.ray.momentum * self.ray.energy
-        return Spot(bearing, self._radius(share), self.delay(share), momentum)
+    def motion(self, hole: int, until: Scalar) -> ArcMotion:
+        return ArcMotion(until / 2, self.duration * until, -self.ray.momentum * self.ray.energy)
+
+    def seen_from(self, hole: int, share: Scalar) -> PathPoint:
+        bearing = polynomial(self.bearing, share)
+        return PathPoint(bearing, self.drag(share), self._radius(share), self.delay(share))
 
     def point(self, share: Scalar) -> tuple[Vector, Scalar]:
-        spot = self.spot(0, share)
-        return self.ray.frame.scene_point(spot.bearing * spot.radius), 1 / spot.radius
+        seen = self.seen_from(0, share)
+        return self.ray.frame.scene_point(seen.direction * seen.radius), 1 / seen.radius
 
     def drag(self, share: Scalar) -> Scalar:
         return polynomial(self.gentle_drag, share) + self._steep(share).drag
@@ -206,7 +200,7 @@ def _expand(ray: Mino, state: MinoState) -> MinoArc:
     heights = polynomial([term.z for term in bearing], places)
     steep = ray.steep(state.u, state.infall, sense)
     drag_rates, time_rates = ray.gentle_rates(at_places, speeds, heights)
-    arc = MinoArc(
+    return MinoArc(
         ray,
         duration,
         choose_in_script(polynomial(u, 1.0) < 0, minimum(_root(u), 1 - 1e-6), constant(1)),
@@ -214,10 +208,8 @@ def _expand(ray: Mino, state: MinoState) -> MinoArc:
         bearing,
         gentle_drag=_integral(state.drag - steep.drag, drag_rates * duration),
         gentle_time=_integral(state.delay - steep.time, time_rates * duration),
-        dragging=constant(0),
         sense=sense,
     )
-    return replace(arc, dragging=abs(arc.drag(arc.end) - state.drag)) if ray.spins else arc
 
 
 def _sense(infall: Scalar) -> Scalar:

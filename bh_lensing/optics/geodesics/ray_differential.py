@@ -10,9 +10,11 @@ from typing import NamedTuple
 from ...expr import Scalar, Vector, constant, group
 from ...expr.functions import cross, dot, normalize, vector
 from ..spacetime.path import square_to
+from .leapfrog import Flight
+from .superposition import Centre
 
 
-class Bundle(NamedTuple):
+class RayDifferential(NamedTuple):
     """Two neighbours of a ray. Each pair of vectors holds them in X and Y, per radian of view."""
 
     heading: Vector
@@ -21,11 +23,11 @@ class Bundle(NamedTuple):
     rates: tuple[Vector, Vector]
 
     @staticmethod
-    def leaving(velocity: Vector, frequency: Scalar) -> "Bundle":
+    def leaving(velocity: Vector, frequency: Scalar) -> "RayDifferential":
         """`frequency` is the camera's, over that at infinity."""
         heading, nothing = normalize(velocity), vector(0, 0, 0)
         rates = vector(frequency, 0, 0), vector(0, frequency, 0)
-        return Bundle(heading, square_to(heading)[0], (nothing, nothing), rates)
+        return RayDifferential(heading, square_to(heading)[0], (nothing, nothing), rates)
 
     @property
     def slopes(self) -> tuple[Vector, Vector]:
@@ -36,24 +38,36 @@ class Bundle(NamedTuple):
         )
 
 
+def line_to(centre: Centre, flight: Flight) -> Vector:
+    """A spinning hole shears light as would one with no spin that lay a little to one side."""
+    aside = cross(centre.axis, flight.velocity) * (centre.spin * centre.frame.unit)
+    return centre.frame.centre - flight.position + aside
+
+
 @group("Shear")
 def sheared(
-    bundle: Bundle, kicks: Sequence[tuple[Vector, Scalar]], stride: Scalar, velocity: Vector
-) -> Bundle:
+    differential: RayDifferential,
+    kicks: Sequence[tuple[Vector, Scalar]],
+    stride: Scalar,
+    velocity: Vector,
+) -> RayDifferential:
     """After a corner and the leap from it. A kick is a strength, along a line to its hole."""
-    up = cross(bundle.heading, bundle.right)
+    up = cross(differential.heading, differential.right)
     total = pinch = skew = constant(0)
     for inwards, strength in kicks:
-        normal = normalize(cross(inwards, bundle.heading))
-        weighted = dot(normal, bundle.right) * strength
+        normal = normalize(cross(inwards, differential.heading))
+        weighted = dot(normal, differential.right) * strength
         total += strength
-        pinch += weighted * dot(normal, bundle.right)
+        pinch += weighted * dot(normal, differential.right)
         skew += weighted * dot(normal, up)
     plus, cross_ = pinch * -2 + total, skew * -2
-    x, y = bundle.offsets
-    rates = bundle.rates[0] + x * plus + y * cross_, bundle.rates[1] + x * cross_ - y * plus
+    x, y = differential.offsets
+    rates = (
+        differential.rates[0] + x * plus + y * cross_,
+        differential.rates[1] + x * cross_ - y * plus,
+    )
 
     heading = normalize(velocity)
-    midway = normalize(heading + bundle.heading)
-    right = bundle.right + midway * (dot(bundle.right, midway) * -2)
-    return Bundle(heading, right, (x + rates[0] * stride, y + rates[1] * stride), rates)
+    midway = normalize(heading + differential.heading)
+    right = differential.right + midway * (dot(differential.right, midway) * -2)
+    return RayDifferential(heading, right, (x + rates[0] * stride, y + rates[1] * stride), rates)

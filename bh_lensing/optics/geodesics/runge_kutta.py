@@ -23,7 +23,8 @@ from ...expr.functions import (
 )
 from ..hole import Hole
 from ..spacetime.orbits import horizon_radius
-from .arc import ESCAPED, FARTHEST, STOPPED, Pace, Spot
+from .arc import ESCAPED, FARTHEST, STOPPED, ArcMotion
+from .segment import PathPoint
 from .superposition import Centre, Outset, pull
 
 _STRIDE = 0.06  # of the distance to the nearest hole, at 1 M from it. It grows further out
@@ -31,7 +32,7 @@ _LONGEST_STRIDE = 0.25
 _STRAIGHT = 2e-5  # radians of bending still to come, below which a receding ray has escaped
 
 
-class Flight(NamedTuple):
+class RayState(NamedTuple):
     position: Vector  # from the first hole, in the scene's units
     velocity: Vector  # without the dragging; about a unit vector
     delay: Scalar  # coordinate time since the camera, in the scene's units
@@ -44,7 +45,7 @@ class Superposed:
     reaches: tuple[Scalar, ...]  # of each hole's gas, in M
 
     @staticmethod
-    def launched(holes: Sequence[Hole], start: Outset) -> tuple[Superposed, Flight]:
+    def launched(holes: Sequence[Hole], start: Outset) -> tuple[Superposed, RayState]:
         reaches = tuple(
             maximum(
                 hole.settings.disk_outer * (hole.style.disk != "NONE"),
@@ -53,9 +54,9 @@ class Superposed:
             for hole in holes
         )
         stepper = Superposed(holes[0].frame.centre, start.centres, reaches)
-        return stepper, Flight(start.position, start.velocity, constant(0))
+        return stepper, RayState(start.position, start.velocity, constant(0))
 
-    def step(self, state: Flight) -> tuple[Curve, Flight, Scalar]:
+    def step(self, state: RayState) -> tuple[CubicArc, RayState, Scalar]:
         first = _rates(self.centres, state)
         stride, leaving = _stride(self, state, first)
         second = _rates(self.centres, _moved(state, first, stride / 2))
@@ -63,7 +64,7 @@ class Superposed:
         fourth = _rates(self.centres, _moved(state, third, stride))
         # The rule's own cubic, through the step.
         stages = state, first, second, third, fourth
-        curve = Curve(
+        curve = CubicArc(
             self,
             stride,
             _cubic([one.position for one in stages], stride, leaving),
@@ -75,12 +76,12 @@ class Superposed:
         captured = reduce(maximum, (_captures(one, next_state) for one in self.centres))
         return curve, next_state, mix(captured * STOPPED, ESCAPED, leaving)
 
-    def heading(self, state: Flight) -> Vector:
+    def heading(self, state: RayState) -> Vector:
         return normalize(state.velocity)
 
 
 @dataclass(frozen=True)
-class Curve:
+class CubicArc:
     """Cubics in the share of the step."""
 
     stepper: Superposed
@@ -93,31 +94,30 @@ class Curve:
     def end(self) -> Scalar:
         return constant(1)
 
-    def at(self, share: Real) -> Flight:
-        return Flight(
+    def at(self, share: Real) -> RayState:
+        return RayState(
             polynomial(self.position, share),
             polynomial(self.velocity, share),
             polynomial(self.delay, share),
         )
 
-    def pace(self, hole: int, share: Scalar) -> Pace:
-        frame = self.stepper.centres[hole].frame
-        _, a, b, c = self.position
-        offset = self.at(share).position - frame.centre
-        motion = (a + (b * 2 + c * (3 * share)) * share) * (1 / frame.unit)
-        radius, outward = length(offset) / frame.unit, normalize(offset)
-        closing, height = -dot(outward, motion), dot(outward, frame.z_axis)
-        climb = (dot(motion, frame.z_axis) + closing * height) / radius
-        # The bearing turns faster as the ray closes in: this is a bound, not its rate here.
-        turn = length(motion) / radius
-        return Pace(height, radius, climb, closing, turn, self.stride / frame.unit)
+    def nearest(self, hole: int) -> Scalar:
+        return self.seen_from(hole, constant(0)).radius * (1 - 2 * _LONGEST_STRIDE)
 
-    def spot(self, hole: int, share: Scalar) -> Spot:
+    def motion(self, hole: int, until: Scalar) -> ArcMotion:
+        frame = self.stepper.centres[hole].frame
+        first, last = (self.seen_from(hole, share).radius for share in (constant(0), until))
+        middle = until * first / (first + last)
+        flight = self.at(middle)
+        here, heading = frame.local_point(flight.position), frame.local_direction(flight.velocity)
+        per_area = self.stride * until / (frame.unit * first * last)
+        return ArcMotion(middle, per_area, -cross(here, heading).z)
+
+    def seen_from(self, hole: int, share: Scalar) -> PathPoint:
         centre, flight = self.stepper.centres[hole], self.at(share)
         here = centre.frame.local_point(flight.position)
-        momentum = cross(here, centre.frame.local_direction(flight.velocity)).z
         delay = flight.delay / centre.frame.unit - centre.head_start
-        return Spot(normalize(here), length(here), delay, -momentum)
+        return PathPoint(normalize(here), constant(0), length(here), delay)
 
     def point(self, share: Scalar) -> tuple[Vector, Scalar]:
         return self.stepper.origin + self.at(share).position, constant(1)
@@ -134,23 +134,23 @@ def _cubic[N: (Scalar, Vector)](stages: list[N], stride: Scalar, leaving: Scalar
     )
 
 
-def _moved(state: Flight, rates: Flight, stride: Scalar) -> Flight:
-    return Flight(
+def _moved(state: RayState, rates: RayState, stride: Scalar) -> RayState:
+    return RayState(
         state.position + rates.position * stride,
         state.velocity + rates.velocity * stride,
         state.delay + rates.delay * stride,
     )
 
 
-def _rates(centres: tuple[Centre, ...], state: Flight) -> Flight:
-    rates = Flight(state.velocity, vector(0, 0, 0), constant(1))
+def _rates(centres: tuple[Centre, ...], state: RayState) -> RayState:
+    rates = RayState(state.velocity, vector(0, 0, 0), constant(1))
     for centre in centres:
         rates = _moved(rates, _pull(centre, state), centre.frame.present)
     return rates
 
 
 @group("Pull")
-def _pull(centre: Centre, state: Flight) -> Flight:
+def _pull(centre: Centre, state: RayState) -> RayState:
     """What one hole adds to the rates."""
     frame, velocity = centre.frame, state.velocity
     offset = state.position - frame.centre
@@ -158,10 +158,10 @@ def _pull(centre: Centre, state: Flight) -> Flight:
     outward, u = offset * per_length, frame.unit * per_length
     axis, (inward, upward, drag, lateness, _) = centre.axis, pull(centre, outward, u, velocity)
     acceleration = axis * upward - outward * inward + cross(axis, velocity) * drag
-    return Flight(cross(axis, outward) * drag, acceleration * per_length, lateness)
+    return RayState(cross(axis, outward) * drag, acceleration * per_length, lateness)
 
 
-def _stride(stepper: Superposed, state: Flight, rates: Flight) -> tuple[Scalar, Scalar]:
+def _stride(stepper: Superposed, state: RayState, rates: RayState) -> tuple[Scalar, Scalar]:
     """The step's length, and whether it is the last one, which runs straight to infinity."""
     strides, leaving, farthest = [], constant(1), constant(0)
     dragging = maximum(distance(rates.position, state.velocity), 1e-3)
@@ -184,6 +184,6 @@ def _stride(stepper: Superposed, state: Flight, rates: Flight) -> tuple[Scalar, 
     return mix(stride, maximum(farthest, 1) * (FARTHEST / 100), leaving), leaving
 
 
-def _captures(centre: Centre, state: Flight) -> Scalar:
+def _captures(centre: Centre, state: RayState) -> Scalar:
     offset = state.position - centre.frame.centre
     return (length(offset) < centre.capture) * (dot(offset, state.velocity) < 0)

@@ -1,38 +1,18 @@
-"""Glowing gas as a layer, and what is seen through it."""
+"""What is seen through the gas: a colour, stars, or a ray that Cycles is to go on with."""
 
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from ...expr import Kind, Light, Scalar, Vector, constant, group
+from ...expr import Light, Scalar, Vector, constant, group
 from ...expr.blender import both, choose_per_frame, emission, only_where, portal
-from ...expr.functions import maximum, minimum, mix, vector
-from ...expr.structure import Closure
+from ...expr.functions import maximum, minimum, mix
+from ..media.transfer import Transfer
 from ..sky.stars import Stars
 
-OPAQUE = 1e-4  # a transmittance behind which nothing more is looked for
 _PASSES_THROUGH = 0.51
 NEVER_SUNK = 1e6  # an `Onward.share` that passes whatever the gas hides
 SINKWARDS = (0.36, 0.48, 0.8)  # the direction in which rays are sent into the sink
 _WHITE = constant((1, 1, 1))
-
-
-class Veil(NamedTuple):
-    light: Vector
-    transmittance: Scalar
-
-    @staticmethod
-    def clear() -> "Veil":
-        return Veil(vector(0, 0, 0), constant(1))
-
-    def scaled(self, cover: Scalar) -> "Veil":
-        """As if it covered only a share of the pixel. From a half, it lets nothing round it."""
-        return Veil(self.light * cover, mix(1, self.transmittance, minimum(cover * 2, 1)))
-
-    def over(self, further: "Veil") -> "Veil":
-        return Veil(
-            self.light + further.light * self.transmittance,
-            self.transmittance * further.transmittance,
-        )
 
 
 class Sink(NamedTuple):
@@ -68,41 +48,25 @@ class Backdrop:
     stars: Stars | None = None  # beside the colour
     gas_tint: Vector = _WHITE  # of what is laid over it
 
-    def behind(self, veil: Veil) -> Light:
-        shader = self._lit(*veil, self.colour)
-        return both(shader, self.stars.glow(veil.transmittance)) if self.stars else shader
+    @property
+    def per_ray(self) -> Vector:
+        """It needs all that the backdrop keeps on Cycles' stack."""
+        if self.onward is None:
+            return self.colour
+        return mix(self.colour, sum(self.onward[:3], self.colour), self.onward.is_sent)
 
-    def _lit(self, light: Vector, transmittance: Scalar, colour: Vector) -> Light:
-        light = light * self.gas_tint + colour * transmittance
-        return _with_portal(light, transmittance, self.onward) if self.onward else emission(light)
+    def behind(self, gas: Transfer) -> Light:
+        light = gas.radiance * self.gas_tint + self.colour * gas.transmittance
+        shader = (
+            _with_portal(light, gas.transmittance, self.onward) if self.onward else emission(light)
+        )
+        return both(shader, self.stars.glow(gas.transmittance)) if self.stars else shader
 
     def settled(self, after: Scalar | None = None) -> "Backdrop":
         """With its stars in its colour, which is then smaller to compile but skips nothing."""
         if self.stars is None:
             return self
         return replace(self, colour=self.colour + self.stars.colour(after), stars=None)
-
-
-@dataclass(frozen=True, kw_only=True)
-class Sealed(Backdrop):
-    """In one form for every host, so that the groups which draw over it are built once."""
-
-    lit: Closure[Light]
-    per_ray: Vector  # it needs all that the backdrop keeps on Cycles' stack
-
-    def _lit(self, light: Vector, transmittance: Scalar, colour: Vector) -> Light:
-        return self.lit(light, transmittance, colour)
-
-
-@group("Backdrop")
-def sealed(backdrop: Backdrop) -> Sealed:
-    lit = Closure.of(
-        backdrop._lit, light=Kind.VECTOR, transmittance=Kind.SCALAR, colour=Kind.VECTOR
-    )
-    per_ray = backdrop.colour
-    if onward := backdrop.onward:
-        per_ray = mix(per_ray, sum(onward[:3], per_ray), onward.is_sent)
-    return Sealed(backdrop.colour, stars=backdrop.stars, lit=lit, per_ray=per_ray)
 
 
 @group("Onward")

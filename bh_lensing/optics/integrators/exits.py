@@ -8,9 +8,9 @@ from ...expr import Scalar, Vector, constant, group
 from ...expr.blender import choose_per_frame
 from ...expr.functions import dot, mix
 from ...expr.structure import unfolded
-from ..sampled.chords import Surface
 from ..sky.stars import Stars
 from .backdrop import NEVER_SUNK, Backdrop, Onward, Sink
+from .objects import Surface
 
 _GAIN, _FLOOR = 2e4, 0.52
 _THIRDS = (1 / 3, 1 / 3, 1 / 3)

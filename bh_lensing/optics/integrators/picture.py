@@ -6,27 +6,27 @@ from functools import partial
 
 from ...expr import Light, Scalar, Vector, constant
 from ...expr.blender import choose_per_frame, choose_shader, emission
-from ...expr.functions import computed_after, distance, dot, maximum, mix, normalize
+from ...expr.functions import distance, dot, maximum, mix, normalize
+from ...expr.ordering import computed_after
 from ...expr.structure import unfolded
 from ..geodesics.clocks import joint_lapse, lapse, object_tint
 from ..geodesics.observer import Shift
 from ..hole import Hole
 from ..media.turbulence import Clock
-from ..sampled import closed_form
 from ..sky.footprint import Lens, footprint, neighbours, slopes_of, star_deviation
 from ..sky.stars import Stars
 from ..sky.tint import sky_tint
 from ..spacetime.path import square_to
 from .backdrop import Backdrop, Sink
 from .exits import Exits, Skyward, to_either, to_sky, to_surface
-from .ray import Backend, Ray, Traced
+from .ray import Integrator, Ray, Traced
 
 
 @dataclass(frozen=True)
 class Shot:
     holes: tuple[Hole, ...]  # those that bend light, which may be none
     lead: Hole  # the one whose settings say what the sky is like
-    backend: Backend
+    integrator: Integrator
     clock: Clock
     stars: bool
     pixel_angle: Scalar
@@ -73,16 +73,16 @@ def onward_picture(shot: Shot, ray: Ray, exits: Exits) -> Light:
 
 def _trace(shot: Shot, ray: Ray, shift: Shift | None = None) -> Traced:
     ray = ray._replace(for_stars=shot.stars)
-    traced = shot.backend.trace(shot.holes, shot.clock, ray, shift)
+    traced = shot.integrator.trace(shot.holes, shot.clock, ray, shift)
     if not shot.stars or (traced.slopes is not None and ray.pivot is None):
         return traced
     deviation = star_deviation(shot.lead.settings, shot.pixel_angle)
     lens = _lens(shot, ray)
-    if shot.backend is closed_form:
+    if not shot.integrator.is_scripted:
         # The stars' other paths go first, so that they are off the stack before the disk is on.
         skies, _ = neighbours(lens, ray.view, deviation)
         later = ray._replace(view=computed_after(ray.view, *skies))
-        traced = shot.backend.trace(shot.holes, shot.clock, later, shift)
+        traced = shot.integrator.trace(shot.holes, shot.clock, later, shift)
     return traced._replace(slopes=slopes_of(lens, ray.view, traced.sky, deviation))
 
 
@@ -117,9 +117,9 @@ def _at_sheet(hole: Hole, exits: Exits, is_met: Scalar, point: Vector) -> Sink:
 
 
 def _lens(shot: Shot, ray: Ray) -> Lens:
-    sky_along, hole = partial(shot.backend.sky_direction, shot.holes, ray.origin), shot.holes[0]
+    sky_along, hole = partial(shot.integrator.sky_direction, shot.holes, ray.origin), shot.holes[0]
     if (pivot := ray.pivot) is not None:
-        along = partial(shot.backend.sky_direction, shot.holes)
+        along = partial(shot.integrator.sky_direction, shot.holes)
         return Lens(lambda view: along(ray.origin + (view - ray.view) * pivot, view))
     if len(shot.holes) > 1 or hole.spacetime.spins or hole.style.observer not in ("HOVER", "FALL"):
         return Lens(sky_along)

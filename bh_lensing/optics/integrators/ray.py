@@ -1,24 +1,15 @@
-"""What a back end is asked, and what it answers. All is in the scene's frame and units."""
+"""What an integrator is asked, and what it answers. All is in the scene's frame and units."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, Protocol
 
-from ...expr import Light, Scalar, Vector, constant
+from ...expr import Light, Scalar, Vector
 from ..geodesics.observer import Shift
 from ..hole import Hole
+from ..media.transfer import Transfer
 from ..media.turbulence import Clock
-from ..sampled.chords import Surface
-from .backdrop import Backdrop, Veil
-
-
-class Probe(NamedTuple):
-    """Asks for the scene's objects to be looked for."""
-
-    start: Vector  # a point on the ray, just outside the lens's shell
-    active: Scalar
-    is_late: Scalar = constant(0)  # for a whole frame: the start may be well along the path
-    spare: Scalar = constant(0)  # how many surfaces of our own it may have to pass
-    is_central: Scalar = constant(0)  # for a whole frame: the ray is from the camera's very centre
+from .backdrop import Backdrop
+from .objects import Probe, Surface
 
 
 class Ray(NamedTuple):
@@ -50,15 +41,18 @@ class Traced(NamedTuple):
     shift: Shift
     surface: Surface | None
     over: Over  # the gas in front of the surface or the sky
-    veil: Callable[[], Veil]  # the same as values
+    transfer: Callable[[], Transfer]  # the same as values
     two_ways: tuple[Over, Over] | None = None  # the same and faster: over the sky, and the surface
     slopes: tuple[Vector, Vector] | None = None  # as `Pencil` has them, where they come cheaply
-    meeting: Callable[[], tuple[Scalar, Vector]] | None = None  # as `whereabouts.gas_met`
+    meeting: Callable[[], tuple[Scalar, Vector]] | None = None  # as `disk_hit`
     skips_stars: bool = False  # `over` takes a backdrop that is not `settled`
 
 
-class Backend(Protocol):
+class Integrator(Protocol):
     """The first hole's settings say how the camera moves."""
+
+    @property
+    def is_scripted(self) -> bool: ...
 
     def sky_direction(self, holes: Sequence[Hole], origin: Vector, view: Vector) -> Vector: ...
 

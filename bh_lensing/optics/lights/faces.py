@@ -4,7 +4,7 @@ import math
 
 from ...expr import Scalar, Vector, group
 from ...expr.functions import dot, length, normalize, smoothstep
-from ..media.disk import smooth_face
+from ..media.disk.sheet import smooth_face
 from ..media.gas import Gas
 from ..media.unbent import Glance
 

@@ -5,16 +5,15 @@ from typing import Protocol
 from ...expr import Scalar, Vector, constant, group, repeat
 from ...expr.functions import floor, length, maximum, mix, smoothstep, vector
 from ...expr.structure import unfolded
-from ..integrators.backdrop import Veil
+from ..geodesics.bounds import Wedge
+from ..geodesics.segment import Geodesic
+from ..integrators.compositing import Media
+from ..media.disk.glow import radiance
 from ..media.gas import Gas
-from ..media.glow import radiance
-from ..sampled.glows import jet_passage
-from ..sampled.passage import passage
-from ..sampled.sightline import Sightline
-from ..sampled.windows import disk_windows, jet_windows
+from ..media.transfer import Layer, Transfer, composited
 
 _HIDDEN = 0.003  # the transmittance behind which nothing counts
-_GUESSES = 3  # in each of two passages
+_GUESSES = 3  # in each of two crossings
 
 
 class RayBatch(Protocol):
@@ -30,41 +29,38 @@ class RayBatch(Protocol):
 
 
 @group("Ray's Promise")
-def promise(gas: Gas, sightline: Sightline) -> Vector:
-    """Guesses that need no noise: the disk's light, whether it is met at all, and the jets'."""
-    light = met = jets = constant(0)
-    if gas.style.disk != "NONE":
-        windows = disk_windows(gas, sightline)
-
-        def add(index: Scalar, total: Scalar) -> Scalar:
-            nth = floor((index + 0.5) / _GUESSES)
-            window = windows.nth(nth)
-            angle = mix(window.start, window.finish, (index + 0.5) / _GUESSES - nth)
-            radius = sightline.track.place(angle).radius
-            there = window.met * smoothstep(0.6, 1, radius / gas.inner)
-            glow = radiance(gas, sightline.photon, maximum(radius, gas.inner * 1.05), unfolded(1))
-            return total + length(glow) * there
-
-        light, met = repeat(2 * _GUESSES, light, add), windows.nth(0).met
-    if gas.style.jets:
-        window = jet_windows(gas, sightline).nth(0)
-        jets = window.met * (window.finish > window.start)
-    return vector(light, met, jets)
+def promise(media: Media, geodesic: Geodesic) -> Vector:
+    """Guesses that need no noise: the disk's light, and whether it, and other media, are met."""
+    light = met = others = constant(0)
+    for bounds in media.bounds:
+        is_met = bounds.crossings(geodesic).segment(geodesic, 0).is_met
+        if isinstance(bounds, Wedge):
+            light, met = _disk_light(media.gas, bounds, geodesic), maximum(met, is_met)
+        else:
+            others = maximum(others, is_met)
+    return vector(light, met, others)
 
 
-def gather(gas: Gas, sightline: Sightline, batch: RayBatch) -> Vector:
-    veil, jets, keep = Veil.clear(), [], batch.keep
-    if gas.style.jets:
-        cones = keep(jet_windows(gas, sightline))
-        for window in map(cones.nth, range(2)):
-            light = jet_passage(gas, sightline, window)
-            jets.append((window.centre, keep(light, window.met)))
-    if gas.style.disk != "NONE":
-        windows = keep(disk_windows(gas, sightline))
-        for index in range(len(gas.style.quality.haze_samples)):
-            window = windows.nth(index)
-            light, clear = passage(gas, sightline, window, index)
-            light, opacity = keep((light, 1 - clear), window.met * (veil.transmittance > _HIDDEN))
-            veil = veil.over(Veil(light, 1 - opacity))
-            jets = [(at, one * mix(1, 1 - opacity, at > window.centre)) for at, one in jets]
-    return sum((light for _, light in jets), veil.light)
+def _disk_light(gas: Gas, wedge: Wedge, geodesic: Geodesic) -> Scalar:
+    def add(index: Scalar, total: Scalar) -> Scalar:
+        order = floor((index + 0.5) / _GUESSES)
+        segment = wedge.crossings(geodesic).segment(geodesic, order)
+        angle = mix(segment.start, segment.finish, (index + 0.5) / _GUESSES - order)
+        radius = geodesic.trajectory.place(angle).radius
+        glow = radiance(gas, geodesic.photon, maximum(radius, gas.inner * 1.05), unfolded(1))
+        return total + length(glow) * segment.is_met * smoothstep(0.6, 1, radius / gas.inner)
+
+    return repeat(2 * _GUESSES, constant(0), add)
+
+
+def gather(media: Media, geodesic: Geodesic, batch: RayBatch) -> Vector:
+    layers = []
+    for medium, bounds in zip(media.members, media.bounds, strict=True):
+        crossings, seen = batch.keep(bounds.crossings(geodesic)), constant(1)
+        for order in range(bounds.most_crossings):
+            segment = crossings.segment(geodesic, order)
+            light, clear = medium.layer(media.gas, segment).transfer
+            light, opacity = batch.keep((light, 1 - clear), segment.is_met * (seen > _HIDDEN))
+            layers.append(Layer(Transfer(light, 1 - opacity), segment.centre))
+            seen *= 1 - opacity
+    return composited(layers).radiance

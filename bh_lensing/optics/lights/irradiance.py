@@ -20,15 +20,15 @@ from ...expr.functions import (
     vector,
 )
 from ...expr.textures import white_noise
+from ..geodesics.analytic import follow
 from ..geodesics.observer import Shift
+from ..geodesics.segment import Geodesic
 from ..hole import Hole
+from ..integrators.compositing import Media
 from ..integrators.ray import Ray
-from ..media.gas import Gas, Photon, gas_of
+from ..media.gas import Gas, gas_of
 from ..media.turbulence import Clock
 from ..media.unbent import Glance
-from ..sampled.leg import follow, sightline_of
-from ..sampled.sightline import Sightline
-from ..sampled.track import Track
 from ..spacetime import Kerr
 from ..spacetime.path import square_to
 from ..spacetime.straight import StraightPath
@@ -51,7 +51,7 @@ class ProbeRay(NamedTuple):
 
 @dataclass(frozen=True)
 class _Unbent(StraightPath):
-    """With the rest of what a `Track` reads."""
+    """With the rest of what a `SolvedTrajectory` reads."""
 
     end, escapes, sky = constant(math.pi), constant(1), constant((0, 0, 0))
 
@@ -70,9 +70,10 @@ def probe_intensity(hole: Hole, is_lensed: bool, sample: ProbeRay, batch: RayBat
     origin, time, jitter = _setting_out(gas, sample)
     view, weight = _aimed(gas, origin, sample)
     gas = replace(gas, flow=replace(gas.flow, time=time), time=time)
-    sightline = _sightline(hole, is_lensed, Ray(origin, view, jitter))
-    weight = _thinned(promise(gas, sightline), weight, sample, batch)
-    light = gather(gas, sightline, batch)
+    media = replace(Media.of(hole, _ANY_CLOCK), gas=gas)
+    geodesic = _geodesic(hole, is_lensed, Ray(origin, view, jitter))
+    weight = _thinned(promise(media, geodesic), weight, sample, batch)
+    light = gather(media, geodesic, batch)
     if gas.style.disk != "NONE":
         reach = -origin.z / view.z
         light -= face_light(gas, Glance(origin + view * reach, -view), reach) * (reach > 0)
@@ -90,12 +91,12 @@ def _thinned(promised: Vector, weight: Scalar, sample: ProbeRay, batch: RayBatch
     return weight
 
 
-def _sightline(hole: Hole, is_lensed: bool, ray: Ray) -> Sightline:
+def _geodesic(hole: Hole, is_lensed: bool, ray: Ray) -> Geodesic:
     if is_lensed:
-        return sightline_of(follow(hole, ray.origin, ray.view), ray)
+        return follow(hole, ray.origin, ray.view).geodesic(ray.jitter)
     path = _Unbent(**vars(StraightPath.of(ray.origin, ray.view, hole.horizon)))
-    photon = Photon(path.angular_momentum, Shift(constant(1), constant(1)))
-    return Sightline(Track.of(path), photon, path.end, ray.jitter, constant(0))
+    unshifted = Shift(constant(1), constant(1))
+    return Geodesic.of(path, unshifted, ray.jitter, length(ray.origin)).until(path.end)
 
 
 @group("Probe Ray Start")

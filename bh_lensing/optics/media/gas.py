@@ -1,25 +1,17 @@
 """What is the same for all of a hole's gas, and what the gas needs to know of a ray."""
 
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
 from ...expr import Expr, Scalar, Vector, group
 from ...expr.functions import clamp, maximum, mix, sqrt, vector
 from ...expr.structure import leaves
 from ..appearance import Clouds, Haze
-from ..geodesics.observer import Shift
+from ..geodesics.segment import Photon
 from ..hole import Hole, Style, time_at
 from ..own import Source
 from ..settings import Settings
 from ..spacetime.orbits import CircularOrbits, PageThorne, hottest_radius
 from .turbulence import Clock, Flow
-
-
-class Photon(NamedTuple):
-    """What the gas needs to know of the ray that sees it."""
-
-    angular_momentum: Scalar
-    shift: Shift
 
 
 @dataclass(frozen=True)
@@ -45,9 +37,7 @@ class Gas:
 
     @property
     def steady(self) -> tuple[Expr, ...]:
-        """What is known as a shader is compiled. Holes that a shader sorts have thin disks."""
-        if self.style.disk != "VOLUME":
-            return ()
+        """What is known as a shader is compiled."""
         return tuple(one for name, one in leaves(replace(self, own=())) if name != "time")
 
     def within(self, radius: Scalar) -> Scalar:

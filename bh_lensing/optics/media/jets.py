@@ -6,6 +6,7 @@ from typing import NamedTuple
 from ...expr import Scalar, Vector, constant, group
 from ...expr.blender import choose_per_frame
 from ...expr.functions import (
+    atan2,
     cos,
     dot,
     exp,
@@ -21,12 +22,71 @@ from ...expr.functions import (
     sqrt,
     vector,
 )
+from ...expr.ordering import computed_after, march
 from ...expr.textures import noise
 from ..appearance import Jets
-from .gas import Gas, Photon
+from ..geodesics.bounds import Cone
+from ..geodesics.segment import PathSegment, Photon
+from ..hole import Hole
+from .gas import Gas
+from .march import Coefficients, Sample
+from .medium import Medium
+from .transfer import Layer, Transfer
 
 EDGE = 2.0  # widths from the axis at which a jet ends
+_RADIAL = 6.0  # an e-fold of radius needs as many samples as so many widths do
 _PER_PULSE = 2**16 / math.comb(16, 8)  # 1 over the mean of cos^16
+
+
+class JetPair(Medium):
+    @staticmethod
+    def is_in(hole: Hole) -> bool:
+        return hole.style.jets
+
+    def bounds(self, gas: Gas) -> Cone:
+        return Cone(gas.settings.jet_length, EDGE * gas.settings.jet_width)
+
+    def coefficients(self, gas: Gas, photon: Photon, sample: Sample) -> Coefficients:
+        point = sample.point
+        glow = _emission(gas, photon, point.direction, point.radius, sample.outflow, point.delay)
+        return Coefficients(constant((0, 0, 0)), constant(0), glow)
+
+    def layer(self, gas: Gas, segment: PathSegment) -> Layer:
+        return Layer(Transfer(_radiance(gas, segment), constant(1)), segment.centre)
+
+
+@group("Jet Crossing")
+def _radiance(gas: Gas, segment: PathSegment) -> Vector:
+    """Steps of equal angle crowd towards the hole, where a jet is brightest."""
+    geodesic, trajectory = segment.geodesic, segment.geodesic.trajectory
+    middle, half = (segment.start + segment.finish) / 2, (segment.finish - segment.start) / 2
+    there, last_radius = trajectory.place(middle), trajectory.place(segment.finish).radius
+    twist, delay, impact = there.twist, geodesic.delay(there), trajectory.impact
+    # Knots are small enough to show where the ray turns outwards, and how long it takes to cross.
+    curving = maximum(1 - 3 / there.radius, 0.1)
+    turning = middle + atan2(
+        there.radius / last_radius - cos(half), sin(maximum(half, 1e-9)) * curving
+    )
+    widths = 2 * maximum(
+        half / gas.settings.jet_width, _RADIAL * abs(log(there.radius / last_radius))
+    )
+    quality = gas.style.quality
+    samples = segment.samples(
+        constant(quality.jet_samples), widths * quality.adaptive_samples / 2.5
+    )
+    step = 2 * half / samples
+
+    def sample(_: Scalar, angle: Scalar, radiance: Vector) -> tuple[Scalar, Vector]:
+        radius = minimum(trajectory.place(angle).radius, gas.settings.jet_length)
+        outflow = sign(turning - angle) * sqrt(1 - (impact / radius) ** 2 * (1 - 2 / radius))
+        bearing = rotate_z(trajectory.circle.at(angle), twist)
+        along = (angle - middle) * radius * there.radius / impact
+        later = delay + along / maximum(1 - 2 / radius, 0.3)
+        glow = _emission(gas, geodesic.photon, bearing, radius, outflow, later)
+        return angle + step, radiance + glow * (radius**2 * (step / impact))
+
+    first = computed_after(segment.start + step * geodesic.jitter, twist, delay, turning)
+    return march(samples, (first, vector(0, 0, 0)), sample)
 
 
 class _Beat(NamedTuple):
@@ -43,10 +103,10 @@ class _Beat(NamedTuple):
 
 
 @group("Jet")
-def jet_light(
-    gas: Gas, photon: Photon, bearing: Vector, radius: Scalar, closing: Scalar, delay: Scalar
+def _emission(
+    gas: Gas, photon: Photon, bearing: Vector, radius: Scalar, outflow: Scalar, delay: Scalar
 ) -> Vector:
-    """Radiance per unit length. `closing` is the cosine between the outflow and the light."""
+    """Radiance per unit length. `outflow` is as a `Sample` has it."""
     settings, flow = gas.settings, gas.flow
     across = vector(bearing.x, bearing.y, 0) / settings.jet_width
     level = minimum((across.x**2 + across.y**2) / EDGE**2, 1)
@@ -66,7 +126,7 @@ def jet_light(
     )
     section = choose_per_frame(amount > 0, mix(plain, shaped, amount), plain)
     spread = settings.jet_width * radius * (1 + radius / 8)
-    colour, beam = _shifted(gas, photon, radius, closing)
+    colour, beam = _shifted(gas, photon, radius, outflow)
     strength = section * along * exp(2.6 * settings.disk_turbulence * mottle) * beam / spread
     return colour * (strength * settings.jet_brightness)
 
@@ -99,11 +159,11 @@ def _shaped(across: Vector, level: Scalar, side: Scalar, radius: Scalar, beat: _
     return sum((part * share for part, share in zip(parts, Jets.SHARES, strict=True)), constant(0))
 
 
-def _shifted(gas: Gas, photon: Photon, radius: Scalar, closing: Scalar) -> tuple[Vector, Scalar]:
+def _shifted(gas: Gas, photon: Photon, radius: Scalar, outflow: Scalar) -> tuple[Vector, Scalar]:
     """The outflow's colour, and how much brighter it is seen than at rest."""
     settings, palette = gas.settings, gas.style.palette
     speed, temperature, motion = settings.jet_speed, settings.jet_temperature, photon.shift.motion
-    doppler = sqrt(1 - speed**2) / (1 - speed * closing)
+    doppler = sqrt(1 - speed**2) / (1 - speed * outflow)
     if palette.radiometry == "BOLOMETRIC":
         beam = doppler ** (2 * settings.doppler_beaming) * motion ** (4 * settings.observer_beaming)
         return palette.blackbody(temperature), beam

@@ -1,16 +1,63 @@
-"""The artist's own gas at a point. It circles the spin axis as the disk does, wherever it is."""
+"""The artist's own gas. It circles the spin axis as the disk does, wherever it is."""
 
 from collections.abc import Callable
+from functools import reduce
 from typing import NamedTuple
 
 from ...expr import Scalar, Vector, constant, group
-from ...expr.functions import computed_after, maximum, minimum, mix, smoothstep, sqrt
+from ...expr.functions import atan2, clamp, cos, maximum, minimum, mix, sin, smoothstep, sqrt
+from ...expr.ordering import computed_after, march
 from ...expr.textures import users_group
-from ..own import NodeGas, VolumeGas
-from .gas import Gas, Photon
+from ..geodesics.bounds import Ball
+from ..geodesics.fits import ChebyshevFit
+from ..geodesics.segment import PathSegment, Photon
+from ..geodesics.trajectory import Interval
+from ..hole import Hole
+from ..own import Box, NodeGas, VolumeGas
+from .gas import Gas
+from .march import Coefficients, Sample
+from .medium import Medium
 
+_CHORDS = 8  # with which a box is looked for
+_NEVER = 1e3
 _TOP_SPEED = 0.65  # more than that of any stable orbit. At the photon orbit it would be light's
 _FIRST_GLOW = (500.0, 1200.0)  # K. Colder gas only absorbs
+
+
+class OwnGas(Medium):
+    @staticmethod
+    def is_in(hole: Hole) -> bool:
+        return bool(hole.own)
+
+    def bounds(self, gas: Gas) -> Ball:
+        reaches = (
+            one.shown * (gas.settings.disk_outer if isinstance(one, NodeGas) else one.box.reach)
+            for one in gas.own
+        )
+        return Ball(reduce(maximum, reaches))
+
+    def coefficients(self, gas: Gas, photon: Photon, sample: Sample) -> Coefficients:
+        point = sample.point
+        return Coefficients(*_own_gas(gas, photon, point.direction, point.radius, point.delay))
+
+    def narrowed(
+        self, gas: Gas, segment: PathSegment, fit: ChebyshevFit, span: Interval
+    ) -> Interval:
+        """From the first place where there may be gas to the last."""
+        if all(isinstance(one, NodeGas) for one in gas.own):
+            return span
+        near, far = constant(_NEVER), constant(0)
+        for source in gas.own:
+            if isinstance(source, NodeGas):
+                reach = computed_after(maximum(gas.settings.disk_outer, 1e-3), far)
+                ball = segment.geodesic.trajectory.within(reach)
+                one = Interval(maximum(ball.near, span.near), minimum(ball.far, span.far))
+            else:
+                one = _through_box(source.box, fit, span)
+            met = (one.near < one.far) * source.shown
+            near, far = minimum(near, mix(_NEVER, one.near, met)), maximum(far, one.far * met)
+        far = maximum(far, span.near)
+        return Interval(minimum(near, far), far)
 
 
 class _Part(NamedTuple):
@@ -19,7 +66,7 @@ class _Part(NamedTuple):
 
 
 @group("Own Gas")
-def own_gas(
+def _own_gas(
     gas: Gas, photon: Photon, bearing: Vector, radius: Scalar, delay: Scalar
 ) -> tuple[Vector, Scalar]:
     """Radiance were it opaque, and optical depth per unit of affine length."""
@@ -83,3 +130,44 @@ def _emitted_shift(
     rate = dragging + speed * per_speed
     clock = sqrt(lapse_squared * (1 - speed**2 * (1 - height**2)))
     return 1 / maximum(abs(1 - rate * photon.angular_momentum), 0.02), clock
+
+
+class _BoxSearch(NamedTuple):
+    found: Interval
+    corner: Vector  # in the box
+    radius: Scalar
+    twist: Scalar
+
+
+@group("Find Volume")
+def _through_box(box: Box, fit: ChebyshevFit, span: Interval) -> Interval:
+    """Chords of the path are cut by the box, which is widened by as much as they can sag."""
+    step = maximum(span.far - span.near, 0) / _CHORDS
+
+    def reaching(angle: Scalar, found: Interval) -> _BoxSearch:
+        bearing, radius, twist = fit.at(angle)
+        return _BoxSearch(found, box.place_of(bearing * radius), radius, twist)
+
+    def cut(_: Scalar, start: Scalar, last: _BoxSearch) -> tuple[Scalar, _BoxSearch]:
+        ahead = reaching(start + step, last.found)
+        dragged = minimum(abs(ahead.twist - last.twist), 1) * minimum(last.radius, ahead.radius)
+        half = box.per_length * (0.6 * step**2 + 0.3 * dragged) + 0.52
+        per_place = 1 / (ahead.corner - last.corner + 1e-12)
+        centre, half = -last.corner * per_place, half * abs(per_place)
+        low, high = centre - half, centre + half
+        enters = reduce(maximum, (low.x, low.y, low.z, constant(0)))
+        leaves = reduce(minimum, (high.x, high.y, high.z, constant(1)))
+
+        def angle_at(share: Scalar) -> Scalar:
+            weight = clamp(share) * ahead.radius
+            return start + atan2(
+                weight * sin(step), (1 - clamp(share)) * last.radius + weight * cos(step)
+            )
+
+        met = enters < leaves
+        near = minimum(last.found.near, mix(_NEVER, angle_at(enters), met))
+        found = Interval(near, maximum(last.found.far, angle_at(leaves) * met))
+        return start + step, ahead._replace(found=found)
+
+    first = reaching(span.near, Interval(constant(_NEVER), constant(0)))
+    return march(_CHORDS, (span.near, first), cut).found

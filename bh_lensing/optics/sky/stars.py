@@ -13,7 +13,6 @@ from typing import NamedTuple
 from ...expr import Light, Scalar, Vector, constant, group, repeat
 from ...expr.blender import both, choose_shader, emission, only_where
 from ...expr.functions import (
-    computed_after,
     distance,
     dot,
     exp,
@@ -26,6 +25,7 @@ from ...expr.functions import (
     vector,
     wrapped,
 )
+from ...expr.ordering import computed_after
 from ...expr.structure import unfolded
 from ...expr.textures import white_noise
 from ..appearance import Galaxy, MilkyWay

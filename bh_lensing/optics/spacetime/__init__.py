@@ -1,6 +1,8 @@
-"""Where light goes, and who sees it. To add a spacetime, write its module and name it below."""
+"""How light moves round one hole. Each module here that subclasses `Spacetime` adds one."""
 
+import pkgutil
 from collections.abc import Iterator, Mapping
+from importlib import import_module
 from typing import Any
 
 from ...errors import UserError
@@ -10,7 +12,18 @@ from .spherical import Spherical
 
 __all__ = ["MODELS", "Kerr", "Spacetime", "Spherical", "spacetime_of"]
 
-SPACETIMES: list[type[Spacetime]] = [Spherical, Kerr]
+
+def _spacetimes() -> list[type[Spacetime]]:
+    """The first is the default."""
+    for module in pkgutil.iter_modules(__path__):
+        import_module(f".{module.name}", __name__)
+    kinds = Spacetime.__subclasses__()
+    for kind in kinds:
+        kinds += kind.__subclasses__()
+    return sorted(kinds, key=lambda kind: kind is not Spherical)
+
+
+SPACETIMES = _spacetimes()
 
 
 class _Models(Mapping[str, tuple[str, str]]):

@@ -137,6 +137,13 @@ class Metric(NamedTuple):
         """At infinity, of a photon that the falling observer sees at unit frequency."""
         return 1 + self.falling_speed * dot(self.bearing, view) + self.dragged_energy(view)
 
+    def view_of(self, velocity: Vector) -> Vector:
+        """The hovering view whose `launch` moves that way, against the length r^2 d(Mino time)."""
+        outward, east = dot(velocity, self.bearing), cross((0, 0, 1), self.bearing)
+        flattening = self.bulge / ((self.area + self.sigma) * self.area)
+        across = velocity - self.bearing * outward - east * (dot(east, velocity) * flattening)
+        return normalize(across + self.bearing * (outward / sqrt(maximum(self.delta, 1e-6))))
+
     def launch(self, view: Vector, infall: Scalar, energy: Scalar) -> Launch:
         """A radial boost leaves the part of the view that lies across the radius as it is."""
         per_energy = 1 / maximum(abs(energy), LEAST_ENERGY)

@@ -12,7 +12,6 @@ from ...expr.functions import (
     asin,
     atan2,
     clamp,
-    computed_after,
     cos,
     cross,
     dot,
@@ -28,6 +27,7 @@ from ...expr.functions import (
     sqrt,
     vector,
 )
+from ...expr.ordering import computed_after
 from ...expr.structure import unfolded
 from ...expr.textures import texel
 from ...solver.accuracy import ModelError, model_error

@@ -13,8 +13,9 @@ from ...expr.osl import shader
 from ...expr.structure import leaves, refill
 from ...files import whole_file
 from ...optics.hole import Hole, frame_of
-from ...optics.integrators.ray import Probe, Ray
-from ...optics.marched import marcher
+from ...optics.integrators import adaptive
+from ...optics.integrators.objects import Probe
+from ...optics.integrators.ray import Ray
 from ...optics.settings import Settings
 from ...parameters import KEYABLE
 from ..generate import osl
@@ -57,7 +58,7 @@ def source(scene: Scene) -> str:
     )
     # Constants would be folded into the source. Variables become its parameters.
     values = {variable(name, value.kind): value for name, value in leaves(now)}
-    sky = marcher.march(*refill(now, values)).sky
+    sky = adaptive.march(*refill(now, values)).sky
     call = next(node for node in ordered([sky]) if node.op == "call")
     defaults = evaluate(tuple(values[one] for one in call.args), {})
     return _HEADER + shader(call.detail, osl.baked(objects), defaults).source

@@ -20,7 +20,7 @@ from ....expr.functions import (
     vector,
 )
 from ...spacetime import Spacetime
-from ...spacetime.kerr.drag import half_gap_of
+from ...spacetime.kerr.drag import horizon_logarithms
 from ...spacetime.path import Path, place_at
 from .layout import Axes, Spot, half_tangent_at, ray_at
 
@@ -44,15 +44,6 @@ class Entry(NamedTuple):
     ring: Vector  # `Ring.edge`, `sweep` and `winding`
     terms: tuple[Vector, ...]  # of polynomials for 1/r, the twist and the time
     corners: tuple[Vector, ...] = ()  # of its chords, in the hole's frame
-
-
-def horizon_logarithms(
-    spin: Scalar, radius: Scalar, weight: Scalar | float = 1.0
-) -> tuple[Scalar, Scalar]:
-    """The parts of twist and time that grow without end at the horizon, as no polynomial can."""
-    half_gap = half_gap_of(spin)
-    winding = log(2 * half_gap / maximum(radius - (1 + half_gap), 1e-4) + 1)
-    return winding * (weight * (spin / (-2 * half_gap))), winding * (weight * (1 / half_gap + 1))
 
 
 @group("Column of Map")

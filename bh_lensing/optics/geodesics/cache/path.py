@@ -1,21 +1,16 @@
-"""A path that is read from the map, and the back end that draws with it."""
+"""A path that is read from the map."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 
 from ....expr import Scalar, Vector, constant, group
 from ....expr.functions import asin, clamp, exp, length, log, maximum, normalize, polynomial, tan
 from ....expr.graph import component
 from ....expr.structure import unfolded
-from ...hole import Hole
-from ...integrators.ray import Ray, Traced
-from ...media.turbulence import Clock
-from ...sampled.chords import Spacing
-from ...sampled.leg import follow, trace_leg
+from ...spacetime.kerr.drag import horizon_logarithms
 from ...spacetime.path import GreatCircle, Ring, Sight, bearing_at, place_at
-from ..observer import Shift
-from .entry import WARP, Entry, horizon_logarithms
+from ..chords import Spacing
+from .entry import WARP, Entry
 from .layout import Axes, Spot, half_tangent_at, locate, ray_at, row_of
 
 type Reader = Callable[[Spot, bool], Entry]
@@ -137,18 +132,3 @@ def corners_of(
 def _corner(path: MappedPath, spacing: Spacing, share: Scalar) -> Vector:
     angle = spacing.angle(share)
     return bearing_at(path, angle) * (place_at(path, angle).radius + spacing.half_step(share) ** 2)
-
-
-@dataclass(frozen=True)
-class Mapped:
-    """A `Backend` for one hole, and for rays that start at the camera."""
-
-    read: Reader
-
-    def sky_direction(self, holes: Sequence[Hole], origin: Vector, view: Vector) -> Vector:
-        return follow(holes[0], origin, view, partial(mapped_path, self.read)).sky
-
-    def trace(
-        self, holes: Sequence[Hole], clock: Clock, ray: Ray, shift: Shift | None = None
-    ) -> Traced:
-        return trace_leg(holes[0], clock, ray, shift, partial(mapped_path, self.read))

@@ -46,7 +46,7 @@ class Ease(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Geodesic:
+class RadialOrbit:
     radial: Radial  # of x
     chart: Chart
     ease: Ease
@@ -84,7 +84,7 @@ def gauss_points() -> Iterator[tuple[Vector, tuple[float, ...]]]:
 
 
 @group("Drag and Time")
-def totals(geodesic: Geodesic, until: Scalar, radius: Scalar) -> Totals:
+def totals(geodesic: RadialOrbit, until: Scalar, radius: Scalar) -> Totals:
     """From the chart's base, until a Mino time and the radius there. Time has any origin."""
     spin, scale, ease = geodesic.spin, geodesic.scale, geodesic.ease
     base, rise, curve = geodesic.chart
@@ -116,3 +116,12 @@ def logarithms(half_gap: Scalar, radius: Scalar, hold: Scalar) -> tuple[Scalar, 
     outer = radius - (1 + half_gap)
     winding = log(1 + 2 * half_gap / maximum(outer, hold)) / (2 * half_gap)
     return winding, radius + 2 * log(maximum(outer, TORTOISE_HOLD)) + 2 * (half_gap - 1) * winding
+
+
+def horizon_logarithms(
+    spin: Scalar, radius: Scalar, weight: Scalar | float = 1.0
+) -> tuple[Scalar, Scalar]:
+    """The parts of twist and time that grow without end at the horizon, as no polynomial can."""
+    half_gap = half_gap_of(spin)
+    winding = log(2 * half_gap / maximum(radius - (1 + half_gap), 1e-4) + 1)
+    return winding * (weight * (spin / (-2 * half_gap))), winding * (weight * (1 / half_gap + 1))

@@ -13,7 +13,7 @@ from ..path import GreatCircle, Sight
 from .bearing import Angular, angular_motion
 from .chart import rebased
 from .crossing import cameras_lead, hold_of
-from .drag import Ease, Geodesic, Totals, half_gap_of, totals
+from .drag import Ease, RadialOrbit, Totals, half_gap_of, totals
 from .radius import radial_motion, time_at, x_at
 
 _SLACK = 0.01  # of a bound on the path, for the error of `Angular.angle_at`
@@ -27,7 +27,7 @@ class KerrPath:
     angular_momentum: Scalar
     blueshift: Scalar
     angular: Angular
-    geodesic: Geodesic
+    geodesic: RadialOrbit
     sense: Scalar  # 1 if x grows at first, as it does on the way in from infinity, else -1
     start: Scalar  # the orbit's time at the camera
     turn: Scalar  # and where x is greatest
@@ -111,7 +111,7 @@ def kerr_path(sight: Sight, true_spin: Scalar) -> KerrPath:
     chart, radial = rebased(radial, deeper * bound, slope)
     ease = Ease.of(radial, chart, abs(slope), energy, lean / square, inside * bound)
     hold = hold_of(half_gap, sight.infall)
-    geodesic = Geodesic(radial, chart, ease, spin, energy, scale, lean, carter, half_gap, hold)
+    geodesic = RadialOrbit(radial, chart, ease, spin, energy, scale, lean, carter, half_gap, hold)
 
     # A bound ray from inside starts at its base, and ends where it is back at the horizon.
     based, away = bound * inside, abs(inwards - bound)

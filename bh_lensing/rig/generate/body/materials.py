@@ -11,7 +11,7 @@ from ....expr.functions import exp, vector
 from ....expr.nodes import TreeWriter
 from ....expr.osl_library import PASSED_OVER
 from ....optics.hole import Frame, Hole
-from ....optics.media import unbent
+from ....optics.media import media_of, unbent
 from ....optics.media.gas import Gas, gas_of
 from ...blender.blocks import claim
 from ..plan import Plan
@@ -42,7 +42,9 @@ def sheet(plan: Plan, hole: Object) -> Material:
 
 def volume(plan: Plan, hole: Object) -> Material:
     """The haze and the jets, with lensing off."""
-    light, density = unbent.volume_at(_gas(plan, hole), glance_at(plan.live[hole]))
+    light, density = unbent.volume_at(
+        _gas(plan, hole), media_of(plan.live[hole]), glance_at(plan.live[hole])
+    )
     per_unit = sees_gas(plan) / plan.live[hole].frame.unit
     coefficients = {
         "Absorption Coefficients": vector(1, 1, 1) * (density * per_unit),

@@ -8,8 +8,9 @@ from ....expr.functions import maximum, mix
 from ....expr.structure import leaves, unfolded
 from ....optics.hole import Hole
 from ....optics.integrators.measures import measurements
+from ....optics.integrators.objects import Probe
 from ....optics.integrators.picture import Shot
-from ....optics.integrators.ray import Probe, Ray
+from ....optics.integrators.ray import Ray
 from ....optics.spacetime import Spacetime
 from ...live.passes import AOVS
 from ..plan import Plan

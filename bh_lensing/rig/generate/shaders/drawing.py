@@ -12,14 +12,12 @@ from ....expr.functions import cross, dot, mix, modulo, normalize
 from ....expr.structure import pairwise
 from ....expr.textures import white_noise
 from ....optics.hole import Frame, Hole
+from ....optics.integrators.adaptive import Adaptive
+from ....optics.integrators.analytic import Analytic
 from ....optics.integrators.picture import Shot
-from ....optics.leaping.trace import can_leap
-from ....optics.marched import marcher
 from ....optics.media.turbulence import Clock
-from ....optics.sampled import closed_form
-from ....optics.sampled.ordering import nearest_first
 from ...blender.scripts import lazy_branch
-from ...live.cameras import FLAT_DISTANCE, Shutter, camera_position
+from ...live.cameras import FLAT_DISTANCE, Shutter
 from ..plan import Plan
 from .rays import FROM_CAMERA, POINT, WINDOW
 
@@ -32,9 +30,9 @@ def shot_of(plan: Plan, holes: list[Hole], own: Hole | None = None) -> Shot:
     holes = [_as_seen(plan, hole, own) for hole in holes]
     flat_pixel = view.flat_pixel / (FLAT_DISTANCE * lead.frame.unit)
     return Shot(
-        holes=tuple(holes if can_leap(holes) else nearest_first(holes, camera_position())),
+        holes=tuple(holes),
         lead=lead,
-        backend=closed_form,
+        integrator=Analytic(),
         clock=_instant(view.clock, view.shutter, view.height),
         stars=plan.lead.bh_lensing.sky != "WORLD",
         pixel_angle=mix(view.pixel_angle, flat_pixel, view.is_flat),
@@ -42,8 +40,7 @@ def shot_of(plan: Plan, holes: list[Hole], own: Hole | None = None) -> Shot:
 
 
 def _scripted_shot(plan: Plan, holes: list[Hole], own: Hole | None) -> Shot:
-    every = tuple(_as_seen(plan, hole, own) for hole in holes)
-    return replace(shot_of(plan, holes[:1], own), holes=every, backend=marcher)
+    return replace(shot_of(plan, holes, own), integrator=Adaptive())
 
 
 def drawn(

@@ -17,11 +17,13 @@ from ....expr.blender import (
 )
 from ....expr.functions import distance, dot, length, mix
 from ....expr.textures import raycast, white_noise
-from ....optics.geodesics.cache.path import Mapped
+from ....optics.geodesics.cache.path import mapped_path
+from ....optics.integrators.analytic import Analytic
 from ....optics.integrators.exits import Exits
 from ....optics.integrators.measures import clearness
+from ....optics.integrators.objects import Probe
 from ....optics.integrators.picture import lens_picture, onward_picture
-from ....optics.integrators.ray import Probe, Ray
+from ....optics.integrators.ray import Ray
 from ...live.cameras import FLAT_DISTANCE, camera_position
 from .. import geodesic_cache
 from ..plan import Plan
@@ -64,8 +66,10 @@ def lens_surface(plan: Plan, hole: Object, exits: Exits) -> tuple[Light, list[Ex
 def mapped_surface(plan: Plan, hole: Object, exits: Exits) -> tuple[Light, list[Expr]]:
     """The same from the path map."""
     (ray, seen), own = _at_lens(plan, hole, exits.beyond), plan.live[hole]
-    backend = Mapped(partial(geodesic_cache.read, geodesic_cache.corner_count(plan, hole)))
-    shot = replace(shot_of(plan, plan.variants()[-1][1], own), backend=backend)
+    read = partial(geodesic_cache.read, geodesic_cache.corner_count(plan, hole))
+    shot = replace(
+        shot_of(plan, plan.variants()[-1][1], own), integrator=Analytic(partial(mapped_path, read))
+    )
     picture = lens_picture(shot, ray, exits)
     return choose_shader(seen, picture, transparent()), aov_outputs(plan, ray, seen, own)
 

@@ -15,8 +15,8 @@ from .....expr.functions import clamp, dot, maximum, mix, normalize, vector
 from .....expr.structure import Function
 from .....optics.geodesics.observer import Shift
 from .....optics.hole import Hole, Style, fixed_hole, shared_spacetime
+from .....optics.integrators.analytic import sky_of
 from .....optics.plate import Flat, Panorama, Plate, footprint, staged
-from .....optics.sampled.closed_form import sky_of
 from .....optics.sky.tint import sky_tint
 from .....optics.spacetime import Spacetime, spacetime_of
 from ....blender.blocks import new_tree

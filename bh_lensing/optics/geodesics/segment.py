@@ -1,0 +1,131 @@
+"""A ray past one hole, and its segments: all that a medium is told of where light has gone."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from ...expr import Scalar, Vector, choose_in_script, group
+from ...expr.functions import clamp, cos, floor, minimum, mix, rotate_z, sin
+from ...expr.ordering import computed_after, in_turn
+from ...expr.structure import unfolded
+from ..spacetime.launch import head_start
+from ..spacetime.path import GreatCircle, Path, Place
+from .fits import ConicFit
+from .observer import Shift
+from .trajectory import Interval, SolvedTrajectory, Trajectory
+
+ENDLESS = 1e3  # radians: more than any path sweeps
+_MOST_SAMPLES = 1024  # only a guard, so that no setting can hang a render
+
+
+class Photon(NamedTuple):
+    """What sets the frequency at which gas sees a ray."""
+
+    angular_momentum: Scalar
+    shift: Shift
+
+
+@dataclass(frozen=True)
+class PathPoint:
+    """In the hole's frame, in M."""
+
+    bearing: Vector
+    twist: Scalar  # about Z, still to be given to the bearing
+    radius: Scalar
+    delay: Scalar  # how long before the frame's time its light left
+
+    @property
+    def direction(self) -> Vector:
+        return rotate_z(self.bearing, self.twist)
+
+
+@dataclass(frozen=True)
+class Geodesic:
+    """The part of a ray that is seen, as one hole has it."""
+
+    trajectory: Trajectory
+    photon: Photon
+    stop: Scalar  # the angle at which something opaque ends it
+    jitter: Scalar  # in [0, 1), another for each sample
+    head_start: Scalar  # about the camera's distance. So much of any light's time is no delay
+    first_delay: Scalar  # that at angle 0
+    is_adaptive: bool = False  # it is one of many steps, in a script that can loop and branch
+
+    @staticmethod
+    def of(path: Path, shift: Shift, jitter: Scalar, camera_radius: Scalar) -> "Geodesic":
+        """All of a path that starts at the camera."""
+        photon = Photon(path.angular_momentum, Shift(*map(unfolded, shift)))
+        lead, trajectory = head_start(camera_radius), SolvedTrajectory.of(path)
+        return Geodesic(trajectory, photon, unfolded(ENDLESS), jitter, lead, -lead)
+
+    def delay(self, place: Place) -> Scalar:
+        return place.travel_time + self.first_delay
+
+    def until(self, stop: Scalar) -> "Geodesic":
+        return replace(self, stop=minimum(stop, self.stop))
+
+    def after(self, *earlier: object) -> "Geodesic":
+        """The same, but Cycles begins on its segments only once it has finished with `earlier`."""
+        return replace(self, stop=computed_after(self.stop, earlier))
+
+
+@dataclass(frozen=True)
+class PathSegment:
+    """One crossing of a medium's bounds, between two angles."""
+
+    geodesic: Geodesic
+    start: Scalar
+    centre: Scalar  # of the whole crossing, even where the segment is only a part of that
+    finish: Scalar
+    is_met: Scalar  # or else it is empty
+    order: Scalar  # of the image: how many crossings came before
+
+    @property
+    def holds_centre(self) -> Scalar:
+        return (self.centre > self.start) * (self.centre < self.finish)
+
+    @property
+    def climb(self) -> Scalar:
+        """Of the sine of its latitude."""
+        circle = self.geodesic.trajectory.circle
+        return circle.height_at(self.finish) - circle.height_at(self.start)
+
+    def samples(self, fixed: Scalar, wanted: Scalar) -> Scalar:
+        """Nodes need a count that is the same for every ray."""
+        return minimum(floor(wanted) + 1, _MOST_SAMPLES) if self.geodesic.is_adaptive else fixed
+
+    def skipping[N](self, is_needed: Scalar, value: N, otherwise: N) -> N:
+        """`value`, which must be the same as `otherwise` where it is not needed."""
+        return choose_in_script(is_needed, value, otherwise) if self.geodesic.is_adaptive else value
+
+    def end_places(self, *earlier: object) -> list[Place]:
+        place = self.geodesic.trajectory.place
+        return [place(computed_after(angle, earlier)) for angle in (self.start, self.finish)]
+
+    def outside(self, radius: Scalar, ends: list[Place]) -> Interval:
+        """Less an end that is inside a radius. 1/r bulges above its chord, so a little remains."""
+        first, last = (radius / one.radius for one in ends)
+        edge = mix(self.start, self.finish, clamp((1 - first) / (last - first)))
+        return Interval(mix(self.start, edge, first > 1), mix(self.finish, edge, last > 1))
+
+
+@dataclass(frozen=True)
+class LocalFit:
+    """The points of a geodesic near one of them, from which its angles are counted."""
+
+    circle: GreatCircle
+    fit: ConicFit
+    twists: Scalar
+
+    @staticmethod
+    def of(geodesic: Geodesic, middle: Scalar, half: Scalar) -> "LocalFit":
+        trajectory, circle = geodesic.trajectory, geodesic.trajectory.circle
+        places = in_turn(trajectory.place, (middle - half, middle, middle + half))
+        delayed = tuple(one._replace(travel_time=geodesic.delay(one)) for one in places)
+        across = circle.across * cos(middle) - circle.start * sin(middle)
+        fit = ConicFit.through(delayed, half, half)
+        return LocalFit(GreatCircle(circle.at(middle), across), fit, trajectory.twists)
+
+    @group("Point on Fit")
+    def at(self, angle: Scalar) -> PathPoint:
+        radius, twist, delay = self.fit.place(angle)
+        return PathPoint(self.circle.at(angle), twist * self.twists, radius, delay)

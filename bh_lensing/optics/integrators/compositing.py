@@ -1,0 +1,171 @@
+"""Puts the media along one hole's geodesic in order of depth.
+
+The medium that is crossed most often leads: Cycles can skip its crossings one by one. The others
+are gathered first, into the gaps between those crossings.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial, reduce
+from itertools import pairwise as neighbours
+
+from ...expr import Light, Scalar, group, repeat
+from ...expr.blender import choose_per_frame, choose_shader, unrolls_loops
+from ...expr.functions import maximum, minimum, mix
+from ...expr.ordering import computed_after
+from ...expr.structure import pairwise
+from ..geodesics.bounds import Ball, Bounds
+from ..geodesics.segment import Geodesic, PathSegment
+from ..geodesics.trajectory import Trajectory
+from ..hole import Hole
+from ..media import Medium, media_of
+from ..media.gas import Gas, gas_of
+from ..media.transfer import OPAQUE, Layer, Transfer, composited
+from ..media.turbulence import Clock
+from .backdrop import Backdrop
+
+_CUTS = 2  # of the leading medium's crossings. Later ones are thin, and lie behind all else
+
+
+@dataclass(frozen=True)
+class Media:
+    """Those of one hole. The first leads."""
+
+    gas: Gas
+    members: tuple[Medium, ...]
+
+    @staticmethod
+    def of(hole: Hole, clock: Clock) -> "Media":
+        gas = gas_of(hole, clock)
+        members = sorted(media_of(hole), key=lambda one: -one.bounds(gas).most_crossings)
+        return Media(gas, tuple(members))
+
+    @property
+    def bounds(self) -> tuple[Bounds, ...]:
+        return tuple(medium.bounds(self.gas) for medium in self.members)
+
+
+@dataclass(frozen=True)
+class StandIn:
+    """The ray that draws one of the later crossings, where `ring_filter` spreads it."""
+
+    in_band: Scalar
+    weight: Scalar
+    trajectory: Trajectory
+
+
+class _Compositor:
+    def __init__(self, media: Media, geodesic: Geodesic, stand_ins: Sequence[StandIn]) -> None:
+        self.gas, self.geodesic, self.stand_ins = media.gas, geodesic, stand_ins
+        (self.lead, *self.others), self.bounds = media.members, media.bounds[0]
+        self.count, self.crossings = self.bounds.most_crossings, self.bounds.crossings(geodesic)
+        self.gaps = self._gaps()
+
+    def is_needed(self, order: int) -> Scalar:
+        """That crossing, or a later one."""
+        bands = (one.in_band for one in self.stand_ins[order - 1 :] if order)
+        return reduce(maximum, bands, self._segment(order).is_met)
+
+    def crossing(self, order: int, *earlier: object) -> Transfer:
+        """With the gap behind it."""
+        if order and self.stand_ins:
+            stand_in = self.stand_ins[order - 1]
+            other = replace(self.geodesic, trajectory=stand_in.trajectory).after(earlier)
+            near, far = self.bounds.span(other)
+            segment = replace(self.crossings, near=near, far=far).segment(other, order)
+            transfer = self.lead.layer(self.gas, segment).transfer.scaled(stand_in.weight)
+        else:
+            transfer = self.lead.layer(self.gas, self._segment(order)).transfer
+        return reduce(Transfer.over, self.gaps[order + 1 : order + 2], transfer)
+
+    def unrolled(self) -> Transfer:
+        seen = self.gaps[0]
+        for order in range(self.count):
+            seen = seen.over(self.crossing(order, seen))
+        return seen
+
+    def looped(self) -> Transfer:
+        """With no stand-ins. EEVEE compiles a loop's body once."""
+
+        def add(order: Scalar, seen: Transfer) -> Transfer:
+            gap = Transfer.clear()
+            for index, one in enumerate(self.gaps[1:]):
+                gap = pairwise(partial(mix, share=abs(order - index) < 0.5), gap, one)
+            return seen.over(self.lead.layer(self.gas, self._segment(order)).transfer).over(gap)
+
+        return repeat(self.count, self.gaps[0], add, steady=self.gas.steady)
+
+    def _segment(self, order: Scalar | int) -> PathSegment:
+        return self.crossings.segment(self.geodesic, order)
+
+    def _gaps(self) -> list[Transfer]:
+        """The other media: before the lead's first crossing, between the two, and beyond."""
+        gas, geodesic, layers = self.gas, self.geodesic, list[Layer]()
+        cuts = [self._segment(order).centre for order in range(min(self.count, _CUTS))]
+        firsts: list[Scalar] = []
+        for medium in self.others:
+            bounds = medium.bounds(gas)
+            if isinstance(bounds, Ball):
+                # It is cut where the lead's light is, which may be well before its centre.
+                first = self.lead.layer(gas, self._segment(0))
+                cuts[0] = computed_after(first.depth, first.transfer)
+                later = geodesic.after(cuts, layers)
+                segment = bounds.crossings(later).segment(later, 0)
+                layers += medium.split(gas, segment, _rising([*cuts, *firsts]))
+            else:
+                firsts.append(bounds.crossings(geodesic).first_centre)
+                for order in range(bounds.most_crossings):
+                    later = geodesic.after(layers[-1:])
+                    layers.append(medium.layer(gas, bounds.crossings(later).segment(later, order)))
+        before = [composited([one.before(cut) for one in layers]) for cut in cuts]
+        ends = neighbours((Transfer.clear(), *before, composited(layers)))
+        return [further.beyond(nearer) for nearer, further in ends]
+
+
+def _rising(angles: Sequence[Scalar]) -> tuple[Scalar, ...]:
+    ranked: list[Scalar] = []
+    for angle in angles:
+        lows, highs = (
+            [minimum(one, angle) for one in ranked],
+            [maximum(one, angle) for one in ranked],
+        )
+        ranked = [*lows[:1], *map(maximum, ranked, lows[1:]), *highs[-1:]] or [angle]
+    return tuple(ranked)
+
+
+@group("Gas as Values")
+def transfer_along(media: Media, geodesic: Geodesic, stand_ins: tuple[StandIn, ...]) -> Transfer:
+    """It skips nothing."""
+    if not media.members:
+        return Transfer.clear()
+    compositor = _Compositor(media, geodesic, stand_ins)
+    return choose_per_frame(unrolls_loops(), compositor.unrolled(), compositor.looped())
+
+
+@group("Gas")
+def drawn_over(
+    media: Media,
+    geodesic: Geodesic,
+    stand_ins: tuple[StandIn, ...],
+    backdrop: Backdrop,
+    most_crossings: int | None = None,
+) -> Light:
+    """Each of the lead's crossings is skipped, with all later ones, by rays that miss it."""
+    whole = backdrop.settled().behind(transfer_along(media, geodesic, ()))
+    if not media.members:
+        return choose_per_frame(unrolls_loops(), backdrop.behind(Transfer.clear()), whole)
+    if len(media.members) > 1:  # then the stack has no room for what skipping stars keeps on it
+        backdrop = backdrop.settled()
+    compositor = _Compositor(media, geodesic.after(backdrop.per_ray), stand_ins)
+
+    def onwards(order: int, seen: Transfer, beyond: Backdrop) -> Light:
+        so_far = beyond.behind(reduce(Transfer.over, compositor.gaps[order + 1 :], seen))
+        if order in (compositor.count, most_crossings):
+            return so_far
+        if order:  # so few rays come this far that their stars are not worth skipping
+            beyond = beyond.settled(after=-seen.transmittance)
+        later = onwards(order + 1, seen.over(compositor.crossing(order, beyond.colour)), beyond)
+        goes_on = compositor.is_needed(order) * (seen.transmittance > OPAQUE)
+        return choose_shader(goes_on, later, so_far)
+
+    return choose_per_frame(unrolls_loops(), onwards(0, compositor.gaps[0], backdrop), whole)

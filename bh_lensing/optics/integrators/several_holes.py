@@ -1,0 +1,242 @@
+"""A ray past several holes, in nodes. Each hole's media are drawn along its osculating geodesic."""
+
+from collections.abc import Sequence
+from functools import reduce
+from typing import NamedTuple
+
+from ...expr import Light, Scalar, Vector, constant, group
+from ...expr.blender import choose_per_frame, choose_shader
+from ...expr.functions import distance, length, maximum, minimum, mix, normalize
+from ...expr.ordering import computed_after, march
+from ..geodesics import ray_differential
+from ..geodesics.bounds import Bounds
+from ..geodesics.leapfrog import Flight, Leapfrog, elapsed, leap
+from ..geodesics.multi_plane import lens_planes, ranked, ranks
+from ..geodesics.observer import Shift
+from ..geodesics.osculation import (
+    Arrival,
+    OsculatingRay,
+    angle_about,
+    arrival_fraction,
+    osculating_ray,
+    sphere_of_influence,
+)
+from ..geodesics.ray_differential import RayDifferential
+from ..geodesics.segment import ENDLESS
+from ..geodesics.superposition import outset
+from ..hole import Hole
+from ..media.transfer import Layer, Transfer, composited
+from ..media.turbulence import Clock
+from ..spacetime.launch import head_start
+from ..spacetime.path import Pencil
+from .backdrop import Backdrop
+from .compositing import Media, transfer_along
+from .objects import Landing, Probe, Search, Surface, surface_at
+from .one_hole import find_surface, first_place
+from .ray import Ray, Sky, Traced
+from .ring_filter import stand_ins
+
+_BLEND = 0.2  # M. Two holes' gas that is nearer together than this, along a ray, mingles
+
+
+class _Journey(NamedTuple):
+    sky: Sky
+    rays: tuple[OsculatingRay | None, ...]  # for each hole that has media
+    surface: Surface | None
+    slopes: tuple[Vector, Vector] | None = None
+
+
+class _Looking(NamedTuple):
+    search: Search
+    is_stalled: Scalar  # on a surface of our own, with the rest of a chord still to search
+    heading: Vector  # of the latest chord, or of the one that hit
+
+
+class _Leaping(NamedTuple):
+    flight: Flight
+    time: Scalar  # since the camera, in the scene's units
+    arrivals: tuple[Arrival | None, ...]
+    looking: _Looking | None
+    differential: RayDifferential | None
+    unfelt: tuple[Scalar, ...]  # tides, which the differential has yet to feel
+
+
+def sky_of(holes: Sequence[Hole], origin: Vector, view: Vector) -> Sky:
+    return _journey(holes, ((),) * len(holes), Ray(origin, view, constant(0))).sky
+
+
+def trace(holes: Sequence[Hole], clock: Clock, ray: Ray, shift: Shift | None) -> Traced:
+    media = [Media.of(hole, clock) for hole in holes]
+    (sky, escapes, own_shift), rays, surface, slopes = _journey(
+        holes, tuple(one.bounds for one in media), ray._replace(pixel=None)
+    )
+    shift = shift or own_shift
+    drawn = [(hole, own, one) for hole, own, one in zip(holes, media, rays, strict=True) if one]
+
+    def transfer(*earlier: object) -> Transfer:
+        layers: list[Layer] = []
+        for hole, own, one in drawn:
+            # Two paths and their gas do not fit on Cycles' stack at once.
+            origin = computed_after(one.sight.origin, layers or earlier)
+            one = one._replace(sight=one.sight._replace(origin=origin))
+            layers.append(Layer(_along(hole, own, one, shift, ray.jitter, ray.pixel), one.depth))
+        return composited(layers, _BLEND * reduce(minimum, (one.frame.unit for one in holes)))
+
+    def over(backdrop: Backdrop) -> Light:
+        is_any_met = reduce(maximum, (one.stop > 0 for *_, one in drawn), constant(0))
+        lit = backdrop.behind(transfer(backdrop.per_ray))
+        return choose_shader(is_any_met, lit, backdrop.behind(Transfer.clear())) if drawn else lit
+
+    return Traced(sky, escapes, shift, surface, over, transfer, slopes=slopes)
+
+
+@group("Gas of One Hole")
+def _along(
+    hole: Hole, media: Media, ray: OsculatingRay, shift: Shift, jitter: Scalar, pixel: Scalar | None
+) -> Transfer:
+    path = hole.spacetime.path(ray.sight, hole.spin)
+    geodesic = ray.geodesic(path, shift, jitter)
+    if not isinstance(path, Pencil):
+        return transfer_along(media, geodesic.after(first_place(media, geodesic)), ())
+    if pixel is None:
+        return transfer_along(media, geodesic, ())
+    # From nearer the hole, the same spread of impact parameters is a wider angle.
+    pixel *= 1 + ray.elapsed / length(ray.sight.origin)
+    return transfer_along(media, geodesic, stand_ins(media, path, geodesic, pixel))
+
+
+def _journey(holes: Sequence[Hole], regions: tuple[tuple[Bounds, ...], ...], ray: Ray) -> _Journey:
+    travel = _by_leaps if holes[0].spacetime.can_march else _by_planes
+    return travel(tuple(holes), regions, ray)
+
+
+@group("Light Path")
+def _by_leaps(
+    holes: tuple[Hole, ...], regions: tuple[tuple[Bounds, ...], ...], ray: Ray
+) -> _Journey:
+    start, probe, origin = outset(holes, ray.origin, ray.view), ray.probe, holes[0].frame.centre
+    stepper, zero = Leapfrog.of(holes, start), constant(0)
+    crowding = start.shift.gravity * start.shift.motion ** holes[0].settings.aberration
+    seen_from = probe.start - origin if probe else start.position
+    frames = [hole.frame for hole in holes]
+    regions = tuple(
+        own and (sphere_of_influence(frames[i], (*frames[:i], *frames[i + 1 :])), *own)
+        for i, own in enumerate(regions)
+    )
+    first = _Leaping(
+        flight=stepper.flight(start.position, start.velocity, start.possible),
+        time=zero,
+        arrivals=tuple(
+            Arrival.awaited(angle_about(centre.frame, start.position, seen_from)) if own else None
+            for centre, own in zip(stepper.centres, regions, strict=True)
+        ),
+        looking=probe and _Looking(Search.begun(probe.start), zero, ray.view),
+        differential=RayDifferential.leaving(start.velocity, crowding) if ray.for_stars else None,
+        unfelt=(zero,) * len(holes) * ray.for_stars,
+    )
+
+    def step(_: Scalar, going: Scalar, last: _Leaping) -> tuple[Scalar, _Leaping]:
+        now = _leapt(
+            stepper, regions, ray, origin, last._replace(flight=last.flight._replace(going=going))
+        )
+        return now.flight.going, now
+
+    last = march(stepper.leaps + (probe.spare if probe else zero), (start.possible, first), step)
+    escapes, surface = stepper.escapes(last.flight), None
+    if probe and last.looking:
+        surface = _surface(holes, probe, last.looking)
+    rays = []
+    for index, (hole, arrival) in enumerate(zip(holes, last.arrivals, strict=True)):
+        is_cut_short = (1 - escapes) * (1 - stepper.is_captured_by(index, last.flight))
+        is_cut_short = maximum(is_cut_short, surface.found) if surface else is_cut_short
+        rays.append(arrival and osculating_ray(stepper, index, hole, arrival, is_cut_short))
+    sky = Sky(normalize(last.flight.velocity), escapes, start.shift)
+    return _Journey(sky, tuple(rays), surface, last.differential and last.differential.slopes)
+
+
+@group("Leap and Look")
+def _leapt(
+    stepper: Leapfrog,
+    regions: tuple[tuple[Bounds, ...], ...],
+    ray: Ray,
+    origin: Vector,
+    last: _Leaping,
+) -> _Leaping:
+    """`origin` is that of the flight's positions, in the scene."""
+    before, probe, centres = last.flight, ray.probe, stepper.centres
+    is_stalled = last.looking.is_stalled * probe.passes_shells if probe and last.looking else 0
+    after, stride, first_tides, last_tides = leap(stepper, before, 1 - constant(is_stalled))
+    now, seen = last._replace(flight=after), (before.position, after.position)
+
+    if probe and last.looking:
+        looking = _looked(probe, ray.origin, last.looking, after.position + origin, before.going)
+        old, new = last.looking.search, looking.search
+        ends = (mix(one.met, one.corner, one.searching) - origin for one in (old, new))
+        now = now._replace(looking=choose_per_frame(probe.active, looking, last.looking))
+        seen = choose_per_frame(probe.active, (next(ends), next(ends)), seen)
+    if last.differential:
+        tides = zip(centres, last.unfelt, first_tides, strict=True)
+        kicks = tuple((ray_differential.line_to(one, before), a + b) for one, a, b in tides)
+        differential = ray_differential.sheared(last.differential, kicks, stride, after.velocity)
+        now = now._replace(differential=differential, unfelt=last_tides)
+    if any(regions):
+        arrivals = []
+        for centre, own, arrival in zip(centres, regions, last.arrivals, strict=True):
+            if arrival:
+                fraction = arrival_fraction(centre, own, before.position, after.position)
+                arrival = arrival.noting(
+                    before, last.time, fraction, angle_about(centre.frame, *seen)
+                )
+            arrivals.append(arrival)
+        time = last.time + elapsed(centres, before.position, after.position, stride)
+        now = now._replace(time=time, arrivals=tuple(arrivals))
+    return now
+
+
+def _looked(
+    probe: Probe, outset: Vector, last: _Looking, corner: Vector, going: Scalar
+) -> _Looking:
+    # A ray that has come some way by itself is searched only beyond there.
+    is_short = distance(corner, outset) < distance(probe.start, outset)
+    is_wanted = maximum(going > 0.5, last.is_stalled * probe.passes_shells)
+    is_wanted *= 1 - choose_per_frame(probe.is_late, is_short, constant(0))
+    search = last.search.cast(corner, probe.passes_shells, is_wanted)
+    is_stalled = is_wanted * search.searching * (search.chords < last.search.chords + 0.5)
+    heading = mix(last.heading, corner - last.search.corner, last.search.searching)
+    return _Looking(search, is_stalled * probe.passes_shells, heading)
+
+
+def _surface(holes: Sequence[Hole], probe: Probe, looking: _Looking) -> Surface:
+    met, heading = looking.search.met, normalize(looking.heading)
+    scale = reduce(minimum, (distance(met, hole.frame.centre) for hole in holes))
+    landing = Landing(met, heading, (met - heading * scale, met), scale)
+    surface = surface_at(probe, 1 - looking.search.searching, landing)
+    return choose_per_frame(probe.active, surface, Surface.missed())
+
+
+@group("Light Path")
+def _by_planes(
+    holes: tuple[Hole, ...], regions: tuple[tuple[Bounds, ...], ...], ray: Ray
+) -> _Journey:
+    """Objects are lensed by the nearest hole alone."""
+    planes, surface = lens_planes(holes, ray.origin, ray.view), None
+    stop, is_open = constant(ENDLESS), constant(1)
+    if ray.probe:
+        nearest = planes[0]
+        surface, angle = find_surface(
+            nearest.hole, nearest.geodesic(ray.jitter).trajectory, ray.probe
+        )
+        stop, is_open = mix(ENDLESS, angle, surface.found), 1 - surface.found
+
+    rays, escapes = [], constant(1)
+    for plane in planes:
+        frame, lead = plane.hole.frame, head_start(length(plane.sight.origin))
+        depth = distance(frame.centre, ray.origin)
+        rays.append(OsculatingRay(plane.sight, stop * frame.present, lead, constant(0), depth))
+        escapes *= plane.escapes
+        stop = ENDLESS * escapes * is_open
+    own = (
+        ranked(rays, range(len(rays)), rank) if bounds else None
+        for rank, bounds in zip(ranks(holes, ray.origin), regions, strict=True)
+    )
+    return _Journey(Sky(planes[-1].sky, escapes, planes[0].shift), tuple(own), surface)

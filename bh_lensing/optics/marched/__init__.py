@@ -1,1 +1,0 @@
-"""The back end for OSL, which steps along each ray."""

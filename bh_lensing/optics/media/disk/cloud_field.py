@@ -1,0 +1,176 @@
+"""The disk's gas as clouds: a coarse field gives their shapes, and fine detail lies on their skins.
+
+The field is positive inside a cloud, and in proportion to its density. A ray takes it as linear
+between two samples, so a few samples find a surface. That is shaded once, with every octave.
+"""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from ....expr import Scalar, constant, group, repeat
+from ....expr.functions import (
+    clamp,
+    exp,
+    log,
+    maximum,
+    minimum,
+    mix,
+    smoothstep,
+    sqrt,
+    tanh,
+    vector,
+)
+from ....expr.textures import noise
+from ...appearance import Clouds, Haze
+from ...geodesics.segment import PathPoint, Photon
+from ..gas import Gas
+from ..turbulence import Eddies
+from .glow import radiance
+from .matter import Matter, opacity_shift, painted
+
+_TO_UNIT_DEVIATION = 3.2
+_WHOLLY = constant(1)
+
+
+class Slice(NamedTuple):
+    """The gas between two samples of the field."""
+
+    optical_depth: Scalar
+    filled: Scalar  # the share of its length that is in a cloud
+    cloudiness: Scalar  # the share of its optical depth that is cloud, and not haze
+    glow: Scalar
+
+
+class Detail(NamedTuple):
+    relief: Scalar  # e-folds of the glow
+    fraying: Scalar  # e-folds of the optical depth
+
+
+def share(gas: Gas) -> Scalar:
+    """A thin disk has no depth to hold clouds."""
+    return gas.settings.disk_clouds * (gas.style.disk == "VOLUME")
+
+
+def left_in_sheet(gas: Gas) -> Gas:
+    """The gas that is still a sheet under haze."""
+    density = gas.settings.disk_density * (1 - share(gas)) ** 2
+    return replace(gas, settings=replace(gas.settings, disk_density=density))
+
+
+@group("Cloud Field")
+def field(gas: Gas, point: PathPoint, stirred: Scalar = _WHOLLY) -> Scalar:
+    """Where it is not `stirred` it is its mean, which needs no noise."""
+    eddies = _eddies(gas, point)
+
+    def add(index: Scalar, total: Scalar) -> Scalar:
+        where, weight = eddies.generation(index)
+        return total + noise(where, Clouds.DETAIL, Clouds.ROUGHNESS) * weight
+
+    whole = _field_of(gas, point, repeat(2, constant(0), add), _TO_UNIT_DEVIATION)
+    return mix(_field_of(gas, point, constant(0)), whole, stirred)
+
+
+def _field_of(gas: Gas, point: PathPoint, pattern: Scalar, gain: float = 1.0) -> Scalar:
+    """For a pattern to which `gain` gives a deviation of 1."""
+    stir = gain * minimum(gas.settings.disk_turbulence, Clouds.MOST_STIR)
+    cover = _room(gas, point.radius) * Clouds.COVER_INWARD + Clouds.COVER
+    cover += _towards_top(gas, point, -Clouds.CLEARING_AT_TOP)
+    cover += _plunge(gas, point.radius) * -Clouds.CLEARING_IN_STREAMS
+    return pattern * stir + cover
+
+
+@group("Cloud Slice")
+def slice_between(gas: Gas, before: Scalar, after: Scalar, radius: Scalar, reach: Scalar) -> Slice:
+    """From the field at its two ends. `reach` is its length over its radius."""
+    settings = gas.settings
+    first, last = maximum(before, 0), maximum(after, 0)
+    filled = (first + last) / (abs(before) + (abs(after) + 1e-9))
+    # Opacity falls outwards, so that the rim is smoke and not rubble.
+    scale = settings.disk_density * share(gas) ** 2 / (Haze.TOP * gas.thickness)
+    column = reach * _room(gas, radius) * (scale * (Clouds.OPACITY / 2))
+    cloud, haze = (first + last) * filled, settings.disk_haze * (2 * Clouds.HAZE / Clouds.OPACITY)
+    density = smoothstep(*Clouds.HAZE_FROM, before + after) * haze + cloud
+    optical_depth = density * column
+    # The light comes from about one optical depth in. Where that is thin gas, it is a hot skin.
+    seen = mix(first, last, (optical_depth * (4 / 3) + 4) ** -0.5)
+    core = exp(-Clouds.CORE_DARKNESS * _dustiness(gas))
+    glow = exp(seen * -Clouds.SKIN_SHARPNESS) * ((1 - core) * Clouds.SKIN_GLOW) + core
+    return Slice(optical_depth, filled, cloud / (density + 1e-9), glow)
+
+
+def detail(gas: Gas, entry: PathPoint, strength: Scalar) -> Detail:
+    """Where a ray enters a cloud."""
+    eddies = _eddies(gas, entry)
+    # Clouds grow with the radius, and a camera can come closer to the outer ones for their size.
+    octaves = mix(*Clouds.FINE_DETAIL, clamp(log(entry.radius / gas.inner)) ** 2)
+    octaves *= strength > 0
+
+    def add(index: Scalar, sums: tuple[Scalar, Scalar]) -> tuple[Scalar, Scalar]:
+        where, weight = eddies.generation(index)
+        here, inwards = (
+            noise(where - (0, 0, step), octaves, Clouds.RELIEF_ROUGHNESS)
+            for step in (0, Clouds.RELIEF_STEP)
+        )
+        wound = where * Clouds.FILAMENT_CELLS + vector(0, 0, Clouds.FILAMENT_WARP) * here
+        fine = noise(wound, octaves, Clouds.FILAMENT_ROUGHNESS)
+        return sums[0] + (here - inwards) * weight, sums[1] + fine * weight
+
+    # A face that looks towards the hole is heated by it.
+    facing, filaments = repeat(2, (constant(0), constant(0)), add)
+    stir = gas.settings.disk_turbulence * strength
+    relief = (facing * Clouds.RELIEF + filaments * Clouds.FILAMENTS) * stir
+    relief = tanh(relief / Clouds.MOST_RELIEF) * Clouds.MOST_RELIEF
+    return Detail(relief - stir**2 * Clouds.RELIEF_BALANCE, filaments * stir * Clouds.FRAYING)
+
+
+def skin(
+    gas: Gas, photon: Photon, point: PathPoint, detail: Detail, glow: Scalar, in_front: Scalar
+) -> Matter:
+    """Its `optical_depth` is a factor. `in_front` is the transmittance of the dust before it."""
+    cooling = _towards_top(gas, point, Clouds.COOLING_AT_TOP * _dustiness(gas))
+    # Half of the contrast is temperature, and half is dust, which does not turn the gas red.
+    half = sqrt(glow * exp(detail.relief - cooling) * Clouds.GLOW)
+    radius = gas.within(point.radius)
+    source = radiance(gas, photon, radius, half) * (half * (1 - _plunge(gas, point.radius)) ** 2)
+    reddening = vector(*Clouds.REDDENING) ** ((1 - in_front) * _dustiness(gas))
+    source = gas.style.palette.filtered(source, reddening)
+    fraying = exp(detail.fraying) / opacity_shift(gas, photon, radius)
+    return painted(gas, point.bearing, radius, Matter(source, fraying), point.twist)
+
+
+def heat(gas: Gas, radius: Scalar) -> Scalar:
+    """Roughly the flux, by which a march weights each cloud."""
+    return maximum(radius, gas.inner) ** (gas.settings.disk_falloff * -3)
+
+
+def _dustiness(gas: Gas) -> Scalar:
+    return sqrt(gas.settings.disk_dust * minimum(gas.settings.disk_turbulence, 1))
+
+
+def _towards_top(gas: Gas, point: PathPoint, at_top: Scalar | float) -> Scalar:
+    """It grows as the square of the height."""
+    return point.bearing.z**2 * (at_top / (Haze.TOP * gas.thickness) ** 2)
+
+
+def _room(gas: Gas, radius: Scalar) -> Scalar:
+    """1 up to the inner edge, and 0 from the outer."""
+    return clamp(radius * -gas.per_width + gas.outer * gas.per_width)
+
+
+@group("Plunge")
+def _plunge(gas: Gas, radius: Scalar) -> Scalar:
+    """0 from the inner edge outwards, and 1 where the streams end."""
+    per_length = -1 / (gas.inner - gas.stream_end)
+    return clamp(radius * per_length + -gas.inner * per_length)
+
+
+@group("Cloud Eddies")
+def _eddies(gas: Gas, point: PathPoint) -> Eddies:
+    """Inside the inner edge, the edge's own eddies are drawn out along a spiral."""
+    bearing, fineness = point.bearing, gas.cloud_cells
+    orbit, plunge = maximum(point.radius, gas.inner), _plunge(gas, point.radius)
+    e_folds = log(orbit) + plunge * -Clouds.STREAM_CELLS
+    girth = bearing.z * fineness.y + fineness.x
+    at_rest = vector(bearing.x * girth, bearing.y * girth, e_folds * fineness.z)
+    turned = point.twist + plunge * -Clouds.STREAM_WINDING
+    return gas.flow.sheared(at_rest, turned, orbit, e_folds, point.delay * gas.settings.light_delay)

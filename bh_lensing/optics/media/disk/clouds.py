@@ -1,0 +1,141 @@
+"""One crossing of the clouds.
+
+Steps are short where the field is near 0. Nothing is left to chance, so there is no noise: the
+cloud that gives most light lends its detail to the whole, and less so as another comes to rival it.
+"""
+
+from typing import NamedTuple
+
+from ....expr import Scalar, Vector, constant, group
+from ....expr.functions import (
+    clamp,
+    exp,
+    floor,
+    length,
+    log,
+    maximum,
+    minimum,
+    mix,
+    smoothstep,
+    sqrt,
+    vector,
+)
+from ....expr.ordering import march
+from ...geodesics.segment import LocalFit, PathSegment, Photon
+from ..gas import Gas
+from ..transfer import Transfer
+from . import cloud_field
+
+_STEPS = 14  # in the first crossing. Every quality has the same, since other steps find other wisps
+_EVEN_SLICES, _SHORT = 7, (3.8, 4.2)  # of a crossing that crosses no more of the noise's cells
+_FAR = 1.4, 2.1  # disk radii to the camera. From nearer, even slices would show as hard edges
+_SHORTEST, _PER_FIELD = 0.024, 0.045  # a step's length over the radius
+_ADAPTIVE_STEP = 0.03  # the same, on average, where there can be any number
+_CLOSE_UP = 3.0, 4.0  # the first over the second is taken off a step at the camera, less from afar
+_PROMINENCE = 0.42, 0.75  # shares of the light between which a cloud's detail sets in
+
+
+class _FieldSample(NamedTuple):
+    angle: Scalar
+    radius: Scalar
+    field: Scalar
+
+
+class _Cloud(NamedTuple):
+    entry: Scalar  # an angle
+    light: Scalar
+
+
+class _CloudsSoFar(NamedTuple):
+    last: _FieldSample
+    current: _Cloud
+    brightest: _Cloud
+    transmittance: Scalar
+    moments: Vector  # the light, and that times its angle and times the transmittance before it
+    before_sheet: Vector  # light and transmittance
+
+
+@group("Clouds")
+def cloud_layers(
+    gas: Gas, segment: PathSegment, least_order: Scalar
+) -> tuple[Transfer, Transfer, Scalar]:
+    """The clouds before the mid-plane, those beyond it, and the mean angle of their light.
+
+    `least_order` is what is known of the segment's as the shader is compiled.
+    """
+    geodesic, circle = segment.geodesic, segment.geodesic.trajectory.circle
+    first, last = ends = segment.end_places()
+    near, far = segment.outside(gas.stream_end, ends)
+    middle, half = (near + far) / 2, maximum(far - near, 0) / 2
+    fit, per_angle = LocalFit.of(geodesic, middle, half), 1 / geodesic.trajectory.impact
+    climb = circle.height_at(far) - circle.height_at(near)
+
+    # Each image is thinner than the last, and gets half as many steps.
+    in_radii = 2 * half * sqrt(first.radius * last.radius) * per_angle
+    wanted = maximum(in_radii / _ADAPTIVE_STEP, abs(climb) / gas.thickness) + 1
+    taken, compiled = (
+        segment.samples(floor(_STEPS * constant(0.5) ** order + 0.5), wanted)
+        for order in (segment.order, least_order)
+    )
+    cells = length(vector(far - near, climb, log(last.radius / first.radius)) * gas.cloud_cells)
+    is_far = smoothstep(*_FAR, geodesic.head_start / gas.outer) * (not geodesic.is_adaptive)
+    is_even = segment.order > 0.5
+    evenness = mix(smoothstep(*_SHORT, cells) * -is_far + is_far, 1, is_even)
+    slices = minimum(taken - 1, _EVEN_SLICES)
+    has_sheet = cloud_field.share(gas) < 1  # if not, Cycles folds away all that keeps the two apart
+
+    def step(index: Scalar, at: Scalar, so_far: _CloudsSoFar) -> tuple[Scalar, _CloudsSoFar]:
+        point, last = fit.at(at), so_far.last
+        # A short crossing begins and ends where the gas does, and there are no clouds to find.
+        has_ended = mix(at > half * 0.999, 1, is_even) * (index > slices - 0.5)
+        is_end = mix(has_ended, 1, index < 0.5)
+        here = _FieldSample(at, point.radius, cloud_field.field(gas, point, 1 - is_end * evenness))
+        per_radius = here.radius * per_angle
+        # The first sample only begins a slice.
+        reach = (here.angle - last.angle) * per_radius * (index > 0)
+        met = cloud_field.slice_between(gas, last.field, here.field, here.radius, reach)
+        angle, radius = (mix(*ends, met.filled) for ends in zip(here[:2], last[:2], strict=True))
+        transmittance = so_far.transmittance * exp(-met.optical_depth)
+        light = (so_far.transmittance - transmittance) * met.glow * cloud_field.heat(gas, radius)
+        moments = vector(1, angle, so_far.transmittance) * light + so_far.moments
+
+        goes_on = last.field > 0
+        current = _Cloud(
+            mix(angle, so_far.current.entry, goes_on),
+            so_far.current.light * goes_on + light * met.cloudiness,
+        )
+        brightest = _Cloud(
+            mix(so_far.brightest.entry, current.entry, current.light > so_far.brightest.light),
+            maximum(so_far.brightest.light, current.light),
+        )
+        is_before = (last.angle < segment.centre - middle) * has_sheet
+        before_sheet = mix(so_far.before_sheet, vector(moments.x, transmittance, 0), is_before)
+
+        rest, left = half - here.angle, maximum(taken - 1 - index, 1)
+        shortening = 1 - _CLOSE_UP[0] / (point.delay + (geodesic.head_start + _CLOSE_UP[1]))
+        wanted = (abs(here.field) * _PER_FIELD + _SHORTEST) * shortening / per_radius
+        stride = clamp(wanted, rest / left**2, rest * minimum(2 / left, 1))
+        ahead = here.angle + mix(stride, minimum(half * (2 / slices), rest), evenness)
+        return ahead, _CloudsSoFar(here, current, brightest, transmittance, moments, before_sheet)
+
+    one, none = constant(1), _Cloud(-half, constant(0))
+    unseen = _CloudsSoFar(
+        _FieldSample(-half, one, -one), none, none, one, vector(1e-30, 0, 0), vector(0, 1, 0)
+    )
+    seen = march(compiled, (-half, unseen), step, at_once=2, steady=gas.steady)
+    return *_shaded(gas, geodesic.photon, fit, seen), middle + seen.moments.y / seen.moments.x
+
+
+def _shaded(
+    gas: Gas, photon: Photon, fit: LocalFit, seen: _CloudsSoFar
+) -> tuple[Transfer, Transfer]:
+    total = seen.moments.x
+    means = seen.moments / total
+    centre, entry = fit.at(means.y), fit.at(seen.brightest.entry)
+    glow = total / (cloud_field.heat(gas, centre.radius) * maximum(1 - seen.transmittance, 1e-6))
+    detail = cloud_field.detail(gas, entry, smoothstep(*_PROMINENCE, seen.brightest.light / total))
+    source, fraying = cloud_field.skin(gas, photon, centre, detail, glow, means.z)
+    clear = maximum(seen.transmittance, 1e-12) ** fraying
+    whole = Transfer(source * (1 - clear), clear)
+    nearer = Transfer(whole.radiance * (seen.before_sheet.x / total), seen.before_sheet.y**fraying)
+    return nearer, whole.beyond(nearer)

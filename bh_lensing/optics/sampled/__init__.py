@@ -1,1 +1,0 @@
-"""The back end for nodes, which samples a whole path where the gas and the objects are."""
