@@ -70,7 +70,7 @@ def probe_intensity(hole: Hole, is_lensed: bool, sample: ProbeRay, batch: RayBat
     origin, time, jitter = _setting_out(gas, sample)
     view, weight = _aimed(gas, origin, sample)
     gas = replace(gas, flow=replace(gas.flow, time=time), time=time)
-    media = replace(Media.of(hole, _ANY_CLOCK), gas=gas)
+    media = replace(Media.of(hole, ANY_CLOCK), gas=gas)
     geodesic = _geodesic(hole, is_lensed, Ray(origin, view, jitter))
     weight = _thinned(promise(media, geodesic), weight, sample, batch)
     light = gather(media, geodesic, batch)

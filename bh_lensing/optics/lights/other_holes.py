@@ -5,7 +5,7 @@ from typing import NamedTuple
 from ...expr import Scalar, Vector, constant, group
 from ...expr.functions import clamp, distance, dot, exp, length, maximum, mix, normalize, sqrt
 from ..hole import Frame, Hole
-from ..media.disk import streaked_sheet
+from ..media.disk.sheet import streaked_sheet
 from ..media.gas import Gas, gas_of
 from ..media.unbent import Glance
 from .irradiance import ANY_CLOCK

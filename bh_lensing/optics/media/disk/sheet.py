@@ -52,11 +52,11 @@ def sheet(gas: Gas, photon: Photon, point: PathPoint, steepness: Scalar) -> Matt
     """
     radius, delay = gas.within(point.radius), point.delay * gas.settings.light_delay
     eddies = gas.flow.eddies(point.bearing, point.twist, radius, None, delay)
-    matter = _streaked(gas, photon, radius, steepness, *streaks(eddies))
+    matter = streaked_sheet(gas, photon, radius, steepness, *streaks(eddies))
     return painted(gas, point.bearing, radius, matter, point.twist)
 
 
-def _streaked(
+def streaked_sheet(
     gas: Gas, photon: Photon, radius: Scalar, steepness: Scalar, lanes: Scalar, filaments: Scalar
 ) -> Matter:
     settings = gas.settings
