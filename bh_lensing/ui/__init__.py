@@ -3,12 +3,12 @@
 import bpy
 
 from ..registry import register_package, unregister_package
-from . import survey
+from . import findings
 from .menus import draw_add_entry
 
 
 def register() -> None:
-    survey.register()
+    findings.register()
     register_package(__name__)
     bpy.types.VIEW3D_MT_add.append(draw_add_entry)
 
@@ -16,4 +16,4 @@ def register() -> None:
 def unregister() -> None:
     bpy.types.VIEW3D_MT_add.remove(draw_add_entry)
     unregister_package(__name__)
-    survey.unregister()
+    findings.unregister()

@@ -6,7 +6,7 @@ import bpy
 from bpy.types import Context, Object, UILayout
 
 from ..parameters import PARAMETERS
-from .survey import shown_hole
+from .findings import shown_hole
 
 MAIN_PANEL = "BH_LENSING_PT_hole"
 _SHOWN_UNITS = ("M", "K", "c", "M/s", "rad")

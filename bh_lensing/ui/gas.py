@@ -5,7 +5,7 @@ from bpy.types import Context
 from ..rig.blender import stored
 from ..rig.generate.gas.volume import baked_of
 from .base import SubPanel, beside, fields, readout
-from .survey import shown_hole
+from .findings import polled_hole
 
 
 class BH_LENSING_PT_own_gas(SubPanel):
@@ -13,7 +13,7 @@ class BH_LENSING_PT_own_gas(SubPanel):
     bl_order = 6
 
     def draw(self, context: Context) -> None:
-        hole, column = shown_hole(context), self.layout.column()
+        hole, column = polled_hole(context), self.layout.column()
         switches, baked = hole.bh_lensing, baked_of(hole)
         row = beside(column, "Nodes")
         row.prop(switches, "gas_nodes", text="")

@@ -7,7 +7,7 @@ from bpy.types import Context
 
 from ..rig.analysis.readouts import measure
 from .base import MAIN_PANEL, Panel, SubPanel, fields, paragraph, readout
-from .survey import messages_for, shown_hole
+from .findings import messages_for, polled_hole, shown_hole
 
 
 class BH_LENSING_PT_hole(Panel):
@@ -54,7 +54,7 @@ class BH_LENSING_PT_sizes(SubPanel):
     bl_order = 1
 
     def draw(self, context: Context) -> None:
-        sizes, column = measure(context.scene, shown_hole(context)), self.layout.column(align=True)
+        sizes, column = measure(context.scene, polled_hole(context)), self.layout.column(align=True)
         readout(column, "Mass", f"{sizes.suns:.3g} suns")
         radii = {
             "Horizon": sizes.horizon,

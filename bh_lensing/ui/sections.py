@@ -9,7 +9,7 @@ from ..rig.analysis.readouts import measure
 from ..rig.model.ramp import ramp_node
 from ..rig.model.spacetimes import chosen_spacetime, present_spacetime
 from .base import SubPanel, fields, readout
-from .survey import shown_hole
+from .findings import polled_hole
 
 
 def _section(title: str) -> list[str]:
@@ -26,7 +26,7 @@ class _Section(SubPanel):
         return True
 
     def draw(self, context: Context) -> None:
-        hole = shown_hole(context)
+        hole = polled_hole(context)
         switch, *others = _section(self.bl_label)
         shown = [name for name in others if self.is_relevant(name, hole)]
         fields(self.layout, hole, switch)
@@ -40,7 +40,7 @@ class _Section(SubPanel):
 class _GasSection(_Section):
     @classmethod
     def poll(cls, context: Context) -> bool:
-        hole = shown_hole(context)
+        hole = polled_hole(context)
         if hole is None:
             return False
         switches = hole.bh_lensing

@@ -139,7 +139,10 @@ def test_problems_of_glossy_things_views_and_light_groups(scene):
     hole.lightgroup = "Disk"
     assert_mended(scene, hole, "light group")
     change(scene.render, use_multiview=True, views_format="MULTIVIEW")
-    assert_mended(scene, hole, "views")
+    scene.collection.objects.link(bpy.data.objects.new("Eye_L", scene.camera.data.copy()))
+    assert keys(scene, hole) == []
+    scene.objects["Eye_L"].data.type = "ORTHO"
+    assert keys(scene, hole) == ["views"]
 
 
 def test_problems_with_no_button(scene):

@@ -41,7 +41,7 @@ def test_the_widest_world_fits_beside_a_far_pane_and_both_forms_of_gas(scene, sp
     props.before_camera(scene, props.principled(Alpha=0), 20, 30)
     more = {"disk_clouds": 0.5, "object_redshift": 1, "sky_foreground": 0.1, "jets": jets}
     scenes.add(scene, spin=spin, **FULLEST | more)
-    assert "BH Pocket" in stack.hosts(scene)
+    assert "BH Portal Hull" in stack.hosts(scene)
     assert not stack.render(scene)[1]
 
 
@@ -54,7 +54,7 @@ def test_two_spinning_holes_leave_room(scene):
 
 def test_the_ballast_fills_the_stack_of_each_host(scene):
     scenes.add(scene, lens_objects=True, disk="THIN")
-    assert len(stack.overflows(scene, 225)) == len(stack.hosts(scene))
+    assert len(stack.overflows(scene, 225)) == len(("World", "Lens", "Catcher"))
 
 
 def test_the_ballast_takes_what_it_is_said_to(scene):

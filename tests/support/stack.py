@@ -21,7 +21,7 @@ FLOATS = 255
 
 def hosts(scene):
     """The node trees that draw the lensed picture, by name."""
-    names = "BH Lens", "BH Catcher", "BH Pocket"
+    names = "BH Lens", "BH Catcher", "BH Portal Hull"
     shells = [one for one in bpy.data.materials if one.name.startswith(names)]
     return {one.name: one.node_tree for one in (scene.world, *shells) if one.users}
 

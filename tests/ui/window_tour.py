@@ -16,7 +16,7 @@ import window as ui
 import bh_lensing
 from bh_lensing import rig
 from bh_lensing.rig.model.holes import holes_in
-from bh_lensing.ui import footage, gas, hole, properties, sections, survey
+from bh_lensing.ui import findings, footage, gas, hole, properties, sections
 
 PICTURES = Path(sys.argv[sys.argv.index("--") + 1])
 SUB_PANELS = (*hole.CLASSES[1:], *sections.CLASSES, *gas.CLASSES, footage.BH_LENSING_PT_bloom)
@@ -55,7 +55,7 @@ def built():
 
 
 def messages():
-    return [one.key for one in survey.messages_for(scene(), holes_in(scene())[0])]
+    return [one.key for one in findings.messages_for(scene(), holes_in(scene())[0])]
 
 
 def over_view():

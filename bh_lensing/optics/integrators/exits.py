@@ -21,7 +21,7 @@ class Exits:
     camera: Vector
     beyond: Scalar  # a distance from the camera at which only the World is left
     sink: Sink
-    has_sheet: bool  # whether the disk's mid-plane is a sink too
+    has_sheet: Scalar  # on this frame, the disk's mid-plane is a sink too
     clear_film: Scalar
     own_sky: Callable[[Vector], Vector] | None
     paints: Scalar  # on this frame, a camera ray finds a World that is 1 / `paint_gain` all over

@@ -7,8 +7,8 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from ...expr import Scalar, Vector, constant, group, repeat
+from ...expr.blender import choose_per_frame
 from ...expr.functions import clamp, distance, dot, length, minimum, mix, normalize
-from ...expr.graph import is_constant
 from ...expr.structure import unfolded
 from ...expr.textures import raycast
 
@@ -34,13 +34,13 @@ class Probe(NamedTuple):
     start: Vector  # a point on the ray, just outside the lens's shell
     active: Scalar
     is_late: Scalar = constant(0)  # for a whole frame: the start may be well along the path
-    spare: Scalar = constant(0)  # how many surfaces of our own it may have to pass
+    spare: Scalar = constant(0)  # for a whole frame: how many surfaces of our own it may pass
     is_central: Scalar = constant(0)  # for a whole frame: the ray is from the camera's very centre
     far_clip: FarClip | None = None
 
     @property
-    def passes_shells(self) -> bool:
-        return not is_constant(self.spare, 0)
+    def passes_shells(self) -> Scalar:
+        return self.spare > 0
 
 
 class Surface(NamedTuple):
@@ -60,25 +60,36 @@ class Search(NamedTuple):
     corner: Vector  # where the next cast starts
     searching: Scalar  # 0 once a chord has hit
     met: Vector
+    passed: Scalar  # surfaces of our own
 
     @staticmethod
     def begun(start: Vector) -> "Search":
-        return Search(unfolded(0), start, unfolded(1), start)
+        return Search(unfolded(0), start, unfolded(1), start, unfolded(0))
 
     @group("Chord")
-    def cast(self, corner: Vector, passes_shells: bool, is_wanted: Scalar = _ALWAYS) -> "Search":
-        """A surface of our own stops a cast, and then the rest of the chord is still to search."""
+    def cast(self, corner: Vector, spare: Scalar, is_wanted: Scalar = _ALWAYS) -> "Search":
+        """A surface of our own stops a cast, and then the rest of the chord is still to search.
+
+        With none to `spare`, it is met like any other. A portal hull then lenses the ray again.
+        """
         chord, is_going = corner - self.corner, self.searching * is_wanted
         hit = raycast(self.corner, chord, is_going)
         chords, reached = self.chords + is_going, mix(self.corner, corner, is_wanted)
-        if passes_shells:
-            clearance = 2e-5 * (
-                length(chord) * hit.distance + length(self.corner) + length(hit.position)
-            )
-            chords -= hit.own
-            reached = mix(reached, hit.position + normalize(chord) * clearance, hit.own)
-        met = mix(self.met, hit.position, hit.found)
-        return Search(chords, reached, self.searching - hit.found, met)
+
+        def after(is_met: Scalar) -> Search:
+            met = mix(self.met, hit.position, is_met)
+            return Search(chords, reached, self.searching - is_met, met, self.passed)
+
+        is_passed = hit.own * (self.passed < spare - 0.5)
+        clearance = 2e-5 * (
+            length(chord) * hit.distance + length(self.corner) + length(hit.position)
+        )
+        crowded = after(hit.found + hit.own - is_passed)._replace(
+            chords=chords - is_passed,
+            corner=mix(reached, hit.position + normalize(chord) * clearance, is_passed),
+            passed=self.passed + is_passed,
+        )
+        return choose_per_frame(spare > 0, crowded, after(hit.found))
 
 
 def searched(
@@ -91,10 +102,9 @@ def searched(
     """Along `count` chords. `corner_at` is given a fraction of them, and the search so far."""
 
     def cast(index: Scalar, last: Search) -> Search:
-        if is_constant(spare, 0):
-            return last.cast(corner_at((index + 1) / count, last), False)
-        corner = corner_at(minimum((last.chords + 1) / count, 1), last)
-        return last.cast(corner, True, last.chords < count - 0.5)
+        crowded = minimum(last.chords + 1, count), last.chords < count - 0.5
+        ending, is_wanted = choose_per_frame(spare > 0, crowded, (index + 1, _ALWAYS))
+        return last.cast(corner_at(ending / count, last), spare, is_wanted)
 
     return repeat(count + spare, first, cast, until)
 

@@ -152,16 +152,17 @@ def _find_surface(
     outward, start = path.circle.start, frame.local_point(probe.start)
     swept = minimum(atan2(length(cross(outward, start)), dot(outward, start)), path.end)
     chords = Chords.along(path, frame, count, choose_per_frame(probe.is_late, swept, constant(0)))
-    all_fit = path.is_tight * (count < _MOST_AT_ONCE + 0.5) * (not probe.passes_shells)
+    all_fit = path.is_tight * (count < _MOST_AT_ONCE + 0.5) * (1 - probe.passes_shells)
 
     def corner_at(share: Scalar, last: Search) -> Vector:
         return chords.corner(share, mix(computed_after(constant(0), last.met), 0, all_fit))
 
     begun = Search.begun(probe.start)
     search = searched(begun, corner_at, count, probe.spare)
-    if corners and not probe.passes_shells:
-        cached = reduce(lambda last, one: last.cast(frame.scene_point(one), False), corners, begun)
-        search = choose_per_frame(probe.is_central, cached, search)
+    if corners:
+        points = map(frame.scene_point, corners)
+        cached = reduce(lambda last, point: last.cast(point, constant(0)), points, begun)
+        search = choose_per_frame(probe.is_central * (1 - probe.passes_shells), cached, search)
 
     share, met, centre = search.chords / count, search.met, frame.centre
     earlier, last = share - 1 / count, chords.corner(share)

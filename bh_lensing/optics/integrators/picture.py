@@ -88,8 +88,9 @@ def _trace(shot: Shot, ray: Ray, shift: Shift | None = None) -> Traced:
 
 def _sent_on(shot: Shot, ray: Ray, traced: Traced, exits: Exits, gain: Vector) -> Light:
     """`gain` is for the sky and the gas."""
-    if exits.has_sheet and traced.meeting:
-        exits = replace(exits, sink=_at_sheet(shot.holes[0], exits, *traced.meeting()))
+    if traced.meeting:
+        at_sheet = _at_sheet(shot.holes[0], exits, *traced.meeting())
+        exits = replace(exits, sink=choose_per_frame(exits.has_sheet, at_sheet, exits.sink))
     tint = sky_tint(shot.lead, traced.shift) * gain
     stars = _stars(shot, traced.sky, traced.slopes, constant((1, 1, 1)))
     foreground = shot.lead.settings.sky_foreground

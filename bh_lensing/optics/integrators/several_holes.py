@@ -23,7 +23,7 @@ from ..geodesics.osculation import (
 )
 from ..geodesics.ray_differential import RayDifferential
 from ..geodesics.segment import ENDLESS
-from ..geodesics.superposition import outset
+from ..geodesics.superposition import Centre, outset
 from ..hole import Hole
 from ..media.transfer import Layer, Transfer, composited
 from ..media.turbulence import Clock
@@ -49,7 +49,7 @@ class _Journey(NamedTuple):
 class _Looking(NamedTuple):
     search: Search
     is_stalled: Scalar  # on a surface of our own, with the rest of a chord still to search
-    heading: Vector  # of the latest chord, or of the one that hit
+    heading: Vector  # of the path, where the latest leap was first stopped
 
 
 class _Leaping(NamedTuple):
@@ -171,9 +171,12 @@ def _leapt(
     if probe and last.looking:
         looking = _looked(probe, ray.origin, last.looking, after.position + origin, before.going)
         old, new = last.looking.search, looking.search
-        ends = (mix(one.met, one.corner, one.searching) - origin for one in (old, new))
+        ends = [mix(one.met, one.corner, one.searching) - origin for one in (old, new)]
+        tangent = _tangent(centres, before, after, ends[1])
+        heading = mix(looking.heading, tangent, old.searching * (1 - constant(is_stalled)))
+        looking = looking._replace(heading=heading)
         now = now._replace(looking=choose_per_frame(probe.active, looking, last.looking))
-        seen = choose_per_frame(probe.active, (next(ends), next(ends)), seen)
+        seen = choose_per_frame(probe.active, (ends[0], ends[1]), seen)
     if last.differential:
         tides = zip(centres, last.unfelt, first_tides, strict=True)
         kicks = tuple((ray_differential.line_to(one, before), a + b) for one, a, b in tides)
@@ -200,10 +203,22 @@ def _looked(
     is_short = distance(corner, outset) < distance(probe.start, outset)
     is_wanted = maximum(going > 0.5, last.is_stalled * probe.passes_shells)
     is_wanted *= 1 - choose_per_frame(probe.is_late, is_short, constant(0))
-    search = last.search.cast(corner, probe.passes_shells, is_wanted)
+    search = last.search.cast(corner, probe.spare, is_wanted)
     is_stalled = is_wanted * search.searching * (search.chords < last.search.chords + 0.5)
-    heading = mix(last.heading, corner - last.search.corner, last.search.searching)
-    return _Looking(search, is_stalled * probe.passes_shells, heading)
+    return _Looking(search, is_stalled * probe.passes_shells, last.heading)
+
+
+def _tangent(centres: Sequence[Centre], before: Flight, after: Flight, point: Vector) -> Vector:
+    """At a point of a leap. Its chord lacks up to half its bend, which shows beyond a pane."""
+    first, last = (
+        reduce(minimum, (distance(end.position, one.frame.centre) for one in centres))
+        for end in (before, after)
+    )
+    ahead, behind = distance(point, before.position) / first, distance(point, after.position) / last
+    swept = ahead / maximum(ahead + behind, 1e-30)
+    # Against the angle, the bending goes as 1 / r^3, which is taken to change evenly.
+    early = 2 / (1 + (first / last) ** 3)
+    return mix(before.velocity, after.velocity, swept * mix(early, 1, swept))
 
 
 def _surface(holes: Sequence[Hole], probe: Probe, looking: _Looking) -> Surface:

@@ -1,5 +1,6 @@
 """What a material may do to a ray, as far as its nodes tell. In doubt, it may."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 from bpy.types import Material, Node, World
@@ -15,11 +16,14 @@ _MIRRORS = ("BSDF_GLOSSY", "BSDF_METALLIC")
 _ANYTHING = (0.0, 1.0)
 
 
-class Finish(NamedTuple):
-    is_clear: bool = False
+class MaterialFlags(NamedTuple):
+    is_transmissive: bool = False
     is_fog: bool = False
     is_glossy: bool = False  # in some lobe neither a perfect mirror nor matte
-    is_glass: bool = False  # clear by refraction, so that what goes through is no camera ray
+    is_glass: bool = False  # by refraction, so that what goes through is no camera ray
+
+
+type FlagsOf = Callable[[Material], MaterialFlags]
 
 
 def has_volume(shaded: Material | World | None) -> bool:
@@ -27,23 +31,23 @@ def has_volume(shaded: Material | World | None) -> bool:
     return output is not None and output.inputs["Volume"].is_linked
 
 
-def finish_of(material: Material) -> Finish:
+def flags_of(material: Material) -> MaterialFlags:
     output = _output_of(material)
     if output is None:
-        return Finish()
+        return MaterialFlags()
     nodes = [one for one in nodes_behind(output.inputs["Surface"]) if not one.mute]
-    is_clear = any(map(_is_clear, nodes))
-    is_fog = has_volume(material) and (is_clear or not nodes)
+    is_transmissive = any(map(_is_transmissive, nodes))
+    is_fog = has_volume(material) and (is_transmissive or not nodes)
     lobes = [lobe for one in nodes for lobe in _lobes(one)]
     is_glossy = any(most > _SINGULAR and least < _MATTE for least, most in lobes)
-    return Finish(is_clear or is_fog, is_fog, is_glossy, any(map(_is_glass, nodes)))
+    return MaterialFlags(is_transmissive or is_fog, is_fog, is_glossy, any(map(_is_glass, nodes)))
 
 
 def _output_of(shaded: Material | World | None) -> Node | None:
     return shaded.node_tree.get_output_node("CYCLES") if shaded and shaded.node_tree else None
 
 
-def _is_clear(node: Node) -> bool:
+def _is_transmissive(node: Node) -> bool:
     is_cut_out = node.type == "BSDF_PRINCIPLED" and _range(node, "Alpha")[0] < 1
     return node.type == "BSDF_TRANSPARENT" or is_cut_out or _is_glass(node)
 

@@ -1,7 +1,8 @@
-"""Finds the objects that a ray may go through, and sorts them into families that lie together."""
+"""Finds the objects that a ray may go through: glass, cut-outs and volumes."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 from functools import cache
 from typing import NamedTuple
 
@@ -9,116 +10,111 @@ import numpy as np
 from bpy.types import ID, Collection, Material, NodeTree, Object, Scene
 from mathutils import Vector
 
+from ..blender.blocks import role_of
 from ..blender.drivers import is_animated
-from ..model.holes import is_hole
-from .material_flags import Finish
+from ..model.holes import holes_in, is_hole
+from .material_flags import FlagsOf
 
-_TOGETHER = 0.25  # of their distance from the hole
-_MOST_MEMBERS = 24
-_SIDES = np.random.default_rng(0).normal(size=(200, 3))
-_SIDES /= np.linalg.norm(_SIDES, axis=1, keepdims=True)
 _OF_GEOMETRY = ("MATERIAL", "OBJECT", "COLLECTION")
 _SOCKETS = tuple(f"NodeSocket{kind.title()}" for kind in _OF_GEOMETRY)
 
 
-class Clear(NamedTuple):
-    """Objects of one family that a ray may go through."""
+@dataclass
+class ObjectLists:
+    """By how Geometry Nodes can find the boxes of their transmissive parts."""
 
-    objects: tuple[Object, ...]
-    is_fog: bool
-    is_glass: bool
-    margin: float  # by which the rest of it, and the copies that it scatters, may outreach them
+    whole: set[Object] = field(default_factory=set)
+    mixed: set[Object] = field(default_factory=set)  # of which only the faces in `materials` count
+    materials: set[Material] = field(default_factory=set)
+    # With how far they reach, since Geometry Nodes see no copies on vertices, faces or particles.
+    scatterers: dict[Object, float] = field(default_factory=dict)
+
+    @property
+    def objects(self) -> set[Object]:
+        return self.whole | self.mixed | self.scatterers.keys()
 
 
-class _Cluster(NamedTuple):
-    middle: Vector
-    reach: float
-    members: list[Object]
+@dataclass
+class Transmissive:
+    surfaces: ObjectLists = field(default_factory=ObjectLists)
+    volumes: ObjectLists = field(default_factory=ObjectLists)
+    has_glass: bool = False
+    box_count: float = 0  # infinite if instances may add any number
+    cyclic: list[Object] = field(default_factory=list)  # left out, since they read the shells
 
 
-def clear_families(
-    scene: Scene, holes: list[Object], finish: Callable[[Material], Finish]
-) -> list[Clear]:
-    """The largest first."""
-    gases, parts_of = {hole.bh_lensing.gas_object for hole in holes}, cache(_parts_of)
+class _Contents(NamedTuple):
+    """Of all that an object may render."""
 
-    def finishes(thing: Object) -> set[Finish]:
-        is_whole = thing in gases or thing.type == "VOLUME"
-        return finishes_behind(frozenset([thing] if is_whole else parts_of(thing)))
+    surfaces: set[Material]
+    volumes: set[Material]
+    has_volume_object: bool
+    hides_materials: bool  # from a Material Selection node
+    reads_host: bool
+
+
+def transmissive_in(scenes: Iterable[Scene], host: Object, flags_of: FlagsOf) -> Transmissive:
+    """`host` is the object that holds the shells."""
+    scenes, found, parts_of = list(scenes), Transmissive(), cache(_parts_of)
+    gases = {hole.bh_lensing.gas_object for scene in scenes for hole in holes_in(scene)}
 
     @cache  # the many instances of one collection share a walk
-    def finishes_behind(parts: frozenset[ID | None]) -> set[Finish]:
-        found, blocks, waiting = set(), set(), list(parts)
+    def contents_of(parts: frozenset[ID | None]) -> _Contents:
+        blocks, waiting = set[ID](), list(parts)
         while waiting:
             block = waiting.pop()
-            if block is None or block in blocks or block in gases:
-                continue
-            blocks.add(block)
-            if isinstance(block, Material):
-                found.add(finish(block))
-            elif isinstance(block, Object) and block.type == "VOLUME":
-                found.add(Finish(is_clear=True, is_fog=True))
-            else:
+            if block is not None and block not in blocks and block not in gases:
+                blocks.add(block)
                 waiting += parts_of(block)
-        return {one for one in found if one.is_clear}
+        things = [one for one in blocks if isinstance(one, Object)]
+        flags = {one: flags_of(one) for one in blocks if isinstance(one, Material)}
+        found.has_glass |= any(one.is_glass for one in flags.values())
+        return _Contents(
+            surfaces={one for one, its in flags.items() if its.is_transmissive and not its.is_fog},
+            volumes={one for one, its in flags.items() if its.is_fog},
+            has_volume_object=any(one.type == "VOLUME" for one in things),
+            hides_materials=any(map(_hides_materials, things)),
+            reads_host=host in blocks,
+        )
 
-    shown = dict.fromkeys(thing for layer in scene.view_layers for thing in layer.objects if thing)
-    every = (*shown, *(scene.background_set.objects if scene.background_set else ()))
-    clear = {one: found for one in filter(may_render, every) if (found := finishes(one))}
-    families: dict[tuple[Object, bool], list[_Cluster]] = {}
-    # Rounded, since equal things would otherwise change places as they turn.
-    for thing in sorted(clear, key=lambda one: (-float(f"{one.dimensions.length:.3g}"), one.name)):
-        is_fog = any(one.is_fog for one in clear[thing])
-        _join(thing, families.setdefault((ancestor(thing), is_fog), []), holes[0])
-    sorted_out = []
-    for (root, is_fog), clusters in families.items():
-        for members in (one.members for one in clusters):
-            outermost, overhang = _outermost(members, root)
-            is_glass = any(one.is_glass for thing in members for one in clear[thing])
-            reach = max((reach for one in members for _, reach in _scattered(one)), default=0.0)
-            sorted_out.append(Clear(outermost, is_fog, is_glass, _rounded_up(overhang + reach)))
-    return sorted(sorted_out, key=lambda family: -family.objects[0].dimensions.length)
-
-
-def ancestor(thing: Object) -> Object:
-    """A hole's children are no family: they may lie on all sides of it."""
-    return ancestor(thing.parent) if thing.parent and not is_hole(thing.parent) else thing
+    for thing in _shown(scenes) - gases:
+        inside = contents_of(frozenset([thing] if thing.type == "VOLUME" else parts_of(thing)))
+        is_fog = bool(inside.volumes) or inside.has_volume_object
+        if inside.reads_host and (is_fog or inside.surfaces):
+            found.cyclic.append(thing)
+        elif is_fog or inside.surfaces:
+            _add(thing, inside, is_fog, found)
+    return found
 
 
-def _join(thing: Object, clusters: list[_Cluster], hole: Object) -> None:
-    """One root may hold a whole set, and a single hull round that would take in the hole."""
-    middle = _middle(thing)
-    for one in clusters:
-        if (middle - one.middle).length <= one.reach:
-            return one.members.append(thing)
-    reach = _TOGETHER * (middle - hole.matrix_world.translation).length
-    clusters.append(_Cluster(middle, reach + thing.dimensions.length / 2, [thing]))
+def _add(thing: Object, inside: _Contents, is_fog: bool, found: Transmissive) -> None:
+    lists = found.volumes if is_fog else found.surfaces
+    makes_instances = thing.instance_type == "COLLECTION" or any(_of_nodes(thing))
+    if reaches := [reach for _, reach in _scattered(thing)]:
+        lists.scatterers[thing] = _rounded_up(max(reaches))
+    elif not makes_instances or inside.hides_materials or _hides_materials(thing):
+        lists.whole.add(thing)
+    else:
+        lists.mixed.add(thing)
+        found.volumes.materials |= inside.volumes
+        if inside.surfaces:
+            found.surfaces.mixed.add(thing)
+            found.surfaces.materials |= inside.surfaces
+    found.box_count += math.inf if makes_instances else 1
 
 
-def _outermost(members: list[Object], root: Object) -> tuple[tuple[Object, ...], float]:
-    """Those that stand for all, since each costs nodes; and how far the rest may overhang them."""
-    if len(members) <= _MOST_MEMBERS:
-        return tuple(members), 0.0
-    boxes = np.array([one.bound_box for one in members])
-    matrices = np.array([one.matrix_world for one in members])
-    corners = np.einsum("nij,nkj->nki", matrices[:, :3, :3], boxes) + matrices[:, None, :3, 3]
-    # The sides turn with the root, so that moving it changes no choice.
-    sides = _SIDES @ np.array(root.matrix_world.to_quaternion().to_matrix()).T
-    reaches, chosen = (corners @ sides.T).max(axis=1), {0}
-    for _ in range(_MOST_MEMBERS):
-        overhangs = reaches - reaches[list(chosen)].max(axis=0)
-        chosen.add(int(overhangs.max(axis=1).argmax()))
-    # Between the sides that were tried, it can be somewhat more.
-    margin = overhangs.max() + 0.02 * (reaches.max(axis=0) - reaches.min(axis=0)).max()
-    return tuple(members[index] for index in sorted(chosen)), margin
-
-
-def _middle(thing: Object) -> Vector:
-    return thing.matrix_world @ Vector(np.mean(thing.bound_box, axis=0))
+def _shown(scenes: list[Scene]) -> set[Object]:
+    things = {thing for scene in scenes for layer in scene.view_layers for thing in layer.objects}
+    things.update(*(one.background_set.objects for one in scenes if one.background_set))
+    return {one for one in things if one and may_render(one)}
 
 
 def may_render(thing: Object) -> bool:
     return not thing.hide_render or is_animated(thing, "hide_render")
+
+
+def _hides_materials(thing: Object) -> bool:
+    return any(slot.link == "OBJECT" for slot in thing.material_slots) or any(_scattered(thing))
 
 
 def _parts_of(block: ID) -> list[ID | None]:
@@ -130,7 +126,7 @@ def _parts_of(block: ID) -> list[ID | None]:
         named = ("node_tree", *(kind.lower() for kind in _OF_GEOMETRY))
         held = (getattr(node, name, None) for node in block.nodes for name in named)
         return [*(one.default_value for one in sockets), *held]
-    if not isinstance(block, Object) or is_hole(block):
+    if not isinstance(block, Object) or is_hole(block) or role_of(block):
         return []
     kit = block.instance_collection if block.instance_type == "COLLECTION" else None
     copied = (one for one, _ in _scattered(block))
@@ -150,7 +146,8 @@ def _scattered(thing: Object) -> Iterator[tuple[Object, float]]:
     """What it copies on to its vertices, faces or particles, and how far each copy may reach."""
     if thing.instance_type in ("VERTS", "FACES"):
         for child in thing.children:
-            offset = (_middle(child) - thing.matrix_world.translation).length
+            middle = child.matrix_world @ Vector(np.mean(child.bound_box, axis=0))
+            offset = (middle - thing.matrix_world.translation).length
             yield child, offset + child.dimensions.length / 2
     for kind in (system.settings for system in thing.particle_systems):
         kit = kind.instance_collection.all_objects if kind.instance_collection else ()
@@ -160,5 +157,5 @@ def _scattered(thing: Object) -> Iterator[tuple[Object, float]]:
 
 
 def _rounded_up(margin: float) -> float:
-    """To a power of two, so that a small edit needs no build."""
+    """To a power of two, so that a small edit changes no node."""
     return 2.0 ** math.ceil(math.log2(margin)) if margin > 0 else 0.0

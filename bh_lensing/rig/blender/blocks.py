@@ -13,6 +13,7 @@ from bpy.types import ID, Collection, NodeTree
 
 from . import stored
 
+PROXY = "proxy"  # the role of the one kind of object that we put in a scene
 _NUMBER = re.compile(r"\.\d{3,}$")
 
 _builds: list[None] = []
@@ -79,7 +80,7 @@ def _sweep(were_in_use: set[int]) -> None:
         is_ours = block.session_uid in were_in_use or (_is_as_named(block) and not block.library)
         return is_ours and block.users == 0
 
-    for thing in (one for one in bpy.data.objects if _is_generated(one)):
+    for thing in (one for one in bpy.data.objects if _is_generated(one) and role_of(one) != PROXY):
         # Appending a hole puts its lamps in the scene.
         for collection in thing.users_collection:
             if _is_users(collection):

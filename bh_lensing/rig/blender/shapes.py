@@ -43,6 +43,17 @@ def moved(geometry: Geometry, position: Vector) -> Geometry:
     return node("GeometryNodeSetPosition", {"Geometry": geometry, "Position": position}).opaque()
 
 
+def with_attribute(geometry: Geometry, name: str, value: Vector) -> Geometry:
+    inputs: dict[int | str, Expr | Given] = {0: geometry, "Name": Given(name), "Value": value}
+    return node("GeometryNodeStoreNamedAttribute", inputs, data_type="FLOAT_VECTOR").opaque()
+
+
+def attribute(name: str) -> Vector:
+    """Zero where the geometry lacks it."""
+    inputs = {"Name": Given(name)}
+    return node("GeometryNodeInputNamedAttribute", inputs, data_type="FLOAT_VECTOR").vector()
+
+
 def painted(geometry: Geometry, material: Material, smooth: bool = False) -> Geometry:
     shaded = node("GeometryNodeSetShadeSmooth", {0: geometry, "Shade Smooth": smooth}).opaque()
     return node("GeometryNodeSetMaterial", {0: shaded, "Material": Given(material)}).opaque()

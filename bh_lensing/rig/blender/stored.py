@@ -37,9 +37,12 @@ CHECKSUM = "bh_lensing_checksum"  # of a table's pixels
 # On one of EEVEE's lights.
 GAUGE = "bh_lensing_gauge"  # the object that its drivers read, on which they hold no claim
 
+# On a group that lists objects of the scene.
+CONTENTS = "bh_lensing_contents"  # a checksum of those that its nodes name
+LISTS = "bh_lensing_lists"  # the collections that hold the others
+
 # On the World's group.
 SWITCHES = "bh_lensing_switches"  # a checksum of those that it was built for
-SCENERY = "bh_lensing_scenery"  # a checksum of the scenery that it was built for
 SKY = "bh_lensing_sky"  # the fingerprint of the sky that it lenses
 OWN_SKY = "bh_lensing_own_sky"  # its copy of that sky
 
@@ -53,9 +56,15 @@ SUN_OF = "bh_lensing_sun_of"  # on a node of that copy: the Sky Texture whose se
 # On nodes in the user's own trees.
 WRAPPER = "world"  # ours, before a World Output
 SOURCE = "bh_lensing_source"  # on a World Output: the path of the user's sky, as last wrapped
-PART = "bh_lensing_part"  # in the compositor, and on a tree that we made for it: what it is for
+PART = "bh_lensing_part"  # in the compositor or a material, and on a tree of ours: what it is for
+
+# On a scene.
+FEATURES = "bh_lensing_features"  # its `SceneFeatures`, for drivers
+PLACEMENT = "bh_lensing_placement"  # a checksum of where its holes were, at the last build
+WORKING_SPACE = "bh_lensing_working_space"  # the colour space of that build
 
 # On a scene: its own settings, while ours stand.
+CYCLES = "bh_lensing_cycles_borrowed"
 SHADING_SYSTEM = "bh_lensing_shading_system"
 BORROWED = "bh_lensing_footage_borrowed"
 DEVICE = "bh_lensing_compositor_borrowed"

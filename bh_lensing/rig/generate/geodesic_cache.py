@@ -4,12 +4,10 @@ A Raycast reads attributes of the object that is being shaded, so the mesh is a 
 It lies far out in the hole's own plane, where it is edge-on to every ray that renders.
 """
 
-from typing import Any
-
 from bpy.types import Object
 
 from ...expr import Scalar, Vector, constant
-from ...expr.blender import Given, node
+from ...expr.blender import node
 from ...expr.functions import floor, length, vector
 from ...expr.structure import leaves, refill
 from ...expr.textures import own_attributes
@@ -18,10 +16,10 @@ from ...optics.geodesics.cache.entry import TERMS, Entry, column_ring, entry_at
 from ...optics.geodesics.cache.layout import Spot
 from ...optics.geodesics.cache.path import corners_of
 from ...optics.hole import Hole
-from ..blender.drivers import Source, is_animated
-from ..blender.live import driven_group
-from ..blender.shapes import IN_VIEWPORT, Geometry, captured, moved
-from ..model.spacetimes import may_spin, present_spacetime
+from ..blender.live import live_group
+from ..blender.shapes import IN_VIEWPORT, Geometry, captured, moved, with_attribute
+from ..live.cameras import IS_FLAT, of_camera
+from ..model.spacetimes import may_spin
 from .plan import Plan
 
 _FAR = 1e8  # in the object's units: the map's size, and its distance
@@ -31,19 +29,25 @@ _MOST_CORNERS = 10  # more would not fit on Cycles' stack
 
 
 def mapped_hole(plan: Plan) -> Object | None:
-    """Tables are faster than a map, so it is for a lone hole that spins."""
+    """Tables are faster than a map, so it is for a lone hole, on the frames where it spins."""
     if len(plan.lenses) != 1 or plan.scripted:
         return None
     hole = plan.lenses[0]
-    spins = present_spacetime(hole).spins or (may_spin(hole) and is_animated(hole, '["spin"]'))
-    return hole if spins and hole.bh_lensing.observer != "FALL" else None
+    return hole if may_spin(hole) and hole.bh_lensing.observer != "FALL" else None
+
+
+def may_be_read(plan: Plan) -> Scalar:
+    """On this frame, as far as a shader can tell."""
+    hole = mapped_hole(plan)
+    if hole is None:
+        return constant(0)
+    return constant(1) if plan.live[hole].spacetime.spins else plan.needs_formulae
 
 
 def corner_count(plan: Plan, hole: Object) -> int:
     """How many corners of chords the map holds. They serve where no shell of ours is in the way."""
-    chords, scenery = plan.live[hole].style.quality.chords, plan.scenery
-    is_clear = not (scenery.is_bare or scenery.has_room or scenery.has_shade or scenery.has_depth)
-    return chords if hole == plan.carrier and is_clear and chords <= _MOST_CORNERS else 0
+    chords = plan.live[hole].style.quality.chords
+    return chords if hole == plan.carrier and chords <= _MOST_CORNERS else 0
 
 
 def read(corners: int, spot: Spot, with_corners: bool) -> Entry:
@@ -62,16 +66,12 @@ def _names(entry: Entry) -> tuple[str, ...]:
 
 
 def is_of_use(live: Hole, eye: Vector) -> Scalar:
-    """On this frame: in a final render by Cycles, from one point, and neither too near nor far."""
-    paths = {"Engine": "render.engine", "Camera Type": "camera.data.type"}
-    sources = {name: Source(None, path) for name, path in paths.items()}
-    scene = driven_group("Renderer", sources, "GeometryNodeTree")
-    is_cycles = scene["Engine"] > 1.5  # EEVEE and Workbench come first
-    is_flat = abs(scene["Camera Type"] - 1) < 0.5
+    """On this frame: in a final render, from one point, and neither too near nor far."""
+    is_flat = live_group("Projection", of_camera(IS_FLAT), "GeometryNodeTree")
     spins = constant(1) if live.spacetime.spins else abs(live.settings.spin) > 0
     distance, (nearest, furthest) = length(live.frame.local_point(eye)), layout.DISTANCES
     in_range = (distance > nearest) * (distance < furthest)
-    return (1 - IN_VIEWPORT) * is_cycles * (1 - is_flat) * spins * in_range
+    return (1 - IN_VIEWPORT) * (1 - is_flat) * spins * in_range
 
 
 def mesh(live: Hole, eye: Vector, corners: int) -> Geometry:
@@ -105,8 +105,7 @@ def mesh(live: Hole, eye: Vector, corners: int) -> Geometry:
         [vector(column, placed, 0), *(one for _, one in leaves(entry) if isinstance(one, Vector))],
     )
     for name, value in zip(_names(entry), values, strict=True):
-        inputs: dict[Any, Any] = {0: grid, "Name": Given(name), "Value": value}
-        grid = node("GeometryNodeStoreNamedAttribute", inputs, data_type="FLOAT_VECTOR").opaque()
+        grid = with_attribute(grid, name, value)
     return moved(grid, _in_object(place * (1 + 2 * _MARGIN) - (_MARGIN, _MARGIN, 0)))
 
 

@@ -1,30 +1,36 @@
-"""Which hole's mesh holds the shells, and when a render can use them."""
+"""Which object holds the shells, and when a render can use them."""
 
 from bpy.types import Object
 
 from ...expr import Scalar
 from ..blender.drivers import VIEW_LAYER, Source
-from ..blender.live import driven_group, formula, live_group
-from ..live.visibility import holdout_source
-from .geodesic_cache import mapped_hole
-from .plan import Plan
+from ..blender.live import any_of, driven_group, formula, live_group
+from ..live.inputs import placing_instancers
+from ..live.passes import Passes
+from ..live.visibility import holdout_sources
+from ..model.holes import is_local
+from ..model.migrate import keeps_its_shells
+from .plan import Plan, bearer_of
 
-FEWEST_BOUNCES = 4  # transparent ones, for a shell that the user has not asked for
+_FEWEST_BOUNCES = 4  # transparent ones, for a shell that the user has not asked for
 
 
-def bearer_of(plan: Plan) -> Object | None:
-    """With Lens Objects off too, a shell may do what the World cannot."""
-    if asked := plan.carrier or mapped_hole(plan):
-        return asked
-    is_needed = plan.scenery.is_glossy or plan.scenery.needs_lens or plan.scenery.has_holdout
-    return plan.lenses[0] if is_needed and plan.lenses else None
+def needs_proxy(holes: list[Object]) -> bool:
+    """A linked hole's nodes cannot read this scene's objects. An instanced one's would read the
+    instance that it is in. While a scene has a proxy, no hole shows shells of its own.
+    """
+    bearer = bearer_of(holes)
+    if bearer is None or any(map(keeps_its_shells, holes)):
+        return False
+    return not all(map(is_local, holes)) or bool(placing_instancers(bearer))
 
 
 def can_show_shells(plan: Plan, hole: Object) -> Scalar:
     """What acts on a whole object would act on the shells, which cover the frame."""
-    fewest = 0 if hole == plan.carrier else FEWEST_BOUNCES
+    fewest = 0 if hole == plan.carrier else _FEWEST_BOUNCES
     usable = formula(
-        f"override < 0 and not is_catcher and bounces >= {fewest}",
+        f"engine > 1 and override < 0 and not is_catcher and bounces >= {fewest}",
+        engine=Source(None, "render.engine"),  # EEVEE and Workbench come first
         override=Source(VIEW_LAYER, "material_override.pass_index", -1),
         is_catcher=Source(hole, "is_shadow_catcher"),
         bounces=Source(None, "cycles.transparent_max_bounces", 8),
@@ -32,6 +38,18 @@ def can_show_shells(plan: Plan, hole: Object) -> Scalar:
     return live_group("Layer", usable, "GeometryNodeTree")
 
 
+def needs_lens(shutter: Scalar, passes: Passes) -> Scalar:
+    """Even if it bends no object: a World has no motion, and an override has no hole."""
+    return shutter + passes.has_other_world > 0
+
+
+def may_have_sheet(plan: Plan) -> bool:
+    """The disk's mid-plane as a mesh, for the passes that ask where the gas is."""
+    carrier = plan.carrier
+    return carrier is not None and len(plan.lenses) == 1 and carrier.bh_lensing.disk != "NONE"
+
+
 def held_out(plan: Plan, hole: Object, tree_type: str = "ShaderNodeTree") -> Scalar:
     """A holdout keeps its Transparent closures, but no portal."""
-    return driven_group("Holdout", {"Held": holdout_source(plan.scene, hole)}, tree_type)["Held"]
+    is_held = any_of(holdout_sources(plan.scene, hole))
+    return driven_group("Holdout", {"Held": is_held}, tree_type)["Held"]

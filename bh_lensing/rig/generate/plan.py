@@ -4,10 +4,9 @@ import zlib
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
-from typing import Any
 
 import numpy as np
-from bpy.types import NodeTree, Object, Scene
+from bpy.types import ID, NodeTree, Object, Scene
 
 from ...errors import UserError
 from ...expr import Scalar, constant
@@ -16,17 +15,16 @@ from ...expr.nodes import Library
 from ...optics.colour import Palette
 from ...optics.hole import QUALITIES, Hole, Style, shared_spacetime
 from ...parameters import KEYABLE
-from ..analysis.scene_features import Scenery, survey
 from ..blender.groups import library
 from ..blender.live import live_group
 from ..blender.working_space import from_rec709
 from ..live.cameras import View, live_view
+from ..live.features import SceneFeatures, live_features
 from ..live.inputs import live_hole
-from ..live.objects import has_objects
 from ..live.passes import Passes, live_aovs, live_passes
 from ..live.simplify import is_shrunk, longest_side
 from ..live.visibility import ray_visibility
-from ..model.holes import MOST_HOLES, holes_in, is_local, switches_of
+from ..model.holes import MOST_HOLES, holes_in, switches_of
 from ..model.ramp import own_ramp
 from ..model.spacetimes import chosen_spacetime, has_known_model, may_spin
 from . import osl
@@ -73,12 +71,10 @@ def lenses_objects(hole: Object) -> bool:
     return switches.lensing and switches.lens_objects and chosen_spacetime(hole).has_paths
 
 
-def scenery_of(scene: Scene) -> Scenery:
-    """None counts if a hole is linked, since its shells and lamps cannot be fitted to it."""
-    holes = holes_in(scene)
-    if not all(map(is_local, holes)):
-        return Scenery()
-    return survey(scene, any(map(lenses_objects, holes)))
+def bearer_of(holes: list[Object]) -> Object | None:
+    """The hole that has the shells. With Lens Objects off too, they do what the World cannot."""
+    lenses = (hole for hole in holes if hole.bh_lensing.lensing)
+    return next(filter(lenses_objects, holes), None) or next(lenses, None)
 
 
 def signature(scene: Scene) -> str:
@@ -105,8 +101,8 @@ class Plan:
         self.lead = self.objects[0]
         self.lenses = [hole for hole in self.objects if hole.bh_lensing.lensing]
         self.carrier = next(filter(lenses_objects, self.objects), None)
+        self.bearer = bearer_of(self.objects)
         self.scripted = osl.is_built(self.scene)
-        self.scenery = scenery_of(self.scene)
         self.own_sky: NodeTree | None = None  # the copy of Cycles' sky, once the World has one
 
     @cached_property
@@ -130,12 +126,11 @@ class Plan:
         return [ray_visibility(self.scene, hole) for hole in self.objects]
 
     @cached_property
-    def has_objects(self) -> Scalar:
-        """A bare scene may get some where the add-on is not there to see it."""
-        return has_objects(len(self.objects)) if self.scenery.is_bare else constant(1)
+    def features(self) -> SceneFeatures[Scalar]:
+        return live_features()
 
     @cached_property
-    def _needs_formulae(self) -> Scalar:
+    def needs_formulae(self) -> Scalar:
         holes = [self.live[one] for one in self.lenses]
         spin = reduce(maximum, (abs(hole.settings.spin) for hole in holes))
         shrunk = is_shrunk(longest_side(shared_spacetime(holes)))
@@ -147,9 +142,8 @@ class Plan:
 
     @cached_property
     def library(self) -> Library:
-        named: dict[str, Any] = table_images(
-            shared_spacetime([self.live[one] for one in self.lenses or self.objects])
-        )
+        drawn = [self.live[one] for one in self.lenses or self.objects]
+        named: dict[str, ID | None] = dict(table_images(shared_spacetime(drawn)))
         for index, hole in enumerate(self.objects):
             named[f"image {index}"] = hole.bh_lensing.disk_image
             named |= sources.named_groups(hole, index)
@@ -171,5 +165,5 @@ class Plan:
         usual = shared_spacetime(holes)
         variants = [(constant(1), usual)]
         if (spinning := usual.with_spin()) and spinning != usual:
-            variants.append((self._needs_formulae, spinning))
+            variants.append((self.needs_formulae, spinning))
         return [(when, [hole.restyled(spacetime=one) for hole in holes]) for when, one in variants]

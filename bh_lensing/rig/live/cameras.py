@@ -4,6 +4,8 @@ import math
 import re
 from typing import NamedTuple
 
+from bpy.types import Object
+
 from ...expr import Scalar, Vector, constant
 from ...expr.blender import node
 from ...expr.functions import vector
@@ -128,10 +130,11 @@ def live_view() -> View:
     return live_group("Camera and Film", view)
 
 
-def of_camera(expression: str) -> Scalar:
-    """A driver's formula in the variables above, for a `live_group`."""
-    words = re.findall(r"\w+", expression)
-    return formula(expression, **{word: _SOURCES[word] for word in words if word in _SOURCES})
+def of_camera(expression: str, camera: Object | None = None) -> Scalar:
+    """A driver's formula in the variables above, for a `live_group`. By default, the active one."""
+    own = {name: Source(camera, f"data.{path}", usual) for name, (path, usual) in _CAMERA.items()}
+    sources, words = _SOURCES | own if camera else _SOURCES, re.findall(r"\w+", expression)
+    return formula(expression, **{word: sources[word] for word in words if word in sources})
 
 
 def _by_panorama(values: dict[int, str]) -> str:

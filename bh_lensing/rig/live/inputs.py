@@ -12,8 +12,7 @@ from bpy.types import ID, NodeTree, Object
 from bpy.utils import escape_identifier
 
 from ...expr import Scalar, Vector, constant
-from ...expr.blender import node
-from ...expr.functions import cross, dot, maximum, vector
+from ...expr.functions import maximum, vector
 from ...optics.hole import Hole, Style, frame_of
 from ...optics.settings import Settings
 from ...parameters import KEYABLE
@@ -32,7 +31,7 @@ def live_hole(
     usual = {name: constant(one.default) for name, one in KEYABLE.items()}
     settings = Settings(**usual | {name: keyed(hole, name) for name in names})
     columns = _matrix(hole)
-    instancers = _instancers(hole)
+    instancers = placing_instancers(hole)
     hidden = reading(Source(hole, "hide_render")) if instancers else _is_hidden(hole, tree_type)
     for instancer in reversed(instancers):
         columns, is_hidden = _as_instanced(columns, instancer, tree_type)
@@ -56,27 +55,15 @@ def _stored(hole: Object, name: str) -> Source:
     return Source(hole, f'["{name}"]', fallback)
 
 
-def to_object(hole: Object, point: Vector) -> Vector:
-    """Geometry Nodes: a point of the scene in the hole's own mesh, wherever that is instanced."""
-    for instancer in _instancers(hole):
-        # An Object Info node would also ask for its geometry, which holds the hole's: a cycle.
-        placing = _matrix(instancer), _offset(instancer)
-        (x, y, z, centre), offset = live_group("Instance", placing, "GeometryNodeTree")
-        parts = (dot(cross(*pair), point - centre) for pair in ((y, z), (z, x), (x, y)))
-        point = vector(*parts) / dot(cross(x, y), z) + offset
-    own = node("GeometryNodeObjectInfo", {0: node("GeometryNodeSelfObject").opaque()})
-    inverse = node("FunctionNodeInvertMatrix", {0: own.opaque("Transform")}).opaque()
-    return node("FunctionNodeTransformPoint", {0: point, 1: inverse}).vector()
-
-
-def _instancers(hole: Object) -> tuple[Object, ...]:
+def placing_instancers(hole: Object) -> tuple[Object, ...]:
+    """Those that the nodes follow: of its first scene."""
     return next((instancers_of(scene, hole) for scene in scenes_of(hole)), ())
 
 
 def live_transform(thing: Object, hole: Object, tree_type: str) -> tuple[Vector, ...]:
     """The columns of an object's matrix. One that is instanced with the hole moves with it."""
     columns, member = live_group("Transform", _matrix(thing), tree_type), thing
-    for instancer in reversed(_instancers(hole)):
+    for instancer in reversed(placing_instancers(hole)):
         if member in instancer.instance_collection.all_objects.values():
             (columns, _), member = _as_instanced(columns, instancer, tree_type), instancer
     return columns

@@ -14,7 +14,7 @@ AOVS = {
     "bh_shadow": "VALUE",
     "bh_gas_depth": "VALUE",
 }
-OF_DEPTH = ("z", "mist", "position", "vector")
+_OF_DEPTH = ("z", "mist", "position", "vector")
 _OF_SURFACES = ("normal", "uv", "object_index", "material_index")
 _MATTES = ("cryptomatte_object", "cryptomatte_material", "cryptomatte_asset")
 
@@ -22,6 +22,7 @@ _MATTES = ("cryptomatte_object", "cryptomatte_material", "cryptomatte_asset")
 class Passes(NamedTuple):
     of_light: Scalar  # any that tells the World's light from a mesh's
     of_data: Scalar  # any that Cycles writes at the first surface which is not clear
+    of_depth: Scalar  # any that asks where that surface is
     is_overridden: Scalar  # by a Material Override
     has_other_world: Scalar  # by a World Override
 
@@ -35,10 +36,11 @@ def live_passes(tree_type: str = "ShaderNodeTree") -> Passes:
 
     of_light = switches("emit", "environment")
     of_light["group"] = Source(VIEW_LAYER, "active_lightgroup_index", -1)
-    of_data = switches(*OF_DEPTH, *_OF_SURFACES, *_MATTES).values()
+    of_data = switches(*_OF_DEPTH, *_OF_SURFACES, *_MATTES).values()
     passes = Passes(
         of_light=formula("emit != 0 or environment != 0 or group >= 0", **of_light),
         of_data=any_of([*of_data, Source(VIEW_LAYER, "aovs[0].is_valid")]),
+        of_depth=any_of([*switches(*_OF_DEPTH).values()]),
         is_overridden=leads_somewhere("material_override.pass_index"),
         has_other_world=leads_somewhere("world_override.sun_angle"),
     )

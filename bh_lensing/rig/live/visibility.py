@@ -30,12 +30,12 @@ def layer_paths(scene: Scene, hole: Object) -> list[str]:
     return list(search(scene.collection, "layer_collection"))
 
 
-def _in_any_collection(scene: Scene, hole: Object, setting: str) -> tuple[Source, ...]:
+def in_any_collection(scene: Scene, hole: Object, setting: str) -> tuple[Source, ...]:
     return tuple(Source(VIEW_LAYER, f"{path}.{setting}") for path in layer_paths(scene, hole)[:8])
 
 
-def holdout_source(scene: Scene, hole: Object) -> Scalar:
-    return any_of((Source(hole, "is_holdout"), *_in_any_collection(scene, hole, "holdout")))
+def holdout_sources(scene: Scene, hole: Object) -> tuple[Source, ...]:
+    return Source(hole, "is_holdout"), *in_any_collection(scene, hole, "holdout")
 
 
 def is_held_out(scene: Scene, hole: Object) -> bool:
@@ -52,7 +52,7 @@ def ray_visibility(scene: Scene, hole: Object) -> tuple[Scalar, ...]:
     sources: dict[str, Source | Scalar] = {
         kind: Source(hole, f"visible_{kind}") for kind in _RAY_KINDS
     }
-    if indirect := _in_any_collection(scene, hole, "indirect_only"):
+    if indirect := in_any_collection(scene, hole, "indirect_only"):
         sources["Indirect Only"] = any_of(indirect)
     live = driven_group("Ray Visibility", sources)
     return live["camera"] * (1 - live.get("Indirect Only", 0)), live["glossy"], live["transmission"]

@@ -94,6 +94,11 @@ def has_unread_values(hole: Object) -> bool:
     return _is_of_1_0(hole) and any(hole.get(name) != one for name, one in _SINCE_1_1.items())
 
 
+def keeps_its_shells(hole: Object) -> bool:
+    """Whether it is linked, with shells that cannot be switched off for a proxy's."""
+    return _is_of_format_1(hole) and not is_local(hole)
+
+
 def hides_from_camera(hole: Object) -> bool:
     """1.0 took the hole's Ray Visibility for its own use, so that says nothing of the picture."""
     return _is_of_1_0(hole)

@@ -2,7 +2,7 @@
 
 from bpy.types import Object, Scene
 
-from . import of_build, of_files, of_gas, of_hole, of_render, of_scene
+from . import of_build, of_files, of_gas, of_hole, of_materials, of_render, of_scene
 from .base import Problem
 
 __all__ = ["Problem", "find_problems"]
@@ -15,6 +15,7 @@ def find_problems(scene: Scene, hole: Object) -> list[Problem]:
         *of_files.CHECKS,
         *of_gas.CHECKS,
         *of_hole.CHECKS,
+        *of_materials.CHECKS,
         *of_render.CHECKS,
         *of_scene.CHECKS,
     )

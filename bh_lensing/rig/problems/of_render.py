@@ -8,7 +8,7 @@ from bpy.types import Object, Scene
 from ..analysis.readouts import measure
 from ..blender.blocks import role_of
 from ..generate.gas import atlas
-from ..generate.plan import lenses_objects, style_of
+from ..generate.plan import lenses_objects
 from ..generate.world.texture_cache import cached_image
 from ..live.simplify import longest_side, shrinking
 from ..model.holes import holes_in
@@ -78,25 +78,20 @@ def _texture_cache(scene: Scene, _hole: Object) -> Iterator[Problem]:
 
 
 def _objects(scene: Scene, hole: Object) -> Iterator[Problem]:
-    if not lenses_objects(hole):
-        return
-    if scene.render.engine == "BLENDER_EEVEE":
+    if lenses_objects(hole) and scene.render.engine == "BLENDER_EEVEE":
         note = Note("eevee", "EEVEE cannot bend objects: they stay unlensed, over the lensed sky")
         yield note.offer("Use Cycles", scene.render, engine="CYCLES")
-        return
-    needed = _TRANSPARENT_BOUNCES
-    if scene.cycles.transparent_max_bounces < needed:
-        message = f"With fewer than {needed} transparent bounces, lensed objects can go black"
+
+
+def _bounces(scene: Scene, hole: Object) -> Iterator[Problem]:
+    """Enough were borrowed, so the user has lowered them since."""
+    is_short = scene.cycles.transparent_max_bounces < _TRANSPARENT_BOUNCES
+    if is_short and hole.bh_lensing.lensing and scene.render.engine == "CYCLES":
+        message = f"Lensed objects and reflections need {_TRANSPARENT_BOUNCES} transparent bounces"
         problem = Problem("bounces", message)
-        yield problem.offer("Raise Them", scene.cycles, transparent_max_bounces=needed)
+        yield problem.offer(
+            "Raise Them", scene.cycles, transparent_max_bounces=_TRANSPARENT_BOUNCES
+        )
 
 
-def _unlensed_gas(scene: Scene, hole: Object) -> Iterator[Problem]:
-    cycles = scene.cycles
-    is_volume = not hole.bh_lensing.lensing and style_of(hole).has_volume
-    if is_volume and scene.render.engine == "CYCLES" and not cycles.volume_biased:
-        message = "With lensing off, Cycles can spend a minute mapping the gas before each frame"
-        yield Note("unbiased", message).offer("Use Biased Volumes", cycles, volume_biased=True)
-
-
-CHECKS = (_camera, _horizon, _settings, _texture_limits, _texture_cache, _objects, _unlensed_gas)
+CHECKS = (_camera, _horizon, _settings, _texture_limits, _texture_cache, _objects, _bounces)

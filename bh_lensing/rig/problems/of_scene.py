@@ -1,15 +1,19 @@
 """Materials, fog, view layers and cameras for which Cycles allows no right picture."""
 
 from collections.abc import Iterator
+from functools import cache
 
 from bpy.types import Object, Scene
 
-from ..analysis.scene_features import MOST_POCKETS, survey
-from ..generate.hosts import FEWEST_BOUNCES
-from ..generate.plan import lenses_objects, scenery_of
+from ..analysis.material_flags import flags_of, has_volume
+from ..analysis.scene_features import features_of, render_cameras
+from ..analysis.transmissive import Transmissive
+from ..generate.plan import lenses_objects
 from ..live.passes import AOVS
 from ..live.visibility import is_held_out
 from ..model.holes import holes_in, instancers_of, instances_of, is_local
+from ..model.migrate import keeps_its_shells
+from ..sync.scene_data import transmissive_for
 from .base import Note, Problem
 
 
@@ -57,43 +61,30 @@ def _instances(scene: Scene, hole: Object) -> Iterator[Problem]:
         yield Problem(
             "instances", f"'{hole.name}' is in the scene more than once: only {where} bends light"
         )
-    if instancers and not is_local(hole) and lenses_objects(hole):
-        message = "A linked hole's lens cannot follow an instance, so objects are not lensed"
-        yield Note("linked instance", f"{message}: link the collection itself, or make it local")
 
 
-def _scenery(scene: Scene, hole: Object) -> Iterator[Problem]:
-    if not _is_lensed_by_cycles(scene, hole):
+def _transmissive(scene: Scene, hole: Object) -> Iterator[Problem]:
+    if not (_is_lensed_by_cycles(scene, hole) and lenses_objects(hole)):
         return
-    scenery, cycles, switches = scenery_of(scene), scene.cycles, hole.bh_lensing
-    if lenses_objects(hole):
-        if scenery.has_fog:
-            note = Note("fog", "In the World's fog, what is nearer than the hole is not lensed")
-            yield note.offer("Do Not Lens Objects", switches, lens_objects=False)
-        if fog := next((one.objects[0] for one in scenery.clear if one.is_fog), None):
-            yield Note("volume", f"'{fog.name}' is a volume: light goes straight inside it")
-        if any(one.is_glass for one in scenery.clear):
-            yield from _beyond_glass(scene, hole)
-        if scenery.clear and not scenery.has_pockets:
-            message = "With several holes, objects are lensed only through what is near the camera"
-            yield Note("clear", message)
-        elif scenery.left_out:
-            message = f"Objects are lensed through the {MOST_POCKETS} largest clear things only"
-            yield Note("clear", f"{message}. Neighbours with one parent count as one")
-    if scenery.is_glossy and cycles.blur_glossy == 0:
-        note = Note(
-            "filter glossy", "With no Filter Glossy, a sun is reflected both bent and straight"
-        )
-        yield note.offer("Turn It On", cycles, blur_glossy=0.1)
-    needs_shells = scenery.is_glossy or scenery.is_blurred
-    if (
-        needs_shells
-        and not lenses_objects(hole)
-        and cycles.transparent_max_bounces < FEWEST_BOUNCES
-    ):
-        message = f"Rough reflections and motion blur need {FEWEST_BOUNCES} transparent bounces"
-        note = Note("bounces", message)
-        yield note.offer("Raise Them", cycles, transparent_max_bounces=FEWEST_BOUNCES)
+    if has_volume(scene.world):
+        note = Note("fog", "In the World's fog, what is nearer than the hole is not lensed")
+        yield note.offer("Do Not Lens Objects", hole.bh_lensing, lens_objects=False)
+    found = transmissive_for(scene, cache(flags_of))
+    if fog := min((one.name for one in found.volumes.objects), default=None):
+        yield Note("volume", f"'{fog}' is a volume: light goes straight inside it")
+    if reader := min((one.name for one in found.cyclic), default=None):
+        message = f"'{reader}' reads the hole's geometry, so objects are not lensed through it"
+        yield Problem("cycle", f"{message}: have it read an empty that is parented to the hole")
+    if found.has_glass:
+        yield from _beyond_glass(scene, hole)
+
+
+def _reflections(scene: Scene, hole: Object) -> Iterator[Problem]:
+    if not _is_lensed_by_cycles(scene, hole) or scene.cycles.blur_glossy > 0:
+        return
+    if features_of(scene, holes_in(scene), Transmissive(), flags_of).is_glossy:
+        message = "With no Filter Glossy, a sun is reflected both bent and straight"
+        yield Note("filter glossy", message).offer("Turn It On", scene.cycles, blur_glossy=0.1)
 
 
 def _beyond_glass(scene: Scene, hole: Object) -> Iterator[Problem]:
@@ -119,22 +110,20 @@ def _blur(scene: Scene, hole: Object) -> Iterator[Problem]:
         )
 
 
-def _unfitted(scene: Scene, hole: Object) -> Iterator[Problem]:
-    if not _is_lensed_by_cycles(scene, hole) or is_local(hole):
-        return
-    scenery = survey(scene, lenses_objects(hole))
-    if scenery.is_glossy or (scenery.has_room and lenses_objects(hole)):
+def _older_shells(scene: Scene, hole: Object) -> Iterator[Problem]:
+    if _is_lensed_by_cycles(scene, hole) and keeps_its_shells(hole):
         lost = "is not seen in rough mirrors, and bends no object behind glass or fog"
-        yield Note("unfitted", f"A linked hole {lost}: make it local")
+        yield Note("unfitted", f"Until it is baked in its own file, this hole {lost}")
 
 
 def _camera(scene: Scene, hole: Object) -> Iterator[Problem]:
     camera, render = scene.camera, scene.render
     if not _is_lensed_by_cycles(scene, hole) or camera is None or camera.type != "CAMERA":
         return
-    if render.use_multiview and render.views_format == "MULTIVIEW" and lenses_objects(hole):
-        note = Note("views", "Objects are lensed only for the views from near the active camera")
-        yield note.offer("Use Stereo 3D", render, views_format="STEREO_3D")
+    if any(one.data.type != camera.data.type for one in render_cameras(scene)):
+        yield Note(
+            "views", "Other cameras of this render are lensed as if of the active one's type"
+        )
     if camera.data.type == "CUSTOM" and hole.bh_lensing.sky != "WORLD":
         yield Note("custom", "A custom camera's stars are sized for its focal length and sensor")
     if render.use_motion_blur and len(holes_in(scene)) > 1:
@@ -145,4 +134,13 @@ def _is_lensed_by_cycles(scene: Scene, hole: Object) -> bool:
     return scene.render.engine == "CYCLES" and hole.bh_lensing.lensing
 
 
-CHECKS = (_layers, _world_override, _instances, _scenery, _blur, _unfitted, _camera)
+CHECKS = (
+    _layers,
+    _world_override,
+    _instances,
+    _transmissive,
+    _reflections,
+    _blur,
+    _older_shells,
+    _camera,
+)

@@ -1,33 +1,37 @@
 """Builds everything that draws a scene's holes, from their switches and the scene's World."""
 
+import zlib
+
+import bpy
 from bpy.types import Node, NodeSocket, NodeTree, Object, Scene
 
 from ...errors import UserError
-from ..analysis.scene_features import summary
 from ..blender import stored
 from ..blender.blocks import building, groups_in, is_edited
 from ..blender.groups import forget_groups
 from ..generate import osl, shaders
-from ..generate.body import lamps, modifier
+from ..generate.body import lamps, modifier, proxy
 from ..generate.compositing import bloom, compositor
 from ..generate.compositing.footage.editing import refresh_footage
 from ..generate.gas import hiding, shader, volume
-from ..generate.plan import Plan, scenery_of, signature
+from ..generate.hosts import needs_proxy
+from ..generate.plan import Plan, signature
 from ..generate.tables import is_damaged
-from ..generate.world import probe, stand_ins, texture_cache, wrapping
+from ..generate.world import probe, stand_ins, wrapping
 from ..generate.world.sky_copy import note_copy, renew_copy
 from ..generate.world.sky_survey import fingerprint, is_flat
-from ..live.inputs import holes_read_by, instancers_read_by
+from ..live.inputs import holes_read_by, instancers_read_by, placing_instancers
+from ..live.visibility import layer_paths
 from ..model import migrate, startup_cube
 from ..model.holes import (
     check_version,
     complete,
     holes_in,
-    instancers_of,
     is_hole,
     is_local,
     scenes_of,
 )
+from . import scene_data
 
 
 def bake(hole: Object) -> None:
@@ -48,11 +52,15 @@ def bake(hole: Object) -> None:
 def build_scene(scene: Scene) -> None:
     """All is made before any is attached, so a failure to make it leaves the scene as it was."""
     migrate.before_rebuild(scene)
+    working_space = bpy.data.colorspace.working_space
+    if scene.get(stored.WORKING_SPACE, working_space) != working_space:
+        forget_groups()  # Blender may have converted their ramps
     with building():
         if not holes_in(scene):
             wrapping.release(scene)
+            proxy.remove_proxy(scene)
             osl.settle(scene)
-            texture_cache.settle(scene)
+            scene_data.release(scene)
             refresh_footage(scene)
             bloom.release(scene)
             startup_cube.give_back()
@@ -68,6 +76,8 @@ def build_scene(scene: Scene) -> None:
             bodies = {
                 hole: modifier.body_tree(plan, hole) for hole in filter(is_local, plan.objects)
             }
+            hosted = plan.bearer if needs_proxy(plan.objects) else None
+            shells = modifier.proxy_tree(plan, hosted) if hosted else None
         except BaseException:
             if wrapped != scene.world:
                 stand_ins.discard(wrapped)
@@ -75,10 +85,14 @@ def build_scene(scene: Scene) -> None:
         wrapping.wrap(scene, wrapped, groups)
         _settle_probe(scene)
         for hole, tree in bodies.items():
-            modifier.attach(plan, hole, tree)
+            modifier.attach(hole, tree)
+        proxy.remove_proxy(scene)
+        if hosted and shells:
+            modifier.attach(proxy.add_proxy(scene, hosted), shells)
         hiding.settle()
         osl.settle(scene)
-        texture_cache.settle(scene)
+        scene[stored.PLACEMENT], scene[stored.WORKING_SPACE] = _placement(scene), working_space
+        scene_data.sync(scene)
         refresh_footage(scene)
         if bloom.has_bloom(scene):
             compositor.settle_device(scene)
@@ -117,19 +131,32 @@ def holes_changed(scene: Scene) -> bool:
     return {hole for group in groups for hole in holes_read_by(group)} != set(holes_in(scene))
 
 
-def scenery_changed(scene: Scene) -> bool:
-    groups = [node.node_tree for node in wrapping.wrappers_in(scene.world) if node.node_tree]
-    built_for = {group.get(stored.SCENERY) for group in groups}
-    if not built_for or not holes_in(scene) or migrate.has_older_nodes(scene):
+def placement_changed(scene: Scene) -> bool:
+    """Whether the holes are in the scene by other ways than the drivers follow, or the file has
+    another working space.
+    """
+    holes, wrappers = holes_in(scene), wrapping.wrappers_in(scene.world)
+    if not (holes and wrappers) or migrate.has_older_nodes(scene):
         return False
-    scenery = scenery_of(scene)
-    bodies = (one.node_group for one in map(modifier.modifier_of, holes_in(scene)) if one)
-    held = {thing for tree in bodies if tree for thing in modifier.objects_in(tree)}
-    is_held = all(held.issuperset(family.objects) for family in scenery.clear)
-    is_placed = instancers_read_by(*groups) == {
-        one for hole in holes_in(scene) for one in instancers_of(scene, hole)
-    }
-    return not (is_held and is_placed) or built_for != {summary(scene, scenery)}
+    groups = (node.node_tree for node in wrappers)
+    return (
+        scene.get(stored.PLACEMENT) != _placement(scene)
+        or scene.get(stored.WORKING_SPACE) != bpy.data.colorspace.working_space
+        or instancers_read_by(*groups)
+        != {one for hole in holes for one in placing_instancers(hole)}
+        or bool(proxy.proxy_in(scene)) != needs_proxy(holes)
+    )
+
+
+def _placement(scene: Scene) -> str:
+    places = [
+        (layer_paths(scene, hole), is_local(hole), _offsets(hole)) for hole in holes_in(scene)
+    ]
+    return f"{zlib.crc32(repr(places).encode()):08x}"
+
+
+def _offsets(hole: Object) -> list[tuple[float, ...]]:
+    return [tuple(one.instance_collection.instance_offset) for one in placing_instancers(hole)]
 
 
 def world_changed(scene: Scene) -> bool:
@@ -149,7 +176,8 @@ def is_stale(scene: Scene) -> bool:
     roots = [node.node_tree for node in wrapping.wrappers_in(scene.world)]
     if any(root is None or root.get(stored.SWITCHES) != signature(scene) for root in roots):
         return True
-    modifiers = [modifier.modifier_of(hole) for hole in holes_in(scene)]
+    hosts = filter(None, (*holes_in(scene), proxy.proxy_in(scene)))
+    modifiers = [modifier.modifier_of(host) for host in hosts]
     if not all(one and one.node_group and one.show_render for one in modifiers):
         return True
     trees = groups_in(*roots, *(one.node_group for one in modifiers if one))
@@ -177,7 +205,6 @@ def _world_group(plan: Plan, output: Node) -> NodeTree:
     surface = wrapping.own_surface(output)
     is_for_cycles = output == output.id_data.get_output_node("CYCLES")
     group = shaders.world_group(plan, surface, is_for_cycles)
-    group[stored.SCENERY] = summary(plan.scene, plan.scenery)
     group[stored.SWITCHES] = signature(plan.scene)
     if plan.lead.bh_lensing.sky != "STARS":
         group[stored.SKY] = fingerprint(surface)

@@ -109,7 +109,10 @@ def test_a_hole_from_another_file(library, way, kind, name, tmp_path):
     bpy.ops.wm.open_mainfile(filepath=save(tmp_path / "shot.blend"))
     scene = bpy.context.scene
     (hole,) = holes_in(scene)
-    assert sorted(scene.objects.keys()) == ["Black Hole", "Camera"]
+    assert sorted(scene.objects.keys()) == ["BH Shells"] * (way == "link") + [
+        "Black Hole",
+        "Camera",
+    ]
     assert keys(scene, hole) == ["linked"] * (way == "link")
     assert_alike(scenes.render(scene), picture)
     if way == "link":

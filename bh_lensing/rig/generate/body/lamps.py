@@ -35,7 +35,7 @@ _DIMMEST = 0.01  # the Brightness that is reckoned with, so that jets alone stil
 def lamps(plan: Plan, hole: Object, outer: Scalar) -> Geometry:
     """`outer` is the disk's radius in the object's units."""
     collection = claim(bpy.data.collections.new("Lamps"), LAMP_ROLE, "BH Lamps")
-    grid = probe_grid(hole, len(plan.objects))
+    grid = probe_grid(hole)
     for lamp in *_cycles_lamps(plan, hole), *eevee_lamps(plan.scene, hole, grid):
         collection.objects.link(lamp)
         _link_as(hole, lamp)

@@ -22,8 +22,8 @@ from ...blender.blocks import claim, new_tree, role_of
 from ...blender.groups import library, write_group
 from ...blender.live import driven_group
 from ...blender.shapes import IN_VIEWPORT, POSITION, Geometry, either, moved, only_if
+from ...live.features import live_features
 from ...live.inputs import keyed
-from ...live.objects import has_objects
 from ...model.spacetimes import may_spin
 from ..plan import style_of
 from .ramp_copy import follow_stops, ramp_copy
@@ -37,7 +37,7 @@ _ALL = constant(1)
 _IN_VIEWPORT, _WITH_NO_OBJECTS = 0.25, 0.08
 
 
-def probe_grid(hole: Object, hole_count: int) -> Object:
+def probe_grid(hole: Object) -> Object:
     """Its points are the probes, and the position of each is its `encoded` light."""
     tree = _probes_tree(hole)
 
@@ -45,7 +45,7 @@ def probe_grid(hole: Object, hole_count: int) -> Object:
         return node("GeometryNodeGroup", {0: effort}, node_tree=tree).opaque()
 
     preview = holder("Viewport Light Probes", only_if(IN_VIEWPORT, run(constant(_IN_VIEWPORT))))
-    final = run(mix(_WITH_NO_OBJECTS, 1, has_objects(hole_count, _TREE)))
+    final = run(mix(_WITH_NO_OBJECTS, 1, live_features(_TREE).has_objects))
     return holder("Light Probes", either(IN_VIEWPORT, _geometry_of(preview), final))
 
 

@@ -1,6 +1,6 @@
 """The materials of the hole's own geometry."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import bpy
 from bpy.types import Material, Object
@@ -16,6 +16,7 @@ from ....optics.media.gas import Gas, gas_of
 from ...blender.blocks import claim
 from ..plan import Plan
 from ..shaders.rays import sees_gas
+from .folding import unfolding
 
 _POINT = node("ShaderNodeNewGeometry")
 _BLACK, _CLEAR, _AMBER = (0.0, 0.0, 0.0, 1.0), (0.0, 0.0, 0.0, 0.0), (1.0, 0.45, 0.1, 1.0)
@@ -57,8 +58,11 @@ def volume(plan: Plan, hole: Object) -> Material:
 
 def shell(plan: Plan, title: str, surface: Light, extras: Sequence[Expr] = ()) -> Material:
     """EEVEE has no portals, so there a shell is clear and the World draws the picture."""
-    outputs = {"CYCLES": {"Surface": surface}, "EEVEE": {"Surface": transparent()}}
-    return _material(plan, title, _CLEAR, outputs, extras)
+    for_cycles: dict[str, Expr] = {"Surface": surface, "Displacement": unfolding()}
+    outputs = {"CYCLES": for_cycles, "EEVEE": dict[str, Expr](Surface=transparent())}
+    material = _material(plan, title, _CLEAR, outputs, extras)
+    material.displacement_method = "DISPLACEMENT"
+    return material
 
 
 def _gas(plan: Plan, hole: Object) -> Gas:
@@ -80,7 +84,7 @@ def _material(
     plan: Plan,
     title: str,
     solid_colour: tuple[float, ...],
-    outputs: dict[str, dict[str, Light]],
+    outputs: Mapping[str, Mapping[str, Expr]],
     extras: Sequence[Expr] = (),
 ) -> Material:
     material = claim(bpy.data.materials.new(title), "material", f"BH {title}")

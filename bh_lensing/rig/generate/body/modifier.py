@@ -11,7 +11,9 @@ from ....optics.hole import Hole
 from ....optics.media.gas import disk_radii
 from ....optics.media.jets import EDGE
 from ...blender.blocks import new_tree, role_of
+from ...blender.drivers import drive_by_expression
 from ...blender.groups import library, write_group
+from ...blender.live import live_group, reading
 from ...blender.shapes import (
     IN_VIEWPORT,
     POSITION,
@@ -24,9 +26,10 @@ from ...blender.shapes import (
     revolved,
     sphere,
 )
+from ...live.features import feature_source
 from ..gas import sources
 from ..geodesic_cache import mapped_hole
-from ..hosts import bearer_of
+from ..hosts import needs_proxy
 from ..plan import Plan, with_own_style
 from . import materials
 from .lamps import gives_light, lamps, lamps_in
@@ -65,12 +68,22 @@ def body_tree(plan: Plan, hole: Object) -> NodeTree:
         lit = lamps(plan, hole, maximum(outer, 1) * live.settings.mass)
         glows = maximum(outer > 0, live.style.jets) * (live.settings.disk_lighting > 0)
         geometry = joined(geometry, only_if(glows, lit))
-    if hole == bearer_of(plan):
-        geometry = joined(geometry, shells(plan, hole, live))
-    function = Function("Body", (), (("Geometry", geometry),))
+    if hole == plan.bearer and not needs_proxy(plan.objects):
+        is_superseded = live_group("Proxy", reading(feature_source("has_proxy")), _TREE)
+        geometry = joined(geometry, only_if(1 - is_superseded, shells(plan, hole, live)))
+    return _modifier_tree(plan, hole, "Body", geometry)
+
+
+def proxy_tree(plan: Plan, hole: Object) -> NodeTree:
+    live = with_own_style(hole, 0, _TREE, _SHAPING)
+    return _modifier_tree(plan, hole, "Shells", shells(plan, hole, live))
+
+
+def _modifier_tree(plan: Plan, hole: Object, title: str, geometry: Geometry) -> NodeTree:
+    function = Function(title, (), (("Geometry", geometry),))
     # Without the map, it has too few nodes to pay for the formulas' groups.
     groups = library({}, _TREE, has_formulas=hole == mapped_hole(plan))
-    tree = write_group(new_tree("Body", _TREE, _ROLE), function, groups)
+    tree = write_group(new_tree(title, _TREE, _ROLE), function, groups)
     tree.is_modifier = True
     return tree
 
@@ -84,21 +97,15 @@ def modifier_of(hole: Object) -> NodesModifier | None:
     return None
 
 
-def attach(plan: Plan, hole: Object, tree: NodeTree) -> None:
-    modifier = modifier_of(hole) or hole.modifiers.new(_MODIFIER, "NODES")
+def attach(host: Object, tree: NodeTree) -> None:
+    """To a hole, or to its proxy."""
+    modifier = modifier_of(host) or host.modifiers.new(_MODIFIER, "NODES")
     modifier.node_group, modifier.show_render, modifier.show_viewport = tree, True, True
-    # The catcher stops those shadow rays whose light a portal brings instead.
-    hole.visible_shadow = plan.scenery.is_glossy and hole == bearer_of(plan)
-    hole.visible_raycast = False
-    lights_gloss = plan.scenery.has_shade or not plan.scenery.is_glossy
+    host.visible_raycast, host.lineart.usage = False, "EXCLUDE"
+    sources = {name: feature_source(name) for name in ("has_shade", "is_glossy")}
     for lamp in lamps_in(tree):
-        lamp.visible_glossy = lamp.visible_transmission = lights_gloss
-
-
-def objects_in(tree: NodeTree) -> list[Object]:
-    """Those that a body reads, such as the ones that it makes room for."""
-    read = (one.inputs[0].default_value for one in tree.nodes if one.type == "OBJECT_INFO")
-    return list(filter(None, read))
+        for rays in "visible_glossy", "visible_transmission":
+            drive_by_expression(lamp, rays, "has_shade or not is_glossy", sources)
 
 
 def _ring(live: Hole, inner: Scalar, outer: Scalar) -> Geometry:

@@ -9,6 +9,7 @@ from ....optics.hole import Hole, time_at
 from ....optics.media.gas import disk_radii
 from ...blender.shapes import POSITION, Geometry, moved
 from ...live.clock import geometry_seconds
+from .folding import anchored
 
 _RINGS, _AROUND = 64, 48
 _OVERLAP = 1.005  # so that no gap opens between two polygons that turn past each other
@@ -27,6 +28,7 @@ def turning_sheet(live: Hole) -> Geometry:
     middle = inner * (outer / inner) ** ((ring + 0.5) / _RINGS)
     time = time_at(settings, geometry_seconds())
     turned = rotate_z(bearing, modulo(live.orbits.rate(middle) * time, math.tau))
+    mesh = anchored(mesh, turned * (middle * settings.mass))
     return moved(mesh, turned * (radius * mix(1 / _OVERLAP, _OVERLAP, is_outer) * settings.mass))
 
 

@@ -1,18 +1,19 @@
-"""The geometry of the lens, which follows the active camera with no script."""
+"""The geometry of the lens and the other shells, which follow the camera with no script.
 
-from collections.abc import Callable
+Every shell is built. Cycles compiles the materials of only those that are there on a frame.
+"""
 
 from bpy.types import Object
 
-from ....expr import Expr, Scalar, Vector, constant
-from ....expr.blender import Given, emission, node, transparent
-from ....expr.functions import distance, length, maximum, vector
+from ....expr import Scalar, constant
+from ....expr.blender import emission, node, transparent
+from ....expr.functions import distance, length, maximum
 from ....optics.hole import Hole
 from ....optics.integrators.exits import Exits
 from ....optics.lights.probes import ball_radius
 from ....optics.media.gas import disk_radii
-from ...blender.drivers import Source
-from ...blender.live import driven_group
+from ...analysis.scene_features import may_have_shade
+from ...blender.live import live_group
 from ...blender.shapes import (
     IN_VIEWPORT,
     POSITION,
@@ -24,85 +25,92 @@ from ...blender.shapes import (
     painted,
     sphere,
 )
-from ...live.cameras import IS_FLAT, of_camera
-from ...live.inputs import to_object
-from ...live.passes import live_passes
+from ...live.cameras import of_camera
+from ...live.clock import shutter_length
+from ...live.features import SceneFeatures, live_features
+from ...live.passes import Passes, live_passes
 from .. import geodesic_cache, shaders
-from ..hosts import can_show_shells, held_out
+from ..hosts import can_show_shells, held_out, may_have_sheet, needs_lens
 from ..plan import Plan
 from . import materials
-from .pockets import Room, room_for
+from .folding import anchored, folded, in_object
+from .lens_shape import ACTIVE_CAMERA, active_lens
+from .portal_hulls import room_for
+from .scene_lists import other_lenses, transmissive_boxes
 from .sheet import turning_sheet
 
 _TREE = "GeometryNodeTree"
-_CAMERA = node("GeometryNodeInputActiveCamera").opaque()
-_PLACED = node("GeometryNodeObjectInfo", {0: _CAMERA})
-_OPTICS = node("GeometryNodeCameraInfo", {0: _CAMERA})
+_PLACED = node("GeometryNodeObjectInfo", {0: ACTIVE_CAMERA})
+_CLIP_END = node("GeometryNodeCameraInfo", {0: ACTIVE_CAMERA}).scalar("Clip End")
 _EYE = _PLACED.vector("Location")
-
-type Placer = Callable[[Geometry, Vector], Geometry]
 
 
 def shells(plan: Plan, hole: Object, live: Hole) -> Geometry:
     """A lens just beyond the camera's near clip, a far sphere, and a sink at the hole's centre."""
+    features, passes, is_carrier = live_features(_TREE), live_passes(_TREE), hole == plan.carrier
+    shutter, is_film_clear = live_group("Film", (shutter_length(), of_camera("clear_film")), _TREE)
+    exits, frame = shaders.exits_of(plan, hole), live.frame
+    room = room_for(transmissive_boxes(), features, frame, _EYE, _CLIP_END, shutter > 0)
+    others = only_if(features.has_other_cameras, other_lenses(frame.centre, room.radius))
+    shape = in_object(joined(active_lens(frame.centre, room.radius), others))
 
-    def at(geometry: Geometry, place: Vector) -> Geometry:
-        return moved(geometry, to_object(hole, place))
+    has_lens = constant(1) if is_carrier else needs_lens(shutter, passes)
+    lenses = _lenses(plan, hole, live, shape, exits, features, passes, has_lens)
+    # With Lens Objects off, transparent film drops the whole hole, as it does any World.
+    parts = [
+        lenses if is_carrier else only_if((1 - is_film_clear) * (1 - features.has_fog), lenses)
+    ]
 
-    scenery, is_carrier = plan.scenery, hole == plan.carrier
-    exits = shaders.exits_of(plan, hole)
-    room = room_for(scenery, live.frame, _EYE, _OPTICS.scalar("Clip End"))
-    shape = _lens_shape(plan, live, room, at)
-    parts = _lenses(plan, hole, live, shape, exits)
-    if is_carrier or scenery.is_glossy:
-        catcher = materials.shell(plan, "Catcher", shaders.catcher_surface(plan, hole, exits))
-        far = at(sphere(shaders.catcher_radius(live.frame, _EYE), 3), _EYE + POSITION)
-        parts.append(painted(far, catcher))
-    if is_carrier or scenery.needs_lens:
-        sink = materials.shell(plan, "Sink", emission((0.0, 0.0, 0.0)))
-        ball = painted(sphere(live.settings.mass * shaders.SINK_RADIUS, 2), sink, True)
-        # A camera that falls right to the centre would find it in the way.
-        parts.append(only_if(distance(_EYE, live.frame.centre) > 0.1 * live.frame.unit, ball))
-    if room.pockets is not None:
-        pocket = materials.shell(plan, "Pocket", shaders.pocket_surface(plan, hole, exits))
-        parts.append(painted(at(room.pockets, POSITION), pocket))
-    if scenery.has_shade:
-        parts.append(
-            painted(_round_lamps(live), materials.shell(plan, "Shade", shaders.shade_surface(plan)))
-        )
-    if scenery.has_depth:
+    far = moved(sphere(shaders.catcher_radius(frame, _EYE), 3), _EYE + POSITION)
+    catcher = materials.shell(plan, "Catcher", shaders.catcher_surface(plan, hole, exits))
+    catches = maximum(features.is_glossy, features.has_objects * is_carrier)
+    parts.append(only_if(catches, painted(in_object(anchored(far, _EYE)), catcher)))
+
+    sink = materials.shell(plan, "Sink", emission((0.0, 0.0, 0.0)))
+    ball = painted(sphere(live.settings.mass * shaders.SINK_RADIUS, 2), sink, True)
+    # A camera that falls right to the centre would find it in the way.
+    parts.append(only_if(has_lens * (distance(_EYE, frame.centre) > 0.1 * frame.unit), ball))
+
+    if is_carrier:
+        hull = materials.shell(plan, "Portal Hull", shaders.hull_surface(plan, hole, exits))
+        parts.append(only_if(features.hull_walls, painted(in_object(room.hulls), hull)))
+    if may_have_shade(plan.objects):
+        shade = materials.shell(plan, "Shade", shaders.shade_surface(plan))
+        parts.append(only_if(features.has_shade, painted(_round_lamps(live), shade)))
+    if may_have_sheet(plan):
         sheet = materials.shell(plan, "Sheet", shaders.sheet_surface())
-        parts.append(painted(turning_sheet(live), sheet))
+        parts.append(only_if(passes.of_depth, painted(turning_sheet(live), sheet)))
 
-    is_held, nothing = held_out(plan, hole, _TREE), node("GeometryNodeJoinGeometry").opaque()
-    matte = nothing
-    if scenery.has_holdout:
-        matte = painted(shape, materials.shell(plan, "Matte", shaders.matte_surface(plan, hole)))
-    every = either(is_held, matte, joined(*parts) if parts else nothing)
-
+    matte = painted(shape, materials.shell(plan, "Matte", shaders.matte_surface(plan, hole)))
+    every = either(held_out(plan, hole, _TREE), matte, joined(*parts))
     shown = length(_PLACED.vector("Scale")) > 0  # there is a camera
     if not (is_carrier and hole.bh_lensing.lens_viewport):
         shown *= 1 - IN_VIEWPORT
-    return only_if(shown * live.frame.present * can_show_shells(plan, hole), every)
+    return only_if(shown * frame.present * can_show_shells(plan, hole), folded(every))
 
 
-def _lenses(plan: Plan, hole: Object, live: Hole, shape: Geometry, exits: Exits) -> list[Geometry]:
-    """At most one of them is there on any frame."""
-    parts, is_mapped, is_carrier = [], constant(0), hole == plan.carrier
-    if plan.scenery.has_fog and not is_carrier:
-        return []
-    if hole == geodesic_cache.mapped_hole(plan):
-        is_mapped = geodesic_cache.is_of_use(live, _EYE) * (1 if is_carrier else _is_untold())
-        lens = materials.shell(plan, "Lens from Map", *shaders.mapped_surface(plan, hole, exits))
-        chart = geodesic_cache.mesh(live, _EYE, geodesic_cache.corner_count(plan, hole))
-        chart = painted(chart, materials.shell(plan, "Map", transparent()))
-        parts.append(only_if(is_mapped, joined(painted(shape, lens), chart)))
-    if is_carrier or plan.scenery.needs_lens:
-        lens = materials.shell(plan, "Lens", *shaders.lens_surface(plan, hole, exits))
-        parts.append(
-            only_if((1 - is_mapped) * (1 if is_carrier else _is_opaque()), painted(shape, lens))
-        )
-    return parts
+def _lenses(
+    plan: Plan,
+    hole: Object,
+    live: Hole,
+    shape: Geometry,
+    exits: Exits,
+    features: SceneFeatures[Scalar],
+    passes: Passes,
+    has_lens: Scalar,
+) -> Geometry:
+    """The one that reads the path map where it can, and else the one that solves each ray."""
+    solving = materials.shell(plan, "Lens", *shaders.lens_surface(plan, hole, exits))
+    lens = only_if(has_lens, painted(shape, solving))
+    if hole != geodesic_cache.mapped_hole(plan):
+        return lens
+    is_mapped = geodesic_cache.is_of_use(live, _EYE) * (1 - features.has_other_cameras)
+    if hole != plan.carrier:  # a lens that is only for speed goes where a pass could tell
+        is_mapped *= (1 - passes.of_data) * (1 - passes.of_light)
+    reading = materials.shell(plan, "Lens from Map", *shaders.mapped_surface(plan, hole, exits))
+    chart = geodesic_cache.mesh(live, _EYE, geodesic_cache.corner_count(plan, hole))
+    chart = painted(chart, materials.shell(plan, "Map", transparent()))
+    return either(is_mapped, joined(painted(shape, reading), chart), lens)
 
 
 def _round_lamps(live: Hole) -> Geometry:
@@ -111,54 +119,3 @@ def _round_lamps(live: Hole) -> Geometry:
     ball = sphere(1.03 * ball_radius(live), 3)
     whole = joined(ball, node("GeometryNodeMeshCylinder", brim).opaque())
     return moved(whole, POSITION * live.settings.mass)
-
-
-def _is_untold() -> Scalar:
-    """A lens that is only there for speed goes where a pass could tell it from the World."""
-    passes = live_passes(_TREE)
-    return _is_opaque() * (1 - passes.of_data) * (1 - passes.of_light)
-
-
-def _is_opaque() -> Scalar:
-    """With Lens Objects off, transparent film drops the whole hole, as it does any World."""
-    return (
-        1 - driven_group("Film", {"Clear": Source(None, "render.film_transparent")}, _TREE)["Clear"]
-    )
-
-
-def _lens_shape(plan: Plan, live: Hole, room: Room, at: Placer) -> Geometry:
-    def round_camera(geometry: Geometry, offset: Vector) -> Geometry:
-        named: dict[int | str, Expr | Given] = {
-            0: geometry,
-            "Name": Given(shaders.OFFSET_ATTRIBUTE),
-            "Value": offset,
-        }
-        marked = node("GeometryNodeStoreNamedAttribute", named, data_type="FLOAT_VECTOR").opaque()
-        return at(marked, _EYE + offset)
-
-    is_flat, size = _box(distance(_EYE, live.frame.centre))
-    turned = node("FunctionNodeRotateVector", {0: POSITION * size, 1: _PLACED.opaque("Rotation")})
-    box = round_camera(node("GeometryNodeMeshCube", {0: (2.0, 2.0, 2.0)}).opaque(), turned.vector())
-    if not plan.scenery.has_room:
-        return box
-    ball = round_camera(sphere(maximum(room.radius, length(size) * 1.05), 3), POSITION)
-    is_round = (room.radius > 0) * (1 - is_flat)
-    return either(is_round, ball, box)
-
-
-def _box(to_hole: Scalar) -> tuple[Scalar, Vector]:
-    """Whether the camera is flat, and half of each side of a box round the start of every ray."""
-    aperture = "aperture * lens / max(f_stop, 1e-5) / 1000 / clamp(ratio, 0.01, 1)"
-    shifted = "(1 + sqrt(shift_x * shift_x + shift_y * shift_y))"
-    sensor = "sqrt(sensor_width * sensor_width + sensor_height * sensor_height)"
-    formulas = {
-        "Is Flat": IS_FLAT,
-        "Depth": f"1.25 * clip_start + {aperture} + 1.1 * views * eyes",
-        "Widening": f"1 if {IS_FLAT} else max({sensor} / lens * {shifted}, 1)",
-        "Flat Side": f"4 * ortho_scale * {shifted} * ({IS_FLAT})",
-    }
-    live = driven_group("Camera", {name: of_camera(one) for name, one in formulas.items()}, _TREE)
-    # This term outgrows float32's error in a mesh that is stored relative to the hole.
-    depth = live["Depth"] + 2e-4 * to_hole
-    side = depth * live["Widening"] + live["Flat Side"]
-    return live["Is Flat"], vector(side, side, depth)

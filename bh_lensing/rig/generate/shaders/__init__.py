@@ -4,10 +4,10 @@ from .exits import SINK_RADIUS, catcher_radius, exits_of
 from .shells import (
     OFFSET_ATTRIBUTE,
     catcher_surface,
+    hull_surface,
     lens_surface,
     mapped_surface,
     matte_surface,
-    pocket_surface,
     shade_surface,
     sheet_surface,
 )
@@ -19,10 +19,10 @@ __all__ = [
     "catcher_radius",
     "catcher_surface",
     "exits_of",
+    "hull_surface",
     "lens_surface",
     "mapped_surface",
     "matte_surface",
-    "pocket_surface",
     "shade_surface",
     "sheet_surface",
     "world_group",

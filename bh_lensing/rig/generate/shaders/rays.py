@@ -29,7 +29,7 @@ _FOR_SKY, _FOR_GAS = (0.02, 0.1), (0.0625, 0.2)
 
 def sees_gas(plan: Plan) -> Scalar:
     """The other rays get the lamps' light instead."""
-    return maximum(FROM_CAMERA, _IS_GLOSSY if plan.scenery.is_glossy else _IS_SINGULAR)
+    return maximum(FROM_CAMERA, choose_per_frame(plan.features.is_glossy, _IS_GLOSSY, _IS_SINGULAR))
 
 
 def looks_through(plan: Plan) -> Scalar:
@@ -46,28 +46,26 @@ def sees_a_hole(plan: Plan) -> Scalar:
     return sees_gas(plan) * choose_per_frame(is_picky, by_kind, constant(1))
 
 
-def share_of_sky(plan: Plan) -> Scalar:
-    """The share of a ray that is sent to the bent sky, and not left to light sampling."""
+def fraction_to_sky(plan: Plan) -> Scalar:
+    """The fraction of a ray that is sent to the bent sky, and not left to light sampling."""
     return _narrowness(plan, *_FOR_SKY)
 
 
-def share_of_gas(plan: Plan) -> Scalar:
-    """The share of a ray that sees the gas, and is not lit by its lamps."""
-    if plan.scenery.has_shade:
-        return _narrowness(plan, *_FOR_GAS)
-    return _IS_GLOSSY
+def fraction_to_gas(plan: Plan) -> Scalar:
+    """The fraction of a ray that sees the gas, and is not lit by its lamps."""
+    return choose_per_frame(plan.features.has_shade, _narrowness(plan, *_FOR_GAS), _IS_GLOSSY)
 
 
 def _narrowness(plan: Plan, narrow: float, wide: float) -> Scalar:
-    """Meshes only. Where a bounce gains a share, a shadow ray must lose it.
+    """Meshes only. Where a bounce gains a fraction, a shadow ray must lose it.
 
     Cycles gives a shadow ray and a bounce in one direction one differential, as wide as the lobe
     there. So the two add up to the whole, at any roughness.
     """
     view, widening = plan.view, minimum(plan.view.filter_glossy, 1)
     lobe = (_differential() - 1.5 * view.pixel_angle) / widening
-    share = choose_per_frame(widening > 0, 1 - smoothstep(narrow, wide, lobe), _IS_GLOSSY)
-    return maximum(share, _IS_SINGULAR)
+    fraction = choose_per_frame(widening > 0, 1 - smoothstep(narrow, wide, lobe), _IS_GLOSSY)
+    return maximum(fraction, _IS_SINGULAR)
 
 
 def _differential() -> Scalar:

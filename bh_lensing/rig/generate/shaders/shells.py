@@ -1,4 +1,4 @@
-"""The shaders of the hole's shells: the lens round the camera, the catcher, and the pockets."""
+"""The shaders of the hole's shells: the lens round the camera, the catcher, the portal hulls."""
 
 from dataclasses import replace
 from functools import partial
@@ -15,7 +15,7 @@ from ....expr.blender import (
     portal,
     transparent,
 )
-from ....expr.functions import distance, dot, length, mix
+from ....expr.functions import distance, dot, length, maximum, mix
 from ....expr.textures import raycast, white_noise
 from ....optics.geodesics.cache.path import mapped_path
 from ....optics.integrators.analytic import Analytic
@@ -25,7 +25,9 @@ from ....optics.integrators.objects import Probe
 from ....optics.integrators.picture import lens_picture, onward_picture
 from ....optics.integrators.ray import Ray
 from ...live.cameras import FLAT_DISTANCE, camera_position
+from ...live.features import is_roomy
 from .. import geodesic_cache
+from ..hosts import held_out, may_have_sheet, needs_lens
 from ..plan import Plan
 from .aovs import aov_outputs
 from .drawing import drawn, shot_of
@@ -37,20 +39,20 @@ from .rays import (
     POINT,
     STRAIGHT_FROM_CAMERA,
     TRAVELLED,
+    fraction_to_gas,
+    fraction_to_sky,
     from_afar,
     jitter,
     looks_through,
     place_in_pixel,
     sees_gas,
-    share_of_gas,
-    share_of_sky,
 )
 
 OFFSET_ATTRIBUTE = "bh_offset"  # on the lens: from the camera, in the scene's frame
 
 _HERE, _VIEW = POINT.vector("Position"), -POINT.vector("Incoming")
 _LEAVING = POINT.scalar("Backfacing")
-_MOST_POCKETS_CROSSED = 3
+_LENS_WALLS = 2  # of another camera's
 _SHEET_CROSSINGS = 3
 _SHADE_WALLS = 4
 
@@ -60,7 +62,9 @@ def lens_surface(plan: Plan, hole: Object, exits: Exits) -> tuple[Light, list[Ex
     ray, seen = _at_lens(plan, hole, exits.beyond)
     draw = partial(lens_picture, ray=ray, exits=exits)
     own = plan.live[hole]
-    return drawn(plan, seen, draw, transparent(), own), aov_outputs(plan, ray, seen, own)
+    is_there = constant(1) if plan.carrier else needs_lens(plan.view.shutter.length, plan.passes)
+    picture = drawn(plan, seen, draw, transparent(), own)
+    return _only_if(is_there, picture), aov_outputs(plan, ray, seen, own)
 
 
 def mapped_surface(plan: Plan, hole: Object, exits: Exits) -> tuple[Light, list[Expr]]:
@@ -70,45 +74,49 @@ def mapped_surface(plan: Plan, hole: Object, exits: Exits) -> tuple[Light, list[
     shot = replace(
         shot_of(plan, plan.variants()[-1][1], own), integrator=Analytic(partial(mapped_path, read))
     )
-    picture = lens_picture(shot, ray, exits)
-    return choose_shader(seen, picture, transparent()), aov_outputs(plan, ray, seen, own)
+    picture = choose_shader(seen, lens_picture(shot, ray, exits), transparent())
+    return _only_if(geodesic_cache.may_be_read(plan), picture), aov_outputs(plan, ray, seen, own)
 
 
 def catcher_surface(plan: Plan, hole: Object, exits: Exits) -> Light:
     """The far sphere bends what has gone straight since a mirror, glass or a cut-out."""
     ray, own = _from_last_bounce(), plan.live[hole]
-    if not plan.scenery.is_glossy:
-        draw = partial(onward_picture, ray=ray, exits=replace(exits, share=constant(1)))
-        caught = drawn(plan, sees_gas(plan) * PAST_A_PORTAL, draw, transparent(), own)
-        return choose_per_frame(plan.has_objects, caught, transparent())
-    of_sky = mix(share_of_sky(plan), PAST_A_PORTAL, FROM_CAMERA)
-    of_gas = mix(share_of_gas(plan), PAST_A_PORTAL, FROM_CAMERA) * (1 - IS_SHADOW)
-    draw = partial(onward_picture, ray=ray, exits=replace(exits, share=of_sky / of_gas))
-    picture = drawn(plan, of_gas > 0, draw, emission((0.0, 0.0, 0.0)), own)
+    is_glossy, is_ray = plan.features.is_glossy, 1 - IS_SHADOW
+    of_sky = mix(fraction_to_sky(plan), PAST_A_PORTAL, FROM_CAMERA)
+    of_gas = mix(fraction_to_gas(plan), PAST_A_PORTAL, FROM_CAMERA) * is_ray
+    seen = choose_per_frame(is_glossy, of_gas > 0, sees_gas(plan) * PAST_A_PORTAL)
+    sent = replace(exits, share=choose_per_frame(is_glossy, of_sky / of_gas, constant(1)))
+    unseen = choose_per_frame(is_glossy, emission((0.0, 0.0, 0.0)), transparent())
+    picture = drawn(plan, seen, partial(onward_picture, ray=ray, exits=sent), unseen, own)
     # A bounce that sees no gas still makes up for the shadow rays that are stopped beside it.
-    is_bounce = (1 - IS_SHADOW) * (1 - (of_gas > 0))
+    is_bounce = is_ray * (1 - (of_gas > 0))
     straight_on = portal(of_sky * is_bounce, _HERE + _VIEW * (exits.beyond / 10), _VIEW)
-    return both(choose_shader(of_gas, picture, straight_on), _clear(1 - of_sky))
+    blended = both(choose_shader(of_gas, picture, straight_on), _clear(1 - of_sky))
+    is_there = plan.features.has_objects * (hole == plan.carrier)
+    return choose_per_frame(is_glossy, blended, _only_if(is_there, picture))
 
 
 def shade_surface(plan: Plan) -> Light:
     """It hugs the disk's lamps, and keeps their light from the lobes that see the gas itself."""
-    return choose_shader(IS_SHADOW * (1 - _LEAVING), _clear(1 - share_of_gas(plan)), transparent())
+    return choose_shader(
+        IS_SHADOW * (1 - _LEAVING), _clear(1 - fraction_to_gas(plan)), transparent()
+    )
 
 
-def _clear(share: Scalar) -> Light:
-    return node("ShaderNodeBsdfTransparent", {"Color": share}).light()
+def _clear(fraction: Scalar) -> Light:
+    return node("ShaderNodeBsdfTransparent", {"Color": fraction}).light()
 
 
-def pocket_surface(plan: Plan, hole: Object, exits: Exits) -> Light:
-    """A hull round something clear lenses the rays that leave it, objects and all."""
+def hull_surface(plan: Plan, hole: Object, exits: Exits) -> Light:
+    """A hull round something transmissive lenses the rays that leave it, objects and all."""
     probe = Probe(_just_ahead(plan, hole), constant(1), constant(1), _spare_chords(plan))
     ray, far_off = _from_last_bounce(), FLAT_DISTANCE * plan.live[hole].frame.unit
     pivot = mix(distance(ray.origin, camera_position()), far_off, plan.view.is_flat)
     ray = ray._replace(probe=probe, pivot=pivot)
     draw = partial(onward_picture, ray=ray, exits=replace(exits, share=constant(1)))
     seen = looks_through(plan) * PAST_A_PORTAL * _LEAVING
-    return drawn(plan, seen, draw, transparent(), plan.live[hole])
+    picture = drawn(plan, seen, draw, transparent(), plan.live[hole])
+    return _only_if(plan.features.hull_walls > 0, picture)
 
 
 def matte_surface(plan: Plan, hole: Object) -> Light:
@@ -120,7 +128,12 @@ def matte_surface(plan: Plan, hole: Object) -> Light:
     left = constant(1)
     for condition, holes in plan.variants():
         left = choose_per_frame(condition, clearness(shot_of(plan, holes, own), ray), left)
-    return _clear(mix(1, left, seen * (1 - is_hidden)))
+    return _only_if(held_out(plan, hole), _clear(mix(1, left, seen * (1 - is_hidden))))
+
+
+def _only_if(is_there: Scalar, surface: Light) -> Light:
+    """Cycles unrolls every material that the modifier names, whether a face has it or not."""
+    return choose_per_frame(is_there, surface, transparent())
 
 
 def _at_lens(plan: Plan, hole: Object, beyond: Scalar | None) -> tuple[Ray, Scalar]:
@@ -129,25 +142,26 @@ def _at_lens(plan: Plan, hole: Object, beyond: Scalar | None) -> tuple[Ray, Scal
     With no `beyond`, objects are left to the caller.
     """
     offset = node("ShaderNodeAttribute", attribute_name=OFFSET_ATTRIBUTE).vector("Vector")
-    is_flat, seen = plan.view.is_flat, STRAIGHT_FROM_CAMERA
+    is_flat, features = plan.view.is_flat, plan.features
     # This follows the ray's own start, for either eye, and under depth of field and motion blur.
     eye = _HERE - _VIEW * dot(offset, _VIEW)
     is_fixed = has_fixed_eye(plan, hole)
     eye = mix(eye, plan.view.camera, is_fixed)
     origin = choose_per_frame(is_flat, from_afar(plan, _HERE, _VIEW), eye)
-    is_roomy = is_flat
-    if plan.scenery.has_room:
-        is_roomy, seen = constant(1), looks_through(plan) * (1 - PAST_A_PORTAL) * _LEAVING
-    start = choose_per_frame(is_roomy, _just_ahead(plan, hole), _HERE + offset * 0.01)
-    lot = jitter(plan, _VIEW) if plan.scenery.has_room else place_in_pixel(plan)
+    is_leaving = looks_through(plan) * (1 - PAST_A_PORTAL) * _LEAVING
+    seen = choose_per_frame(is_roomy(features), is_leaving, STRAIGHT_FROM_CAMERA)
+    is_late = maximum(is_flat, is_roomy(features))
+    start = choose_per_frame(is_late, _just_ahead(plan, hole), _HERE + offset * 0.01)
+    lot = choose_per_frame(is_roomy(features), jitter(plan, _VIEW), place_in_pixel(plan))
     ray = Ray(origin, _VIEW, lot, pixel=plan.view.filter_angle, eye=eye)
     if beyond is None:
         return ray, seen
     if hole == plan.carrier:
-        probe = Probe(start, plan.has_objects, is_roomy, _spare_chords(plan), is_fixed)
+        probe = Probe(start, features.has_objects, is_late, _spare_chords(plan), is_fixed)
         return ray._replace(probe=probe), seen
-    met = _meets_an_object(start, beyond, _SHADE_WALLS * plan.scenery.has_shade)
-    return ray, seen * (1 - choose_per_frame(plan.has_objects, met, constant(0)))
+    past_shells, at_once = (_meets_an_object(start, beyond, walls) for walls in (_SHADE_WALLS, 0))
+    met = choose_per_frame(maximum(features.has_shade, is_roomy(features)), past_shells, at_once)
+    return ray, seen * (1 - choose_per_frame(features.has_objects, met, constant(0)))
 
 
 def _meets_an_object(start: Vector, reach: Scalar, walls: int) -> Scalar:
@@ -171,9 +185,9 @@ def _just_ahead(plan: Plan, hole: Object) -> Vector:
 
 
 def _spare_chords(plan: Plan) -> Scalar:
-    scenery = plan.scenery
-    walls = 2 * min(len(scenery.clear), _MOST_POCKETS_CROSSED) * scenery.has_pockets
-    return constant(walls + _SHEET_CROSSINGS * scenery.has_depth + _SHADE_WALLS * scenery.has_shade)
+    features, has_sheet = plan.features, plan.passes.of_depth * may_have_sheet(plan)
+    walls = features.hull_walls + _LENS_WALLS * features.has_other_cameras
+    return walls + _SHEET_CROSSINGS * has_sheet + _SHADE_WALLS * features.has_shade
 
 
 def sheet_surface() -> Light:

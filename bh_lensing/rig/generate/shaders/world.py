@@ -15,8 +15,9 @@ from ....optics.integrators.ray import Ray
 from ...blender.blocks import new_tree
 from ...blender.groups import write_group
 from ...live.cameras import camera_position, from_camera
-from ...model.holes import is_local
-from ..hosts import bearer_of, held_out
+from ...model.migrate import keeps_its_shells
+from ..geodesic_cache import may_be_read
+from ..hosts import held_out, needs_lens
 from ..plan import Plan
 from ..world.sky_copy import copy_sky
 from ..world.wrapping import WRAPPER
@@ -43,14 +44,14 @@ def world_group(plan: Plan, surface: NodeSocket, is_for_cycles: bool = True) -> 
     seen = sees_a_hole(plan) * unbent
     lensed = drawn(plan, seen, lambda shot: world_picture(shot, ray, own_sky), plain)
     lensed = _with_paint(plan, lensed)
-    if plan.scenery.has_holdout and (bearer := bearer_of(plan)):
+    if bearer := plan.bearer:
         bare = drawn(plan, seen, lambda shot: world_picture(_no_gas(shot), ray, own_sky), plain)
         behind_matte = choose_shader(FROM_CAMERA * PAST_A_SHELL, bare, lensed)
         lensed = choose_per_frame(held_out(plan, bearer), behind_matte, lensed)
     if own_sky:
-        share = plan.live[plan.lead].settings.sky_foreground
-        air = choose_shader(seen, emission(own_sky(view) * share), emission(_BLACK))
-        lensed = choose_per_frame(share > 0, both(lensed, air), lensed)
+        fraction = plan.live[plan.lead].settings.sky_foreground
+        air = choose_shader(seen, emission(own_sky(view) * fraction), emission(_BLACK))
+        lensed = choose_per_frame(fraction > 0, both(lensed, air), lensed)
     present = sum((hole.frame.present for hole in plan.live.values()), constant(0)) > 0
     function = Function(
         "Black Hole", (own,), (("Surface", choose_per_frame(present, lensed, own)),)
@@ -66,20 +67,27 @@ def _no_gas(shot: Shot) -> Shot:
 
 def _is_unbent(plan: Plan) -> Scalar:
     """A portal has bent its ray already. What the catcher lets by is to stay straight."""
-    if bearer_of(plan) is None:
+    if plan.bearer is None:
         return constant(1)
-    if plan.scenery.is_glossy:
-        return 1 - maximum(PAST_A_PORTAL, PAST_A_SHELL * (1 - FROM_CAMERA))
-    return 1 - PAST_A_PORTAL
+    is_bent = choose_per_frame(_has_portals(plan), PAST_A_PORTAL, constant(0))
+    is_past = maximum(PAST_A_PORTAL, PAST_A_SHELL * (1 - FROM_CAMERA))
+    return 1 - choose_per_frame(plan.features.is_glossy, is_past, is_bent)
+
+
+def _has_portals(plan: Plan) -> Scalar:
+    """Of ours, on this frame. Any other is the user's own."""
+    if plan.carrier:
+        return constant(1)
+    has_lens = needs_lens(plan.view.shutter.length, plan.passes)
+    return plan.features.is_glossy + has_lens + may_be_read(plan) > 0
 
 
 def _with_paint(plan: Plan, usual: Light) -> Light:
-    bearer = bearer_of(plan)
-    if bearer is None or not is_local(bearer):
+    if plan.bearer is None or keeps_its_shells(plan.bearer):
         return usual
     white = emission(1 / paint_gain(plan.passes.of_data))
     canvas = choose_shader(FROM_CAMERA * PAST_A_PORTAL, white, usual)
-    return choose_per_frame(paints_the_sky(plan), canvas, usual)
+    return choose_per_frame(paints_the_sky(plan) * _has_portals(plan), canvas, usual)
 
 
 def _origin(plan: Plan, view: Vector) -> tuple[Vector, Vector]:

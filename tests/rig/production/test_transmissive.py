@@ -8,8 +8,6 @@ import props
 import pytest
 import scenes
 
-from bh_lensing.rig.generate.body.modifier import modifier_of, objects_in
-
 CLEAR = {
     "cut-out": lambda: props.principled(Alpha=0),
     "glass": lambda: props.shaded_by("ShaderNodeBsdfRefraction", IOR=1.0001, Roughness=0),
@@ -96,8 +94,8 @@ def test_a_pane_is_found_however_it_is_made(scene, arrange):
     assert ((scenes.render(scene)[..., 0] > 3) != expected).sum() < 0.1 * expected.sum()
 
 
-def test_a_few_of_a_stations_many_windows_stand_for_all(scene):
-    hole = scenes.add(scene, lens_objects=True)
+def test_a_stations_many_windows(scene):
+    scenes.add(scene, lens_objects=True)
     props.moon((4, 0, 0))
     expected = scenes.render(scene)
     first = props.before_camera(scene, CLEAR["cut-out"](), 12, 0.25)
@@ -107,7 +105,6 @@ def test_a_few_of_a_stations_many_windows_stand_for_all(scene):
         scene.collection.objects.link(window)
     bpy.context.view_layer.update()
     assert np.mean(differences(scenes.render(scene), expected) > 0.03) < 0.01
-    assert 8 < len(objects_in(modifier_of(hole).node_group)) < 28
 
 
 def test_a_far_pane_changes_neither_the_stars_nor_the_light(scene):
@@ -115,7 +112,6 @@ def test_a_far_pane_changes_neither_the_stars_nor_the_light(scene):
     dials = {"object_redshift": 1, "sky_blueshift": 0, "gravitational_redshift": 0}
     looks = {"sky": "BOTH", "star_brightness": 30, "disk": "THIN", "disk_turbulence": 0}
     scenes.add(scene, lens_objects=True, disk_lighting=0, **dials, **looks)
-    scene.cycles.min_transparent_bounces = 8  # or Cycles ends some tinted rays by chance
     expected = scenes.render(scene)[..., :3]
     props.before_camera(scene, CLEAR["cut-out"](), 20, 28)
     seen = scenes.render(scene)[..., :3]
