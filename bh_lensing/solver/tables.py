@@ -85,11 +85,13 @@ def _orbits(model: LightModel, columns: int, rows: int, escapes: bool) -> dict[s
     # Every model is timed by Schwarzschild's clock. An approximate ray can come back from deeper
     # than any true one, where that clock would all but stop, so it is timed as if at r = 3.
     outside = np.minimum(u, 1 / 3 if escapes else HORIZON - 1e-5)
-    radius, lapse = 1 / outside, np.sqrt(1 - 2 * outside)
+    radius, lapse_squared = 1 / outside, 1 - outside[1:] - outside[:-1]
     tortoise = radius + 2 * np.log(radius / 2 - 1)
-    reach = np.sqrt(radius / lapse)
-    across = 2 * reach[1:] * reach[:-1] * np.sin(np.diff(progress * span, axis=0) / 2)
-    steps = np.hypot(np.diff(tortoise, axis=0), across)
+    across = 2 * np.sqrt(radius[1:] * radius[:-1]) * np.sin(np.diff(progress * span, axis=0) / 2)
+    # A step takes radial light's time and an excess, which in this form is finite at the horizon.
+    fall = np.abs(np.diff(radius, axis=0))
+    excess = across**2 / (np.sqrt(fall**2 + across**2 * lapse_squared) + fall)
+    steps = np.abs(np.diff(tortoise, axis=0)) + excess
     time = np.concatenate([np.zeros_like(steps[:1]), np.cumsum(steps, axis=0)])
     # What is left of the time once the part that diverges at the ends is taken out.
     delay = time + np.cos(np.pi * progress * escapes) * tortoise

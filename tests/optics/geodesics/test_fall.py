@@ -9,6 +9,7 @@ import scenes
 from marching import CLOCK, gas_can_orbit, hits
 from observer_laws import falling_shadow
 from references import angle_between, wrapped
+from scipy.integrate import quad
 from shaders import shade
 from sightlines import (
     DISK_TOLERANCE,
@@ -188,19 +189,46 @@ def test_the_picture_stands_still_from_the_inner_horizon(program):
     assert np.abs(shift / shift[0] - 1)[:, lit].max() < 0.01
 
 
+@pytest.mark.parametrize("camera", [3.0, 1.5, 0.6])
+def test_the_tables_time_a_plunging_ray_truly(camera):
+    """Ingoing time is regular at the horizon, so a quadrature gives the delay at any radius."""
+    alpha = np.linspace(falling_shadow(camera) + 0.03, 2.5, 12)
+    geodesic = follow(falling(0.0, Spherical()), ORIGIN, VIEW).geodesic(constant(0))
+    place = geodesic.trajectory.place(geodesic.trajectory.end * 0.8)
+    program = geodesic.trajectory.impact, place.radius, geodesic.delay(place)
+    measured = run(program, *aim(np.full(12, camera), 1.0, alpha, 0.3))
+
+    def lag(r, impact):
+        speed = np.sqrt(1 - (impact / r) ** 2 * (1 - 2 / r))
+        return (impact / r) ** 2 / (speed**2 + speed)
+
+    def tortoise(r):
+        return r + 2 * np.log(max(r / 2 - 1, 1e-3))
+
+    common = tortoise(camera) + abs(tortoise(camera))
+    for impact, radius, delay in zip(*measured, strict=True):
+        true = quad(lag, camera, radius, (impact,))[0] + tortoise(radius) - common
+        assert radius > 2.5 and delay == pytest.approx(true, abs=0.01)
+
+
 def test_a_falling_frame_is_continuous_in_spin(scene):
+    """Deep down, a spin of 0.001 truly moves the finest detail. One of 1e-6 does not."""
     scene.render.resolution_x, scene.render.resolution_y = 128, 72
+    scene.cycles.samples = 3
     scenes.compass_sky(scene)
     hole = scenes.add(scene, "gargantua", observer="FALL", sky="WORLD", lens_objects=False)
-    for distance in (10, 3):
+    scene.render.use_compositing = False
+    for distance in (10, 3, 1.5):
         scenes.frame_hole(scene, distance, 15, 140)
         frames = []
-        for spin in (0.0, 0.001):
+        for spin in (0.0, 1e-6, 0.001):
             hole["spin"] = spin
             hole.update_tag()
             frames.append(scenes.render(scene)[..., :3])
-        assert not np.array_equal(*frames), "one spacetime drew both"
-        assert frames[1].mean() == pytest.approx(frames[0].mean(), rel=0.01)
+        still, barely, slowly = frames
+        assert not np.array_equal(still, barely), "one spacetime drew both"
+        assert np.abs(barely - still).mean() < 0.02 * still.mean()
+        assert slowly.mean() == pytest.approx(still.mean(), rel=0.01)
 
 
 @pytest.mark.parametrize("backend", ["NODES", pytest.param("OSL", marks=scenes.needs_osl)])
