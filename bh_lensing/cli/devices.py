@@ -16,7 +16,7 @@ def use_device(scene: bpy.types.Scene, kind: str) -> None:
         preferences = bpy.context.preferences.addons["cycles"].preferences
         _enable(preferences, kind)
     scene.cycles.device = "CPU" if kind == "CPU" else "GPU"
-    osl.settle(scene)
+    osl.sync(scene)
 
 
 def _enable(preferences: Any, kind: str) -> None:

@@ -103,7 +103,7 @@ def signature(scene: Scene) -> int | None:
     return zlib.crc32(repr(baked(holes_in(scene))).encode()) if is_built(scene) else None
 
 
-def settle(scene: Scene) -> None:
+def sync(scene: Scene) -> None:
     """Switches Cycles' OSL on while the back end is chosen on the CPU, and else back.
 
     On a GPU nodes draw, and with OSL on, OptiX would run even their Raycast as `trace()`.
@@ -116,7 +116,7 @@ def settle(scene: Scene) -> None:
         scene.cycles.shading_system = False
 
 
-def is_settled(scene: Scene) -> bool:
+def is_synced(scene: Scene) -> bool:
     """False once the device has been changed, which sets off no rebuild."""
     return not scene.is_editable or (stored.SHADING_SYSTEM in scene) == _needs_osl(scene)
 

@@ -74,7 +74,7 @@ _SPANS_PER_MILLIMETRE = {2: "1 / fisheye_lens", 4: "fisheye_k1"}  # equisolid, a
 
 class Shutter(NamedTuple):
     length: Scalar  # in the keys' frames, and 0 with no motion blur
-    opens: Scalar  # against the frame, as a share of that length
+    opens: Scalar  # against the frame, as a fraction of that length
 
 
 class View(NamedTuple):

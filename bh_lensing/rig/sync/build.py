@@ -59,17 +59,17 @@ def build_scene(scene: Scene) -> None:
         if not holes_in(scene):
             wrapping.release(scene)
             proxy.remove_proxy(scene)
-            osl.settle(scene)
+            osl.sync(scene)
             scene_data.release(scene)
             refresh_footage(scene)
             bloom.release(scene)
             startup_cube.give_back()
-            hiding.settle()
+            hiding.sync()
             return
         plan = Plan(scene)
         for hole in plan.objects:
             complete(hole)
-            volume.settle(scene, hole)
+            volume.sync(scene, hole)
         wrapped = wrapping.world_to_wrap(scene)
         try:
             groups = {one: _world_group(plan, one) for one in wrapping.outputs_of(wrapped)}
@@ -83,19 +83,19 @@ def build_scene(scene: Scene) -> None:
                 stand_ins.discard(wrapped)
             raise
         wrapping.wrap(scene, wrapped, groups)
-        _settle_probe(scene)
+        _sync_probe(scene)
         for hole, tree in bodies.items():
             modifier.attach(hole, tree)
         proxy.remove_proxy(scene)
         if hosted and shells:
             modifier.attach(proxy.add_proxy(scene, hosted), shells)
-        hiding.settle()
-        osl.settle(scene)
+        hiding.sync()
+        osl.sync(scene)
         scene[stored.PLACEMENT], scene[stored.WORKING_SPACE] = _placement(scene), working_space
         scene_data.sync(scene)
         refresh_footage(scene)
         if bloom.has_bloom(scene):
-            compositor.settle_device(scene)
+            compositor.sync_device(scene)
         migrate.after_rebuild(scene)
 
 
@@ -115,7 +115,7 @@ def follow_sky(scene: Scene) -> None:
             with building():
                 renew_copy(group, surface)
                 group[stored.SKY] = fingerprint(surface)
-                _settle_probe(scene)
+                _sync_probe(scene)
 
 
 def follow_linking(scene: Scene) -> None:
@@ -195,10 +195,10 @@ def _is_behind(group: NodeTree, surface: NodeSocket) -> bool:
     return bool(lensed) and lensed != fingerprint(surface)
 
 
-def _settle_probe(scene: Scene) -> None:
+def _sync_probe(scene: Scene) -> None:
     is_shown = holes_in(scene)[0].bh_lensing.sky != "STARS"
     is_varied = not all(map(is_flat, wrapping.own_surfaces(scene.world)))
-    probe.settle(scene.world, has_own_sun=is_shown and is_varied)
+    probe.sync(scene.world, has_own_sun=is_shown and is_varied)
 
 
 def _world_group(plan: Plan, output: Node) -> NodeTree:

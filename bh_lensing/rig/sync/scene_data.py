@@ -22,7 +22,7 @@ from . import cycles_settings
 
 
 def sync(scene: Scene) -> None:
-    texture_cache.settle(scene)
+    texture_cache.sync(scene)
     holes = holes_in(scene)
     if not holes or stored.PLACEMENT not in scene:  # older nodes read none of this
         return
@@ -42,7 +42,7 @@ def sync(scene: Scene) -> None:
 
 def release(scene: Scene) -> None:
     """For a scene that has no holes left."""
-    texture_cache.settle(scene)
+    texture_cache.sync(scene)
     cycles_settings.sync(scene)
     for key in stored.FEATURES, stored.PLACEMENT, stored.WORKING_SPACE:
         scene.pop(key, None)

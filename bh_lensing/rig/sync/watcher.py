@@ -83,8 +83,8 @@ def _follow_structure(scene: Scene) -> None:
         _attempt(build.follow_sky, scene)
     _follow_numbers(scene)
     build.follow_linking(scene)
-    if not osl.is_settled(scene):
-        osl.settle(scene)
+    if not osl.is_synced(scene):
+        osl.sync(scene)
 
 
 def _follow_numbers(scene: Scene) -> None:

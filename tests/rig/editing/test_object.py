@@ -266,7 +266,7 @@ STAGES = (
     "rig.generate.shaders.world_group",
     "rig.generate.body.modifier.body_tree",
     "rig.generate.body.modifier.attach",
-    "rig.generate.osl.settle",
+    "rig.generate.osl.sync",
 )
 
 

@@ -45,13 +45,13 @@ def final_socket(scene: Scene) -> NodeSocket:
     tree = _last_tree(scene) or _new_tree(scene)
     outputs = [node for node in tree.nodes if node.type == "GROUP_OUTPUT" and node.is_active_output]
     output = outputs[0] if outputs else add(tree, "NodeGroupOutput", _SCAFFOLD)
-    settle_device(scene)
+    sync_device(scene)
     if len(output.inputs) < 2:  # the last is the blank one
         tree.interface.new_socket("Image", in_out="OUTPUT", socket_type="NodeSocketColor")
     return output.inputs[0]
 
 
-def settle_device(scene: Scene) -> None:
+def sync_device(scene: Scene) -> None:
     """A compositor that runs only for our sake runs on the CPU.
 
     Blender's default is the GPU, and it crashes on a machine that has no graphics driver.

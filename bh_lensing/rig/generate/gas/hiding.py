@@ -13,7 +13,7 @@ _RAYS = ("camera", "diffuse", "glossy", "transmission", "volume_scatter", "shado
 _HIDDEN = {"hide_render": True} | {f"visible_{ray}": False for ray in _RAYS}
 
 
-def settle() -> None:
+def sync() -> None:
     """Hides each volume that a hole draws, and shows again those that none does."""
     holes = (one for one in bpy.data.objects if is_hole(one) and one.users_collection)
     drawn = {hole.bh_lensing.gas_object for hole in holes if baked_of(hole)}

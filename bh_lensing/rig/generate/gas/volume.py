@@ -56,7 +56,7 @@ def bake(scene: Scene, hole: Object) -> None:
         hole.pop(stored.REFUSAL, None)
 
 
-def settle(scene: Scene, hole: Object) -> None:
+def sync(scene: Scene, hole: Object) -> None:
     """Bakes a volume that is new to the hole. One that is refused does not stop the build."""
     switches = hole.bh_lensing
     if not is_local(hole):

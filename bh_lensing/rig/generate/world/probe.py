@@ -10,19 +10,19 @@ _USUAL_RESOLUTION = "1024"
 _OURS = {"probe_resolution": "512", "sun_threshold": 0.0}
 
 
-def _has_settled(world: World) -> bool:
+def _has_synced(world: World) -> bool:
     return stored.PROBE in world
 
 
-def settle(world: World, has_own_sun: bool) -> None:
+def sync(world: World, has_own_sun: bool) -> None:
     """A resolution that the user has chosen stays, and so does a sun that their sky may hold."""
-    is_usual = world.probe_resolution == _USUAL_RESOLUTION and not _has_settled(world)
+    is_usual = world.probe_resolution == _USUAL_RESOLUTION and not _has_synced(world)
     needed = {
         "probe_resolution": is_usual or "probe_resolution" in world.get(stored.PROBE, ()),
         "sun_threshold": not has_own_sun,
     }
     borrow(world, stored.PROBE, _OURS, needed)
-    if not _has_settled(world):
+    if not _has_synced(world):
         world[stored.PROBE] = {}
 
 

@@ -33,7 +33,7 @@ def cached_image(scene: Scene) -> Image | None:
     return next((image for image in own if _is_cached(scene, image)), None)
 
 
-def settle(scene: Scene) -> None:
+def sync(scene: Scene) -> None:
     if scene.is_editable:
         needed = {"use_texture_cache": cached_image(scene) is not None}
         borrow(scene.render, stored.TEXTURE_CACHE, {"use_texture_cache": False}, needed)

@@ -57,7 +57,7 @@ def lens_footage(
         if fallback:
             wiring.set_fallback(scene, node, fallback)
         compositor.feed(scene, node.inputs["Image"])
-        _settle(scene, node)
+        _sync(scene, node)
     _draw_disk_on_film(scene)
     return node
 
@@ -74,7 +74,7 @@ def refresh_footage(scene: Scene) -> None:
     else:
         with building():
             wiring.set_group(scene, node, footage_group(scene, scene.bh_lensing_footage))
-            _settle(scene, node)
+            _sync(scene, node)
 
 
 def switch_changed(scene: Scene) -> None:
@@ -112,7 +112,7 @@ def _write(switches: PropertyGroup, values: Mapping[str, object]) -> None:
         setattr(switches, name, value)
 
 
-def _settle(scene: Scene, node: Node) -> None:
+def _sync(scene: Scene, node: Node) -> None:
     has_disk = scene.bh_lensing_footage.disk
     wiring.set_render(scene, node, has_disk)
     _borrow(scene, has_footage=True, has_disk=has_disk)
