@@ -247,8 +247,7 @@ PARAMETERS: dict[str, Parameter] = {
         _switch("lens_objects", "Lens Objects", False,
                 "Bend the scene's objects too, and put the disk in front of them. Cycles only"),
         _switch("lens_viewport", "In Viewport", False,
-                "Lens objects in Rendered shading too, through the camera. "
-                "This puts a clear shell round the camera, which catches clicks"),
+                "Lens objects in Rendered shading too, through the camera"),
         Parameter("object_redshift", "Object Redshift", 1.0,
                   "How much dimmer and redder an object deep in the field is: 1 is physical"),
         _switch("quality", "Quality", "PREVIEW", "Samples along each ray. The look stays the same",

@@ -114,7 +114,6 @@ def draw_scene(rng: random.Random) -> tuple[Scene, Object]:
     scene.render.use_motion_blur, scene.render.use_simplify = (rng.random() < 0.2 for _ in "ab")
     scene.cycles.texture_limit_render = rng.choice(["OFF", "256", "1024"])
     scene.view_layers[0].use_pass_z = rng.random() < 0.3
-    scene.cycles.volume_biased = True  # as the panel advises with lensing off
     return scene, rig.add_hole(scene, {"model": "POLYNOMIAL", "bloom": False})
 
 

@@ -87,7 +87,6 @@ def combinations():
 def test_switches_render(scene, switches):
     scenes.compass_sky(scene)
     scene.render.resolution_x, scene.render.resolution_y = 16, 9
-    scene.cycles.volume_biased = True  # as the panel advises with lensing off
     scenes.add(scene, spin=0.9 * (switches["model"] == "KERR"), jet_brightness=1e-3, **switches)
     with glow(scene):
         picture, overflows = stack.render(scene)

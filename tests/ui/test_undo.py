@@ -18,6 +18,11 @@ def test_a_random_walk_in_the_window(seed, tmp_path):
     assert "Walk: done" in run_in_a_window(WALK, tmp_path, seed, 40)
 
 
+@needs_a_window
+def test_a_save_builds_nothing_under_a_render(tmp_path):
+    run_in_a_window(WALK.with_name("save_while_rendering.py"), tmp_path, tmp_path)
+
+
 @props.thorough
 def test_a_random_walk_in_a_script():
     assert "Walk: done" in rigs.run_elsewhere(WALK, "1", "40")

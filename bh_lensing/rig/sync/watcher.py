@@ -43,6 +43,10 @@ def switch_changed(hole: Object) -> None:
             _rebuild(scene)
 
 
+def sync_now() -> None:
+    _sync(_follow_structure, scene_data.sync)
+
+
 def sync_after_a_pause() -> None:
     with suppress(ValueError):  # it was not waiting
         bpy.app.timers.unregister(_sync_unless_busy)
@@ -54,7 +58,7 @@ def _sync_unless_busy() -> float | None:
     in_hand = (op.bl_idname for window in windows for op in window.modal_operators)
     if _is_rendering() or any(name.startswith(_HOLDING) for name in in_hand):
         return _PAUSE
-    _sync(_follow_structure, scene_data.sync)
+    sync_now()
     for listener in after_sync:
         listener()
     return None
@@ -121,7 +125,7 @@ def _before_use(*_: object) -> None:
     """A script does not pause. A render from the window starts on a thread of its own."""
     is_main = threading.current_thread() is threading.main_thread()
     if is_main and not (is_building() or _is_rendering()):
-        _sync(_follow_structure, scene_data.sync)
+        sync_now()
 
 
 @persistent

@@ -9,6 +9,8 @@ import pytest
 import rigs
 import scenes
 
+from bh_lensing.rig.sync import watcher
+
 
 def fresh():
     scene = scenes.fresh((64, 36))
@@ -167,3 +169,17 @@ def test_spin_dragged_from_0_is_read_from_the_path_map(scene):
             scenes.render(scene)
     bpy.app.handlers.frame_change_post.remove(count)
     assert vertices[0] == 0 and vertices[-1] > 10_000
+
+
+def test_a_second_sync_changes_nothing(scene):
+    """Or each would set off the next, and Rendered shading would never finish."""
+    hole = scenes.add(scene, lens_objects=True, disk="THIN", quality="DRAFT")
+    kit_of(scene, hole, card(scene))
+    scene.copy().view_layers[0].update()
+    watcher.sync_now()
+    bpy.context.view_layer.update()
+    updates = []
+    bpy.app.handlers.depsgraph_update_post.append(lambda *_: updates.append(None))
+    watcher.sync_now()
+    bpy.context.view_layer.update()
+    assert not updates
