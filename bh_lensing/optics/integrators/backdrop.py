@@ -6,25 +6,37 @@ from typing import NamedTuple
 from ...expr import Light, Scalar, Vector, constant, group
 from ...expr.blender import both, choose_per_frame, emission, only_where, portal
 from ...expr.functions import maximum, minimum, mix
+from ...expr.textures import raycast
 from ..media.transfer import Transfer
 from ..sky.stars import Stars
 
 _PASSES_THROUGH = 0.51
+RELAY_GAIN = 1e3
 NEVER_SUNK = 1e6  # an `Onward.share` that passes whatever the gas hides
 SINKWARDS = (0.36, 0.48, 0.8)  # the direction in which rays are sent into the sink
 _WHITE = constant((1, 1, 1))
 
 
 class Sink(NamedTuple):
-    """Where a ray is sent so that Depth and the like show the hole, and not the shell.
+    """A surface of ours to which a ray is sent, so that Depth and the like show the gas or the hole.
 
-    Cycles writes those passes at the first surface that passes on less than half.
+    Cycles writes those passes at the first surface that passes on less than half. So a ray to the
+    sky comes here amplified, and the sink `relays` it. It absorbs those along its `direction`.
     """
 
     is_open: Scalar  # for a whole frame
-    start: Vector  # just before something black
+    point: Vector  # on the surface, or inside it
+    margin: Scalar  # by which a ray starts short of that
+    reach: Scalar  # for a whole frame: the size of a sink that the point is inside
     direction: Vector
     chance: Scalar  # in [0, 1), another for each sample
+
+    def start(self, direction: Vector) -> Vector:
+        return self.point - direction * self.margin
+
+    def relays(self, direction: Vector) -> Scalar:
+        """A ray that missed it would stay amplified."""
+        return raycast(self.start(direction), direction, self.reach + 2 * self.margin).own
 
 
 class Onward(NamedTuple):
@@ -39,6 +51,7 @@ class Onward(NamedTuple):
     air_gain: Scalar  # by which it must multiply that light, and 0 if it cannot
     is_painted: Scalar  # as `Exits.paints`
     is_sent: Scalar  # or else its tint is black
+    is_skyward: Scalar
 
 
 @dataclass(frozen=True)
@@ -71,19 +84,25 @@ class Backdrop:
 
 @group("Onward")
 def _with_portal(light: Vector, transmittance: Scalar, onward: Onward) -> Light:
-    tint, start, direction, sink, share, air, air_gain, is_painted, is_sent = onward
+    tint, start, direction, sink, share, air, air_gain, is_painted, is_sent, is_skyward = onward
     passing = share * (transmittance + 1 / NEVER_SUNK)
+    is_dense = (passing < _PASSES_THROUGH) * (passing * RELAY_GAIN > 1) * is_skyward
+    is_relayed = choose_per_frame(sink.is_open, is_dense * sink.relays(direction), constant(0))
+    gain, start = mix(1, RELAY_GAIN, is_relayed), mix(start, sink.start(direction), is_relayed)
+    passing *= gain
+    # What cannot be relayed, such as a ray to an object, is sunk by chance.
     odds = choose_per_frame(sink.is_open, minimum(passing / _PASSES_THROUGH, 1), constant(1))
     carried = choose_per_frame(is_painted, air_gain * (odds > 0.9999), constant(0))
-    weight = tint * transmittance + air * carried
+    weight = (tint * transmittance + air * carried) * gain
     sent, missing = portal(weight, start, direction), maximum(_PASSES_THROUGH - passing, 0)
     # Cycles chooses between portals by their weights, which paint has made meaningless.
     sunk = sink.chance > odds - 1e-7
     chosen = portal(
         mix(weight * (1 / odds), _PASSES_THROUGH, sunk),
-        mix(start, sink.start, sunk),
+        mix(start, sink.start(sink.direction), sunk),
         mix(direction, sink.direction, sunk),
     )
-    sinking = choose_per_frame(is_painted, chosen, both(sent, portal(missing, *sink[1:3])))
+    absorbed = portal(missing, sink.start(sink.direction), sink.direction)
+    sinking = choose_per_frame(is_painted, chosen, both(sent, absorbed))
     glow = emission(light + air * (carried < 0.5))
     return both(glow, choose_per_frame(sink.is_open, sinking, only_where(is_sent, sent)))

@@ -12,7 +12,7 @@ from ..sky.stars import Stars
 from .backdrop import NEVER_SUNK, Backdrop, Onward, Sink
 from .objects import Surface
 
-_GAIN, _FLOOR = 2e4, 0.52
+_GAIN, _FLOOR = 2e4, 1.02
 _THIRDS = (1 / 3, 1 / 3, 1 / 3)
 
 
@@ -79,6 +79,7 @@ def _to_sky(exits: Exits, ray: Skyward, own: tuple[Vector, Vector] | None) -> Ba
         air_gain=paints * gain,
         is_painted=exits.paints,
         is_sent=exits.share + exits.paints > 0,
+        is_skyward=unfolded(1),
     )
     unpainted = ray.stars and replace(ray.stars, tint=tint * (opaque * (1 - paints)))
     return Backdrop(black, onward, unpainted)
@@ -98,6 +99,7 @@ def to_surface(exits: Exits, surface: Surface, tint: Vector) -> Backdrop:
             air_gain=unfolded(0),
             is_painted=unfolded(0),
             is_sent=unfolded(1),
+            is_skyward=unfolded(0),
         ),
     )
 
@@ -112,6 +114,7 @@ def to_either(sky: Backdrop, surface: Backdrop, found: Scalar) -> Backdrop:
         share=mix(far.share, near.share, found),
         air=far.air * missed,
         is_sent=near.is_sent,
+        is_skyward=missed,
     )
     return Backdrop(sky.colour * missed, onward, gas_tint=sky.gas_tint)
 

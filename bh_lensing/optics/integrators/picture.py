@@ -110,11 +110,13 @@ def _sent_on(shot: Shot, ray: Ray, traced: Traced, exits: Exits, gain: Vector) -
 
 
 def _at_sheet(hole: Hole, exits: Exits, is_met: Scalar, point: Vector) -> Sink:
-    """Just off the mid-plane where the ray meets the disk, or else the usual sink."""
+    """The mid-plane where the ray meets the disk, or else the usual sink."""
     sink = exits.sink
-    above = point + hole.frame.z_axis * (2e-4 * distance(point, exits.camera))
-    start, down = mix(sink.start, above, is_met), mix(sink.direction, -hole.frame.z_axis, is_met)
-    return sink._replace(start=start, direction=down)
+    return sink._replace(
+        point=mix(sink.point, point, is_met),
+        margin=2e-4 * distance(point, exits.camera) * is_met,
+        direction=mix(sink.direction, -hole.frame.z_axis, is_met),
+    )
 
 
 def _lens(shot: Shot, ray: Ray) -> Lens:

@@ -44,6 +44,7 @@ _CAMERA = {
     "ratio": ("dof.aperture_ratio", 1),
     "eyes": ("stereo.interocular_distance", 0),
     "clip_start": ("clip_start", 0.1),
+    "clip_end": ("clip_end", 1e30),
     "panorama": ("panorama_type", 0),
     "fisheye_fov": ("fisheye_fov", math.pi),
     "fisheye_lens": ("fisheye_lens", 10),
@@ -89,6 +90,8 @@ class View(NamedTuple):
     clear_film: Scalar
     has_aperture: Scalar
     is_pinhole: Scalar  # in a final render, all of its rays start at `camera`
+    clip_end: Scalar
+    is_panorama: Scalar
     is_flat: Scalar  # orthographic. The rest is in the scene's units
     flat_pixel: Scalar
     flat_size: Vector
@@ -120,6 +123,8 @@ def live_view() -> View:
         clear_film=of_camera("clear_film"),
         has_aperture=of_camera("aperture"),
         is_pinhole=of_camera(f"not (aperture or views or blur or {IS_FLAT})"),
+        clip_end=of_camera("clip_end"),
+        is_panorama=of_camera(_IS_PANORAMA),
         is_flat=of_camera(IS_FLAT),
         flat_pixel=flat_width / width,
         flat_size=vector(1, of_camera(_TALLNESS), 0) * flat_width,

@@ -140,3 +140,18 @@ def test_dense_gas_has_its_own_depth_and_motion(scene):
     assert passes["Vector"].reshape(-1, 3)[met, :2] == pytest.approx(
         moved, abs=0.03 * abs(moved).max()
     )
+
+
+@pytest.mark.parametrize("with_light_passes", [False, True])
+def test_gas_that_hides_most_of_the_sky_always_has_a_depth(scene, with_light_passes):
+    """The sky behind it must lose nothing for that."""
+    scenes.flat_sky(scene, (0, 0, 1))
+    gas = {"disk_density": 0.7, "disk_turbulence": 0, "disk_brightness": 0, "sky": "BOTH"}
+    scenes.add(scene, star_brightness=0, milky_way=0, **GAS | gas)
+    plain, layer = scenes.render(scene)[..., 2], scene.view_layers[0]
+    layer.use_pass_z, layer.use_pass_environment = True, with_light_passes
+    passes = scenes.render_passes(scene)
+    hidden, depth = (plain > 0.01) & (plain < 0.48), passes["Depth"][..., 0]
+    assert hidden.sum() > 100 and ((depth[hidden] > 20) & (depth[hidden] < 60)).all()
+    assert (depth[plain > 0.55] > 1e6).all()
+    assert passes["Combined"][..., 2] == pytest.approx(plain, abs=1e-3)

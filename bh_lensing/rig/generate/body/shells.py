@@ -6,7 +6,7 @@ Every shell is built. Cycles compiles the materials of only those that are there
 from bpy.types import Object
 
 from ....expr import Scalar, constant
-from ....expr.blender import emission, node, transparent
+from ....expr.blender import node, transparent
 from ....expr.functions import distance, length, maximum
 from ....optics.hole import Hole
 from ....optics.integrators.exits import Exits
@@ -66,7 +66,7 @@ def shells(plan: Plan, hole: Object, live: Hole) -> Geometry:
     catches = maximum(features.is_glossy, features.has_objects * is_carrier)
     parts.append(only_if(catches, painted(in_object(anchored(far, _EYE)), catcher)))
 
-    sink = materials.shell(plan, "Sink", emission((0.0, 0.0, 0.0)))
+    sink = materials.shell(plan, "Sink", shaders.sink_surface(exits))
     ball = painted(sphere(live.settings.mass * shaders.SINK_RADIUS, 2), sink, True)
     # A camera that falls right to the centre would find it in the way.
     parts.append(only_if(has_lens * (distance(_EYE, frame.centre) > 0.1 * frame.unit), ball))
@@ -78,7 +78,7 @@ def shells(plan: Plan, hole: Object, live: Hole) -> Geometry:
         shade = materials.shell(plan, "Shade", shaders.shade_surface(plan))
         parts.append(only_if(features.has_shade, painted(_round_lamps(live), shade)))
     if may_have_sheet(plan):
-        sheet = materials.shell(plan, "Sheet", shaders.sheet_surface())
+        sheet = materials.shell(plan, "Sheet", shaders.sheet_surface(exits))
         parts.append(only_if(passes.of_depth, painted(turning_sheet(live), sheet)))
 
     matte = painted(shape, materials.shell(plan, "Matte", shaders.matte_surface(plan, hole)))

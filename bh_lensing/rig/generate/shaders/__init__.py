@@ -10,6 +10,7 @@ from .shells import (
     matte_surface,
     shade_surface,
     sheet_surface,
+    sink_surface,
 )
 from .world import world_group
 
@@ -25,5 +26,6 @@ __all__ = [
     "matte_surface",
     "shade_surface",
     "sheet_surface",
+    "sink_surface",
     "world_group",
 ]

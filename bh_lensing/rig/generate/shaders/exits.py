@@ -4,6 +4,7 @@ from bpy.types import Object
 
 from ....expr import Scalar, Vector, constant, group
 from ....expr.functions import distance, mix
+from ....expr.structure import unfolded
 from ....expr.textures import white_noise
 from ....optics.hole import Frame
 from ....optics.integrators.backdrop import SINKWARDS, Sink
@@ -40,7 +41,14 @@ def exits_of(plan: Plan, hole: Object) -> Exits:
         camera=camera,
         # With motion blur, the catcher grows and shrinks while the shutter is open.
         beyond=2 * catcher_radius(plan.live[hole].frame, plan.view.camera),
-        sink=Sink(plan.passes.of_data, inside, constant(SINKWARDS), chance),
+        sink=Sink(
+            plan.passes.of_data,
+            inside,
+            unfolded(0),
+            frame.unit * (2 * SINK_RADIUS),
+            constant(SINKWARDS),
+            chance,
+        ),
         has_sheet=plan.passes.of_depth * may_have_sheet(plan),
         clear_film=plan.view.clear_film,
         own_sky=sky_reader(plan.own_sky),

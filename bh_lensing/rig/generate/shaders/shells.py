@@ -15,16 +15,17 @@ from ....expr.blender import (
     portal,
     transparent,
 )
-from ....expr.functions import distance, dot, length, maximum, mix
+from ....expr.functions import distance, dot, length, maximum, mix, normalize
 from ....expr.textures import raycast, white_noise
 from ....optics.geodesics.cache.path import mapped_path
 from ....optics.integrators.analytic import Analytic
+from ....optics.integrators.backdrop import RELAY_GAIN, SINKWARDS
 from ....optics.integrators.exits import Exits
 from ....optics.integrators.measures import clearness
-from ....optics.integrators.objects import Probe
+from ....optics.integrators.objects import FarClip, Probe
 from ....optics.integrators.picture import lens_picture, onward_picture
 from ....optics.integrators.ray import Ray
-from ...live.cameras import FLAT_DISTANCE, camera_position
+from ...live.cameras import FLAT_DISTANCE, camera_position, from_camera
 from ...live.features import is_roomy
 from .. import geodesic_cache
 from ..hosts import held_out, may_have_sheet, needs_lens
@@ -52,6 +53,7 @@ OFFSET_ATTRIBUTE = "bh_offset"  # on the lens: from the camera, in the scene's f
 
 _HERE, _VIEW = POINT.vector("Position"), -POINT.vector("Incoming")
 _LEAVING = POINT.scalar("Backfacing")
+_UNCLIPPED = 1e30
 _LENS_WALLS = 2  # of another camera's
 _SHEET_CROSSINGS = 3
 _SHADE_WALLS = 4
@@ -110,6 +112,7 @@ def _clear(fraction: Scalar) -> Light:
 def hull_surface(plan: Plan, hole: Object, exits: Exits) -> Light:
     """A hull round something transmissive lenses the rays that leave it, objects and all."""
     probe = Probe(_just_ahead(plan, hole), constant(1), constant(1), _spare_chords(plan))
+    probe = probe._replace(far_clip=_far_clip(plan))
     ray, far_off = _from_last_bounce(), FLAT_DISTANCE * plan.live[hole].frame.unit
     pivot = mix(distance(ray.origin, camera_position()), far_off, plan.view.is_flat)
     ray = ray._replace(probe=probe, pivot=pivot)
@@ -157,7 +160,9 @@ def _at_lens(plan: Plan, hole: Object, beyond: Scalar | None) -> tuple[Ray, Scal
     if beyond is None:
         return ray, seen
     if hole == plan.carrier:
-        probe = Probe(start, features.has_objects, is_late, _spare_chords(plan), is_fixed)
+        probe = Probe(
+            start, features.has_objects, is_late, _spare_chords(plan), is_fixed, _far_clip(plan)
+        )
         return ray._replace(probe=probe), seen
     past_shells, at_once = (_meets_an_object(start, beyond, walls) for walls in (_SHADE_WALLS, 0))
     met = choose_per_frame(maximum(features.has_shade, is_roomy(features)), past_shells, at_once)
@@ -190,7 +195,24 @@ def _spare_chords(plan: Plan) -> Scalar:
     return walls + _SHEET_CROSSINGS * has_sheet + _SHADE_WALLS * features.has_shade
 
 
-def sheet_surface() -> Light:
+def sheet_surface(exits: Exits) -> Light:
     """The disk's mid-plane is there only for a ray that a portal has set down right before it."""
     is_sunk = FROM_CAMERA * (1e-3 * length(_HERE - camera_position()) > TRAVELLED)
-    return choose_shader(is_sunk, emission((0.0, 0.0, 0.0)), transparent())
+    is_aslant = abs(dot(_VIEW, POINT.vector("True Normal"))) < 1 - 1e-6
+    return choose_shader(is_sunk, _relay(exits, is_aslant), transparent())
+
+
+def sink_surface(exits: Exits) -> Light:
+    """A black ball at the hole's centre. A portal sets rays down inside it."""
+    return _relay(exits, FROM_CAMERA * _LEAVING * (dot(_VIEW, SINKWARDS) < 1 - 1e-6))
+
+
+def _relay(exits: Exits, is_relayed: Scalar) -> Light:
+    onward = portal(1 / RELAY_GAIN, exits.camera + _VIEW * exits.beyond, _VIEW)
+    return choose_shader(is_relayed * exits.sink.is_open, onward, emission((0.0, 0.0, 0.0)))
+
+
+def _far_clip(plan: Plan) -> FarClip:
+    """Cycles clips only the rays that it takes for the camera's."""
+    axis = normalize(from_camera(constant((0, 0, 1)), "VECTOR")) * (1 - plan.view.is_panorama)
+    return FarClip(camera_position(), axis, mix(_UNCLIPPED, plan.view.clip_end, FROM_CAMERA))
