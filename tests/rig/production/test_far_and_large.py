@@ -41,11 +41,12 @@ def at_scale(mass, distance, spin):
     scenes.frame_hole(scene, distance * mass)
     scene.camera.data.clip_start = distance / 900 * mass
     scene.camera.data.clip_end = distance * 10 * mass
-    ball = scenes.ball((0, 0, 0), 1, scenes.glowing((0, 3, 0)))
-    ball.scale, ball.location = (
-        [distance / 10 * mass] * 3,
-        np.array([0.3, 0.4, 0]) * distance * mass,
-    )
+    # Cycles draws a very large thing only as an instance, whose scale is not too large either.
+    size = np.sqrt(distance / 10 * mass)
+    ball = scenes.ball((0, 0, 0), size, scenes.glowing((0, 3, 0)))
+    ball.scale, ball.location = [size] * 3, np.array([0.3, 0.4, 0]) * distance * mass
+    scene.collection.objects.link(ball.copy())
+    ball.location.x *= -1
     look = {"sky": "STARS", "disk": "THIN", "lens_objects": True, "star_brightness": 100}
     rig.configure(scenes.add(scene, spin=spin, **look), {"mass": mass})
     return scenes.render(scene)[..., :3]

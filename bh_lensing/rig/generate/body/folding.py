@@ -4,14 +4,15 @@ The mesh is folded up to faces of no area, and its materials' displacement, whic
 applies, unfolds it. Each vertex waits at its anchor, by default the object's origin.
 """
 
-from ....expr import Vector
+from ....expr import Scalar, Vector
 from ....expr.blender import node
-from ....expr.functions import mix
+from ....expr.functions import mix, vector
 from ...blender.drivers import Source
 from ...blender.live import formula, live_group
-from ...blender.shapes import POSITION, Geometry, attribute, moved, with_attribute
+from ...blender.shapes import POSITION, Geometry, attribute, either, moved, with_attribute
 
 _ANCHOR, _UNFOLDING = "bh_anchor", "bh_unfolding"
+_LARGEST, _COMFORTABLE = 1e9, 1e8
 
 
 def anchored(geometry: Geometry, anchor: Vector) -> Geometry:
@@ -30,7 +31,7 @@ def in_object(geometry: Geometry) -> Geometry:
     return moved(anchored(geometry, anchor), place)
 
 
-def folded(geometry: Geometry) -> Geometry:
+def _folded(geometry: Geometry) -> Geometry:
     """What is folded cannot turn while the shutter is open, so there it is only for Freestyle."""
     is_wanted = formula(
         "freestyle != 0 or blur == 0",
@@ -39,6 +40,20 @@ def folded(geometry: Geometry) -> Geometry:
     )
     place = mix(POSITION, attribute(_ANCHOR), live_group("Folding", is_wanted, "GeometryNodeTree"))
     return moved(with_attribute(geometry, _UNFOLDING, POSITION - place), place)
+
+
+def drawable(geometry: Geometry, scale: Scalar) -> Geometry:
+    """Folded, and where `scale` is above 1, as an instance of a mesh that is so much smaller."""
+    small = anchored(moved(geometry, POSITION / scale), attribute(_ANCHOR) / scale)
+    mesh = _folded(small)
+    instance = node("GeometryNodeGeometryToInstance", {0: mesh}).opaque()
+    grown = node("GeometryNodeTransform", {0: instance, "Scale": vector(1, 1, 1) * scale}).opaque()
+    return either(scale > 1, grown, mesh)
+
+
+def scale_for(size: Scalar) -> Scalar:
+    """Cycles squares a triangle's area in float32, so it draws none that is 4e9 units long."""
+    return mix(1, size / _COMFORTABLE, size > _LARGEST)
 
 
 def unfolding() -> Vector:

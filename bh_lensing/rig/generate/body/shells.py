@@ -33,13 +33,14 @@ from .. import geodesic_cache, shaders
 from ..hosts import can_show_shells, held_out, may_have_sheet, needs_lens
 from ..plan import Plan
 from . import materials
-from .folding import anchored, folded, in_object
+from .folding import anchored, drawable, in_object, scale_for
 from .lens_shape import ACTIVE_CAMERA, active_lens
 from .portal_hulls import room_for
 from .scene_lists import other_lenses, transmissive_boxes
 from .sheet import turning_sheet
 
 _TREE = "GeometryNodeTree"
+_FARTHEST = 4e17  # Cycles traces no ray that starts much further out
 _PLACED = node("GeometryNodeObjectInfo", {0: ACTIVE_CAMERA})
 _CLIP_END = node("GeometryNodeCameraInfo", {0: ACTIVE_CAMERA}).scalar("Clip End")
 _EYE = _PLACED.vector("Location")
@@ -54,14 +55,16 @@ def shells(plan: Plan, hole: Object, live: Hole) -> Geometry:
     others = only_if(features.has_other_cameras, other_lenses(frame.centre, room.radius))
     shape = in_object(joined(active_lens(frame.centre, room.radius), others))
 
+    catcher_radius = shaders.catcher_radius(frame, _EYE)
+    scale = scale_for(catcher_radius * live.settings.mass / frame.unit)
     has_lens = constant(1) if is_carrier else needs_lens(shutter, passes)
-    lenses = _lenses(plan, hole, live, shape, exits, features, passes, has_lens)
+    lenses = _lenses(plan, hole, live, shape, exits, features, passes, has_lens, scale)
     # With Lens Objects off, transparent film drops the whole hole, as it does any World.
     parts = [
         lenses if is_carrier else only_if((1 - is_film_clear) * (1 - features.has_fog), lenses)
     ]
 
-    far = moved(sphere(shaders.catcher_radius(frame, _EYE), 3), _EYE + POSITION)
+    far = moved(sphere(catcher_radius, 3), _EYE + POSITION)
     catcher = materials.shell(plan, "Catcher", shaders.catcher_surface(plan, hole, exits))
     catches = maximum(features.is_glossy, features.has_objects * is_carrier)
     parts.append(only_if(catches, painted(in_object(anchored(far, _EYE)), catcher)))
@@ -84,9 +87,10 @@ def shells(plan: Plan, hole: Object, live: Hole) -> Geometry:
     matte = painted(shape, materials.shell(plan, "Matte", shaders.matte_surface(plan, hole)))
     every = either(held_out(plan, hole, _TREE), matte, joined(*parts))
     shown = length(_PLACED.vector("Scale")) > 0  # there is a camera
+    shown *= catcher_radius < _FARTHEST
     if not (is_carrier and hole.bh_lensing.lens_viewport):
         shown *= 1 - IN_VIEWPORT
-    return only_if(shown * frame.present * can_show_shells(plan, hole), folded(every))
+    return only_if(shown * frame.present * can_show_shells(plan, hole), drawable(every, scale))
 
 
 def _lenses(
@@ -98,6 +102,7 @@ def _lenses(
     features: SceneFeatures[Scalar],
     passes: Passes,
     has_lens: Scalar,
+    scale: Scalar,
 ) -> Geometry:
     """The one that reads the path map where it can, and else the one that solves each ray."""
     solving = materials.shell(plan, "Lens", *shaders.lens_surface(plan, hole, exits))
@@ -105,6 +110,7 @@ def _lenses(
     if hole != geodesic_cache.mapped_hole(plan):
         return lens
     is_mapped = geodesic_cache.is_of_use(live, _EYE) * (1 - features.has_other_cameras)
+    is_mapped *= 1 - (scale > 1)  # the map is too large to be scaled up
     if hole != plan.carrier:  # a lens that is only for speed goes where a pass could tell
         is_mapped *= (1 - passes.of_data) * (1 - passes.of_light)
     reading = materials.shell(plan, "Lens from Map", *shaders.mapped_surface(plan, hole, exits))
