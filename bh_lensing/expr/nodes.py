@@ -8,8 +8,8 @@ from functools import partial, reduce
 from typing import Any, Literal, overload
 
 from .bundles import Bundle, Port, ports_of, sources_of
-from .formulas import Formula, Step, folded, steps_to
 from .graph import Expr, Kind, Scalar, Vector, apply, constant, item, make, ordered, variable
+from .instructions import Step, folded, steps_to
 from .primitives import PRIMITIVES
 from .structure import Function, Loop, Signature, Written, everything_behind
 from .textures import Stops
@@ -50,7 +50,6 @@ class Library:
 
     new_tree: Callable[[str], Any]
     find: Callable[[str], Any]
-    has_formulas: bool = False  # which a tree for the user to edit is better without
     _built: dict[Function, Any] = field(default_factory=dict)
 
     def tree_of(self, function: Function) -> Any:
@@ -86,15 +85,9 @@ class TreeWriter(Wiring):
         self._bundles: list[Bundle] = []
         self._joins: dict[tuple[Any, ...], Any] = {}
         self._uses_bundles = tree.bl_idname == "ShaderNodeTree"
-        # The compositor does not inline a group: it makes a whole image of each of its sockets.
-        self._uses_formulas = library.has_formulas and tree.bl_idname != "CompositorNodeTree"
-        self._fuses = True
 
     def write_function(self, function: Function, extras: Sequence[Expr] = ()) -> None:
         """Makes the tree a group that computes the function. `extras` feed no result: AOVs."""
-        if isinstance(function, Formula):  # one of several operations is made of the simplest
-            self._uses_formulas &= function.is_compound
-            self._fuses = False
         inputs, outputs = ports_of(function, self._uses_bundles)
         given = self._unpack(inputs, self.open_group(function), function.parameters, True)
         self._values.update(zip(function.parameters, given, strict=True))
@@ -126,7 +119,7 @@ class TreeWriter(Wiring):
         return self._finish(self._plan(roots))
 
     def _plan(self, roots: Sequence[Expr]) -> list[Any]:
-        steps = steps_to(roots, self._values, self._uses_formulas, self._fuses)
+        steps = steps_to(roots, self._values)
         readers = Counter([*roots, *(arg for step in steps.values() for arg in step.args)])
         for node, step in steps.items():
             self._values[node] = self._emit(node, step)
@@ -218,8 +211,6 @@ class TreeWriter(Wiring):
         args = [self._values[arg] for arg in step.args]
         numbered = dict(enumerate(args))
         match step.op:
-            case Formula():
-                return self._group(step.op, args)[0]
             case "call":
                 return self._call(node, step.args)
             case "multiply_add":

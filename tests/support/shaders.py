@@ -36,7 +36,7 @@ def world_of(colour, tables):
     scene.world = bpy.data.worlds.new("Expression")
     scene.world.cycles.sampling_method = "NONE"
     scene.world.node_tree.nodes.clear()
-    library = ScriptLibrary(new_tree, images.get, has_formulas=True)
+    library = ScriptLibrary(new_tree, images.get)
     output = node("ShaderNodeOutputWorld", {0: emission(colour)})
     TreeWriter(scene.world.node_tree, library).write([output.expr])
     scene.camera = bpy.data.objects.new("Camera", bpy.data.cameras.new("Camera"))

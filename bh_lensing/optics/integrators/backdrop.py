@@ -18,9 +18,9 @@ _WHITE = constant((1, 1, 1))
 
 
 class Sink(NamedTuple):
-    """A surface of ours to which a ray is sent, so that Depth and the like show the gas or the hole.
+    """A surface of ours to which a ray is sent, so that passes show the gas or the hole.
 
-    Cycles writes those passes at the first surface that passes on less than half. So a ray to the
+    Cycles writes Depth and the like at the first surface that passes on less than half. So a ray to the
     sky comes here amplified, and the sink `relays` it. It absorbs those along its `direction`.
     """
 

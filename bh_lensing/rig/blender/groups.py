@@ -57,7 +57,6 @@ def library(
     named: Mapping[str, ID | None],
     tree_type: str = "ShaderNodeTree",
     baked: Named | None = None,
-    has_formulas: bool = True,
 ) -> Library:
     """`named` holds the images and groups that expressions refer to by name, and `baked` the
     copies of them that go into OSL source.
@@ -65,7 +64,6 @@ def library(
     return _FileLibrary(
         lambda title: new_tree(title, tree_type),
         named.__getitem__,
-        has_formulas,
         baked=baked or {},
         tree_type=tree_type,
     )

@@ -59,4 +59,4 @@ def driven_group(
 
 def _write(function: Written) -> None:
     kind = function.tree.bl_idname
-    library({}, kind, has_formulas=kind == "ShaderNodeTree").write(function.tree, function)
+    library({}, kind).write(function.tree, function)

@@ -161,9 +161,7 @@ def holder(title: str, geometry: Geometry) -> Object:
     mesh = claim(bpy.data.meshes.new(title), _ROLE, f"BH {title}")
     thing = claim(bpy.data.objects.new(title, mesh), _ROLE, f"BH {title}")
     function = Function(title, (), (("Geometry", geometry),))
-    tree = write_group(
-        new_tree(title, _TREE, _ROLE), function, library({}, _TREE, has_formulas=False)
-    )
+    tree = write_group(new_tree(title, _TREE, _ROLE), function, library({}, _TREE))
     thing.modifiers.new(title, "NODES").node_group = tree
     return thing
 

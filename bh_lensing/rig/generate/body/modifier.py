@@ -28,7 +28,6 @@ from ...blender.shapes import (
 )
 from ...live.features import feature_source
 from ..gas import sources
-from ..geodesic_cache import mapped_hole
 from ..hosts import needs_proxy
 from ..plan import Plan, with_own_style
 from . import materials
@@ -81,8 +80,7 @@ def proxy_tree(plan: Plan, hole: Object) -> NodeTree:
 
 def _modifier_tree(plan: Plan, hole: Object, title: str, geometry: Geometry) -> NodeTree:
     function = Function(title, (), (("Geometry", geometry),))
-    # Without the map, it has too few nodes to pay for the formulas' groups.
-    groups = library({}, _TREE, has_formulas=hole == mapped_hole(plan))
+    groups = library({}, _TREE)
     tree = write_group(new_tree(title, _TREE, _ROLE), function, groups)
     tree.is_modifier = True
     return tree

@@ -141,7 +141,7 @@ def _write(tree: NodeTree, named: object, parts: Callable[[], Iterable[Geometry]
     tree.animation_data_clear()
     tree.nodes.clear()
     every = list(parts())
-    writer = TreeWriter(tree, library({}, _TREE, has_formulas=False))
+    writer = TreeWriter(tree, library({}, _TREE))
     writer.write([node("NodeGroupOutput", {0: _in_pairs(joined, every)} if every else {}).expr])
     writer.arrange()
     tree[stored.CONTENTS], tree[stored.SIZE] = checksum, [len(tree.nodes), len(tree.links)]

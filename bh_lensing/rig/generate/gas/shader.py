@@ -67,7 +67,7 @@ def starter() -> NodeTree:
     tree = bpy.data.node_groups.new("Gas", "ShaderNodeTree")
     tree.use_fake_user = True  # or it would be lost on saving, once its hole has gone
     add_sockets(tree)
-    writer = TreeWriter(tree, library({}, has_formulas=False))
+    writer = TreeWriter(tree, library({}))
     given = writer.add("NodeGroupInput").outputs
     position, time = writer.given(given[0], Kind.VECTOR), writer.given(given[1], Kind.SCALAR)
     writer.close_group(writer.write(_clouds(position, time)))

@@ -131,7 +131,7 @@ def _redirect(tree: NodeTree, groups: dict[NodeTree, NodeTree]) -> None:
             item.socket_type = "NodeSocketColor"
             tree.interface.items_tree[item.index].default_value = _BLACK
     tree.interface.new_socket(_DIRECTION, in_out="INPUT", socket_type="NodeSocketVector")
-    writer = TreeWriter(tree, library({}, has_formulas=False))
+    writer = TreeWriter(tree, library({}))
     # Other trees cannot be built in the middle of a batch.
     inner = {copy: _group_for(copy, writer, groups) for copy in copies}
     for_each(tree, copies, lambda copy: _convert(copy, inner[copy], writer))

@@ -10,8 +10,9 @@ from emitters import INPUTS, in_numpy
 from shaders import shade
 
 from bh_lensing import rig
-from bh_lensing.expr import Kind, Scalar, Vector, bundles, formulas, group, repeat, variable
+from bh_lensing.expr import Kind, Scalar, Vector, bundles, group, repeat, variable
 from bh_lensing.expr.functions import sin
+from bh_lensing.expr.instructions import steps_to
 from bh_lensing.expr.structure import Closure, leaves, refill
 
 
@@ -43,30 +44,10 @@ def kinds_of_node(title):
     return [node.bl_idname for node in bpy.data.node_groups[f"BH {title}"].nodes]
 
 
-def test_each_formula_is_chosen_for_its_own_expression():
-    for patterns in formulas._patterns().values():
-        for formula, _ in patterns:
-            ((_, result),) = formula.results
-            step = formulas.steps_to([result], formula.parameters, compact=True)[result]
-            assert step == (formula, formula.parameters)
-
-
-def test_each_formula_computes_its_expression():
-    def program(x, y, p, q):
-        given = vars(five(x, y, p)) | {"v": sin(q), "w": sin(p + 1), "x": sin(q + 2)}
-        given = {name: value * 0.4 + 0.5 for name, value in given.items()}
-        given["b"] += 1  # a smoothstep's edges are in order
-        for title, compute in formulas._FORMULAS.items():
-            if "noise" not in title:  # NumPy has none, and the disk's tests render it
-                yield compute(*map(given.get, compute.__code__.co_varnames))
-
-    assert_emitters_agree(program)
-
-
-def test_a_formula_does_not_swallow_a_value_that_is_read_elsewhere():
+def test_a_sum_does_not_swallow_a_product_that_is_read_elsewhere():
     a, b, c = map(variable, "abc")
-    steps = formulas.steps_to([a * b * c, a * b], (a, b, c), compact=True)
-    assert [step.op.title for step in steps.values()] == ["A * B", "A * B"]
+    assert steps_to([a * b + c], (a, b, c))[a * b + c].op == "multiply_add"
+    assert steps_to([a * b + c, a * b], (a, b, c))[a * b + c].op == "add"
 
 
 def test_a_bundle_is_handed_on_as_it_is(scene):
