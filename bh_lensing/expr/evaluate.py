@@ -125,8 +125,8 @@ def _cross(a: Any, b: Any) -> Any:
 
 
 def _smoothstep(low: Any, high: Any, a: Any) -> Any:
-    share = np.clip(_divide(a - low, high - low), 0, 1)
-    return share * share * (3 - 2 * share)
+    fraction = np.clip(_divide(a - low, high - low), 0, 1)
+    return fraction * fraction * (3 - 2 * fraction)
 
 
 def _rotate_z(a: Any, angle: Any) -> Any:
@@ -145,7 +145,7 @@ _FUNCTIONS: dict[str, Any] = {
     "separate": lambda a: a,
     "detached": lambda a: a,
     "clamp": lambda a, low, high: np.minimum(np.maximum(a, low), high),
-    "mix": lambda a, b, share: _each(lambda p, q: (1 - share) * p + share * q, a, b),
+    "mix": lambda a, b, fraction: _each(lambda p, q: (1 - fraction) * p + fraction * q, a, b),
     "smoothstep": _smoothstep,
     "dot": _dot,
     "cross": _cross,

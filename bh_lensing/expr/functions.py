@@ -82,19 +82,19 @@ def clamp(a: Value, low: Value = 0.0, high: Value = 1.0) -> Expr:
 
 
 @overload
-def mix(a: Real, b: Real, share: Real) -> Scalar: ...
+def mix(a: Real, b: Real, fraction: Real) -> Scalar: ...
 @overload
-def mix(a: Triple, b: Real | Triple, share: Real) -> Vector: ...
+def mix(a: Triple, b: Real | Triple, fraction: Real) -> Vector: ...
 @overload
-def mix(a: Real, b: Triple, share: Real) -> Vector: ...
+def mix(a: Real, b: Triple, fraction: Real) -> Vector: ...
 @overload
-def mix(a: Expr, b: Expr, share: Real) -> Expr: ...
-def mix(a: Value, b: Value, share: Real) -> Expr:
-    """(1 - share) a + share b. Exact at 0 and 1, so it also selects, between finite values."""
-    a, b, share = constant(a), constant(b), constant(share)
-    if share.op == "constant" or is_constant(a, 0):
-        return apply("add", apply("multiply", a, 1 - share), apply("multiply", b, share))
-    return a if a is b else make("mix", widest(a, b), (a, b, share))
+def mix(a: Expr, b: Expr, fraction: Real) -> Expr: ...
+def mix(a: Value, b: Value, fraction: Real) -> Expr:
+    """(1 - fraction) a + fraction b. Exact at 0 and 1, so it also selects between finite values."""
+    a, b, fraction = constant(a), constant(b), constant(fraction)
+    if fraction.op == "constant" or is_constant(a, 0):
+        return apply("add", apply("multiply", a, 1 - fraction), apply("multiply", b, fraction))
+    return a if a is b else make("mix", widest(a, b), (a, b, fraction))
 
 
 def smoothstep(low: Real, high: Real, a: Real) -> Scalar:

@@ -296,9 +296,9 @@ class TreeWriter(Wiring):
                 return self._repeat(node.detail, args)
         raise TypeError(f"No node computes {node!r} ({node.detail})")
 
-    def _mix(self, kind: Kind, a: Any, b: Any, share: Any) -> Any:
+    def _mix(self, kind: Kind, a: Any, b: Any, fraction: Any) -> Any:
         data_type, first, output = ("VECTOR", 4, 1) if kind is Kind.VECTOR else ("FLOAT", 2, 0)
-        inputs = {0: share, first: a, first + 1: b}
+        inputs = {0: fraction, first: a, first + 1: b}
         node = self._place("ShaderNodeMix", inputs, data_type=data_type, clamp_factor=False)
         return node.outputs[output]
 

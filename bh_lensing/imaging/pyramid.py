@@ -66,16 +66,16 @@ class Pyramid:
         return result
 
 
-def _blend(a: Floats, b: Floats, share: Floats) -> Floats:
+def _blend(a: Floats, b: Floats, fraction: Floats) -> Floats:
     """Uses `b` up."""
     b -= a
-    b *= share
+    b *= fraction
     b += a
     return b
 
 
 def _halved(rows: Floats) -> Floats:
-    """Means over equal shares of the height, so an odd number of rows does not shift."""
+    """Means over equal fractions of the height, so an odd number of rows does not shift."""
     count, half = len(rows), len(rows) // 2
     if count == 1:
         return rows

@@ -29,7 +29,7 @@ class PixelRays(NamedTuple):
     sky: Floats
     right: Floats  # the neighbours' directions
     above: Floats
-    lit: Floats  # the share of the pixel that is outside the shadow
+    lit: Floats  # the fraction of the pixel that is outside the shadow
 
 
 class RayGrid:
@@ -90,12 +90,12 @@ class RayGrid:
 
 def interpolated(field: Floats, row: Indices, column: Indices, margin: int = 0) -> Floats:
     """From vectors laid out as `RayGrid.sky`, in some tiles and a margin of pixels round each."""
-    share = (np.arange(-margin, TILE + margin, dtype=np.float32) + 0.5) / TILE
-    weights = np.stack([1 - share, share])
+    fraction = (np.arange(-margin, TILE + margin, dtype=np.float32) + 0.5) / TILE
+    weights = np.stack([1 - fraction, fraction])
     corners = field[:, row[:, None] + (1, 1, 2, 2), column[:, None] + (1, 2, 1, 2)]
     # Not a matrix product, whose idle threads would spin.
     values = np.einsum("ctk,kp->ctp", corners, np.kron(weights, weights))
-    return values.reshape(len(field), len(row), len(share), len(share))
+    return values.reshape(len(field), len(row), len(fraction), len(fraction))
 
 
 def interpolation_error(field: Floats) -> Floats:

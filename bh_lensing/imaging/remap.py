@@ -33,7 +33,7 @@ _SKY, _RIGHT, _ABOVE = (variable(name, Kind.VECTOR) for name in ("sky", "right",
 class _Read(NamedTuple):
     x: Floats
     y: Floats
-    share: Floats  # of the light that this plate supplies
+    fraction: Floats  # of the light that this plate supplies
 
 
 class _Reads(NamedTuple):
@@ -98,7 +98,7 @@ def lensed(batch: TileBatch, pyramids: Sequence[Pyramid], tint: Tint | None = No
     """Planes of (tiles, rows, columns). An even number ends in alpha, and the shadow is opaque."""
     planes = _mean(batch.plates[0], pyramids[0])
     if len(pyramids) > 1:
-        missing = 1 - np.mean([read.share for read in batch.plates[0].reads], axis=0)
+        missing = 1 - np.mean([read.fraction for read in batch.plates[0].reads], axis=0)
         planes += _mean(batch.plates[1], pyramids[1]) * missing
     if tint is not None:
         within = np.arange(TILE, dtype=np.float32) + 0.5
@@ -112,10 +112,10 @@ def lensed(batch: TileBatch, pyramids: Sequence[Pyramid], tint: Tint | None = No
 
 
 def st_map(batch: TileBatch) -> Floats:
-    """S, T, the shadow's matte, and the share of the pixel that the plate supplies."""
-    x, y, share = batch.centre()
+    """S, T, the shadow's matte, and the fraction of the pixel that the plate supplies."""
+    x, y, fraction = batch.centre()
     lit = np.ones_like(x) if batch.lit is None else batch.lit
-    return np.stack([x * (lit > 0), y * (lit > 0), 1 - lit, share * lit])
+    return np.stack([x * (lit > 0), y * (lit > 0), 1 - lit, fraction * lit])
 
 
 def assemble(
@@ -137,7 +137,7 @@ def assemble(
 
 def _mean(plate: _Reads, pyramid: Pyramid) -> Floats:
     def weighted(read: _Read) -> Floats:
-        planes, weight = pyramid.read(read.x, read.y, plate.width), read.share / len(plate.reads)
+        planes, weight = pyramid.read(read.x, read.y, plate.width), read.fraction / len(plate.reads)
         return planes if np.all(weight == 1) else planes * weight
 
     return sum(map(weighted, plate.reads[1:]), weighted(plate.reads[0]))

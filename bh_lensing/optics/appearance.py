@@ -20,7 +20,7 @@ class Pattern:
 class Edges:
     """Of the sheet and the haze alike."""
 
-    FADE = 0.85  # the share of the disk's width over which it thins outwards
+    FADE = 0.85  # the fraction of the disk's width over which it thins outwards
     OUTER_FRAY = 0.45
     INNER_FRAY = 0.6
 
@@ -82,7 +82,12 @@ class Clouds:
 class Jets:
     """Widths and offsets are in the jet's own width."""
 
-    SHARES = (0.08, 0.26, 0.36, 0.3)  # of the light: the spine, its knots, the strands, the sheath
+    FRACTIONS = (
+        0.08,
+        0.26,
+        0.36,
+        0.3,
+    )  # of the light: the spine, its knots, the strands, the sheath
     SPINE, KNOT, STRAND = 0.28, 0.45, 0.21
     SWAY, STRANDS_APART = 0.2, 0.9
     COIL = 3.0  # radians, times the root of the radius
@@ -94,7 +99,7 @@ class Jets:
     PER_DEVIATION = 2.87  # of the wisps' noise
 
 
-class Stars:
+class StarField:
     LAYERS = 3
     COARSEST = 7  # cells along half a cube's edge
     FINER = 3.86  # so that each layer has about fifteen times the stars of the last
@@ -139,4 +144,4 @@ class Galaxy:
     NEBULA_ONSET, NEBULA_COLOUR = (0.45, 1.1), (4.0, 0.5, 1.0)
     STAR_CELLS = 170  # along half a cube's edge
     BLUR = (0.18, 0.4)  # as for the other stars, but these are too faint to show a clipped edge
-    RESOLVED = 0.28  # the share of its light that is in those stars
+    RESOLVED = 0.28  # the fraction of its light that is in those stars

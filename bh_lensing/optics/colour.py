@@ -39,9 +39,9 @@ class Palette:
         heat = constant(temperature)
         return ramp(blackbody_stops(self.from_rec709), heat / (heat + RAMP_MIDPOINT / unit))
 
-    def blackbody_between(self, first: float, last: float, share: Scalar) -> Vector:
+    def blackbody_between(self, first: float, last: float, fraction: Scalar) -> Vector:
         """Evenly in one over the temperature."""
-        inverse_place = mix(1 + RAMP_MIDPOINT / first, 1 + RAMP_MIDPOINT / last, share)
+        inverse_place = mix(1 + RAMP_MIDPOINT / first, 1 + RAMP_MIDPOINT / last, fraction)
         return ramp(blackbody_stops(self.from_rec709), 1 / inverse_place)
 
     def gain(self, temperature: Real, warming: Scalar) -> Scalar:

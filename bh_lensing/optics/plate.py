@@ -65,7 +65,7 @@ class Flat:
         return normalize(vector(across.x, across.y, -1))
 
     def place(self, direction: Vector) -> Vector:
-        """Its Z is the share of the ray's light that the plate supplies."""
+        """Its Z is the fraction of the ray's light that the plate supplies."""
         offset = self._offset(direction)
         if self.outside == "MIRROR":
             offset = 2 * clamp(offset, -0.5, 0.5) - offset
@@ -120,7 +120,7 @@ class Panorama:
 type Plate = Flat | Panorama
 
 
-class Footprint(NamedTuple):
+class PixelFootprint(NamedTuple):
     """The mean of reads at these places, each blurred to a width in pixels, filters one pixel."""
 
     places: tuple[Vector, ...]
@@ -128,7 +128,7 @@ class Footprint(NamedTuple):
 
 
 @group("Footprint")
-def footprint(plate: Plate, sky: Vector, right: Vector, above: Vector) -> Footprint:
+def footprint(plate: Plate, sky: Vector, right: Vector, above: Vector) -> PixelFootprint:
     """From the directions of a pixel's ray and of its neighbours'.
 
     The reads are spread as directions, so neither a panorama's wrap nor its poles are special.
@@ -140,18 +140,20 @@ def footprint(plate: Plate, sky: Vector, right: Vector, above: Vector) -> Footpr
     )
     places = tuple(plate.place(sky + across * x + up * y) for x, y in _ROOKS)
     # A blur would bring the plate's inside to rays that are held at its edge.
-    return Footprint(places, sqrt((spans[0] ** 2 + spans[1] ** 2) / 8) * (1 - plate.is_held(sky)))
+    return PixelFootprint(
+        places, sqrt((spans[0] ** 2 + spans[1] ** 2) / 8) * (1 - plate.is_held(sky))
+    )
 
 
-def staged(hole: Hole, bearing: Vector, distance: Scalar, tilt: Scalar, roll: Scalar) -> Hole:
+def staged(hole: Hole, direction: Vector, distance: Scalar, tilt: Scalar, roll: Scalar) -> Hole:
     """The hole before a camera at the origin, `distance` M away.
 
     Its axis is upright, then tilted towards the camera, then rolled anticlockwise.
     """
-    level = normalize(cross(bearing, (0, 1, 0)) + _NUDGE)
-    upright = cross(level, bearing)
+    level = normalize(cross(direction, (0, 1, 0)) + _NUDGE)
+    upright = cross(level, direction)
     x_axis = level * cos(roll) + upright * sin(roll)
-    z_axis = cross(x_axis, bearing) * cos(tilt) - bearing * sin(tilt)
+    z_axis = cross(x_axis, direction) * cos(tilt) - direction * sin(tilt)
     one = constant(1)
-    frame = Frame(bearing * distance, x_axis, cross(z_axis, x_axis), z_axis, one, one)
+    frame = Frame(direction * distance, x_axis, cross(z_axis, x_axis), z_axis, one, one)
     return replace(hole, frame=frame)

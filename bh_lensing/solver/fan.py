@@ -27,7 +27,7 @@ class Fan(NamedTuple):
         """The radius at which an escaping ray's line stops."""
         return max(1.5 * self.radius, 30.0)
 
-    def bearings(self, angle: Array) -> Array:
+    def directions(self, angle: Array) -> Array:
         return np.cos(angle)[..., None] * self.outward + np.sin(angle)[..., None] * self.across
 
 
@@ -58,24 +58,24 @@ def trace_fan(model: LightModel, fan: Fan) -> list[Polyline]:
     alpha = np.abs(fan.angles)
     u = np.full_like(alpha, 1 / fan.radius)
     angle, inverse_radius = model.trace(u, alpha, POINTS)
-    bearings = fan.bearings(angle * np.sign(fan.angles))
-    return polylines(fan, bearings, inverse_radius, alpha > model.critical_angle(u))
+    directions = fan.directions(angle * np.sign(fan.angles))
+    return polylines(fan, directions, inverse_radius, alpha > model.critical_angle(u))
 
 
-def polylines(fan: Fan, bearings: Array, u: Array, escapes: NDArray[np.bool_]) -> list[Polyline]:
+def polylines(fan: Fan, directions: Array, u: Array, escapes: NDArray[np.bool_]) -> list[Polyline]:
     """From samples by point and by ray, the last of which may be at infinity."""
     return [
-        Polyline(_cut(bearings[:, ray], u[:, ray], 1 / fan.reach), bool(escapes[ray]))
+        Polyline(_cut(directions[:, ray], u[:, ray], 1 / fan.reach), bool(escapes[ray]))
         for ray in range(len(fan.angles))
     ]
 
 
-def _cut(bearings: Array, u: Array, least: float) -> Array:
+def _cut(directions: Array, u: Array, least: float) -> Array:
     beyond = np.flatnonzero(u < least)
     if not beyond.size:
-        return bearings / u[:, None]
+        return directions / u[:, None]
     end = beyond[0]
-    # Along a straight line, any blend of two bearings goes with the same blend of their u.
-    share = (u[end - 1] - least) / (u[end - 1] - u[end])
-    last = bearings[end - 1] + share * (bearings[end] - bearings[end - 1])
-    return np.vstack([bearings[:end] / u[:end, None], last / least])
+    # Along a straight line, any blend of two directions goes with the same blend of their u.
+    fraction = (u[end - 1] - least) / (u[end - 1] - u[end])
+    last = directions[end - 1] + fraction * (directions[end] - directions[end - 1])
+    return np.vstack([directions[:end] / u[:end, None], last / least])

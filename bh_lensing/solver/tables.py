@@ -7,7 +7,7 @@ filtering does not (8 bits of weight on CUDA, wrong texels in EEVEE on Mesa).
 A ray is labelled by its nearness z: the shadow's opening over the ray's own. z is 0 looking away
 from the hole, 1 on the shadow's edge, and the same for every radially moving observer. The bend
 grows as z from 0 and as -log(1 - z) towards 1, so it is almost linear in that logarithm, the
-"whirl". An orbit's whirl is the same function of b_c / b, or of b / b_c if it is captured.
+log winding. An orbit's is the same function of b_c / b, or of b / b_c if it is captured.
 """
 
 from functools import lru_cache
@@ -19,7 +19,7 @@ from .models.base import HORIZON, Array, LightModel, hovering_view
 
 type Table = NDArray[np.float32]
 
-MAX_WHIRL = 13.0  # float32 cannot tell a ray much nearer to the edge from the edge
+MAX_LOG_WINDING = 13.0  # float32 cannot tell a ray much nearer to the edge from the edge
 MAX_U = 2.0  # a falling camera may go down to r = 0.5
 DEFAULT_SIZE = 384
 EDGE_FOLDS = 8  # rows that the one long table is cut into, to pass under texture limits
@@ -55,11 +55,13 @@ def _edge(model: LightModel, rows: int) -> Table:
 
 
 def _sweep(model: LightModel, columns: int, rows: int) -> Table:
-    """An escaping ray's sweep less a straight ray's, against its whirl and u."""
-    whirl, u = np.broadcast_arrays(_whirl_columns(columns), _camera_rows(rows))
-    opening = model.critical_opening(u) / -np.expm1(-whirl)
+    """An escaping ray's sweep less a straight ray's, against its log winding and u."""
+    log_winding, u = np.broadcast_arrays(_winding_columns(columns), _camera_rows(rows))
+    opening = model.critical_opening(u) / -np.expm1(-log_winding)
     straight = np.pi - _flat_angle(u, opening)
-    return _patches(whirl, u, model.sweep_at_opening(u, opening) - straight, _VALUE_BITS["sweep"])
+    return _patches(
+        log_winding, u, model.sweep_at_opening(u, opening) - straight, _VALUE_BITS["sweep"]
+    )
 
 
 def _impact(model: LightModel, columns: int, rows: int) -> Table:
@@ -67,17 +69,17 @@ def _impact(model: LightModel, columns: int, rows: int) -> Table:
 
     It is a ratio to Schwarzschild's b, which keeps it precise for rays aimed almost at the hole.
     """
-    share = np.clip(np.linspace(0, 1, columns + 1) ** 2, _TINY, 1 - 1e-6)
-    share, u = np.broadcast_arrays(share, _camera_rows(rows))
-    outside, alpha = hovering_view(u, model.critical_opening(u) * (1 - share) / share)
+    fraction = np.clip(np.linspace(0, 1, columns + 1) ** 2, _TINY, 1 - 1e-6)
+    fraction, u = np.broadcast_arrays(fraction, _camera_rows(rows))
+    outside, alpha = hovering_view(u, model.critical_opening(u) * (1 - fraction) / fraction)
     exact = np.sin(alpha) / (outside * np.sqrt(1 - 2 * outside))
-    return _patches(share, u, model.impact(outside, alpha) / exact)
+    return _patches(fraction, u, model.impact(outside, alpha) / exact)
 
 
 def _orbits(model: LightModel, columns: int, rows: int, escapes: bool) -> dict[str, Table]:
-    """Span, u and time along the orbits of one kind, against their whirl and phase / span."""
-    whirl = _whirl_columns(columns)
-    b = model.critical_impact * (-np.expm1(-whirl)) ** (-1 if escapes else 1)
+    """Span, u and time along the orbits of one kind, against their log winding and phase / span."""
+    log_winding = _winding_columns(columns)
+    b = model.critical_impact * (-np.expm1(-log_winding)) ** (-1 if escapes else 1)
     span = model.span(b)
     progress = np.clip(np.linspace(0, 1, rows + 1), 1e-4, 1 - 1e-4)[:, None]
     u = np.maximum(model.inverse_radius(b, progress * span), 1e-30)
@@ -99,28 +101,30 @@ def _orbits(model: LightModel, columns: int, rows: int, escapes: bool) -> dict[s
 
     scale = 1 / b if escapes else 1
     straight = scale * np.sin(np.pi * progress * (1 if escapes else 0.5))
-    spans = _lines(whirl, span if escapes else span / b)
-    # Beside the span: the share of b that is safe for bounding where an orbit can be.
+    spans = _lines(log_winding, span if escapes else span / b)
+    # Beside the span: the fraction of b that is safe for bounding where an orbit can be.
     least = model.least_impact(b) / b
     spans[..., 2] = np.minimum(least[:-1], least[1:])
     return {
         "span": spans,
-        "outline": _outline(whirl, np.sin(progress * OUTLINE_PHASES[escapes]), u, scale),
-        "orbit": _patches(whirl, progress, u / straight, _VALUE_BITS["orbit"]),
-        "delay": _patches(whirl[::2], progress, (delay * scale)[:, ::2], _VALUE_BITS["delay"]),
+        "outline": _outline(log_winding, np.sin(progress * OUTLINE_PHASES[escapes]), u, scale),
+        "orbit": _patches(log_winding, progress, u / straight, _VALUE_BITS["orbit"]),
+        "delay": _patches(
+            log_winding[::2], progress, (delay * scale)[:, ::2], _VALUE_BITS["delay"]
+        ),
     }
 
 
-def _outline(whirl: Array, s: Array, u: Array, scale: Array | int) -> Table:
+def _outline(log_winding: Array, s: Array, u: Array, scale: Array | int) -> Table:
     """A cubic in s that is close to s scale / u, above all in the open, where objects are.
 
-    Against whirl, each coefficient is a line. One row holds their levels, and one their slopes.
+    Against log winding, each coefficient is a line. One row holds their levels, one their slopes.
     """
     weights = 1 / np.maximum(u.T, 0.1)[..., None]
     terms = (u / (s * scale)).T[..., None] * s ** np.arange(4)
     fitted = (np.linalg.pinv(terms * weights) @ weights)[..., 0]
-    slopes = np.diff(fitted, axis=0) / np.diff(whirl)[:, None]
-    return np.stack([fitted[:-1] - slopes * whirl[:-1, None], slopes]).astype(np.float32)
+    slopes = np.diff(fitted, axis=0) / np.diff(log_winding)[:, None]
+    return np.stack([fitted[:-1] - slopes * log_winding[:-1, None], slopes]).astype(np.float32)
 
 
 def _flat_angle(u: Array, opening: Array) -> Array:
@@ -128,14 +132,14 @@ def _flat_angle(u: Array, opening: Array) -> Array:
     return 2 * np.arctan(opening * (1 + u))
 
 
-def _whirl_columns(columns: int) -> Array:
-    return np.maximum(MAX_WHIRL * np.linspace(0, 1, columns + 1) ** 2, _TINY)
+def _winding_columns(columns: int) -> Array:
+    return np.maximum(MAX_LOG_WINDING * np.linspace(0, 1, columns + 1) ** 2, _TINY)
 
 
 def _camera_rows(rows: int) -> Array:
     """u at rows spaced evenly in sqrt(u / (u + 1/2))."""
-    share = np.linspace(0, 1, rows + 1)[:, None] ** 2 * MAX_U / (MAX_U + 0.5)
-    return np.maximum(0.5 * share / (1 - share), _TINY)
+    fraction = np.linspace(0, 1, rows + 1)[:, None] ** 2 * MAX_U / (MAX_U + 0.5)
+    return np.maximum(0.5 * fraction / (1 - fraction), _TINY)
 
 
 def _lines(x: Array, values: Array) -> Table:

@@ -1,4 +1,4 @@
-"""Formulas and bundles make trees smaller, and leave what is compiled as it was."""
+"""Bundles make trees smaller, and leave what is compiled as it was."""
 
 from dataclasses import dataclass, replace
 

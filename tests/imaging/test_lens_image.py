@@ -156,8 +156,8 @@ def test_the_spinning_shadow_has_bardeens_extents():
 @pytest.mark.parametrize("position", [(0.5, 0.5), (0.02, 0.93)])
 def test_a_panorama_has_no_seam_at_the_wrap_or_the_poles(position):
     picture = lens(pictures.compass(512), "--distance", 12, "--position", *position)
-    rays, bearing = pictures.compass(512).astype(float), pictures.panorama_ray(*position)
-    expected, alpha = pictures.bent(rays, bearing, 12, light_model({}))
+    rays, direction = pictures.compass(512).astype(float), pictures.panorama_ray(*position)
+    expected, alpha = pictures.bent(rays, direction, 12, light_model({}))
     assert np.abs(picture - expected)[alpha > 0.5].max() < 3e-3
 
 

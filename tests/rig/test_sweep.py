@@ -26,7 +26,7 @@ def unwatched(monkeypatch):
     monkeypatch.setattr(build, "follow_sky", lambda scene: None)
 
 
-@pytest.mark.parametrize("share", [0.1, also(1)])
+@pytest.mark.parametrize("fraction", [0.1, also(1)])
 @pytest.mark.parametrize(
     ("count", "switches"),
     [
@@ -38,13 +38,13 @@ def unwatched(monkeypatch):
         (20, {"disk": "VOLUME", "jets": True, "model": "KERR", "observer": "FALL"}),
     ],
 )
-def test_random_settings_and_cameras(scene, count, switches, share):
+def test_random_settings_and_cameras(scene, count, switches, fraction):
     scenes.flat_sky(scene, (1, 1, 1))
     scenes.pinpoint(scene)
     scene.render.resolution_x, scene.render.resolution_y = 21, 15
     hole, rng = scenes.add(scene, **switches), random.Random(count + len(switches))
     failures = []
-    for case in range(round(count * share)):
+    for case in range(round(count * fraction)):
         values = {
             name: draw_value(one, rng) for name, one in KEYABLE.items() if name not in switches
         }

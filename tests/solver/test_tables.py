@@ -15,7 +15,7 @@ from bh_lensing.optics.spacetime.spherical import Spherical, spherical_path
 from bh_lensing.parameters import SWITCHES
 from bh_lensing.solver.models import integrator_choices, light_model, model_choices
 from bh_lensing.solver.models.base import REGISTRY
-from bh_lensing.solver.tables import MAX_WHIRL, bake
+from bh_lensing.solver.tables import MAX_LOG_WINDING, bake
 
 ORIGIN, VIEW = variable("origin", Kind.VECTOR), variable("view", Kind.VECTOR)
 ANGLE = variable("angle")
@@ -71,18 +71,18 @@ def test_captured_rays_follow_the_law(name):
 
 
 @QUICK
-@given(radius=st.floats(5, 300), share=st.floats(0.05, 0.98) | st.floats(1.03, 6))
-def test_the_outline_that_chords_follow_is_close_to_the_true_path(radius, share):
-    """`share` is of the shadow's angle. A ray that plunges is the hardest to fit."""
+@given(radius=st.floats(5, 300), fraction=st.floats(0.05, 0.98) | st.floats(1.03, 6))
+def test_the_outline_that_chords_follow_is_close_to_the_true_path(radius, fraction):
+    """`fraction` is of the shadow's angle. A ray that plunges is the hardest to fit."""
     model = light_model({"model": "SCHWARZSCHILD"})
     path = Spherical(model).path(Sight(ORIGIN, VIEW, constant(0.0)), constant(0))
-    alpha = np.minimum(share * model.critical_angle(np.array(1 / radius)), 2.8)
+    alpha = np.minimum(fraction * model.critical_angle(np.array(1 / radius)), 2.8)
     angle = np.linspace(0, 0.9 * look(model, radius, alpha, path.end), 40)
     true = ORACLES["SCHWARZSCHILD"](radius, alpha).radius_at(angle)
     outline = look(model, radius, alpha, path.outline(ANGLE), angle)
     slope = np.gradient(np.log(true), angle)
     aside = np.abs(outline / true - 1) / np.hypot(1, slope)
-    assert aside[true > 4].max() < (1e-3 if share > 1 else 6e-3)
+    assert aside[true > 4].max() < (1e-3 if fraction > 1 else 6e-3)
 
 
 def test_newtonian_rays_come_back_from_inside_two_m():
@@ -160,11 +160,11 @@ def test_the_shortest_steps_bake_finite_tables():
 
 @pytest.mark.parametrize("name", ORACLES)
 @QUICK
-@given(radius=st.floats(6.5, 1e5), share=st.floats(1e-3, 0.999))
-def test_an_escaping_ray_leaves_the_camera_and_bends_inwards(name, radius, share):
+@given(radius=st.floats(6.5, 1e5), fraction=st.floats(1e-3, 0.999))
+def test_an_escaping_ray_leaves_the_camera_and_bends_inwards(name, radius, fraction):
     model, u = light_model({"model": name}), np.array(1 / radius)
     edge = model.critical_angle(u)
-    alpha = edge + share * (np.pi - edge)
+    alpha = edge + fraction * (np.pi - edge)
     angle, inverse = model.trace(u, alpha, 20)
     assert inverse[[0, -1]] == pytest.approx([1 / radius, 0], abs=1e-5 * u)
     assert angle[-1] == pytest.approx(model.sweep(u, alpha))
@@ -174,14 +174,14 @@ def test_an_escaping_ray_leaves_the_camera_and_bends_inwards(name, radius, share
 @pytest.mark.parametrize("name", ["BENT_RAY", "HYPERBOLA", "TAPERED"])
 def test_the_span_table_bounds_how_near_an_orbit_comes(name):
     model = light_model({"model": name})
-    shares = bake(model)["span"][0, :, 2].reshape(2, -1)[1]
-    whirl = MAX_WHIRL * ((np.arange(len(shares)) + 0.5) / len(shares)) ** 2
-    b = model.critical_impact / -np.expm1(-whirl)
+    fractions = bake(model)["span"][0, :, 2].reshape(2, -1)[1]
+    log_winding = MAX_LOG_WINDING * ((np.arange(len(fractions)) + 0.5) / len(fractions)) ** 2
+    b = model.critical_impact / -np.expm1(-log_winding)
     span = model.span(b)
     phase = np.linspace(0.01, 0.99, 99)[:, None] * span
     from_end = np.minimum(np.minimum(phase, span - phase), np.pi / 2)
-    assert (shares * b * model.inverse_radius(b, phase) <= np.sin(from_end) + 1e-6).all()
-    assert shares[0] > 0.95
+    assert (fractions * b * model.inverse_radius(b, phase) <= np.sin(from_end) + 1e-6).all()
+    assert fractions[0] > 0.95
 
 
 @pytest.mark.parametrize("name", ORACLES)

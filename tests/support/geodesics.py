@@ -105,17 +105,17 @@ def _launch(a, origin, view):
 
 def _slope(state, constants):
     a, momentum, carter = constants
-    u, bearing, velocity = state[U], state[BEARING], state[VELOCITY]
+    u, direction, velocity = state[U], state[BEARING], state[VELOCITY]
     lean = a**2 - a * momentum
     p, delta = 1 + lean * u**2, 1 - 2 * u + (a * u) ** 2
     slope = np.empty_like(state)
     slope[U] = state[RATE]
     slope[RATE] = 2 * p * lean * u - carter * u * (1 - 3 * u + 2 * (a * u) ** 2)
     slope[BEARING] = velocity
-    slope[VELOCITY] = -bearing * (np.sum(velocity**2, axis=0) + (a * bearing[2]) ** 2)
-    slope[7] += a**2 * bearing[2]
+    slope[VELOCITY] = -direction * (np.sum(velocity**2, axis=0) + (a * direction[2]) ** 2)
+    slope[7] += a**2 * direction[2]
     slope[DRAG] = a * (p / delta - 1)
-    slope[TIME] = (1 / (u**2 + 1e-30) + a**2) * p / delta - lean + (a * bearing[2]) ** 2
+    slope[TIME] = (1 / (u**2 + 1e-30) + a**2) * p / delta - lean + (a * direction[2]) ** 2
     return slope
 
 

@@ -28,8 +28,8 @@ def hits(holes, origin, view):
         geodesic = geodesic_along(arc, 0, arc.end, shift, constant(0), lead)
         segment, trajectory = plane.crossings(geodesic).segment(geodesic, 0), geodesic.trajectory
         crosses, place = segment.is_met, trajectory.place(segment.centre)
-        bearing, momentum = trajectory.bearing(segment.centre, place), geodesic.photon[0]
-        here = vector(place.radius, atan2(bearing.y, bearing.x), geodesic.delay(place) + lead)
+        direction, momentum = trajectory.direction(segment.centre, place), geodesic.photon[0]
+        here = vector(place.radius, atan2(direction.y, direction.x), geodesic.delay(place) + lead)
         doppler, clock = emitted_shift(holes[0].settings.spin, place.radius, momentum)
         seen = doppler * clock * shift.gravity * shift.motion
         first, redshift = choose_in_script(crosses * (count < 0.5), (here, seen), (first, redshift))

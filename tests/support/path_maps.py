@@ -8,18 +8,18 @@ from bh_lensing.expr.evaluate import evaluate
 from bh_lensing.expr.structure import leaves, refill
 from bh_lensing.optics.geodesics.cache import layout
 from bh_lensing.optics.geodesics.cache.entry import column_ring, entry_at
-from bh_lensing.optics.geodesics.cache.path import mapped_path
+from bh_lensing.optics.geodesics.cache.path import cached_path
 from bh_lensing.optics.spacetime import Kerr
 from bh_lensing.optics.spacetime.path import Sight
 
 _COLUMN, _INDEX, _EDGE = variable("column"), variable("index"), variable("edge")
 _PLACED, _HELD = layout.vertex_rows(_INDEX, _EDGE)
-_RING = column_ring(Kerr(), SPIN, ORIGIN, layout.Spot(_COLUMN, _EDGE))
-_ENTRY = entry_at(Kerr(), SPIN, ORIGIN, layout.Spot(_COLUMN, _HELD), _EDGE, _RING)
+_RING = column_ring(Kerr(), SPIN, ORIGIN, layout.CacheCoordinates(_COLUMN, _EDGE))
+_ENTRY = entry_at(Kerr(), SPIN, ORIGIN, layout.CacheCoordinates(_COLUMN, _HELD), _EDGE, _RING)
 _READ = refill(_ENTRY, (variable(name, value.kind) for name, value in leaves(_ENTRY)))
 _SIGHT = Sight(ORIGIN, VIEW, constant(0))
 
-MAPPED = mapped_path(lambda spot, with_corners: _READ, SPIN, _SIGHT)
+MAPPED = cached_path(lambda coordinates, with_corners: _READ, SPIN, _SIGHT)
 
 
 def readings(spin, origin, views):
@@ -30,8 +30,8 @@ def readings(spin, origin, views):
     rows, *stored = evaluate((_PLACED, *(value for _, value in leaves(_ENTRY))), given)
 
     _, column, opening = layout.locate(_SIGHT)
-    spot = column, layout.row_of(ORIGIN, opening)
-    column, row = evaluate(spot, {ORIGIN: origin, VIEW: views})
+    coordinates = column, layout.row_of(ORIGIN, opening)
+    column, row = evaluate(coordinates, {ORIGIN: origin, VIEW: views})
     left, across = np.divmod(column.clip(0, 1 - 1e-7) * np.float64(layout.COLUMNS - 1), 1)
     left, across, rays = left.astype(int), across[:, None], np.arange(len(views))
     lines = rows[left] * (1 - across) + rows[left + 1] * across

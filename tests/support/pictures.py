@@ -38,11 +38,11 @@ def shadow_angle(distance):
     return np.arcsin(np.sqrt(27 * (1 - 2 / distance)) / distance)
 
 
-def bent(rays, bearing, distance, model):
+def bent(rays, direction, distance, model):
     """The sky behind each ray, in double precision and with no table, and its angle to the hole."""
-    along = rays @ bearing
-    aside = unit(rays - along[..., None] * bearing)
+    along = rays @ direction
+    aside = unit(rays - along[..., None] * direction)
     alpha = np.arccos(np.clip(along, -1, 1))
     u = np.full_like(alpha, 1 / distance)
     sweep = model.sweep(u, np.maximum(alpha, model.critical_angle(u) * 1.0001))[..., None]
-    return -bearing * np.cos(sweep) + aside * np.sin(sweep), alpha
+    return -direction * np.cos(sweep) + aside * np.sin(sweep), alpha

@@ -33,8 +33,8 @@ def _power(a, b):
 
 
 def _smoothstep(low, a):
-    share = np.clip((a - low) / 2, 0, 1)
-    return 3 * share**2 - 2 * share**3
+    fraction = np.clip((a - low) / 2, 0, 1)
+    return 3 * fraction**2 - 2 * fraction**3
 
 
 # Operand kinds (scalar, vector or either), the expression, and its meaning on (cases, 1 or 3).
@@ -69,7 +69,7 @@ OPERATIONS = {
     # Emitters may differ in the sign of a zero.
     "atan2": ("ee", lambda a, b: f.atan2(a + 0.3, b), lambda a, b: np.arctan2(a + 0.3, b)),
     "clamp": ("e", lambda a: f.clamp(a, -1, 2), lambda a: np.clip(a, -1, 2)),
-    "mix": ("ees", f.mix, lambda a, b, share: (1 - share) * a + share * b),
+    "mix": ("ees", f.mix, lambda a, b, fraction: (1 - fraction) * a + fraction * b),
     "smoothstep": ("ss", lambda low, a: f.smoothstep(low, low + 2, a), _smoothstep),
     "vector": ("sss", f.vector, lambda *parts: np.hstack(parts)),
     "components": ("v", lambda a: a.x - a.y * a.z, lambda a: a[:, :1] - a[:, 1:2] * a[:, 2:]),

@@ -11,7 +11,7 @@ from bh_lensing.expr.evaluate import evaluate
 from bh_lensing.expr.functions import atan2, vector
 from bh_lensing.optics.spacetime.kerr.path import kerr_path
 from bh_lensing.optics.spacetime.orbits import emitted_shift
-from bh_lensing.optics.spacetime.path import Sight, bearing_at
+from bh_lensing.optics.spacetime.path import Sight, direction_at
 from bh_lensing.optics.spacetime.spherical import spherical_path
 from bh_lensing.solver.models import Schwarzschild
 from bh_lensing.solver.tables import bake
@@ -39,9 +39,9 @@ class Seen(NamedTuple):
 def seen_along(path, spin):
     hits, times = [], []
     for angle in (path.circle.first_crossing, path.circle.first_crossing + np.pi):
-        radius, bearing = path.radius(angle), bearing_at(path, angle)
+        radius, direction = path.radius(angle), direction_at(path, angle)
         doppler, clock = emitted_shift(spin, radius, path.angular_momentum)
-        hit = vector(radius, atan2(bearing.y, bearing.x), doppler * clock * path.blueshift)
+        hit = vector(radius, atan2(direction.y, direction.x), doppler * clock * path.blueshift)
         hits.append(hit * (angle < path.end))
         times.append(path.travel_time(angle) * (angle < path.end))
     return Seen(path.escapes, path.sky, *hits, vector(*times, 0))

@@ -15,7 +15,7 @@ from .trajectory import Interval, Trajectory
 GOING, ESCAPED, STOPPED = 0.0, 1.0, 2.0  # a ray's fates
 FARTHEST = 1e7  # M: infinity, where a point is needed
 _LEAST_SWEEP = 1e-5  # a radial ray must still sweep an angle that float32 can divide up
-_MEASURABLE = 1e-3  # a sweep whose parts can be told from bearings
+_MEASURABLE = 1e-3  # a sweep whose parts can be told from directions
 
 
 class ArcMotion(NamedTuple):
@@ -27,7 +27,7 @@ class ArcMotion(NamedTuple):
 
 
 class Arc(Protocol):
-    """One step. A `share` of it runs from 0 to `end`; `hole` is an index."""
+    """One step. A `fraction` of it runs from 0 to `end`; `hole` is an index."""
 
     @property
     def end(self) -> Scalar:
@@ -38,9 +38,9 @@ class Arc(Protocol):
 
     def motion(self, hole: int, until: Scalar) -> ArcMotion: ...
 
-    def seen_from(self, hole: int, share: Scalar) -> PathPoint: ...
+    def seen_from(self, hole: int, fraction: Scalar) -> PathPoint: ...
 
-    def point(self, share: Scalar) -> tuple[Vector, Scalar]:
+    def point(self, fraction: Scalar) -> tuple[Vector, Scalar]:
         """In the scene; and a weight with which a straight line is the points' weighted mean."""
 
 
@@ -63,13 +63,13 @@ class ArcTrajectory(Trajectory):
 
     def place(self, angle: Scalar) -> Place:
         # With spin an arc is not quite on its circle. A Newton step puts its crossings right.
-        circle, guess = self.circle, self.arc.seen_from(self.hole, self._share(angle))
+        circle, guess = self.circle, self.arc.seen_from(self.hole, self._fraction(angle))
         climb = circle.height_at(angle + math.pi / 2) / (circle.tilt**2 + 1e-6)
-        error = (guess.bearing.z - circle.height_at(angle)) * climb * (self.end > _MEASURABLE)
-        seen = self.arc.seen_from(self.hole, self._share(angle - error))
-        return Place(seen.radius, seen.twist, seen.delay)
+        error = (guess.direction.z - circle.height_at(angle)) * climb * (self.end > _MEASURABLE)
+        seen = self.arc.seen_from(self.hole, self._fraction(angle - error))
+        return Place(seen.radius, seen.frame_drag, seen.delay)
 
-    def _share(self, angle: Scalar) -> Scalar:
+    def _fraction(self, angle: Scalar) -> Scalar:
         ahead = clamp(angle, 0, self.end) * self.skew
         return self.until * ahead / (ahead + maximum(self.end - angle, 0))
 
@@ -83,8 +83,8 @@ def geodesic_along(
 ) -> Geodesic:
     """The arc up to a fraction of it."""
     motion = arc.motion(hole, until)
-    points = [arc.seen_from(hole, share) for share in (constant(0), motion.middle, until)]
-    first, middle, last = (one.bearing for one in points)
+    points = [arc.seen_from(hole, fraction) for fraction in (constant(0), motion.middle, until)]
+    first, middle, last = (one.direction for one in points)
     whole = _angle_between(first, last)
     end = maximum(whole, _LEAST_SWEEP)
     before = mix(end / 2, _angle_between(first, middle), whole > _MEASURABLE)
@@ -94,7 +94,7 @@ def geodesic_along(
         end=end,
         impact=end / maximum(motion.per_area, 1e-20),
         escapes=constant(1),
-        twists=constant(1),
+        has_drag=constant(1),
         is_tight=constant(0),
         fit=ConicFit.through(places, before, end - before),
         arc=arc,

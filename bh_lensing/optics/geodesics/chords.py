@@ -31,15 +31,15 @@ class Spacing(NamedTuple):
         passes_by = escapes * smoothstep(_FAR_PASS[0], _FAR_PASS[1], end)
         return Spacing(begin, end - begin, passes_by * (end - begin) * _LONGER_AT_ENDS, count)
 
-    def angle(self, share: Scalar, plus: Real = 0) -> Scalar:
+    def angle(self, fraction: Scalar, plus: Real = 0) -> Scalar:
         # Cycles drops this sum only by way of a choice, for the usual chords that begin at 0.
-        even = self.span * share + mix(plus, plus + self.begin, self.begin > 0)
-        return self.waver * (sin(share * math.tau) / math.tau) + even
+        even = self.span * fraction + mix(plus, plus + self.begin, self.begin > 0)
+        return self.waver * (sin(fraction * math.tau) / math.tau) + even
 
-    def half_step(self, share: Scalar) -> Scalar:
+    def half_step(self, fraction: Scalar) -> Scalar:
         """A chord sags by 3/8 step^2 at most. Its ends move out by the mean, this one's square."""
         half = 0.5 / self.chords
-        return self.waver * (cos(share * math.tau) * half) + self.span * half
+        return self.waver * (cos(fraction * math.tau) * half) + self.span * half
 
 
 @dataclass(frozen=True)
@@ -48,11 +48,11 @@ class Chords:
 
     outline: Closure[Place]
     place: Closure[Place]
-    twists: Scalar
+    has_drag: Scalar
     centre: Vector
     start: Vector  # the circle's, one M long
     normal: Vector
-    pole: Vector  # about which spin twists it
+    pole: Vector  # about which spin drags it
     spacing: Spacing
 
     @staticmethod
@@ -60,22 +60,22 @@ class Chords:
         start, across = map(frame.scene_direction, (path.circle.start, path.circle.across))
         axes = start * frame.unit, cross(start, across), cross(frame.x_axis, frame.y_axis)
         spacing = Spacing.of(path.end, path.escapes, count, begin)
-        return Chords(path.outline, path.place_at, path.twists, frame.centre, *axes, spacing)
+        return Chords(path.outline, path.place_at, path.has_drag, frame.centre, *axes, spacing)
 
-    def corner(self, share: Scalar, plus: Real = 0) -> Vector:
+    def corner(self, fraction: Scalar, plus: Real = 0) -> Vector:
         """`plus` is added to its angle."""
-        return self._corner(share, unfolded(plus))
+        return self._corner(fraction, unfolded(plus))
 
     def point(self, angle: Scalar) -> Vector:
         """On the path itself."""
         return replace(self, outline=self.place)._lifted(angle, unfolded(0))
 
     @group("Corner")
-    def _corner(self, share: Scalar, plus: Scalar) -> Vector:
-        return self._lifted(self.spacing.angle(share, plus), self.spacing.half_step(share))
+    def _corner(self, fraction: Scalar, plus: Scalar) -> Vector:
+        return self._lifted(self.spacing.angle(fraction, plus), self.spacing.half_step(fraction))
 
     @group("Point on Path")
     def _lifted(self, angle: Scalar, root_of_lift: Scalar) -> Vector:
         place, level = self.outline(angle), rotate(self.start, self.normal, angle)
-        bearing = mix(level, rotate(level, self.pole, place.twist), self.twists)
-        return self.centre + bearing * (root_of_lift**2 + place.radius)
+        direction = mix(level, rotate(level, self.pole, place.frame_drag), self.has_drag)
+        return self.centre + direction * (root_of_lift**2 + place.radius)

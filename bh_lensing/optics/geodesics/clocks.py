@@ -11,7 +11,7 @@ from ..spacetime.orbits import horizon_radius
 from .observer import Shift
 
 _SLOWEST = 1e-4  # of a lapse squared
-_RIDING = (0.05, 0.15)  # shares of the distance to the hole, within which things move with us
+_RIDING = (0.05, 0.15)  # fractions of the distance to the hole, within which things move with us
 
 
 def lapse(hole: Hole, point: Vector) -> Scalar:

@@ -34,7 +34,7 @@ _DEGREE = 8
 
 @dataclass(frozen=True)
 class ConicFit:
-    """1/r, the twist, and the time over r, each as a constant and a sinusoid through three places.
+    """1/r, frame drag, and time over r, each as a constant and a sinusoid through three places.
 
     That is exact for a straight ray and for a conic. Angles are from the middle place, and it is
     told in Newton's form, which stays precise however close the places are.
@@ -48,7 +48,8 @@ class ConicFit:
     def through(places: tuple[Place, ...], before: Scalar, after: Scalar) -> "ConicFit":
         """The first and last are so far `before` and `after` the middle one."""
         first, middle, last = (
-            vector(1, 0, time) / radius + vector(0, 1, 0) * twist for radius, twist, time in places
+            vector(1, 0, time) / radius + vector(0, 1, 0) * frame_drag
+            for radius, frame_drag, time in places
         )
         before, after = maximum(before, 1e-9), maximum(after, 1e-9)
         coming, going = (middle - first) * (1 / sin(before)), (last - middle) * (1 / sin(after))
@@ -58,13 +59,13 @@ class ConicFit:
     def place(self, angle: Scalar) -> Place:
         # One by one, since Cycles takes twice as long over a vector and cannot drop a part of it.
         sine, versine = sin(angle), sin(angle) * tan(angle / 2)
-        u, twist, lateness = (
+        u, frame_drag, lateness = (
             component(self.slope, part) * sine
             + (component(self.curvature, part) * versine + component(self.value, part))
             for part in range(3)
         )
         radius = 1 / maximum(u, 1e-7)
-        return Place(radius, twist, lateness * radius)
+        return Place(radius, frame_drag, lateness * radius)
 
     def within(self, radius: Scalar) -> Interval:
         """A quadratic in tan(angle / 2). All is given of a fit that plunges, and so is convex."""
@@ -76,14 +77,14 @@ class ConicFit:
 
 
 class ChebyshevFit(NamedTuple):
-    """For a whole path's radius and twist."""
+    """For a whole path's radius and frame drag."""
 
     circle: GreatCircle
     middle: Scalar
     per_angle: Scalar
     spin: Scalar
     inverse_radius: tuple[Vector, ...]  # three terms in each
-    twist: tuple[Vector, ...]  # less the part that grows without end at the horizon
+    frame_drag: tuple[Vector, ...]  # less the part that grows without end at the horizon
 
     @staticmethod
     @group("Series of Path")
@@ -97,7 +98,7 @@ class ChebyshevFit(NamedTuple):
         ) -> tuple[Scalar, tuple[Vector, ...]]:
             phase, place = index * (math.pi / _DEGREE), trajectory.place(angle)
             weight = ((abs(index - _DEGREE / 2) < _DEGREE / 2 - 0.5) + 1) / _DEGREE
-            values = 1 / place.radius, place.twist - horizon_logarithms(spin, place.radius)[0]
+            values = 1 / place.radius, place.frame_drag - horizon_logarithms(spin, place.radius)[0]
             orders = zip(_ORDERS, halved, strict=True)
             waves = [cos(phase * one) * ends * weight for one, ends in orders]
             terms = (wave * value for value in values for wave in waves)
@@ -110,12 +111,13 @@ class ChebyshevFit(NamedTuple):
 
     @group("Place in Series")
     def at(self, angle: Scalar) -> tuple[Vector, Scalar, Scalar]:
-        """The bearing, the radius and the twist."""
+        """The direction, radius and frame drag."""
         phase = acos(clamp((angle - self.middle) * self.per_angle, -1, 1))
         waves = [cos(phase * orders) for orders in _ORDERS]
-        inverse, twist = (
-            sum(map(dot, waves, terms), constant(0)) for terms in (self.inverse_radius, self.twist)
+        inverse, frame_drag = (
+            sum(map(dot, waves, terms), constant(0))
+            for terms in (self.inverse_radius, self.frame_drag)
         )
         radius = 1 / maximum(inverse, 1e-7)
-        twist += horizon_logarithms(self.spin, radius)[0]
-        return rotate_z(self.circle.at(angle), twist), radius, twist
+        frame_drag += horizon_logarithms(self.spin, radius)[0]
+        return rotate_z(self.circle.at(angle), frame_drag), radius, frame_drag

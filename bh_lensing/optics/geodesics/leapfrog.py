@@ -84,18 +84,18 @@ class Leap(NamedTuple):
 
 
 @group("Leap")
-def leap(stepper: Leapfrog, flight: Flight, share: Real = 1) -> Leap:
-    """A `share` of a leap ends on the curved path, not on the chord."""
+def leap(stepper: Leapfrog, flight: Flight, fraction: Real = 1) -> Leap:
+    """A `fraction` of a leap ends on the curved path, not on the chord."""
     centres, (position, velocity, kicks, going) = stepper.centres, flight
     starts = [centre.frame.centre - position for centre in centres]
-    guess = going * share / _rate(stepper, starts, velocity)
+    guess = going * fraction / _rate(stepper, starts, velocity)
     ahead = velocity * guess
     weights = [_weight(start, start - ahead, guess) for start in starts]
     velocity, first_tides = _kicked(velocity, centres, starts, kicks, weights)
     turns = [kick.turn * weight for kick, weight in zip(kicks, weights, strict=True)]
 
     # Measured again, the leap sweeps just the angle for which the ray has been kicked.
-    stride = going * share / _rate(stepper, starts, velocity)
+    stride = going * fraction / _rate(stepper, starts, velocity)
     position += velocity * stride
     finishes = [centre.frame.centre - position for centre in centres]
     kicks = tuple(map(partial(_kick, velocity), centres, finishes))

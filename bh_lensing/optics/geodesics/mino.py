@@ -1,6 +1,6 @@
 """Steps a ray round one hole, in Mino time, by Taylor series.
 
-There u = 1/r and the bearing are polynomial oscillators, with no trouble at the poles or the
+There u = 1/r and the direction are polynomial oscillators, with no trouble at the poles or the
 horizon, and infinity is a few steps away. A step's series also gives every point within it. Frame
 dragging and coordinate time are quadratures, but for what diverges, which is integrated by hand.
 `spin` is the reversed one, as in `launch`.
@@ -49,7 +49,7 @@ type _Series = tuple[Scalar, ...]
 class MinoState(NamedTuple):
     u: Scalar
     infall: Scalar
-    bearing: Vector  # without the drag
+    direction: Vector  # without the drag
     velocity: Vector
     drag: Scalar
     delay: Scalar
@@ -64,7 +64,7 @@ class Mino:
     spin: Scalar
     energy: Scalar
     momentum: Scalar
-    total_momentum_squared: Scalar  # the bearing's squared speed in the plane z = 0
+    total_momentum_squared: Scalar  # the direction's squared speed in the plane z = 0
     lean: Scalar
     c2: Scalar
     c3: Scalar
@@ -75,8 +75,10 @@ class Mino:
     @staticmethod
     def launched(hole: Hole, sight: Sight, start: Launch) -> tuple[Mino, MinoState]:
         spin, energy, radius = -hole.spin, start.energy, 1 / start.u
-        momentum = cross(start.bearing, start.velocity).z
-        total_momentum_squared = dot(start.velocity, start.velocity) - (spin * start.bearing.z) ** 2
+        momentum = cross(start.direction, start.velocity).z
+        total_momentum_squared = (
+            dot(start.velocity, start.velocity) - (spin * start.direction.z) ** 2
+        )
         carter = total_momentum_squared + spin * (spin - 2 * momentum * energy)
         ray = Mino(
             hole.frame,
@@ -97,7 +99,7 @@ class Mino:
             sense, lead = _sense(start.infall), cameras_lead(spin, radius, sight.infall)
             drag = lead.drag + (held[0] - own[0]) * spin * sense
             delay += lead.time + (own[1] - held[1]) * sense
-        return ray, MinoState(start.u, start.infall, start.bearing, start.velocity, drag, delay)
+        return ray, MinoState(start.u, start.infall, start.direction, start.velocity, drag, delay)
 
     def step(self, state: MinoState) -> tuple[MinoArc, MinoState, Scalar]:
         arc = _expand(self, state)
@@ -109,8 +111,8 @@ class Mino:
         next_state = MinoState(
             u,
             infall,
-            polynomial(arc.bearing, end),
-            polynomial_slope(arc.bearing, end) * per_time,
+            polynomial(arc.direction, end),
+            polynomial_slope(arc.direction, end) * per_time,
             arc.drag(end),
             arc.delay(end),
         )
@@ -118,7 +120,7 @@ class Mino:
         return arc, next_state, mix(captured * STOPPED, ESCAPED, end < 1)
 
     def heading(self, state: MinoState) -> Vector:
-        return self.frame.scene_direction(normalize(rotate_z(state.bearing, state.drag)))
+        return self.frame.scene_direction(normalize(rotate_z(state.direction, state.drag)))
 
     def ease[N: (Scalar, Vector)](self, u: N, speed: N) -> N:
         """What divides the rates in Kerr's ingoing or outgoing coordinates, in place of Delta.
@@ -141,63 +143,65 @@ class Mino:
         """Of the rest of them, at three places."""
         if not self.spins:
             return vector(0, 0, 0), u * (self.c3 / 2) * (1 + 6 * u / (1 + speed))
-        share = self.c3 / 2 / self.ease(u, speed)
-        drag = (share * u**2 - self.energy) * self.spin
+        fraction = self.c3 / 2 / self.ease(u, speed)
+        drag = (fraction * u**2 - self.energy) * self.spin
         polar = (height * self.spin) ** 2 * self.energy
-        return drag, share * (1 + (u * self.spin) ** 2) + polar - self.lean
+        return drag, fraction * (1 + (u * self.spin) ** 2) + polar - self.lean
 
 
 @dataclass(frozen=True)
 class MinoArc:
-    """Series in the share of the step."""
+    """Series in the fraction of the step."""
 
     ray: Mino
     duration: Scalar
     end: Scalar
     u: _Series
-    bearing: tuple[Vector, ...]
+    direction: tuple[Vector, ...]
     gentle_drag: _Series
     gentle_time: _Series
     sense: Scalar
 
     def nearest(self, hole: int) -> Scalar:
-        shares = vector(0, 0.5, 1) * self.end
-        u = polynomial(self.u, shares)
+        fractions = vector(0, 0.5, 1) * self.end
+        u = polynomial(self.u, fractions)
         return 0.95 / maximum(maximum(u.x, u.y), u.z)
 
     def motion(self, hole: int, until: Scalar) -> ArcMotion:
         return ArcMotion(until / 2, self.duration * until, -self.ray.momentum * self.ray.energy)
 
-    def seen_from(self, hole: int, share: Scalar) -> PathPoint:
-        bearing = polynomial(self.bearing, share)
-        return PathPoint(bearing, self.drag(share), self._radius(share), self.delay(share))
+    def seen_from(self, hole: int, fraction: Scalar) -> PathPoint:
+        direction = polynomial(self.direction, fraction)
+        return PathPoint(
+            direction, self.drag(fraction), self._radius(fraction), self.delay(fraction)
+        )
 
-    def point(self, share: Scalar) -> tuple[Vector, Scalar]:
-        seen = self.seen_from(0, share)
-        return self.ray.frame.scene_point(seen.direction * seen.radius), 1 / seen.radius
+    def point(self, fraction: Scalar) -> tuple[Vector, Scalar]:
+        seen = self.seen_from(0, fraction)
+        return self.ray.frame.scene_point(seen.outward * seen.radius), 1 / seen.radius
 
-    def drag(self, share: Scalar) -> Scalar:
-        return polynomial(self.gentle_drag, share) + self._steep(share).drag
+    def drag(self, fraction: Scalar) -> Scalar:
+        return polynomial(self.gentle_drag, fraction) + self._steep(fraction).drag
 
-    def delay(self, share: Scalar) -> Scalar:
-        return polynomial(self.gentle_time, share) + self._steep(share).time
+    def delay(self, fraction: Scalar) -> Scalar:
+        return polynomial(self.gentle_time, fraction) + self._steep(fraction).time
 
-    def _steep(self, share: Scalar) -> Totals:
-        infall = polynomial_slope(self.u, share) / self.duration
-        return self.ray.steep(polynomial(self.u, share), infall, self.sense)
+    def _steep(self, fraction: Scalar) -> Totals:
+        infall = polynomial_slope(self.u, fraction) / self.duration
+        return self.ray.steep(polynomial(self.u, fraction), infall, self.sense)
 
-    def _radius(self, share: Scalar) -> Scalar:
-        return 1 / maximum(polynomial(self.u, share), 1 / FARTHEST)
+    def _radius(self, fraction: Scalar) -> Scalar:
+        return 1 / maximum(polynomial(self.u, fraction), 1 / FARTHEST)
 
 
 @group("Step")
 def _expand(ray: Mino, state: MinoState) -> MinoArc:
-    duration, u, bearing = _series(ray, state)
+    duration, u, direction = _series(ray, state)
     sense = _sense(state.infall)
     places = constant(_GAUSS_PLACES)
     at_places = maximum(polynomial(u, places), 0)
     speeds = polynomial_slope(u, places) * (sense / duration)
-    heights = polynomial([term.z for term in bearing], places)
+    heights = polynomial([term.z for term in direction], places)
     steep = ray.steep(state.u, state.infall, sense)
     drag_rates, time_rates = ray.gentle_rates(at_places, speeds, heights)
     return MinoArc(
@@ -205,7 +209,7 @@ def _expand(ray: Mino, state: MinoState) -> MinoArc:
         duration,
         choose_in_script(polynomial(u, 1.0) < 0, minimum(_root(u), 1 - 1e-6), constant(1)),
         u,
-        bearing,
+        direction,
         gentle_drag=_integral(state.drag - steep.drag, drag_rates * duration),
         gentle_time=_integral(state.delay - steep.time, time_rates * duration),
         sense=sense,
@@ -219,27 +223,27 @@ def _sense(infall: Scalar) -> Scalar:
 class _Expansion(NamedTuple):
     duration: Scalar
     u: _Series
-    bearing: tuple[Vector, ...]
+    direction: tuple[Vector, ...]
 
 
 @group("Taylor Series")
 def _series(ray: Mino, state: MinoState) -> _Expansion:
     duration = _duration(ray, state)
-    u, bearing = [state.u, state.infall * duration], [state.bearing, state.velocity * duration]
+    u, direction = [state.u, state.infall * duration], [state.direction, state.velocity * duration]
     u_squared: list[Scalar] = []
     z_squared: list[Scalar] = []
     for k in range(_ORDER - 1):
-        heights = [term.z for term in bearing]
+        heights = [term.z for term in direction]
         u_squared.append(_square(u, k))
         z_squared.append(_square(heights, k))
         pull = ray.c2 * u[k] + 1.5 * ray.c3 * u_squared[k] + 2 * ray.c4 * _product(u_squared, u, k)
         # A bead on the unit sphere, in the potential -(spin z)^2 / 2.
-        poleward = vector(0, 0, heights[k]) - _product(bearing, z_squared, k) * 2
-        swing = poleward * ray.spin**2 - bearing[k] * ray.total_momentum_squared
+        poleward = vector(0, 0, heights[k]) - _product(direction, z_squared, k) * 2
+        swing = poleward * ray.spin**2 - direction[k] * ray.total_momentum_squared
         scale = duration**2 / ((k + 1) * (k + 2))
         u.append(pull * scale)
-        bearing.append(swing * scale)
-    return _Expansion(duration, tuple(u), tuple(bearing))
+        direction.append(swing * scale)
+    return _Expansion(duration, tuple(u), tuple(direction))
 
 
 def _duration(ray: Mino, state: MinoState) -> Scalar:
@@ -268,10 +272,10 @@ def _square(a: Sequence[Scalar], k: int) -> Scalar:
 
 @group("Root")
 def _root(series: _Series) -> Scalar:
-    share = series[0] / (series[0] - polynomial(series, 1.0))
+    fraction = series[0] / (series[0] - polynomial(series, 1.0))
     for _ in range(2):
-        share -= polynomial(series, share) / polynomial_slope(series, share)
-    return share
+        fraction -= polynomial(series, fraction) / polynomial_slope(series, fraction)
+    return fraction
 
 
 def _integral(first: Scalar, rates: Vector) -> _Series:

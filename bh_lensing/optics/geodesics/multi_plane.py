@@ -32,7 +32,7 @@ def ranked[N](things: Sequence[N], ranks: Sequence[Scalar | int], wanted: Scalar
     """The one of that rank."""
     chosen = things[0]
     for thing, rank in zip(things[1:], ranks[1:], strict=True):
-        chosen = pairwise(partial(mix, share=abs(constant(rank) - wanted) < 0.5), chosen, thing)
+        chosen = pairwise(partial(mix, fraction=abs(constant(rank) - wanted) < 0.5), chosen, thing)
     return chosen
 
 

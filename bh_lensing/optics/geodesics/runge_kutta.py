@@ -82,7 +82,7 @@ class Superposed:
 
 @dataclass(frozen=True)
 class CubicArc:
-    """Cubics in the share of the step."""
+    """Cubics in the fraction of the step."""
 
     stepper: Superposed
     stride: Scalar
@@ -94,11 +94,11 @@ class CubicArc:
     def end(self) -> Scalar:
         return constant(1)
 
-    def at(self, share: Real) -> RayState:
+    def at(self, fraction: Real) -> RayState:
         return RayState(
-            polynomial(self.position, share),
-            polynomial(self.velocity, share),
-            polynomial(self.delay, share),
+            polynomial(self.position, fraction),
+            polynomial(self.velocity, fraction),
+            polynomial(self.delay, fraction),
         )
 
     def nearest(self, hole: int) -> Scalar:
@@ -106,21 +106,21 @@ class CubicArc:
 
     def motion(self, hole: int, until: Scalar) -> ArcMotion:
         frame = self.stepper.centres[hole].frame
-        first, last = (self.seen_from(hole, share).radius for share in (constant(0), until))
+        first, last = (self.seen_from(hole, fraction).radius for fraction in (constant(0), until))
         middle = until * first / (first + last)
         flight = self.at(middle)
         here, heading = frame.local_point(flight.position), frame.local_direction(flight.velocity)
         per_area = self.stride * until / (frame.unit * first * last)
         return ArcMotion(middle, per_area, -cross(here, heading).z)
 
-    def seen_from(self, hole: int, share: Scalar) -> PathPoint:
-        centre, flight = self.stepper.centres[hole], self.at(share)
+    def seen_from(self, hole: int, fraction: Scalar) -> PathPoint:
+        centre, flight = self.stepper.centres[hole], self.at(fraction)
         here = centre.frame.local_point(flight.position)
         delay = flight.delay / centre.frame.unit - centre.head_start
         return PathPoint(normalize(here), constant(0), length(here), delay)
 
-    def point(self, share: Scalar) -> tuple[Vector, Scalar]:
-        return self.stepper.origin + self.at(share).position, constant(1)
+    def point(self, fraction: Scalar) -> tuple[Vector, Scalar]:
+        return self.stepper.origin + self.at(fraction).position, constant(1)
 
 
 def _cubic[N: (Scalar, Vector)](stages: list[N], stride: Scalar, leaving: Scalar) -> tuple[N, ...]:
@@ -168,14 +168,18 @@ def _stride(stepper: Superposed, state: RayState, rates: RayState) -> tuple[Scal
     for (frame, spin, *_), reach in zip(stepper.centres, stepper.reaches, strict=True):
         apart = distance(state.position, frame.centre)
         radius = apart / frame.unit
-        share = minimum(_STRIDE * sqrt(radius), _LONGEST_STRIDE)
+        fraction = minimum(_STRIDE * sqrt(radius), _LONGEST_STRIDE)
         # Dragging diverges at the horizon.
         gap = maximum(1 - horizon_radius(spin) / radius, 0.003)
         closing = abs(dot(state.position - frame.centre, state.velocity)) / apart
-        share = mix(share, minimum(share, 0.3 * gap / maximum(closing, 0.02)), abs(spin) > 0)
+        fraction = mix(
+            fraction, minimum(fraction, 0.3 * gap / maximum(closing, 0.02)), abs(spin) > 0
+        )
         # The rule's stages cut the corner of a dragged circle, and must stay well inside the gap.
-        share = minimum(share / maximum(length(state.velocity), 0.5), 0.3 * sqrt(gap) / dragging)
-        strides.append(mix(1e15, apart * share, frame.present))
+        fraction = minimum(
+            fraction / maximum(length(state.velocity), 0.5), 0.3 * sqrt(gap) / dragging
+        )
+        strides.append(mix(1e15, apart * fraction, frame.present))
         receding = dot(state.position - frame.centre, state.velocity) > 0
         leaving *= mix(1, receding * (radius > maximum(reach, 30)), frame.present)
         farthest = maximum(farthest, apart * frame.present)

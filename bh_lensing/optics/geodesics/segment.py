@@ -28,14 +28,14 @@ class Photon(NamedTuple):
 class PathPoint:
     """In the hole's frame, in M."""
 
-    bearing: Vector
-    twist: Scalar  # about Z, still to be given to the bearing
+    direction: Vector
+    frame_drag: Scalar  # about Z, still to be given to the direction
     radius: Scalar
     delay: Scalar  # how long before the frame's time its light left
 
     @property
-    def direction(self) -> Vector:
-        return rotate_z(self.bearing, self.twist)
+    def outward(self) -> Vector:
+        return rotate_z(self.direction, self.frame_drag)
 
 
 @dataclass(frozen=True)
@@ -114,7 +114,7 @@ class LocalFit:
 
     circle: GreatCircle
     fit: ConicFit
-    twists: Scalar
+    has_drag: Scalar
 
     @staticmethod
     def of(geodesic: Geodesic, middle: Scalar, half: Scalar) -> "LocalFit":
@@ -123,9 +123,9 @@ class LocalFit:
         delayed = tuple(one._replace(travel_time=geodesic.delay(one)) for one in places)
         across = circle.across * cos(middle) - circle.start * sin(middle)
         fit = ConicFit.through(delayed, half, half)
-        return LocalFit(GreatCircle(circle.at(middle), across), fit, trajectory.twists)
+        return LocalFit(GreatCircle(circle.at(middle), across), fit, trajectory.has_drag)
 
     @group("Point on Fit")
     def at(self, angle: Scalar) -> PathPoint:
-        radius, twist, delay = self.fit.place(angle)
-        return PathPoint(self.circle.at(angle), twist * self.twists, radius, delay)
+        radius, frame_drag, delay = self.fit.place(angle)
+        return PathPoint(self.circle.at(angle), frame_drag * self.has_drag, radius, delay)

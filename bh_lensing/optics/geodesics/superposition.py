@@ -78,7 +78,7 @@ def outset(holes: Sequence[Hole], camera: Vector, view: Vector) -> Outset:
     origin, velocity, possible, centres = first.frame.centre, at_rest, constant(1), []
     for index, (hole, start) in enumerate(zip(holes, starts, strict=True)):
         frame = hole.frame
-        alone = frame.scene_direction(start.velocity * start.u - start.bearing * start.infall)
+        alone = frame.scene_direction(start.velocity * start.u - start.direction * start.infall)
         velocity += (alone - at_rest) * frame.present
         possible *= mix(1, start.blueshift * start.energy > 0, frame.present)
         if index:

@@ -28,7 +28,9 @@ class Trajectory(ABC):
     end: Scalar
     impact: Scalar
     escapes: Scalar
-    twists: Scalar  # the same for a whole frame, so that Cycles drops what a twist of 0 leaves be
+    has_drag: (
+        Scalar  # the same for a whole frame, so that Cycles drops what a frame drag of 0 leaves be
+    )
     is_tight: Scalar  # likewise: `within` is nowhere generous by a tenth of the radius
 
     @abstractmethod
@@ -37,8 +39,8 @@ class Trajectory(ABC):
     @abstractmethod
     def within(self, radius: Scalar) -> Interval: ...
 
-    def bearing(self, angle: Scalar, place: Place) -> Vector:
-        return rotate_z(self.circle.at(angle), place.twist)
+    def direction(self, angle: Scalar, place: Place) -> Vector:
+        return rotate_z(self.circle.at(angle), place.frame_drag)
 
 
 @dataclass(frozen=True)
@@ -57,9 +59,9 @@ class SolvedTrajectory(Trajectory):
         outline = place
         if isinstance(path, Outlined):
             outline = Closure.of(partial(_on_outline, path), angle=Kind.SCALAR)
-        twists = unfolded(not is_constant(path.twist(path.end), 0))
+        has_drag = unfolded(not is_constant(path.frame_drag(path.end), 0))
         is_tight = unfolded(isinstance(path, SphericalPath) and path.is_exact)
-        known = path.circle, path.end, path.impact, path.escapes, twists, is_tight
+        known = path.circle, path.end, path.impact, path.escapes, has_drag, is_tight
         return SolvedTrajectory(*known, place, inside, outline)
 
     def place(self, angle: Scalar) -> Place:

@@ -48,7 +48,7 @@ class Departure[State]:
 
 
 @dataclass(frozen=True)
-class _Stepped[State]:
+class _RaySoFar[State]:
     state: State
     fate: Scalar
     transfer: Transfer
@@ -102,7 +102,7 @@ def _marched(
     start, probe = cast(Departure[object], set_out(holes, ray.origin, ray.view)), ray.probe
     stepper, seen_shift = start.stepper, shift or start.shift
 
-    def step(_: Scalar, last: _Stepped[object]) -> _Stepped[object]:
+    def step(_: Scalar, last: _RaySoFar[object]) -> _RaySoFar[object]:
         arc, state, fate = stepper.step(last.state)
         objects, until = last.objects, arc.end
         if objects and probe:
@@ -116,10 +116,10 @@ def _marched(
             nearest = arc.nearest(index) + _ABSENT * (1 - holes[index].frame.present)
             layers += _layers(own, geodesic, nearest)
         gas = last.transfer.over(composited(layers))
-        return _Stepped(state, mix(fate, STOPPED, gas.transmittance < OPAQUE), gas, objects)
+        return _RaySoFar(state, mix(fate, STOPPED, gas.transmittance < OPAQUE), gas, objects)
 
     unmet = probe and (Search.begun(probe.start), Surface.missed())
-    first = _Stepped(start.state, start.fate, Transfer.clear(), unmet)
+    first = _RaySoFar(start.state, start.fate, Transfer.clear(), unmet)
     last = repeat(_MOST_STEPS, first, step, lambda one: one.fate)
     escapes, surface = abs(last.fate - ESCAPED) < 0.5, last.objects and last.objects[1]
     return choose_in_script(
@@ -162,9 +162,9 @@ def _objects_along(
     count = max(holes[0].style.quality.adaptive_chords // (1 if len(holes) == 1 else 3), 1)
     step, come = arc.end / count, distance(probe.start, camera)
 
-    def corner_at(share: Scalar, so_far: Search) -> Vector:
+    def corner_at(fraction: Scalar, so_far: Search) -> Vector:
         """Chords that end inside the lens's shell would find the shell."""
-        corner = arc.point(arc.end * share)[0]
+        corner = arc.point(arc.end * fraction)[0]
         return mix(so_far.corner, corner, distance(corner, camera) > come)
 
     begun = last._replace(chords=constant(0))
@@ -172,13 +172,15 @@ def _objects_along(
     (first, near), (corner, far) = (arc.point(step * (search.chords - k)) for k in (1, 0))
     met = search.met
     ahead, behind = distance(met, first) * near, distance(met, corner) * far
-    share = step * (search.chords - behind / (ahead + behind))
-    before, after = (arc.point(clamp(share + step * side, 0, arc.end))[0] for side in (-0.02, 0.02))
+    fraction = step * (search.chords - behind / (ahead + behind))
+    before, after = (
+        arc.point(clamp(fraction + step * side, 0, arc.end))[0] for side in (-0.02, 0.02)
+    )
     scale = reduce(minimum, (distance(met, hole.frame.centre) for hole in holes))
     surface = surface_at(
         probe, constant(1), Landing(met, normalize(corner - first), (before, after), scale)
     )
-    found = (search, surface), mix(arc.end, share, surface.found)
+    found = (search, surface), mix(arc.end, fraction, surface.found)
     return choose_in_script(
         last.searching - search.searching, found, ((search, Surface.missed()), arc.end)
     )

@@ -12,7 +12,7 @@ from ..sky.stars import Stars
 
 _PASSES_THROUGH = 0.51
 RELAY_GAIN = 1e3
-NEVER_SUNK = 1e6  # an `Onward.share` that passes whatever the gas hides
+NEVER_SUNK = 1e6  # an `Onward.fraction` that passes whatever the gas hides
 SINKWARDS = (0.36, 0.48, 0.8)  # the direction in which rays are sent into the sink
 _WHITE = constant((1, 1, 1))
 
@@ -20,8 +20,8 @@ _WHITE = constant((1, 1, 1))
 class Sink(NamedTuple):
     """A surface of ours to which a ray is sent, so that passes show the gas or the hole.
 
-    Cycles writes Depth and the like at the first surface that passes on less than half. So a ray to the
-    sky comes here amplified, and the sink `relays` it. It absorbs those along its `direction`.
+    Cycles writes Depth at the first surface that passes on less than half. So a ray to the sky
+    comes here amplified, and the sink `relays` it. It absorbs those along its `direction`.
     """
 
     is_open: Scalar  # for a whole frame
@@ -46,7 +46,7 @@ class Onward(NamedTuple):
     start: Vector
     direction: Vector
     sink: Sink
-    share: Scalar  # of the light that counts as passing, were there no gas
+    fraction: Scalar  # of the light that counts as passing, were there no gas
     air: Vector  # light in front of the gas, which the portal carries too if it can
     air_gain: Scalar  # by which it must multiply that light, and 0 if it cannot
     is_painted: Scalar  # as `Exits.paints`
@@ -75,7 +75,7 @@ class Backdrop:
         )
         return both(shader, self.stars.glow(gas.transmittance)) if self.stars else shader
 
-    def settled(self, after: Scalar | None = None) -> "Backdrop":
+    def flattened(self, after: Scalar | None = None) -> "Backdrop":
         """With its stars in its colour, which is then smaller to compile but skips nothing."""
         if self.stars is None:
             return self
@@ -84,8 +84,8 @@ class Backdrop:
 
 @group("Onward")
 def _with_portal(light: Vector, transmittance: Scalar, onward: Onward) -> Light:
-    tint, start, direction, sink, share, air, air_gain, is_painted, is_sent, is_skyward = onward
-    passing = share * (transmittance + 1 / NEVER_SUNK)
+    tint, start, direction, sink, fraction, air, air_gain, is_painted, is_sent, is_skyward = onward
+    passing = fraction * (transmittance + 1 / NEVER_SUNK)
     is_dense = (passing < _PASSES_THROUGH) * (passing * RELAY_GAIN > 1) * is_skyward
     is_relayed = choose_per_frame(sink.is_open, is_dense * sink.relays(direction), constant(0))
     gain, start = mix(1, RELAY_GAIN, is_relayed), mix(start, sink.start(direction), is_relayed)

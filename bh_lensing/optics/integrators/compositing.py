@@ -90,7 +90,7 @@ class _Compositor:
         def add(order: Scalar, seen: Transfer) -> Transfer:
             gap = Transfer.clear()
             for index, one in enumerate(self.gaps[1:]):
-                gap = pairwise(partial(mix, share=abs(order - index) < 0.5), gap, one)
+                gap = pairwise(partial(mix, fraction=abs(order - index) < 0.5), gap, one)
             return seen.over(self.lead.layer(self.gas, self._segment(order)).transfer).over(gap)
 
         return repeat(self.count, self.gaps[0], add, steady=self.gas.steady)
@@ -151,11 +151,11 @@ def drawn_over(
     most_crossings: int | None = None,
 ) -> Light:
     """Each of the lead's crossings is skipped, with all later ones, by rays that miss it."""
-    whole = backdrop.settled().behind(transfer_along(media, geodesic, ()))
+    whole = backdrop.flattened().behind(transfer_along(media, geodesic, ()))
     if not media.members:
         return choose_per_frame(unrolls_loops(), backdrop.behind(Transfer.clear()), whole)
     if len(media.members) > 1:  # then the stack has no room for what skipping stars keeps on it
-        backdrop = backdrop.settled()
+        backdrop = backdrop.flattened()
     compositor = _Compositor(media, geodesic.after(backdrop.per_ray), stand_ins)
 
     def onwards(order: int, seen: Transfer, beyond: Backdrop) -> Light:
@@ -163,7 +163,7 @@ def drawn_over(
         if order in (compositor.count, most_crossings):
             return so_far
         if order:  # so few rays come this far that their stars are not worth skipping
-            beyond = beyond.settled(after=-seen.transmittance)
+            beyond = beyond.flattened(after=-seen.transmittance)
         later = onwards(order + 1, seen.over(compositor.crossing(order, beyond.colour)), beyond)
         goes_on = compositor.is_needed(order) * (seen.transmittance > OPAQUE)
         return choose_shader(goes_on, later, so_far)

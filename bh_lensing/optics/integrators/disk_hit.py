@@ -28,7 +28,7 @@ def disk_hit(frame: Frame, gas: Gas, seen: Geodesic) -> tuple[Scalar, Vector]:
         meets = (
             (angle < end) * (place.radius > gas.inner) * (place.radius < gas.outer) * (1 - is_met)
         )
-        point = mix(point, trajectory.bearing(angle, place) * place.radius, meets)
+        point = mix(point, trajectory.direction(angle, place) * place.radius, meets)
         return angle + math.pi, (is_met + meets, point)
 
     is_met, point = march(
@@ -42,11 +42,11 @@ def first_crossing(seen: Geodesic, orbits: CircularOrbits) -> tuple[Vector, Vect
     """(r, phi, g) at the first crossing of z = 0, and the travel times from the first two."""
     trajectory, photon, first = seen.trajectory, seen.photon, seen.trajectory.circle.first_crossing
     place = trajectory.place(first)
-    bearing = trajectory.bearing(first, place)
+    direction = trajectory.direction(first, place)
     doppler, clock = orbits.emitted_shift(place.radius, photon.angular_momentum)
     shift = doppler * clock * photon.shift.gravity * photon.shift.motion
     times = [
         trajectory.place(at).travel_time * (at < trajectory.end) for at in (first, first + math.pi)
     ]
-    where = vector(place.radius, atan2(bearing.y, bearing.x), shift) * (first < trajectory.end)
+    where = vector(place.radius, atan2(direction.y, direction.x), shift) * (first < trajectory.end)
     return where, vector(times[0], times[1], 0)

@@ -27,7 +27,7 @@ class Exits:
     paints: Scalar  # on this frame, a camera ray finds a World that is 1 / `paint_gain` all over
     from_camera: Scalar
     tints_objects: bool
-    share: Scalar  # of the ray that is sent to the World's sky
+    fraction: Scalar  # of the ray that is sent to the World's sky
 
 
 class Skyward(NamedTuple):
@@ -60,11 +60,11 @@ def _to_sky(exits: Exits, ray: Skyward, own: tuple[Vector, Vector] | None) -> Ba
     tint = choose_per_frame(exits.clear_film, constant((1, 1, 1)), ray.tint) * ray.escapes
     stars = ray.stars.colour() * (tint * opaque) if ray.stars else black
     air, sky = black, constant((0, 0, 0))
-    weight = tint * exits.share
+    weight = tint * exits.fraction
     if own:
         in_front = ray.foreground * opaque
         weight, sky = weight * (1 - in_front), own[0]
-        air = choose_per_frame(in_front > 0, own[1] * in_front * exits.share, black)
+        air = choose_per_frame(in_front > 0, own[1] * in_front * exits.fraction, black)
 
     paints = choose_per_frame(exits.paints, exits.from_camera, constant(0))
     gain = paint_gain(exits.sink.is_open)
@@ -74,11 +74,11 @@ def _to_sky(exits: Exits, ray: Skyward, own: tuple[Vector, Vector] | None) -> Ba
         start=exits.camera + ray.sky * exits.beyond,
         direction=ray.sky,
         sink=exits.sink,
-        share=_share(exits, mix(dot(weight, _THIRDS), ray.escapes, paints)),
+        fraction=_fraction(exits, mix(dot(weight, _THIRDS), ray.escapes, paints)),
         air=air,
         air_gain=paints * gain,
         is_painted=exits.paints,
-        is_sent=exits.share + exits.paints > 0,
+        is_sent=exits.fraction + exits.paints > 0,
         is_skyward=unfolded(1),
     )
     unpainted = ray.stars and replace(ray.stars, tint=tint * (opaque * (1 - paints)))
@@ -86,7 +86,7 @@ def _to_sky(exits: Exits, ray: Skyward, own: tuple[Vector, Vector] | None) -> Ba
 
 
 def to_surface(exits: Exits, surface: Surface, tint: Vector) -> Backdrop:
-    black, share = unfolded((0, 0, 0)), _share(exits, dot(tint, _THIRDS))
+    black, fraction = unfolded((0, 0, 0)), _fraction(exits, dot(tint, _THIRDS))
     return Backdrop(
         black,
         Onward(
@@ -94,7 +94,7 @@ def to_surface(exits: Exits, surface: Surface, tint: Vector) -> Backdrop:
             surface.start,
             surface.direction,
             exits.sink,
-            share,
+            fraction,
             black,
             air_gain=unfolded(0),
             is_painted=unfolded(0),
@@ -111,7 +111,7 @@ def to_either(sky: Backdrop, surface: Backdrop, found: Scalar) -> Backdrop:
         tint=mix(far.tint, near.tint, found),
         start=mix(far.start, near.start, found),
         direction=mix(far.direction, near.direction, found),
-        share=mix(far.share, near.share, found),
+        fraction=mix(far.fraction, near.fraction, found),
         air=far.air * missed,
         is_sent=near.is_sent,
         is_skyward=missed,
@@ -119,6 +119,6 @@ def to_either(sky: Backdrop, surface: Backdrop, found: Scalar) -> Backdrop:
     return Backdrop(sky.colour * missed, onward, gas_tint=sky.gas_tint)
 
 
-def _share(exits: Exits, share: Scalar) -> Scalar:
+def _fraction(exits: Exits, fraction: Scalar) -> Scalar:
     """Only a camera ray writes passes."""
-    return mix(NEVER_SUNK, share, exits.from_camera)
+    return mix(NEVER_SUNK, fraction, exits.from_camera)

@@ -26,7 +26,7 @@ class Measured(NamedTuple):
 
 
 def clearness(shot: Shot, ray: Ray) -> Scalar:
-    """The share of the sky's light that the gas and the shadow leave."""
+    """The fraction of the sky's light that the gas and the shadow leave."""
     traced = shot.integrator.trace(shot.holes, shot.clock, ray)
     return traced.transfer().transmittance * traced.escapes
 

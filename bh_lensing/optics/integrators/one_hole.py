@@ -28,7 +28,7 @@ from ..geodesics.segment import ENDLESS, Geodesic
 from ..geodesics.trajectory import SolvedTrajectory, Trajectory
 from ..hole import Frame, Hole
 from ..media.turbulence import Clock
-from ..spacetime.path import Cornered, Pencil, square_to
+from ..spacetime.path import Cornered, PathWithDifferentials, square_to
 from .compositing import Media, StandIn, drawn_over, transfer_along
 from .disk_hit import disk_hit
 from .objects import Landing, Probe, Search, Surface, searched, surface_at
@@ -47,7 +47,7 @@ class Followed(NamedTuple):
     shift: Shift
     geodesic: Geodesic
     corners: tuple[Vector, ...]
-    is_cheap: bool  # as a `Pencil` is, which alone has the next two
+    is_cheap: bool  # as a `PathWithDifferentials` is, which alone has the next two
     stand_ins: tuple[StandIn, ...] = ()
     slopes: tuple[Vector, Vector] | None = None
     first_place: Scalar | None = None
@@ -69,7 +69,7 @@ def _followed(hole: Hole, media: Media, ray: Ray, pixel: Scalar, solve: Solver |
     path, geodesic = flyby.path, flyby.geodesic(ray.jitter)
     corners = path.corners if isinstance(path, Cornered) else ()
     known = flyby.sky, flyby.escapes, flyby.shift, geodesic, corners
-    if not isinstance(path, Pencil):
+    if not isinstance(path, PathWithDifferentials):
         return Followed(*known, is_cheap=False, first_place=first_place(media, geodesic))
 
     crowding, frame = _crowding(flyby, ray), hole.frame
@@ -154,8 +154,8 @@ def _find_surface(
     chords = Chords.along(path, frame, count, choose_per_frame(probe.is_late, swept, constant(0)))
     all_fit = path.is_tight * (count < _MOST_AT_ONCE + 0.5) * (1 - probe.passes_shells)
 
-    def corner_at(share: Scalar, last: Search) -> Vector:
-        return chords.corner(share, mix(computed_after(constant(0), last.met), 0, all_fit))
+    def corner_at(fraction: Scalar, last: Search) -> Vector:
+        return chords.corner(fraction, mix(computed_after(constant(0), last.met), 0, all_fit))
 
     begun = Search.begun(probe.start)
     search = searched(begun, corner_at, count, probe.spare)
@@ -164,13 +164,13 @@ def _find_surface(
         cached = reduce(lambda last, point: last.cast(point, constant(0)), points, begun)
         search = choose_per_frame(probe.is_central * (1 - probe.passes_shells), cached, search)
 
-    share, met, centre = search.chords / count, search.met, frame.centre
-    earlier, last = share - 1 / count, chords.corner(share)
+    fraction, met, centre = search.chords / count, search.met, frame.centre
+    earlier, last = fraction - 1 / count, chords.corner(fraction)
     first = mix(chords.corner(earlier), probe.start, earlier < 0.5 / count)
     # From the fraction of the chord's length to the fraction of its angle.
     ahead = distance(met, first) / distance(first, centre)
     behind = distance(met, last) / distance(last, centre)
-    angles = chords.spacing.angle(earlier), chords.spacing.angle(share)
+    angles = chords.spacing.angle(earlier), chords.spacing.angle(fraction)
     angle, radius = mix(*angles, ahead / maximum(ahead + behind, 1e-30)), distance(met, centre)
     nudge = minimum((angles[1] - angles[0]) / 8, path.impact * frame.unit / radius / 16)
     near = chords.point(maximum(angle - nudge, 0)), chords.point(minimum(angle + nudge, path.end))

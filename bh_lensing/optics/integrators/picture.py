@@ -19,31 +19,31 @@ from ..sky.tint import sky_tint
 from ..spacetime.path import square_to
 from .backdrop import Backdrop, Sink
 from .exits import Exits, Skyward, to_either, to_sky, to_surface
-from .ray import Integrator, Ray, Traced
+from .ray import Ray, RayIntegrator, Traced
 
 
 @dataclass(frozen=True)
 class Shot:
     holes: tuple[Hole, ...]  # those that bend light, which may be none
     lead: Hole  # the one whose settings say what the sky is like
-    integrator: Integrator
+    integrator: RayIntegrator
     clock: Clock
     stars: bool
     pixel_angle: Scalar
 
 
 def world_picture(shot: Shot, ray: Ray, own_sky: Callable[[Vector], Vector] | None) -> Light:
-    """Without the share of the World that lies in front, which the caller adds."""
+    """Without the fraction of the World that lies in front, which the caller adds."""
     behind = 1 - shot.lead.settings.sky_foreground
     if not shot.holes:
         sky = own_sky(ray.view) * behind if own_sky else unfolded((0, 0, 0))
         stars = _stars(shot, ray.view, square_to(ray.view), constant((1, 1, 1)))
-        return emission(Backdrop(sky, stars=stars).settled().colour)
+        return emission(Backdrop(sky, stars=stars).flattened().colour)
     traced = _trace(shot, ray)
     tint = sky_tint(shot.lead, traced.shift) * traced.escapes
     sky = own_sky(traced.sky) * behind * tint if own_sky else unfolded((0, 0, 0))
     backdrop = Backdrop(sky, stars=_stars(shot, traced.sky, traced.slopes, tint))
-    return traced.over(backdrop if traced.skips_stars else backdrop.settled())
+    return traced.over(backdrop if traced.skips_stars else backdrop.flattened())
 
 
 def lens_picture(shot: Shot, ray: Ray, exits: Exits) -> Light:
@@ -95,7 +95,7 @@ def _sent_on(shot: Shot, ray: Ray, traced: Traced, exits: Exits, gain: Vector) -
     stars = _stars(shot, traced.sky, traced.slopes, constant((1, 1, 1)))
     foreground = shot.lead.settings.sky_foreground
     sky = to_sky(exits, Skyward(ray.view, traced.sky, traced.escapes, tint, stars, foreground))
-    sky = replace(sky if traced.skips_stars else sky.settled(), gas_tint=gain)
+    sky = replace(sky if traced.skips_stars else sky.flattened(), gas_tint=gain)
     if traced.surface is None or ray.probe is None:
         return traced.over(sky)
     found, active = traced.surface.found, ray.probe.active

@@ -43,12 +43,14 @@ class Traced(NamedTuple):
     over: Over  # the gas in front of the surface or the sky
     transfer: Callable[[], Transfer]  # the same as values
     two_ways: tuple[Over, Over] | None = None  # the same and faster: over the sky, and the surface
-    slopes: tuple[Vector, Vector] | None = None  # as `Pencil` has them, where they come cheaply
+    slopes: tuple[Vector, Vector] | None = (
+        None  # as `PathWithDifferentials` has them, where they come cheaply
+    )
     meeting: Callable[[], tuple[Scalar, Vector]] | None = None  # as `disk_hit`
-    skips_stars: bool = False  # `over` takes a backdrop that is not `settled`
+    skips_stars: bool = False  # `over` takes a backdrop that is not `flattened`
 
 
-class Integrator(Protocol):
+class RayIntegrator(Protocol):
     """The first hole's settings say how the camera moves."""
 
     @property

@@ -12,7 +12,7 @@ from ...expr.functions import asin, atan, exp, maximum, minimum, smoothstep, tan
 from ..geodesics.bounds import Wedge
 from ..geodesics.segment import Geodesic
 from ..geodesics.trajectory import SolvedTrajectory
-from ..spacetime.path import Pencil, Ring
+from ..spacetime.path import PathWithDifferentials, Ring
 from .compositing import Media, StandIn
 
 _HALF_BAND = 1.5  # pixels
@@ -28,7 +28,9 @@ class Spread(NamedTuple):
     weight: Scalar
 
 
-def stand_ins(media: Media, path: Pencil, geodesic: Geodesic, pixel: Scalar) -> tuple[StandIn, ...]:
+def stand_ins(
+    media: Media, path: PathWithDifferentials, geodesic: Geodesic, pixel: Scalar
+) -> tuple[StandIn, ...]:
     """For each crossing of the disk after the first. `pixel` is in radians of the path's view."""
     if not (media.members and isinstance(wedge := media.bounds[0], Wedge)):
         return ()

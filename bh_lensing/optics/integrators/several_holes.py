@@ -28,7 +28,7 @@ from ..hole import Hole
 from ..media.transfer import Layer, Transfer, composited
 from ..media.turbulence import Clock
 from ..spacetime.launch import head_start
-from ..spacetime.path import Pencil
+from ..spacetime.path import PathWithDifferentials
 from .backdrop import Backdrop
 from .compositing import Media, transfer_along
 from .objects import Landing, Probe, Search, Surface, surface_at
@@ -96,7 +96,7 @@ def _along(
 ) -> Transfer:
     path = hole.spacetime.path(ray.sight, hole.spin)
     geodesic = ray.geodesic(path, shift, jitter)
-    if not isinstance(path, Pencil):
+    if not isinstance(path, PathWithDifferentials):
         return transfer_along(media, geodesic.after(first_place(media, geodesic)), ())
     if pixel is None:
         return transfer_along(media, geodesic, ())

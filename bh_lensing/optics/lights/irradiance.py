@@ -37,7 +37,7 @@ from .gather import RayBatch, gather, promise
 
 _GOLDEN = (math.sqrt(5) - 1) / 2
 _PLASTIC = 0.7548776662
-_FOLLOWED = (0.15, 0.015, 0.06)  # shares of the rays, for each part of their `promise`
+_FOLLOWED = (0.15, 0.015, 0.06)  # fractions of the rays, for each part of their `promise`
 _CROWD = 0.75
 ANY_CLOCK = Clock(constant(0), constant(24))  # for gas whose own time is not read
 
@@ -55,10 +55,10 @@ class _Unbent(StraightPath):
 
     end, escapes, sky = constant(math.pi), constant(1), constant((0, 0, 0))
 
-    def twist(self, _angle: Scalar) -> Scalar:
+    def frame_drag(self, _angle: Scalar) -> Scalar:
         return constant(0)
 
-    travel_time = twist
+    travel_time = frame_drag
 
 
 def probe_intensity(hole: Hole, is_lensed: bool, sample: ProbeRay, batch: RayBatch) -> Vector:

@@ -25,7 +25,7 @@ class Gas:
     per_width: Scalar  # over the distance between them
     stream_end: Scalar  # by this radius, the clouds that spiral in from the inner edge have faded
     cloud_cells: (
-        Vector  # of their noise: to a radian, a unit of the bearing's z, an e-fold of radius
+        Vector  # of their noise: to a radian, a unit of the direction's z, an e-fold of radius
     )
     thickness: Scalar
     profile: PageThorne

@@ -48,7 +48,7 @@ class JetPair(Medium):
 
     def coefficients(self, gas: Gas, photon: Photon, sample: Sample) -> Coefficients:
         point = sample.point
-        glow = _emission(gas, photon, point.direction, point.radius, sample.outflow, point.delay)
+        glow = _emission(gas, photon, point.outward, point.radius, sample.outflow, point.delay)
         return Coefficients(constant((0, 0, 0)), constant(0), glow)
 
     def layer(self, gas: Gas, segment: PathSegment) -> Layer:
@@ -61,7 +61,7 @@ def _radiance(gas: Gas, segment: PathSegment) -> Vector:
     geodesic, trajectory = segment.geodesic, segment.geodesic.trajectory
     middle, half = (segment.start + segment.finish) / 2, (segment.finish - segment.start) / 2
     there, last_radius = trajectory.place(middle), trajectory.place(segment.finish).radius
-    twist, delay, impact = there.twist, geodesic.delay(there), trajectory.impact
+    frame_drag, delay, impact = there.frame_drag, geodesic.delay(there), trajectory.impact
     # Knots are small enough to show where the ray turns outwards, and how long it takes to cross.
     curving = maximum(1 - 3 / there.radius, 0.1)
     turning = middle + atan2(
@@ -79,13 +79,13 @@ def _radiance(gas: Gas, segment: PathSegment) -> Vector:
     def sample(_: Scalar, angle: Scalar, radiance: Vector) -> tuple[Scalar, Vector]:
         radius = minimum(trajectory.place(angle).radius, gas.settings.jet_length)
         outflow = sign(turning - angle) * sqrt(1 - (impact / radius) ** 2 * (1 - 2 / radius))
-        bearing = rotate_z(trajectory.circle.at(angle), twist)
+        direction = rotate_z(trajectory.circle.at(angle), frame_drag)
         along = (angle - middle) * radius * there.radius / impact
         later = delay + along / maximum(1 - 2 / radius, 0.3)
-        glow = _emission(gas, geodesic.photon, bearing, radius, outflow, later)
+        glow = _emission(gas, geodesic.photon, direction, radius, outflow, later)
         return angle + step, radiance + glow * (radius**2 * (step / impact))
 
-    first = computed_after(segment.start + step * geodesic.jitter, twist, delay, turning)
+    first = computed_after(segment.start + step * geodesic.jitter, frame_drag, delay, turning)
     return march(samples, (first, vector(0, 0, 0)), sample)
 
 
@@ -104,11 +104,11 @@ class _Beat(NamedTuple):
 
 @group("Jet")
 def _emission(
-    gas: Gas, photon: Photon, bearing: Vector, radius: Scalar, outflow: Scalar, delay: Scalar
+    gas: Gas, photon: Photon, direction: Vector, radius: Scalar, outflow: Scalar, delay: Scalar
 ) -> Vector:
     """Radiance per unit length. `outflow` is as a `Sample` has it."""
     settings, flow = gas.settings, gas.flow
-    across = vector(bearing.x, bearing.y, 0) / settings.jet_width
+    across = vector(direction.x, direction.y, 0) / settings.jet_width
     level = minimum((across.x**2 + across.y**2) / EDGE**2, 1)
     along = smoothstep(2, 5, radius) * smoothstep(0, 0.8, 1 - radius / settings.jet_length)
 
@@ -118,11 +118,11 @@ def _emission(
     phase = now - radius / speed / period * math.tau
     ring = vector(sin(phase), cos(phase), 0) * minimum(period / 90, 60) + flow.seed
     strands = rotate_z(across, 2.5 * log(radius)) * 1.1
-    mottle = noise(ring + vector(strands.x, bearing.z, strands.y), 2, 0.6)
+    mottle = noise(ring + vector(strands.x, direction.z, strands.y), 2, 0.6)
 
     plain, amount = (1 - level) ** 4, settings.jet_structure
     shaped = _shaped(
-        across, level, sign(bearing.z), radius, _Beat(now, phase, period * speed, ring)
+        across, level, sign(direction.z), radius, _Beat(now, phase, period * speed, ring)
     )
     section = choose_per_frame(amount > 0, mix(plain, shaped, amount), plain)
     spread = settings.jet_width * radius * (1 + radius / 8)
@@ -156,7 +156,9 @@ def _shaped(across: Vector, level: Scalar, side: Scalar, radius: Scalar, beat: _
         thread(abs(turned) - (Jets.STRANDS_APART, 0.0, 0.0), Jets.STRAND) * (0.38 + 0.12 * wisps),
         0.6 * (1 - level) ** 2 * wisps,
     )
-    return sum((part * share for part, share in zip(parts, Jets.SHARES, strict=True)), constant(0))
+    return sum(
+        (part * fraction for part, fraction in zip(parts, Jets.FRACTIONS, strict=True)), constant(0)
+    )
 
 
 def _shifted(gas: Gas, photon: Photon, radius: Scalar, outflow: Scalar) -> tuple[Vector, Scalar]:

@@ -50,7 +50,7 @@ class _Gathered(NamedTuple):
 
 
 def marched_span(segment: PathSegment) -> Interval:
-    """The horizon itself is left out, where rounding alone decides the twist."""
+    """The horizon itself is left out, where rounding alone decides the frame drag."""
     trajectory = segment.geodesic.trajectory
     far = minimum(segment.finish, trajectory.end * (0.998 + 0.002 * trajectory.escapes))
     return Interval(minimum(segment.start, far), minimum(far, segment.start + _LONGEST))
@@ -76,17 +76,17 @@ def marched(
 
     def step(_: Scalar, on_line: Vector, so_far: _Gathered) -> tuple[Vector, _Gathered]:
         angle = near + atan2(on_line.y, on_line.x) * scale
-        bearing, radius, _ = fit.at(angle)
+        direction, radius, _ = fit.at(angle)
         way = (radius / length(on_line)) ** 2 * sweep
         duration = way / maximum(1 - 2 / radius, 0.1)
-        point = PathPoint(bearing, constant(0), radius, so_far.delay + duration * geodesic.jitter)
+        point = PathPoint(direction, constant(0), radius, so_far.delay + duration * geodesic.jitter)
         outflow = -dot(normalize(on_line), normalize(stride))
         source, extinction, emission = coefficients(Sample(point, outflow))
         radiance, seen = so_far.whole
         left = seen * exp(-extinction * way)
         whole = Transfer(radiance + source * (seen - left) + emission * (seen * way), left)
         before_cuts = tuple(
-            pairwise(partial(mix, share=angle < cut), before, whole)
+            pairwise(partial(mix, fraction=angle < cut), before, whole)
             for cut, before in zip(cuts, so_far.before_cuts, strict=True)
         )
         return on_line + stride, _Gathered(whole, before_cuts, so_far.delay + duration)

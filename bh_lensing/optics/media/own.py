@@ -38,7 +38,7 @@ class OwnGas(Medium):
 
     def coefficients(self, gas: Gas, photon: Photon, sample: Sample) -> Coefficients:
         point = sample.point
-        return Coefficients(*_own_gas(gas, photon, point.direction, point.radius, point.delay))
+        return Coefficients(*_own_gas(gas, photon, point.outward, point.radius, point.delay))
 
     def narrowed(
         self, gas: Gas, segment: PathSegment, fit: ChebyshevFit, span: Interval
@@ -67,10 +67,10 @@ class _Part(NamedTuple):
 
 @group("Own Gas")
 def _own_gas(
-    gas: Gas, photon: Photon, bearing: Vector, radius: Scalar, delay: Scalar
+    gas: Gas, photon: Photon, direction: Vector, radius: Scalar, delay: Scalar
 ) -> tuple[Vector, Scalar]:
     """Radiance were it opaque, and optical depth per unit of affine length."""
-    settings, point = gas.settings, bearing * radius
+    settings, point = gas.settings, direction * radius
     parts = [
         _of_nodes(gas, one, point, radius, delay)
         if isinstance(one, NodeGas)
@@ -79,7 +79,7 @@ def _own_gas(
     ]
     # The artist's nodes get the stack to themselves.
     later = computed_after(radius, *(part.density for part in parts))
-    doppler, clock = _emitted_shift(gas, photon, bearing.z, later)
+    doppler, clock = _emitted_shift(gas, photon, direction.z, later)
     hue, beam = gas.seen_shifts(photon, doppler, clock)
     colour, density = parts[0].seen(hue, beam), parts[0].density
     for other in parts[1:]:
@@ -136,7 +136,7 @@ class _BoxSearch(NamedTuple):
     found: Interval
     corner: Vector  # in the box
     radius: Scalar
-    twist: Scalar
+    frame_drag: Scalar
 
 
 @group("Find Volume")
@@ -145,12 +145,14 @@ def _through_box(box: Box, fit: ChebyshevFit, span: Interval) -> Interval:
     step = maximum(span.far - span.near, 0) / _CHORDS
 
     def reaching(angle: Scalar, found: Interval) -> _BoxSearch:
-        bearing, radius, twist = fit.at(angle)
-        return _BoxSearch(found, box.place_of(bearing * radius), radius, twist)
+        direction, radius, frame_drag = fit.at(angle)
+        return _BoxSearch(found, box.place_of(direction * radius), radius, frame_drag)
 
     def cut(_: Scalar, start: Scalar, last: _BoxSearch) -> tuple[Scalar, _BoxSearch]:
         ahead = reaching(start + step, last.found)
-        dragged = minimum(abs(ahead.twist - last.twist), 1) * minimum(last.radius, ahead.radius)
+        dragged = minimum(abs(ahead.frame_drag - last.frame_drag), 1) * minimum(
+            last.radius, ahead.radius
+        )
         half = box.per_length * (0.6 * step**2 + 0.3 * dragged) + 0.52
         per_place = 1 / (ahead.corner - last.corner + 1e-12)
         centre, half = -last.corner * per_place, half * abs(per_place)
@@ -158,10 +160,10 @@ def _through_box(box: Box, fit: ChebyshevFit, span: Interval) -> Interval:
         enters = reduce(maximum, (low.x, low.y, low.z, constant(0)))
         leaves = reduce(minimum, (high.x, high.y, high.z, constant(1)))
 
-        def angle_at(share: Scalar) -> Scalar:
-            weight = clamp(share) * ahead.radius
+        def angle_at(fraction: Scalar) -> Scalar:
+            weight = clamp(fraction) * ahead.radius
             return start + atan2(
-                weight * sin(step), (1 - clamp(share)) * last.radius + weight * cos(step)
+                weight * sin(step), (1 - clamp(fraction)) * last.radius + weight * cos(step)
             )
 
         met = enters < leaves

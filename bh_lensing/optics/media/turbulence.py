@@ -67,7 +67,12 @@ class Flow:
         )
 
     def eddies(
-        self, bearing: Vector, twist: Scalar, radius: Scalar, height: Scalar | None, delay: Scalar
+        self,
+        direction: Vector,
+        frame_drag: Scalar,
+        radius: Scalar,
+        height: Scalar | None,
+        delay: Scalar,
     ) -> "Eddies":
         """`height` is in scale heights, and None in the mid-plane."""
         e_folds, cells = log(radius), self.cells
@@ -77,8 +82,8 @@ class Flow:
             # Azimuth runs round a cylinder, so there is no seam, and height changes its girth.
             around = cells * _LEVEL * exp(height * Pattern.UPWARD)
             outward = e_folds - Pattern.LEAN * height
-        at_rest = bearing * around + cells * (1 - _LEVEL) * outward
-        return self.sheared(at_rest, twist, radius, e_folds, delay)
+        at_rest = direction * around + cells * (1 - _LEVEL) * outward
+        return self.sheared(at_rest, frame_drag, radius, e_folds, delay)
 
     @group("Eddies")
     def sheared(

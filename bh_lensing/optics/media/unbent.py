@@ -28,7 +28,7 @@ class Glance(NamedTuple):
     @property
     def sample(self) -> Sample:
         point = PathPoint(normalize(self.point), constant(0), length(self.point), unfolded(0))
-        return Sample(point, dot(point.bearing, self.towards_viewer))
+        return Sample(point, dot(point.direction, self.towards_viewer))
 
 
 def sheet_at(gas: Gas, glance: Glance) -> Matter:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ...expr import Scalar, Vector, group
 from ...expr.functions import cross, dot, length, maximum, normalize, sqrt
-from ..appearance import Stars
+from ..appearance import StarField
 from ..settings import Settings
 from ..spacetime.path import square_to
 
@@ -55,7 +55,7 @@ def footprint(sky: Vector, right: Vector, up: Vector, deviation: Scalar) -> Foot
         first=first,
         second=second,
         falloff=(-0.5 / deviation**2) / maximum(area, 1e-6) ** 2,
-        peak=1 / (2 * math.pi * deviation**2) / maximum(area, 1 / Stars.GREATEST_MAGNIFICATION),
+        peak=1 / (2 * math.pi * deviation**2) / maximum(area, 1 / StarField.GREATEST_MAGNIFICATION),
         reach=deviation * sqrt(maximum(dot(right, right) + dot(up, up) - area, area)),
     )
 

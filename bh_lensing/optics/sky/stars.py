@@ -29,7 +29,7 @@ from ...expr.ordering import computed_after
 from ...expr.structure import unfolded
 from ...expr.textures import white_noise
 from ..appearance import Galaxy, MilkyWay
-from ..appearance import Stars as Look
+from ..appearance import StarField as Look
 from ..hole import Hole
 from ..settings import Settings
 from .footprint import Footprint
@@ -65,7 +65,7 @@ class Stars:
         return seen._replace(direction=seen.direction * one, reach=seen.reach * one)
 
 
-class _Chart(NamedTuple):
+class _StarChart(NamedTuple):
     """A ray's place among the cells, which lie on a cube."""
 
     seen: Footprint
@@ -76,11 +76,11 @@ class _Chart(NamedTuple):
 
     @staticmethod
     @group("Star Chart")
-    def of(settings: Settings, seen: Footprint) -> "_Chart":
+    def of(settings: Settings, seen: Footprint) -> "_StarChart":
         sky, size = seen.direction, abs(seen.direction)
         to_cube = (1 + 1e-6) / maximum(maximum(size.x, size.y), size.z)
         band = exp(dot(sky, MilkyWay.POLE) ** 2 / -(Look.BAND_WIDTH**2))
-        return _Chart(
+        return _StarChart(
             seen,
             even=_eighths_of_a_turn(sky * to_cube),
             face=floor(size * to_cube),
@@ -96,7 +96,7 @@ def _eighths_of_a_turn(slopes: Vector) -> Vector:
     return slopes * ((higher * square - 0.4079) * square + 1.27214)
 
 
-class _Layer(NamedTuple):
+class _StarLayer(NamedTuple):
     """Its light is the `star` of the ray's cell, and the `mean` that this gives way to."""
 
     star: Vector
@@ -115,7 +115,7 @@ class _Layer(NamedTuple):
 
 @group("Stars")
 def star_field(hole: Hole, seen: Footprint) -> Vector:
-    chart = _Chart.of(hole.settings, seen)
+    chart = _StarChart.of(hole.settings, seen)
     galaxy = _galaxy(hole, chart)
 
     def add_layer(index: Scalar, light: Vector) -> Vector:
@@ -128,7 +128,7 @@ def star_field(hole: Hole, seen: Footprint) -> Vector:
 
 @group("Stars Nearby")
 def _near_stars(hole: Hole, seen: Footprint, tint: Vector) -> Light:
-    chart = _Chart.of(hole.settings, seen)
+    chart = _StarChart.of(hole.settings, seen)
     *bright, faint = (_layer(hole, chart, unfolded(index)) for index in range(Look.LAYERS))
     mean = sum((layer.mean for layer in bright), constant(0))
     clear_sky = both(emission(tint * (mean + faint.mean)), faint.glow(tint))
@@ -145,7 +145,7 @@ def _near_stars(hole: Hole, seen: Footprint, tint: Vector) -> Light:
 
 
 @group("Galaxy")
-def _galaxy(hole: Hole, chart: _Chart) -> Band:
+def _galaxy(hole: Hole, chart: _StarChart) -> Band:
     settings = hole.settings
     detail = settings.milky_way_detail * (settings.milky_way > 0)
     glow, clear = milky_way(chart.seen.direction, chart.seed, detail)
@@ -153,7 +153,7 @@ def _galaxy(hole: Hole, chart: _Chart) -> Band:
 
 
 @group("Star Layer")
-def _layer(hole: Hole, chart: _Chart, index: Scalar) -> _Layer:
+def _layer(hole: Hole, chart: _StarChart, index: Scalar) -> _StarLayer:
     cells = floor(Look.COARSEST * constant(Look.FINER) ** index + 0.5)
     flux = Look.FIRST_LAYER_FLUX * (Look.COARSEST / cells) ** (2 / Look.COUNT_SLOPE)
     mean = _mean(cells)
@@ -164,7 +164,7 @@ def _layer(hole: Hole, chart: _Chart, index: Scalar) -> _Layer:
     low, high = (blur * _cell_angle(cells) for blur in Look.BLUR)
     blurred = smoothstep(low, high, chart.seen.reach)
     light = colour * mix(star.light * radiance / mean, 0, blurred)
-    return _Layer(light, radiance, blurred, chart.seen.reach < high, star.is_near)
+    return _StarLayer(light, radiance, blurred, chart.seen.reach < high, star.is_near)
 
 
 class _Crowd(NamedTuple):
@@ -174,8 +174,8 @@ class _Crowd(NamedTuple):
 
 
 @group("Galaxy's Stars")
-def _crowd(settings: Settings, chart: _Chart) -> _Crowd:
-    """They take the band's colour, and keep its light: these are shares of it."""
+def _crowd(settings: Settings, chart: _StarChart) -> _Crowd:
+    """They take the band's colour, and keep its light: these are fractions of it."""
     cells, reach = unfolded(Galaxy.STAR_CELLS), chart.seen.reach
     low, high = (blur * _cell_angle(cells) for blur in Galaxy.BLUR)
     most = settings.milky_way_detail * Galaxy.RESOLVED
@@ -191,7 +191,7 @@ class _Star(NamedTuple):
 
 
 @group("Star")
-def _star(chart: _Chart, seed: Vector, cells: Scalar) -> _Star:
+def _star(chart: _StarChart, seed: Vector, cells: Scalar) -> _Star:
     seen, here, across = chart.seen, chart.even * cells, 1 - chart.face
     cell = floor(chart.face * 0.5 + here)
     place, traits = white_noise(cell + seed), white_noise(cell + seed + 0.5)

@@ -27,7 +27,7 @@ class Sun(NamedTuple):
     altitude: Scalar  # metres
 
 
-class _Light(NamedTuple):
+class _Atmosphere(NamedTuple):
     """Each band's optical depths straight up from the sea, and its colour above the air."""
 
     air: _Triple
@@ -37,13 +37,13 @@ class _Light(NamedTuple):
 
 
 _FITS = {
-    "MULTIPLE_SCATTERING": _Light(
+    "MULTIPLE_SCATTERING": _Atmosphere(
         air=(0.051, 0.0989, 0.2366),
         aerosol=(0.0158, 0.018, 0.0225),
         ozone=(0.0325, 0.0315, 0.003),
         bands=((210.3, -6.3, 2.2), (45.5, 205.2, -22.1), (-33.4, 7.9, 207.9)),
     ),
-    "SINGLE_SCATTERING": _Light(
+    "SINGLE_SCATTERING": _Atmosphere(
         air=(0.0546, 0.1006, 0.2312),
         aerosol=(0.0255, 0.0258, 0.0255),
         ozone=(-0.0, -0.0, 0.0),
@@ -54,8 +54,8 @@ _FITS = {
 
 def sun_disc(sun: Sun, direction: Vector, sky_type: str, palette: Palette) -> Vector:
     level = cos(sun.sun_elevation)
-    bearing = (level * sin(sun.sun_rotation), level * cos(sun.sun_rotation))
-    centre = vector(*bearing, sin(sun.sun_elevation))
+    compass = (level * sin(sun.sun_rotation), level * cos(sun.sun_rotation))
+    centre = vector(*compass, sin(sun.sun_elevation))
     radius = maximum(sun.sun_size / 2, 1e-5)
     offset = distance(direction, centre) / radius
     limb = (0.4 + 0.6 * sqrt(maximum(1 - offset * offset, 0))) * (offset < 1) * (direction.z > 0)
@@ -63,7 +63,7 @@ def sun_disc(sun: Sun, direction: Vector, sky_type: str, palette: Palette) -> Ve
     return light * (limb * sun.sun_intensity / (math.pi * radius**2))
 
 
-def _sunlight(sun: Sun, height: Scalar, fit: _Light) -> Vector:
+def _sunlight(sun: Sun, height: Scalar, fit: _Atmosphere) -> Vector:
     """In Rec. 709. `height` is the sine of the ray's elevation."""
 
     def layer(scale_height: float, at_horizon: float) -> Scalar:
@@ -77,5 +77,5 @@ def _sunlight(sun: Sun, height: Scalar, fit: _Light) -> Vector:
         + vector(*fit.ozone) * (sun.ozone_density / sqrt(height**2 + 0.0064))
     )
     left = exp(-optical_depth)
-    shares = zip((left.x, left.y, left.z), fit.bands, strict=True)
-    return sum((vector(*band) * share for share, band in shares), constant((0, 0, 0)))
+    fractions = zip((left.x, left.y, left.z), fit.bands, strict=True)
+    return sum((vector(*band) * fraction for fraction, band in fractions), constant((0, 0, 0)))

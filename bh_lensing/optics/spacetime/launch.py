@@ -20,9 +20,9 @@ class Launch(NamedTuple):
     """A photon of unit energy, with its velocities in Mino time."""
 
     u: Scalar
-    bearing: Vector
+    direction: Vector
     infall: Scalar  # du / d(time)
-    velocity: Vector  # of the bearing, without frame dragging
+    velocity: Vector  # of the direction, without frame dragging
     blueshift: Scalar  # 0 if the ray is not to be followed
     energy: Scalar = constant(1)  # -1 for some photons that never leave the ergosphere
 
@@ -107,7 +107,7 @@ class Metric(NamedTuple):
     spin: Scalar
     u: Scalar
     radius: Scalar
-    bearing: Vector
+    direction: Vector
     sigma: Scalar
     delta: Scalar
     bulge: Scalar
@@ -115,13 +115,13 @@ class Metric(NamedTuple):
 
     @staticmethod
     def at(point: Vector, spin: Scalar, least_radius: float = 1e-3) -> "Metric":
-        radius, bearing = maximum(length(point), least_radius), normalize(point)
+        radius, direction = maximum(length(point), least_radius), normalize(point)
         u = 1 / radius
         flat = (spin * u) ** 2
-        sigma = 1 + flat * bearing.z**2
+        sigma = 1 + flat * direction.z**2
         bulge = flat * (sigma + 2 * u)
-        area = sqrt(sigma**2 + bulge * (1 - bearing.z**2))
-        return Metric(spin, u, radius, bearing, sigma, 1 - 2 * u + flat, bulge, area)
+        area = sqrt(sigma**2 + bulge * (1 - direction.z**2))
+        return Metric(spin, u, radius, direction, sigma, 1 - 2 * u + flat, bulge, area)
 
     @property
     def falling_speed(self) -> Scalar:
@@ -130,30 +130,30 @@ class Metric(NamedTuple):
 
     def dragged_energy(self, view: Vector) -> Scalar:
         """What the turning of space adds to the energy of a photon of unit frequency."""
-        around = cross(self.bearing, view).z
+        around = cross(self.direction, view).z
         return 2 * self.spin * self.u**2 * around / (self.area * sqrt(self.sigma))
 
     def falling_energy(self, view: Vector) -> Scalar:
         """At infinity, of a photon that the falling observer sees at unit frequency."""
-        return 1 + self.falling_speed * dot(self.bearing, view) + self.dragged_energy(view)
+        return 1 + self.falling_speed * dot(self.direction, view) + self.dragged_energy(view)
 
     def view_of(self, velocity: Vector) -> Vector:
         """The hovering view whose `launch` moves that way, against the length r^2 d(Mino time)."""
-        outward, east = dot(velocity, self.bearing), cross((0, 0, 1), self.bearing)
+        outward, east = dot(velocity, self.direction), cross((0, 0, 1), self.direction)
         flattening = self.bulge / ((self.area + self.sigma) * self.area)
-        across = velocity - self.bearing * outward - east * (dot(east, velocity) * flattening)
-        return normalize(across + self.bearing * (outward / sqrt(maximum(self.delta, 1e-6))))
+        across = velocity - self.direction * outward - east * (dot(east, velocity) * flattening)
+        return normalize(across + self.direction * (outward / sqrt(maximum(self.delta, 1e-6))))
 
     def launch(self, view: Vector, infall: Scalar, energy: Scalar) -> Launch:
         """A radial boost leaves the part of the view that lies across the radius as it is."""
         per_energy = 1 / maximum(abs(energy), LEAST_ENERGY)
-        bearing, sigma, normal = self.bearing, self.sigma, cross(self.bearing, view)
-        sideways = cross(normal, bearing) * sigma + cross((0, 0, 1), bearing) * (
+        direction, sigma, normal = self.direction, self.sigma, cross(self.direction, view)
+        sideways = cross(normal, direction) * sigma + cross((0, 0, 1), direction) * (
             normal.z * self.bulge / (self.area + sigma)
         )
         velocity = sideways * (self.radius * per_energy / sqrt(sigma))
         return Launch(
-            self.u, bearing, infall * per_energy, velocity, per_energy, 2 * (energy > 0) - 1
+            self.u, direction, infall * per_energy, velocity, per_energy, 2 * (energy > 0) - 1
         )
 
 
@@ -171,10 +171,12 @@ def launch_with_spin(sight: Sight, spin: Scalar) -> Launch:
 
 
 def _hovering(metric: Metric, view: Vector) -> Launch:
-    spin, u, radius, bearing, sigma, delta, _, area = metric
+    spin, u, radius, direction, sigma, delta, _, area = metric
     delta = maximum(delta, 1e-6)
-    energy = (sigma * sqrt(delta) + 2 * spin * u**2 * cross(bearing, view).z) / (area * sqrt(sigma))
-    start = metric.launch(view, -sqrt(sigma * delta) * dot(bearing, view), energy)
+    energy = (sigma * sqrt(delta) + 2 * spin * u**2 * cross(direction, view).z) / (
+        area * sqrt(sigma)
+    )
+    start = metric.launch(view, -sqrt(sigma * delta) * dot(direction, view), energy)
     return start._replace(blueshift=start.blueshift * (radius > horizon_radius(spin)))
 
 
@@ -182,13 +184,13 @@ def _falling(metric: Metric, sight: Sight) -> Launch:
     """The boost of `Opening`, in which nothing divides by Delta."""
     lapse_squared = metric.sigma * metric.delta / metric.area**2
     boost = maximum(mix(sqrt(lapse_squared), 1 + metric.falling_speed, sight.infall), 1e-3)
-    outwards = dot(metric.bearing, sight.view) / 2
+    outwards = dot(metric.direction, sight.view) / 2
     ahead, aside = lapse_squared / boost * (0.5 - outwards), boost * (0.5 + outwards)
     energy = ahead + aside + metric.dragged_energy(sight.view)
     start = metric.launch(sight.view, (ahead - aside) * metric.area, energy)
 
     # Inside, light that has not come in through the horizon has come from no part of our universe.
     horizon = horizon_radius(metric.spin)
-    entered = 2 * horizon * start.energy > metric.spin * cross(start.bearing, start.velocity).z
+    entered = 2 * horizon * start.energy > metric.spin * cross(start.direction, start.velocity).z
     possible = mix(entered * (start.infall < 0), 1, metric.radius > horizon)
     return start._replace(blueshift=start.blueshift * possible)

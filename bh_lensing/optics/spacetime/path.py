@@ -42,7 +42,7 @@ def half_tangent(sight: Sight) -> Scalar:
 
 @dataclass(frozen=True)
 class GreatCircle:
-    """The bearings that a ray takes, against the angle that it has swept since the camera."""
+    """The directions that a ray takes, against the angle that it has swept since the camera."""
 
     start: Vector
     across: Vector
@@ -110,7 +110,7 @@ class Path(Protocol):
 
     def radius(self, angle: Scalar) -> Scalar: ...
 
-    def twist(self, angle: Scalar) -> Scalar:
+    def frame_drag(self, angle: Scalar) -> Scalar:
         """How far spin has dragged the ray about Z, off its circle."""
 
     def within(self, radius: Scalar) -> tuple[Scalar, Scalar]:
@@ -130,7 +130,7 @@ class Ring(NamedTuple):
 
 
 @runtime_checkable
-class Pencil(Path, Protocol):
+class PathWithDifferentials(Path, Protocol):
     """A path that knows its neighbours, at little cost."""
 
     def slopes(self) -> tuple[Vector, Vector]:
@@ -152,7 +152,7 @@ class Cornered(Protocol):
 
 @runtime_checkable
 class Outlined(Protocol):
-    """A path with no twist, and a second form of its radius."""
+    """A path with no frame drag, and a second form of its radius."""
 
     def outline(self, angle: Scalar) -> Scalar:
         """Cheaper to read many times over, and truer than a chord is."""
@@ -160,12 +160,12 @@ class Outlined(Protocol):
 
 class Place(NamedTuple):
     radius: Scalar
-    twist: Scalar
+    frame_drag: Scalar
     travel_time: Scalar
 
     @staticmethod
     def on(path: Path, angle: Scalar) -> "Place":
-        return Place(path.radius(angle), path.twist(angle), path.travel_time(angle))
+        return Place(path.radius(angle), path.frame_drag(angle), path.travel_time(angle))
 
 
 @group("Place")
@@ -174,5 +174,5 @@ def place_at(path: Path, angle: Scalar) -> Place:
     return Place.on(path, angle)
 
 
-def bearing_at(path: Path, angle: Scalar) -> Vector:
-    return rotate_z(path.circle.at(angle), place_at(path, angle).twist)
+def direction_at(path: Path, angle: Scalar) -> Vector:
+    return rotate_z(path.circle.at(angle), place_at(path, angle).frame_drag)

@@ -33,13 +33,21 @@ from ...expr.textures import texel
 from ...solver.accuracy import ModelError, model_error
 from ...solver.fan import Fan, Polyline, trace_fan
 from ...solver.models import LightModel, Schwarzschild, light_model, model_choices
-from ...solver.tables import DEFAULT_SIZE, EDGE_FOLDS, MAX_U, MAX_WHIRL, OUTLINE_PHASES, Table, bake
+from ...solver.tables import (
+    DEFAULT_SIZE,
+    EDGE_FOLDS,
+    MAX_LOG_WINDING,
+    MAX_U,
+    OUTLINE_PHASES,
+    Table,
+    bake,
+)
 from .base import Spacetime
 from .kerr import Kerr
 from .launch import Launch, Opening, hovering_blueshift, hovers, launch_without_spin, tortoise
 from .path import GreatCircle, Ring, Sight
 
-_NEAR_EDGE = 5.0  # a whirl at which the sweep has come to grow as it does
+_NEAR_EDGE = 5.0  # a log winding at which the sweep has come to grow as it does
 _GAUSS_PLACES, _GAUSS_WEIGHTS = (0.1127017, 0.5, 0.8872983), (5 / 18, 8 / 18, 5 / 18)
 
 
@@ -103,7 +111,7 @@ class TableColumn:
     """One column of the orbit tables, and how the ray's own angle maps to progress along it."""
 
     column: Scalar
-    whirl: Scalar
+    log_winding: Scalar
     escapes: Scalar
     size: Scalar  # the unit of its radii and times
     start: Scalar
@@ -113,7 +121,7 @@ class TableColumn:
     least_impact: Scalar  # the nearest that any of its tangents comes to the hole
 
     def read(self, table: str, progress: Scalar) -> Scalar:
-        return _patch(table, self.column, progress, self.whirl, progress)
+        return _patch(table, self.column, progress, self.log_winding, progress)
 
 
 class _Aim(NamedTuple):
@@ -166,14 +174,14 @@ class SphericalPath:
         (level, level3), (slope, slope3) = (
             texel("outline", vector(orbit.column, row, 0)) for row in (0.25, 0.75)
         )
-        c = (slope * orbit.whirl + level) * orbit.size
-        c3 = (slope3 * orbit.whirl + level3) * orbit.size
+        c = (slope * orbit.log_winding + level) * orbit.size
+        c3 = (slope3 * orbit.log_winding + level3) * orbit.size
         last = mix(*OUTLINE_PHASES, orbit.escapes)
         phase = angle * (orbit.rate * last) + orbit.start * last
         s = sin(clamp(phase, 1e-7 * last, (1 - 1e-6) * last))
         return (((c3 * s + c.z) * s + c.y) * s + c.x) / s
 
-    def twist(self, angle: Scalar) -> Scalar:
+    def frame_drag(self, angle: Scalar) -> Scalar:
         return constant(0)
 
     def within(self, radius: Scalar) -> tuple[Scalar, Scalar]:
@@ -210,13 +218,13 @@ def _path(sight: Sight, widening: Scalar, is_exact: bool) -> SphericalPath:
     shadow, critical = _exact_edge(u) if is_exact else _tabulated_edge(u, row)
     nearness = shadow / opening
     escapes = nearness < 1
-    sweep = _sweep(u, row, opening, _whirl(nearness))
+    sweep = _sweep(u, row, opening, _log_winding(nearness))
 
     lapse_squared = 1 - 2 * u
     impact = opening * (2 * camera_radius) / maximum(opening**2 + lapse_squared, 1e-12)
     if not is_exact:
-        share = nearness / (1 + nearness)
-        impact *= _patch("impact", sqrt(share), row, share, u)
+        fraction = nearness / (1 + nearness)
+        impact *= _patch("impact", sqrt(fraction), row, fraction, u)
     # An inward ray's phase is the sweep of the opposite ray. That is tiny for one aimed almost at
     # the hole, where the logarithm's two bounds are more precise than it is.
     inwards = opening**2 < lapse_squared
@@ -260,16 +268,16 @@ def _tabulated_edge(u: Scalar, row: Scalar) -> tuple[Scalar, Scalar]:
 
 def _exact_edge(u: Scalar) -> tuple[Scalar, Scalar]:
     """From cos(alpha) = (1 - 3u) sqrt(1 + 6u), in a form in which nothing cancels."""
-    share, critical = 1 / (sqrt(6 * u + 1) + 1), Schwarzschild().critical_impact
-    return (share * share + share) * u * (18 / critical), constant(critical)
+    fraction, critical = 1 / (sqrt(6 * u + 1) + 1), Schwarzschild().critical_impact
+    return (fraction * fraction + fraction) * u * (18 / critical), constant(critical)
 
 
 @group("Slopes")
 def _slopes(aim: _Aim, circle: GreatCircle, sky: Vector, view: Vector) -> tuple[Vector, Vector]:
     """Round the hole, the sky turns as the view does. Outwards, `_sweep` is differentiated."""
     (u, row, opening, _), nearness = aim, aim.nearness
-    whirl, flat = _whirl(nearness), opening * u + opening
-    c, c3 = texel("sweep", vector(sqrt(whirl / MAX_WHIRL), row, 0))
+    log_winding, flat = _log_winding(nearness), opening * u + opening
+    c, c3 = texel("sweep", vector(sqrt(log_winding / MAX_LOG_WINDING), row, 0))
     per_e_fold = 2 / (flat + 1 / flat) + (c.y + c3 * u) * nearness / maximum(1 - nearness, 1e-7)
     normal = cross(circle.start, circle.across)
     off_axis = maximum(dot(view, circle.across), 1e-9)
@@ -284,8 +292,8 @@ def _ring(aim: _Aim, sight: Sight) -> Ring:
 
 
 @group("Sweep")
-def _sweep(u: Scalar, row: Scalar, opening: Scalar, whirl: Scalar) -> Scalar:
-    bend = _patch("sweep", sqrt(whirl / MAX_WHIRL), row, whirl, u)
+def _sweep(u: Scalar, row: Scalar, opening: Scalar, log_winding: Scalar) -> Scalar:
+    bend = _patch("sweep", sqrt(log_winding / MAX_LOG_WINDING), row, log_winding, u)
     return 2 * atan2(1, opening * u + opening) + bend
 
 
@@ -294,10 +302,10 @@ def _join_orbit(
 ) -> tuple[TableColumn, Scalar]:
     """The orbit, and the angle that is left of it."""
     escapes = impact > critical
-    whirl = _whirl(minimum(impact / critical, critical / impact))
-    column = 0.5 + (escapes - 0.5) * sqrt(maximum(whirl, 1e-9) / MAX_WHIRL)
+    log_winding = _log_winding(minimum(impact / critical, critical / impact))
+    column = 0.5 + (escapes - 0.5) * sqrt(maximum(log_winding, 1e-9) / MAX_LOG_WINDING)
     line, _ = texel("span", vector(column, 0.5, 0))
-    span = (line.x + line.y * whirl) * mix(impact, 1, escapes)
+    span = (line.x + line.y * log_winding) * mix(impact, 1, escapes)
     size = mix(1, impact, escapes)
     # The sweep is known better than the span, so an escaping ray is stretched to end with it.
     plunges = escapes < inwards
@@ -305,7 +313,7 @@ def _join_orbit(
     span = mix(span, phase + left, inwards)
     rate = (2 * inwards - 1) / span
     course = phase / span, rate, mix(1e3, phase, inwards), 1 - plunges
-    return TableColumn(column, whirl, escapes, size, *course, impact * line.z), left
+    return TableColumn(column, log_winding, escapes, size, *course, impact * line.z), left
 
 
 def _progress(orbit: TableColumn, angle: Scalar) -> Scalar:
@@ -328,9 +336,9 @@ def _time_inside(impact: Scalar, camera_radius: Scalar) -> Scalar:
     return dot(across / (speed**2 + speed), _GAUSS_WEIGHTS) * depth
 
 
-@group("Whirl")
-def _whirl(nearness: Scalar) -> Scalar:
-    return -log(maximum(1 - nearness, math.exp(-MAX_WHIRL)))
+@group("Log Winding")
+def _log_winding(nearness: Scalar) -> Scalar:
+    return -log(maximum(1 - nearness, math.exp(-MAX_LOG_WINDING)))
 
 
 def _patch(table: str, column: Scalar, row: Scalar, x: Scalar, y: Scalar) -> Scalar:

@@ -11,7 +11,7 @@ from ..blender.blocks import building
 from ..blender.working_space import stops_from_rec709, stops_to_rec709
 from ..generate.compositing import bloom
 from ..generate.world import wrapping
-from ..generate.world.sky_survey import is_flat
+from ..generate.world.sky_fingerprint import is_flat
 from ..model import startup_cube
 from ..model.holes import (
     MOST_HOLES,

@@ -1,4 +1,4 @@
-"""The path map in Blender: a mesh that Geometry Nodes fill once a frame, and a Raycast node reads.
+"""The geodesic cache: a mesh that Geometry Nodes fill once a frame, and a Raycast node reads.
 
 A Raycast reads attributes of the object that is being shaded, so the mesh is a part of the hole's.
 It lies far out in the hole's own plane, where it is edge-on to every ray that renders.
@@ -13,7 +13,7 @@ from ...expr.structure import leaves, refill
 from ...expr.textures import own_attributes
 from ...optics.geodesics.cache import layout
 from ...optics.geodesics.cache.entry import TERMS, Entry, column_ring, entry_at
-from ...optics.geodesics.cache.layout import Spot
+from ...optics.geodesics.cache.layout import CacheCoordinates
 from ...optics.geodesics.cache.path import corners_of
 from ...optics.hole import Hole
 from ..blender.live import live_group
@@ -28,7 +28,7 @@ _SHAPE = Entry(*(constant((0, 0, 0)),) * 6, terms=(constant((0, 0, 0)),) * TERMS
 _MOST_CORNERS = 10  # more would not fit on Cycles' stack
 
 
-def mapped_hole(plan: Plan) -> Object | None:
+def cached_hole(plan: Plan) -> Object | None:
     """Tables are faster than a map, so it is for a lone hole, on the frames where it spins."""
     if len(plan.lenses) != 1 or plan.scripted:
         return None
@@ -38,7 +38,7 @@ def mapped_hole(plan: Plan) -> Object | None:
 
 def may_be_read(plan: Plan) -> Scalar:
     """On this frame, as far as a shader can tell."""
-    hole = mapped_hole(plan)
+    hole = cached_hole(plan)
     if hole is None:
         return constant(0)
     return constant(1) if plan.live[hole].spacetime.spins else plan.needs_formulae
@@ -50,9 +50,9 @@ def corner_count(plan: Plan, hole: Object) -> int:
     return chords if hole == plan.carrier and chords <= _MOST_CORNERS else 0
 
 
-def read(corners: int, spot: Spot, with_corners: bool) -> Entry:
+def read(corners: int, coordinates: CacheCoordinates, with_corners: bool) -> Entry:
     spaces = {"convert_from": "OBJECT", "convert_to": "WORLD"}
-    above = _in_object(vector(*spot, 0.01))
+    above = _in_object(vector(*coordinates, 0.01))
     start = node("ShaderNodeVectorTransform", {0: above}, vector_type="POINT", **spaces).vector()
     down = node(
         "ShaderNodeVectorTransform", {0: (0, 0, -0.02 * _FAR)}, vector_type="VECTOR", **spaces
@@ -87,15 +87,15 @@ def mesh(live: Hole, eye: Vector, corners: int) -> Geometry:
     own_edge = layout.edge_row(*where, own_column)
     line, of_columns = captured(
         node("GeometryNodePoints", {"Count": layout.COLUMNS}).opaque(),
-        [vector(own_edge, 0, 0), column_ring(*where, Spot(own_column, own_edge))],
+        [vector(own_edge, 0, 0), column_ring(*where, CacheCoordinates(own_column, own_edge))],
     )
     edges, ring = (_at_index(line, one, number) for one in of_columns)
     edge = edges.x
     column = number / (layout.COLUMNS - 1)
     placed, held = layout.vertex_rows(index - number * rows, edge)
-    entry = entry_at(*where, Spot(column, held), edge, ring)
+    entry = entry_at(*where, CacheCoordinates(column, held), edge, ring)
     if corners:
-        known = corners_of(where[2], Spot(column, held), entry, where[1], corners)
+        known = corners_of(where[2], CacheCoordinates(column, held), entry, where[1], corners)
         entry = entry._replace(corners=known)
 
     size = {"Vertices X": layout.COLUMNS, "Vertices Y": rows}

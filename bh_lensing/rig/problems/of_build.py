@@ -9,7 +9,7 @@ from ...errors import UserError
 from ..generate import osl
 from ..generate.gas.sources import has_own_gas
 from ..generate.world import wrapping
-from ..generate.world.sky_survey import is_flat, reads_the_window
+from ..generate.world.sky_fingerprint import is_flat, reads_the_window
 from ..generate.world.stack_need import ROOM, floats_needed
 from ..live.passes import AOVS
 from ..model import migrate

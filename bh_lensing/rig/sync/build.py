@@ -19,7 +19,7 @@ from ..generate.plan import Plan, signature
 from ..generate.tables import is_damaged
 from ..generate.world import probe, stand_ins, wrapping
 from ..generate.world.sky_copy import note_copy, renew_copy
-from ..generate.world.sky_survey import fingerprint, is_flat
+from ..generate.world.sky_fingerprint import fingerprint, is_flat
 from ..live.inputs import holes_read_by, instancers_read_by, placing_instancers
 from ..live.visibility import layer_paths
 from ..model import migrate, startup_cube

@@ -33,12 +33,12 @@ class Marcher:
         """The angle swept until a ray escapes, reaches the ceiling or has no steps left."""
         steps, ends = self._last_step(rays, ceiling, to_periapsis)
         c0, c1, c2, c3 = _cubic(ends, rays.size)
-        share = np.zeros_like(steps)
+        fraction = np.zeros_like(steps)
         for power in range(1, _BISECTIONS):
-            t = share + 0.5**power
+            t = fraction + 0.5**power
             u, slope = c0 + t * (c1 + t * (c2 + t * c3)), c1 + t * (2 * c2 + 3 * t * c3)
-            share = np.where(_ended(u, slope, ceiling, to_periapsis), share, t)
-        return (steps + share) * rays.size
+            fraction = np.where(_ended(u, slope, ceiling, to_periapsis), fraction, t)
+        return (steps + fraction) * rays.size
 
     def inverse_radius(self, rays: RayStates, angle: Array) -> Array:
         """u at angles that lie before each ray's end. `angle` may have more axes than the rays."""
@@ -87,7 +87,7 @@ def _ended(u: Array, slope: Array, ceiling: Array | float, to_periapsis: bool) -
 
 
 def _cubic(ends: Iterable[Array], size: Array) -> tuple[Array, ...]:
-    """Hermite's, in the share of a step. A straight line would spoil the fourth order of RK4."""
+    """Hermite's, in the fraction of a step. A straight line would spoil the fourth order of RK4."""
     u0, slope0, u1, slope1 = ends
     rise, first, last = u1 - u0, slope0 * size, slope1 * size
     return u0, first, 3 * rise - 2 * first - last, first + last - 2 * rise

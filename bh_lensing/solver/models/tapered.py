@@ -84,9 +84,9 @@ class Tapered(LightModel):
         return np.arcsin(np.minimum(b / self._radius, 1))
 
     def _half_bend(self, b: Array) -> Array:
-        share = b / self._radius
-        bend = np.arctan2(self.influence_strength * (1 - share * self.tapered), share)
-        return np.where(share < 1, bend, 0)
+        fraction = b / self._radius
+        bend = np.arctan2(self.influence_strength * (1 - fraction * self.tapered), fraction)
+        return np.where(fraction < 1, bend, 0)
 
     def _turn(self, b: Array) -> Array:
         # The law would throw a captured ray past the far side of the horizon. Aim it inside.

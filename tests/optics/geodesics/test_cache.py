@@ -64,13 +64,13 @@ def test_slopes_and_bounds(spin, radius, colatitude):
     smooth = (escapes > 0) & (end < 4) & (true_area > 0.2)
     assert np.quantile(np.abs(area / np.maximum(true_area, 1e-9) - 1)[smooth], 0.98) < 0.05
 
-    share, limit = variable("share"), 18
-    shares = {share: np.linspace(0, 1, 80)[:, None]}
+    fraction, limit = variable("share"), 18
+    fractions = {fraction: np.linspace(0, 1, 80)[:, None]}
     wanted = (
-        MAPPED.radius(share * MAPPED.end),
-        share * MAPPED.end,
+        MAPPED.radius(fraction * MAPPED.end),
+        fraction * MAPPED.end,
         *MAPPED.within(constant(limit)),
     )
-    radii, angles, near, far = run(wanted, origin, views, spin, read | shares)
+    radii, angles, near, far = run(wanted, origin, views, spin, read | fractions)
     inside = (radii < 0.97 * limit) & (end < 10)
     assert inside.any() and ((angles >= near) & (angles <= far + 1e-5))[inside].all()

@@ -76,11 +76,11 @@ def test_schwarzschilds_bounds_hold_the_path_and_a_plunge_is_past_the_gas():
     alpha = np.minimum(np.choose(random.integers(0, 3, count), aims), 2.1)
     rays = aim(radius, 1.0, alpha * random.uniform(0, 1.5, count), random.uniform(0, 7, count))
     path = Spherical().path(Sight(ORIGIN, VIEW, constant(0)), constant(0))
-    share, reach = variable("share"), variable("reach")
+    fraction, reach = variable("share"), variable("reach")
     (near, far), angle, along, escapes = run(
-        (path.within(reach), share * path.end, path.radius(share * path.end), path.escapes),
+        (path.within(reach), fraction * path.end, path.radius(fraction * path.end), path.escapes),
         *rays,
-        more={reach: limit, share: np.linspace(0.001, 0.999, 90)[:, None]},
+        more={reach: limit, fraction: np.linspace(0.001, 0.999, 90)[:, None]},
     )
     inside, held = (along < limit) & (angle > 0), (angle > near) & (angle < far)
     assert held[inside].all()

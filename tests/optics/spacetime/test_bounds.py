@@ -8,7 +8,7 @@ from bh_lensing.expr import variable
 from bh_lensing.solver.models import light_model
 from bh_lensing.solver.models.base import REGISTRY
 
-SHARE, LIMIT = variable("share"), variable("limit")
+FRACTION, LIMIT = variable("share"), variable("limit")
 
 
 @pytest.mark.parametrize("name", ["KERR", *(name for name in REGISTRY if REGISTRY[name].has_paths)])
@@ -24,10 +24,10 @@ def test_within_holds_all_of_the_path_inside_a_radius_and_little_else(name):
 
     path = {"KERR": KERR, "SCHWARZSCHILD": SPHERICAL}.get(name, ANY_LAW)
     (near, far), angle, along = run(
-        (path.within(LIMIT), SHARE * path.end, path.radius(SHARE * path.end)),
+        (path.within(LIMIT), FRACTION * path.end, path.radius(FRACTION * path.end)),
         *rays,
         spin=random.choice([0.998, 0.5, -0.9], count),
-        more={LIMIT: limit, SHARE: np.linspace(0.001, 0.999, 60)[:, None]},
+        more={LIMIT: limit, FRACTION: np.linspace(0.001, 0.999, 60)[:, None]},
         model=None if name == "KERR" else light_model({"model": name}),
     )
     inside, held = (along < limit) & (angle > 0), (angle > near) & (angle < far)

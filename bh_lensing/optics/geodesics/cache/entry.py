@@ -1,4 +1,4 @@
-"""What the path map keeps of a ray. All of it is smooth enough to blend between neighbours."""
+"""What the cache keeps of a ray. All of it is smooth enough to blend between neighbours."""
 
 import math
 from typing import NamedTuple
@@ -22,7 +22,7 @@ from ....expr.functions import (
 from ...spacetime import Spacetime
 from ...spacetime.kerr.drag import horizon_logarithms
 from ...spacetime.path import Path, place_at
-from .layout import Axes, Spot, half_tangent_at, ray_at
+from .layout import Axes, CacheCoordinates, half_tangent_at, ray_at
 
 TERMS = 10
 WARP = 0.2  # per radian. The polynomials' variable is the tangent of this times the angle
@@ -42,17 +42,19 @@ class Entry(NamedTuple):
     course: Vector  # the circle's heading times `impact`, over a straight ray's; and `end` over it
     photon: Vector  # angular momentum, blueshift, and whether it escapes
     ring: Vector  # `Ring.edge`, `sweep` and `winding`
-    terms: tuple[Vector, ...]  # of polynomials for 1/r, the twist and the time
+    terms: tuple[Vector, ...]  # of polynomials for 1/r, the frame drag and the time
     corners: tuple[Vector, ...] = ()  # of its chords, in the hole's frame
 
 
 @group("Column of Map")
-def column_ring(spacetime: Spacetime, spin: Scalar, origin: Vector, edge: Spot) -> Vector:
+def column_ring(
+    spacetime: Spacetime, spin: Scalar, origin: Vector, edge: CacheCoordinates
+) -> Vector:
     """`Entry.ring`, which is the same all along a column."""
     opening, ends, logs = half_tangent_at(origin, edge.row), [], []
     for step in _RING_OFFSETS:
         row = edge.row + step
-        ends.append(spacetime.path(ray_at(origin, Spot(edge.column, row))[0], spin).end)
+        ends.append(spacetime.path(ray_at(origin, CacheCoordinates(edge.column, row))[0], spin).end)
         logs.append(log(log(half_tangent_at(origin, row) / opening)))
     winding = (ends[1] - ends[0]) / (logs[0] - logs[1])
     return vector(opening, ends[0] + winding * logs[0], winding)
@@ -60,14 +62,19 @@ def column_ring(spacetime: Spacetime, spin: Scalar, origin: Vector, edge: Spot) 
 
 @group("Entry of Map")
 def entry_at(
-    spacetime: Spacetime, spin: Scalar, origin: Vector, spot: Spot, edge: Scalar, ring: Vector
+    spacetime: Spacetime,
+    spin: Scalar,
+    origin: Vector,
+    coordinates: CacheCoordinates,
+    edge: Scalar,
+    ring: Vector,
 ) -> Entry:
-    sight, axes = ray_at(origin, spot)
+    sight, axes = ray_at(origin, coordinates)
     path = spacetime.path(sight, spin)
 
     # Two more rays, at equal angles across and along the column, on this side of the edge.
     sine = dot(sight.view, axes.away)
-    step = sine * clamp(abs(spot.row - edge) / 8, 1e-6, 4e-3)
+    step = sine * clamp(abs(coordinates.row - edge) / 8, 1e-6, 4e-3)
     step = maximum(step, 1e-3 * (dot(sight.view, axes.outward) > 0))
     slopes = []
     for side in (axes.around, cross(axes.around, sight.view)):
@@ -97,9 +104,9 @@ def _terms(path: Path, spin: Scalar, start: Scalar, end: Scalar) -> tuple[Vector
     """Through Chebyshev's points. The time is divided by the radius, with which it grows."""
     reach, values = tan(end * (WARP / 2)), []
     for place in _PLACES:
-        radius, twist, time = place_at(path, maximum(atan(reach * place) / WARP + end / 2, 0))
+        radius, frame_drag, time = place_at(path, maximum(atan(reach * place) / WARP + end / 2, 0))
         winding, waiting = horizon_logarithms(spin, radius, 1 - path.escapes)
-        values.append(vector(1 / radius, twist - winding, (time - waiting - start) / radius))
+        values.append(vector(1 / radius, frame_drag - winding, (time - waiting - start) / radius))
     # At infinity the limits are known, and the formulae are all rounding.
     values[-1] = mix(values[-1], vector(0, values[-1].y, 1), path.escapes * (path.end < _LONGEST))
     return tuple(

@@ -1,4 +1,4 @@
-"""Where each of a camera's rays lies in the path map, which is a unit square.
+"""Where each of a camera's rays lies in the geodesic cache, which is a unit square.
 
 Columns run round the direction of the hole, and rows away from it. The rows crowd towards the
 shadow's edge from both sides, and two lie on it, so that no ray is blended with one across it.
@@ -36,7 +36,7 @@ _FIRST_ROW = 0.04
 _UP = (0, 0, 1)
 
 
-class Spot(NamedTuple):
+class CacheCoordinates(NamedTuple):
     column: Scalar
     row: Scalar
 
@@ -75,12 +75,12 @@ def half_tangent_at(origin: Vector, row: Scalar) -> Scalar:
 
 
 @group("Ray in Map")
-def ray_at(origin: Vector, spot: Spot) -> tuple[Sight, Axes]:
+def ray_at(origin: Vector, coordinates: CacheCoordinates) -> tuple[Sight, Axes]:
     outward = normalize(origin)
     east = normalize(cross(_UP, outward) + vector(1e-12, 0, 0))
-    turn = (spot.column - 0.5) * math.tau
+    turn = (coordinates.column - 0.5) * math.tau
     away = cross(outward, east) * cos(turn) + east * sin(turn)
-    opening = half_tangent_at(origin, spot.row)
+    opening = half_tangent_at(origin, coordinates.row)
     view = normalize(away * (2 * opening) + outward * (opening**2 - 1))
     return Sight(origin, view, constant(0)), Axes(away, cross(outward, away), outward)
 
@@ -88,7 +88,7 @@ def ray_at(origin: Vector, spot: Spot) -> tuple[Sight, Axes]:
 @group("Shadow's Edge")
 def edge_row(spacetime: Spacetime, spin: Scalar, origin: Vector, column: Scalar) -> Scalar:
     def halve(index: Scalar, row: Scalar) -> Scalar:
-        sight, _ = ray_at(origin, Spot(column, row))
+        sight, _ = ray_at(origin, CacheCoordinates(column, row))
         return row + (0.5 - spacetime.path(sight, spin).escapes) * constant(0.5) ** (index + 1)
 
     return repeat(_HALVINGS, constant(0.5), halve)
@@ -98,6 +98,6 @@ def vertex_rows(index: Scalar, edge: Scalar) -> tuple[Scalar, Scalar]:
     """Where a row of vertices lies in a column, and the row of the ray that it holds."""
     outside = index > INNER_ROWS - 0.5
     steps = mix(1 - index / (INNER_ROWS - 1), (index - INNER_ROWS) / (OUTER_ROWS - 1), outside)
-    reach, share = outside - edge, mix(_FIRST_ROW, 1, steps) ** 4
-    held = maximum(share, NEAREST / abs(reach))
+    reach, fraction = outside - edge, mix(_FIRST_ROW, 1, steps) ** 4
+    held = maximum(fraction, NEAREST / abs(reach))
     return edge + reach * held * (steps > 1e-3), edge + reach * held

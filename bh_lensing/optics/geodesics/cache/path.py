@@ -8,12 +8,12 @@ from ....expr.functions import asin, clamp, exp, length, log, maximum, normalize
 from ....expr.graph import component
 from ....expr.structure import unfolded
 from ...spacetime.kerr.drag import horizon_logarithms
-from ...spacetime.path import GreatCircle, Ring, Sight, bearing_at, place_at
+from ...spacetime.path import GreatCircle, Ring, Sight, direction_at, place_at
 from ..chords import Spacing
 from .entry import WARP, Entry
-from .layout import Axes, Spot, half_tangent_at, locate, ray_at, row_of
+from .layout import Axes, CacheCoordinates, half_tangent_at, locate, ray_at, row_of
 
-type Reader = Callable[[Spot, bool], Entry]
+type Reader = Callable[[CacheCoordinates, bool], Entry]
 """With its corners, or without."""
 
 
@@ -27,7 +27,7 @@ class _Curve:
 
 
 @dataclass(frozen=True)
-class MappedPath:
+class CachedPath:
     sky: Vector
     escapes: Scalar
     circle: GreatCircle
@@ -41,7 +41,7 @@ class MappedPath:
     def radius(self, angle: Scalar) -> Scalar:
         return 1 / maximum(self._fitted(angle, 0), 1e-7)
 
-    def twist(self, angle: Scalar) -> Scalar:
+    def frame_drag(self, angle: Scalar) -> Scalar:
         return self._fitted(angle, 1) + self._logarithms(angle)[0]
 
     def travel_time(self, angle: Scalar) -> Scalar:
@@ -66,7 +66,7 @@ class MappedPath:
 
 
 @dataclass(frozen=True)
-class MappedPencil(MappedPath):
+class CachedPathWithDifferentials(CachedPath):
     read: Reader
     sight: Sight
     axes: Axes
@@ -85,27 +85,27 @@ class MappedPencil(MappedPath):
         ring = self.entry.ring
         return Ring(log(self.opening / ring.x), ring.x, ring.y, ring.z)
 
-    def outwards(self, step: Scalar) -> MappedPath:
+    def outwards(self, step: Scalar) -> CachedPath:
         opening = self.opening * exp(step)
-        entry = self.read(Spot(self.column, row_of(self.sight.origin, opening)), False)
+        entry = self.read(CacheCoordinates(self.column, row_of(self.sight.origin, opening)), False)
         return _path(self.sight, self.axes, opening, entry, self.curve.spin)
 
 
-def mapped_path(read: Reader, spin: Scalar, sight: Sight) -> MappedPencil:
+def cached_path(read: Reader, spin: Scalar, sight: Sight) -> CachedPathWithDifferentials:
     axes, column, opening = locate(sight)
-    entry = read(Spot(column, row_of(sight.origin, opening)), True)
+    entry = read(CacheCoordinates(column, row_of(sight.origin, opening)), True)
     path = _path(sight, axes, opening, entry, spin)
-    return MappedPencil(
+    return CachedPathWithDifferentials(
         **vars(path), read=read, sight=sight, axes=axes, column=column, opening=opening, entry=entry
     )
 
 
 @group("Light Path")
-def _path(sight: Sight, axes: Axes, opening: Scalar, entry: Entry, spin: Scalar) -> MappedPath:
+def _path(sight: Sight, axes: Axes, opening: Scalar, entry: Entry, spin: Scalar) -> CachedPath:
     start, course = length(sight.origin), entry.course
     heading = axes.away * course.x + axes.around * course.y
     end, escapes = course.z * length(heading), entry.photon.z > 0.5
-    return MappedPath(
+    return CachedPath(
         sky=normalize(sight.view + axes.vector(entry.bend)),
         escapes=escapes,
         circle=GreatCircle(axes.outward, normalize(heading)),
@@ -120,15 +120,19 @@ def _path(sight: Sight, axes: Axes, opening: Scalar, entry: Entry, spin: Scalar)
 
 @group("Corners of Chords")
 def corners_of(
-    origin: Vector, spot: Spot, entry: Entry, spin: Scalar, count: int
+    origin: Vector, coordinates: CacheCoordinates, entry: Entry, spin: Scalar, count: int
 ) -> tuple[Vector, ...]:
     """`Entry.corners`, from the rest of it."""
-    path = _path(*ray_at(origin, spot), half_tangent_at(origin, spot.row), entry, spin)
+    path = _path(
+        *ray_at(origin, coordinates), half_tangent_at(origin, coordinates.row), entry, spin
+    )
     spacing = Spacing.of(path.end, path.escapes, constant(count), constant(0))
     return tuple(_corner(path, spacing, unfolded((index + 1) / count)) for index in range(count))
 
 
 @group("Corner")
-def _corner(path: MappedPath, spacing: Spacing, share: Scalar) -> Vector:
-    angle = spacing.angle(share)
-    return bearing_at(path, angle) * (place_at(path, angle).radius + spacing.half_step(share) ** 2)
+def _corner(path: CachedPath, spacing: Spacing, fraction: Scalar) -> Vector:
+    angle = spacing.angle(fraction)
+    return direction_at(path, angle) * (
+        place_at(path, angle).radius + spacing.half_step(fraction) ** 2
+    )

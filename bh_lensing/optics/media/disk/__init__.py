@@ -29,7 +29,7 @@ class Disk(Medium):
         return hole.style.disk != "NONE"
 
     def bounds(self, gas: Gas) -> Wedge:
-        hollow = 0.88 * mix(gas.inner, gas.stream_end, cloud_field.share(gas) > 0)
+        hollow = 0.88 * mix(gas.inner, gas.stream_end, cloud_field.fraction(gas) > 0)
         return Wedge(gas.outer, Haze.TOP * gas.thickness * (gas.style.disk == "VOLUME"), hollow)
 
     def coefficients(self, gas: Gas, photon: Photon, sample: Sample) -> Coefficients:
@@ -56,7 +56,7 @@ class Disk(Medium):
 def _volume(gas: Gas, segment: PathSegment, known: Scalar, usual: Scalar, most: Scalar) -> Layer:
     """The haze gets from the `usual` number of samples to the `most`."""
     # A step that is not thin sees one eddy where the light has come through many, which darkens it.
-    column, cloudy = gas.settings.disk_density * gas.settings.disk_haze, cloud_field.share(gas)
+    column, cloudy = gas.settings.disk_density * gas.settings.disk_haze, cloud_field.fraction(gas)
     samples = minimum(floor(column / _THIN_HAZE) * (usual + 1) + usual, most)
     clear = Transfer.clear()
     flat = sheet_in_haze(cloud_field.left_in_sheet(gas), segment, samples)
@@ -76,6 +76,6 @@ def _volume(gas: Gas, segment: PathSegment, known: Scalar, usual: Scalar, most: 
 def _half_hidden(gas: Gas, segment: PathSegment, flat: Transfer) -> Scalar:
     """About where the sheet and haze have hidden half of what they hide."""
     left = clamp(flat.transmittance, 1e-30, 0.99)
-    share = 2 * log((1 + left) / 2) / log(left) / maximum(gas.settings.disk_haze, 1e-6)
+    fraction = 2 * log((1 + left) / 2) / log(left) / maximum(gas.settings.disk_haze, 1e-6)
     crossing = clamp(segment.centre, segment.start, segment.finish)
-    return mix(segment.start, crossing, minimum(share, 1) ** (1 / 3))
+    return mix(segment.start, crossing, minimum(fraction, 1) ** (1 / 3))

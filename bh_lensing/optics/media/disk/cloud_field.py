@@ -36,8 +36,8 @@ class Slice(NamedTuple):
     """The gas between two samples of the field."""
 
     optical_depth: Scalar
-    filled: Scalar  # the share of its length that is in a cloud
-    cloudiness: Scalar  # the share of its optical depth that is cloud, and not haze
+    filled: Scalar  # the fraction of its length that is in a cloud
+    cloudiness: Scalar  # the fraction of its optical depth that is cloud, and not haze
     glow: Scalar
 
 
@@ -46,14 +46,14 @@ class Detail(NamedTuple):
     fraying: Scalar  # e-folds of the optical depth
 
 
-def share(gas: Gas) -> Scalar:
+def fraction(gas: Gas) -> Scalar:
     """A thin disk has no depth to hold clouds."""
     return gas.settings.disk_clouds * (gas.style.disk == "VOLUME")
 
 
 def left_in_sheet(gas: Gas) -> Gas:
     """The gas that is still a sheet under haze."""
-    density = gas.settings.disk_density * (1 - share(gas)) ** 2
+    density = gas.settings.disk_density * (1 - fraction(gas)) ** 2
     return replace(gas, settings=replace(gas.settings, disk_density=density))
 
 
@@ -86,7 +86,7 @@ def slice_between(gas: Gas, before: Scalar, after: Scalar, radius: Scalar, reach
     first, last = maximum(before, 0), maximum(after, 0)
     filled = (first + last) / (abs(before) + (abs(after) + 1e-9))
     # Opacity falls outwards, so that the rim is smoke and not rubble.
-    scale = settings.disk_density * share(gas) ** 2 / (Haze.TOP * gas.thickness)
+    scale = settings.disk_density * fraction(gas) ** 2 / (Haze.TOP * gas.thickness)
     column = reach * _room(gas, radius) * (scale * (Clouds.OPACITY / 2))
     cloud, haze = (first + last) * filled, settings.disk_haze * (2 * Clouds.HAZE / Clouds.OPACITY)
     density = smoothstep(*Clouds.HAZE_FROM, before + after) * haze + cloud
@@ -135,7 +135,7 @@ def skin(
     reddening = vector(*Clouds.REDDENING) ** ((1 - in_front) * _dustiness(gas))
     source = gas.style.palette.filtered(source, reddening)
     fraying = exp(detail.fraying) / opacity_shift(gas, photon, radius)
-    return painted(gas, point.bearing, radius, Matter(source, fraying), point.twist)
+    return painted(gas, point.direction, radius, Matter(source, fraying), point.frame_drag)
 
 
 def heat(gas: Gas, radius: Scalar) -> Scalar:
@@ -149,7 +149,7 @@ def _dustiness(gas: Gas) -> Scalar:
 
 def _towards_top(gas: Gas, point: PathPoint, at_top: Scalar | float) -> Scalar:
     """It grows as the square of the height."""
-    return point.bearing.z**2 * (at_top / (Haze.TOP * gas.thickness) ** 2)
+    return point.direction.z**2 * (at_top / (Haze.TOP * gas.thickness) ** 2)
 
 
 def _room(gas: Gas, radius: Scalar) -> Scalar:
@@ -167,10 +167,10 @@ def _plunge(gas: Gas, radius: Scalar) -> Scalar:
 @group("Cloud Eddies")
 def _eddies(gas: Gas, point: PathPoint) -> Eddies:
     """Inside the inner edge, the edge's own eddies are drawn out along a spiral."""
-    bearing, fineness = point.bearing, gas.cloud_cells
+    direction, fineness = point.direction, gas.cloud_cells
     orbit, plunge = maximum(point.radius, gas.inner), _plunge(gas, point.radius)
     e_folds = log(orbit) + plunge * -Clouds.STREAM_CELLS
-    girth = bearing.z * fineness.y + fineness.x
-    at_rest = vector(bearing.x * girth, bearing.y * girth, e_folds * fineness.z)
-    turned = point.twist + plunge * -Clouds.STREAM_WINDING
+    girth = direction.z * fineness.y + fineness.x
+    at_rest = vector(direction.x * girth, direction.y * girth, e_folds * fineness.z)
+    turned = point.frame_drag + plunge * -Clouds.STREAM_WINDING
     return gas.flow.sheared(at_rest, turned, orbit, e_folds, point.delay * gas.settings.light_delay)

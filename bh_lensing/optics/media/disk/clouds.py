@@ -32,7 +32,7 @@ _FAR = 1.4, 2.1  # disk radii to the camera. From nearer, even slices would show
 _SHORTEST, _PER_FIELD = 0.024, 0.045  # a step's length over the radius
 _ADAPTIVE_STEP = 0.03  # the same, on average, where there can be any number
 _CLOSE_UP = 3.0, 4.0  # the first over the second is taken off a step at the camera, less from afar
-_PROMINENCE = 0.42, 0.75  # shares of the light between which a cloud's detail sets in
+_PROMINENCE = 0.42, 0.75  # fractions of the light between which a cloud's detail sets in
 
 
 class _FieldSample(NamedTuple):
@@ -82,7 +82,9 @@ def cloud_layers(
     is_even = segment.order > 0.5
     evenness = mix(smoothstep(*_SHORT, cells) * -is_far + is_far, 1, is_even)
     slices = minimum(taken - 1, _EVEN_SLICES)
-    has_sheet = cloud_field.share(gas) < 1  # if not, Cycles folds away all that keeps the two apart
+    has_sheet = (
+        cloud_field.fraction(gas) < 1
+    )  # if not, Cycles folds away all that keeps the two apart
 
     def step(index: Scalar, at: Scalar, so_far: _CloudsSoFar) -> tuple[Scalar, _CloudsSoFar]:
         point, last = fit.at(at), so_far.last

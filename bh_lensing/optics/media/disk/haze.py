@@ -32,8 +32,10 @@ def sheet_in_haze(gas: Gas, segment: PathSegment, samples: Scalar) -> Transfer:
     geodesic, trajectory = segment.geodesic, segment.geodesic.trajectory
     (sheet_radiance, clear), crossing, on_sheet = crossed_sheet(gas, segment, segment.holds_centre)
     first, last = ends = segment.end_places(clear)
-    twist_rate = (last.twist - first.twist) / maximum(segment.finish - segment.start, 1e-12)
-    twist_at_camera = first.twist - twist_rate * segment.start
+    drag_rate = (last.frame_drag - first.frame_drag) / maximum(
+        segment.finish - segment.start, 1e-12
+    )
+    drag_at_camera = first.frame_drag - drag_rate * segment.start
     near, far = segment.outside(0.9 * gas.inner, ends)
     samples = segment.samples(samples, _wanted_samples(gas, segment, first.radius, last.radius))
     # Haze behind the sheet gets fewer samples, each of which stands for a longer step.
@@ -49,8 +51,8 @@ def sheet_in_haze(gas: Gas, segment: PathSegment, samples: Scalar) -> Transfer:
         on_path = trajectory.place(angle).radius
         radius = gas.within(on_path)  # as the haze takes it, which Cycles then does once
         delay = (angle - crossing) * radius * delay_rate + on_sheet.delay
-        twist = (twist_rate * angle + twist_at_camera) * trajectory.twists
-        point = PathPoint(trajectory.circle.at(angle), twist, on_path, delay)
+        frame_drag = (drag_rate * angle + drag_at_camera) * trajectory.has_drag
+        point = PathPoint(trajectory.circle.at(angle), frame_drag, on_path, delay)
         source, optical_depth = haze(gas, geodesic.photon, point)
         radiance, before = so_far.transfer
         after = before * exp(optical_depth * radius * (stretch * per_area))
@@ -81,10 +83,10 @@ def _wanted_samples(gas: Gas, segment: PathSegment, first: Scalar, last: Scalar)
 @group("Haze")
 def haze(gas: Gas, photon: Photon, point: PathPoint) -> Matter:
     radius, delay = gas.within(point.radius), point.delay * gas.settings.light_delay
-    height = dot(point.bearing, vector(0, 0, 1 / gas.thickness))
-    eddies = gas.flow.eddies(point.bearing, point.twist, radius, height, delay)
+    height = dot(point.direction, vector(0, 0, 1 / gas.thickness))
+    eddies = gas.flow.eddies(point.direction, point.frame_drag, radius, height, delay)
     matter = _wispy(gas, photon, radius, height, billows(eddies))
-    return painted(gas, point.bearing, radius, matter, point.twist)
+    return painted(gas, point.direction, radius, matter, point.frame_drag)
 
 
 def _wispy(gas: Gas, photon: Photon, radius: Scalar, height: Scalar, wisps: Scalar) -> Matter:

@@ -36,7 +36,7 @@ def outwardness(gas: Gas, radius: Scalar) -> Scalar:
 
 @group("Edges")
 def edges(gas: Gas, radius: Scalar, fray: Scalar, kind: tuple[Scalar, Scalar]) -> Scalar:
-    """The share of the disk's density that is at a radius. `fray` pushes its edges in and out."""
+    """The fraction of the disk's density at a radius. `fray` pushes its edges in and out."""
     outward, (rim_width, strength) = outwardness(gas, radius), kind
     inward = (1 - outward) * (outward * clamp(fray * (Edges.OUTER_FRAY * strength), -1, 1) + 1)
     frayed = exp(fray * (-Edges.INNER_FRAY * strength) + log(rim_width * gas.inner))
@@ -45,7 +45,7 @@ def edges(gas: Gas, radius: Scalar, fray: Scalar, kind: tuple[Scalar, Scalar]) -
 
 
 def painted(
-    gas: Gas, bearing: Vector, radius: Scalar, matter: Matter, twist: Scalar | float = 0
+    gas: Gas, direction: Vector, radius: Scalar, matter: Matter, frame_drag: Scalar | float = 0
 ) -> Matter:
     """The user's image, seen from above. It turns as one piece, since shear would shred it."""
     if gas.style.image is None:
@@ -55,6 +55,6 @@ def painted(
     turns = period * gas.orbits.rate((gas.inner + gas.outer) / 2) / (2 * math.pi)
     angle = flow.time / period * maximum(floor(turns + 0.5), 1) * (2 * math.pi)
     colour, alpha = picture(
-        gas.style.image, rotate_z(bearing, twist - angle) * (radius / gas.outer / 2) + 0.5
+        gas.style.image, rotate_z(direction, frame_drag - angle) * (radius / gas.outer / 2) + 0.5
     )
     return Matter(matter.source * colour, matter.optical_depth * alpha)

@@ -37,7 +37,9 @@ def crossed_sheet(gas: Gas, segment: PathSegment, is_crossed: Scalar) -> SheetHi
     geodesic, trajectory = segment.geodesic, segment.geodesic.trajectory
     angle = minimum(clamp(segment.centre, segment.start, segment.finish), trajectory.end)
     there = trajectory.place(angle)
-    point = PathPoint(trajectory.circle.at(angle), there.twist, there.radius, geodesic.delay(there))
+    point = PathPoint(
+        trajectory.circle.at(angle), there.frame_drag, there.radius, geodesic.delay(there)
+    )
     steepness = trajectory.circle.tilt * trajectory.impact / there.radius
     source, optical_depth = sheet(gas, geodesic.photon, point, steepness)
     clear = mix(1, exp(-optical_depth), is_crossed)
@@ -51,9 +53,9 @@ def sheet(gas: Gas, photon: Photon, point: PathPoint, steepness: Scalar) -> Matt
     of its angle to the plane.
     """
     radius, delay = gas.within(point.radius), point.delay * gas.settings.light_delay
-    eddies = gas.flow.eddies(point.bearing, point.twist, radius, None, delay)
+    eddies = gas.flow.eddies(point.direction, point.frame_drag, radius, None, delay)
     matter = streaked_sheet(gas, photon, radius, steepness, *streaks(eddies))
-    return painted(gas, point.bearing, radius, matter, point.twist)
+    return painted(gas, point.direction, radius, matter, point.frame_drag)
 
 
 def streaked_sheet(
@@ -73,8 +75,8 @@ def streaked_sheet(
     glow = exp(mixed(Sheet.GLOW, stir, -Sheet.GLOW_BALANCE * stir**2)) * (1 - dust) ** 3
     clumping = mixed(Sheet.CLUMPS, stir, -Sheet.CLUMP_BALANCE * stir)
     clumps = exp(clumping * (Sheet.CLUMPS_AT_RIM + outward) + Sheet.DUST_OPACITY * dust)
-    share = 1 - settings.disk_haze if gas.style.disk == "VOLUME" else 1.0
-    density = settings.disk_density * share * math.hypot(1, Sheet.SLANT)
+    fraction = 1 - settings.disk_haze if gas.style.disk == "VOLUME" else 1.0
+    density = settings.disk_density * fraction * math.hypot(1, Sheet.SLANT)
     sine = minimum(steepness * opacity_shift(gas, photon, radius), 1)
     slanted = density * clumps / sqrt(sine**2 + Sheet.SLANT**2)
     optical_depth = edges(gas, radius, mixed(Sheet.FRAY, stir), _SHEET_EDGES) * slanted

@@ -30,14 +30,14 @@ def cameras_logarithms(half_gap: Scalar, radius: Scalar, infall: Scalar) -> tupl
 
 @group("Crossing")
 def cameras_lead(spin: Scalar, radius: Scalar, infall: Scalar) -> Totals:
-    """The twist and the travel time with which its rays start.
+    """The frame drag and the travel time with which its rays start.
 
     The time swaps the camera's tortoise coordinate for that in `head_start`, so that what is left
     of a delay is smooth through the horizon.
     """
     winding, own_tortoise = cameras_logarithms(half_gap_of(spin), radius, infall)
-    twist = (_ingoing_azimuth(spin, radius) - winding) * spin
-    return Totals(twist * infall, (own_tortoise - 2 * math.log(2) - tortoise(radius)) * infall)
+    frame_drag = (_ingoing_azimuth(spin, radius) - winding) * spin
+    return Totals(frame_drag * infall, (own_tortoise - 2 * math.log(2) - tortoise(radius)) * infall)
 
 
 def _ingoing_azimuth(spin: Scalar, radius: Scalar) -> Scalar:

@@ -93,10 +93,10 @@ def totals(geodesic: RadialOrbit, until: Scalar, radius: Scalar) -> Totals:
     for places, weights in gauss_points():
         y_squared, _, far = phase_at(geodesic.radial, places * until)
         divisor = y_squared + ease.level + far * ease.linear + far**2 * ease.square
-        share = weights / maximum(divisor, 1e-9)
-        plain += dot(share, (1, 1, 1))
-        once += dot(share, far)
-        twice += dot(share * far, far)
+        fraction = weights / maximum(divisor, 1e-9)
+        plain += dot(fraction, (1, 1, 1))
+        once += dot(fraction, far)
+        twice += dot(fraction * far, far)
     by_u = ((twice * (base / rise) + once * 2) * (base / rise) + plain) * (rise / scale) ** 2
     by_one = (plain * curve + once * 2) * curve + twice
     duration, carter = until / scale, geodesic.carter / ease.size
@@ -121,7 +121,7 @@ def logarithms(half_gap: Scalar, radius: Scalar, hold: Scalar) -> tuple[Scalar, 
 def horizon_logarithms(
     spin: Scalar, radius: Scalar, weight: Scalar | float = 1.0
 ) -> tuple[Scalar, Scalar]:
-    """The parts of twist and time that grow without end at the horizon, as no polynomial can."""
+    """The parts of drag and time that grow without end at the horizon, as no polynomial can."""
     half_gap = half_gap_of(spin)
     winding = log(2 * half_gap / maximum(radius - (1 + half_gap), 1e-4) + 1)
     return winding * (weight * (spin / (-2 * half_gap))), winding * (weight * (1 / half_gap + 1))

@@ -5,7 +5,7 @@ import numpy as np
 from ....expr import Kind, constant, variable
 from ....expr.evaluate import evaluate
 from ....solver.fan import POINTS, Fan, Polyline, polylines
-from ..path import Sight, bearing_at
+from ..path import Sight, direction_at
 from .path import kerr_path
 
 _LEAST_ANGLE = 1e-4  # in float32, a ray nearer to the radial line has no plane
@@ -17,13 +17,13 @@ def trace_kerr_fan(spin: float, fan: Fan) -> list[Polyline]:
     path = kerr_path(Sight(origin, view, constant(0)), hole_spin)
     angle = progress * path.end
     alpha = np.clip(np.abs(fan.angles), _LEAST_ANGLE, np.pi - _LEAST_ANGLE)
-    bearings, radii, escapes = evaluate(
-        (bearing_at(path, angle), path.radius(angle), path.escapes),
+    directions, radii, escapes = evaluate(
+        (direction_at(path, angle), path.radius(angle), path.escapes),
         {
             origin: fan.radius * fan.outward,
-            view: fan.bearings(np.pi - np.copysign(alpha, fan.angles)),
+            view: fan.directions(np.pi - np.copysign(alpha, fan.angles)),
             hole_spin: spin,
             progress: np.linspace(0, 1, POINTS)[:, None],
         },
     )
-    return polylines(fan, bearings, 1 / radii, escapes > 0)
+    return polylines(fan, directions, 1 / radii, escapes > 0)

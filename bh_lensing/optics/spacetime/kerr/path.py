@@ -10,7 +10,7 @@ from ....expr import Scalar, Vector, group
 from ....expr.functions import clamp, cross, length, maximum, minimum, mix, rotate_z, sqrt
 from ..launch import RadialPotential, hovers, launch_with_spin
 from ..path import GreatCircle, Sight
-from .bearing import Angular, angular_motion
+from .angular import Angular, angular_motion
 from .chart import rebased
 from .crossing import cameras_lead, hold_of
 from .drag import Ease, RadialOrbit, Totals, half_gap_of, totals
@@ -47,7 +47,7 @@ class KerrPath:
         time, _ = self._folded(self._held(angle))
         return self.geodesic.radius(x_at(self.geodesic.radial, time))
 
-    def twist(self, angle: Scalar) -> Scalar:
+    def frame_drag(self, angle: Scalar) -> Scalar:
         angle = self._held(angle)
         precession = self.angular.precessed(self.angular.time_at(angle), angle)
         return self._totals_to(angle).drag + precession
@@ -91,9 +91,9 @@ class KerrPath:
 def kerr_path(sight: Sight, true_spin: Scalar) -> KerrPath:
     """What only a fall needs is multiplied by `sight.infall` or `inside`, and so folds away."""
     spin = -true_spin
-    u, bearing, infall, velocity, blueshift, energy = launch_with_spin(sight, spin)
-    angular, carter = angular_motion(bearing, velocity, spin * energy)
-    momentum = cross(bearing, velocity).z
+    u, direction, infall, velocity, blueshift, energy = launch_with_spin(sight, spin)
+    angular, carter = angular_motion(direction, velocity, spin * energy)
+    momentum = cross(direction, velocity).z
     lean, c2, c3, c4 = RadialPotential.of(spin, momentum, carter, energy)
     square, half_gap = abs(c2) + 4, half_gap_of(spin)
     scale, horizon = sqrt(square), 1 / (1 + half_gap)

@@ -22,12 +22,12 @@ def turning_sheet(live: Hole) -> Geometry:
     rings = node("GeometryNodeDuplicateElements", copies, domain="INSTANCE").opaque()
     mesh = node("GeometryNodeRealizeInstances", {0: rings}).opaque()
     ring = floor((node("GeometryNodeInputIndex").scalar() + 0.5) / (2 * _AROUND))
-    is_outer, bearing = POSITION.z > 0.5, POSITION * (1.0, 1.0, 0.0)
+    is_outer, direction = POSITION.z > 0.5, POSITION * (1.0, 1.0, 0.0)
 
     radius = inner * (outer / inner) ** ((ring + is_outer) / _RINGS)
     middle = inner * (outer / inner) ** ((ring + 0.5) / _RINGS)
     time = time_at(settings, geometry_seconds())
-    turned = rotate_z(bearing, modulo(live.orbits.rate(middle) * time, math.tau))
+    turned = rotate_z(direction, modulo(live.orbits.rate(middle) * time, math.tau))
     mesh = anchored(mesh, turned * (middle * settings.mass))
     return moved(mesh, turned * (radius * mix(1 / _OVERLAP, _OVERLAP, is_outer) * settings.mass))
 

@@ -104,19 +104,19 @@ def _lenses(
     has_lens: Scalar,
     scale: Scalar,
 ) -> Geometry:
-    """The one that reads the path map where it can, and else the one that solves each ray."""
+    """The one that reads the geodesic cache where it can, and else the one that solves each ray."""
     solving = materials.shell(plan, "Lens", *shaders.lens_surface(plan, hole, exits))
     lens = only_if(has_lens, painted(shape, solving))
-    if hole != geodesic_cache.mapped_hole(plan):
+    if hole != geodesic_cache.cached_hole(plan):
         return lens
-    is_mapped = geodesic_cache.is_of_use(live, _EYE) * (1 - features.has_other_cameras)
-    is_mapped *= 1 - (scale > 1)  # the map is too large to be scaled up
+    is_cached = geodesic_cache.is_of_use(live, _EYE) * (1 - features.has_other_cameras)
+    is_cached *= 1 - (scale > 1)  # the map is too large to be scaled up
     if hole != plan.carrier:  # a lens that is only for speed goes where a pass could tell
-        is_mapped *= (1 - passes.of_data) * (1 - passes.of_light)
-    reading = materials.shell(plan, "Lens from Map", *shaders.mapped_surface(plan, hole, exits))
+        is_cached *= (1 - passes.of_data) * (1 - passes.of_light)
+    reading = materials.shell(plan, "Lens from Cache", *shaders.cached_surface(plan, hole, exits))
     chart = geodesic_cache.mesh(live, _EYE, geodesic_cache.corner_count(plan, hole))
     chart = painted(chart, materials.shell(plan, "Map", transparent()))
-    return either(is_mapped, joined(painted(shape, reading), chart), lens)
+    return either(is_cached, joined(painted(shape, reading), chart), lens)
 
 
 def _round_lamps(live: Hole) -> Geometry:

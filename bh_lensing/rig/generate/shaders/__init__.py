@@ -3,10 +3,10 @@
 from .exits import SINK_RADIUS, catcher_radius, exits_of
 from .shells import (
     OFFSET_ATTRIBUTE,
+    cached_surface,
     catcher_surface,
     hull_surface,
     lens_surface,
-    mapped_surface,
     matte_surface,
     shade_surface,
     sheet_surface,
@@ -17,12 +17,12 @@ from .world import world_group
 __all__ = [
     "OFFSET_ATTRIBUTE",
     "SINK_RADIUS",
+    "cached_surface",
     "catcher_radius",
     "catcher_surface",
     "exits_of",
     "hull_surface",
     "lens_surface",
-    "mapped_surface",
     "matte_surface",
     "shade_surface",
     "sheet_surface",

@@ -107,7 +107,7 @@ def _instant(clock: Clock, shutter: Shutter, height: Scalar) -> Clock:
     """Each of Cycles' samples takes its own instant. EEVEE steps through the shutter itself."""
     length, opens = shutter
     in_pixel = modulo(WINDOW.y * (height * _SWEEPS), 1)
-    share = mix(white_noise(POINT.vector("Incoming")).z, in_pixel, FROM_CAMERA)
-    later = (opens + share) * (length / clock.frame_rate)
+    fraction = mix(white_noise(POINT.vector("Incoming")).z, in_pixel, FROM_CAMERA)
+    later = (opens + fraction) * (length / clock.frame_rate)
     is_open, now = unrolls_loops() * (length > 0), clock.seconds
     return replace(clock, seconds=choose_per_frame(is_open, now + later, now))

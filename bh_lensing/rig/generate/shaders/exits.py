@@ -55,7 +55,7 @@ def exits_of(plan: Plan, hole: Object) -> Exits:
         paints=paints_the_sky(plan) * (1 - is_foreign),
         from_camera=FROM_CAMERA,
         tints_objects=hole == plan.carrier,
-        share=_fraction_at_lens(plan, hole, is_foreign),
+        fraction=_fraction_at_lens(plan, hole, is_foreign),
     )
     return group("Exits")(lambda: exits)()
 

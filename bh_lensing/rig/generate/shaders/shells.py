@@ -17,7 +17,7 @@ from ....expr.blender import (
 )
 from ....expr.functions import distance, dot, length, maximum, mix, normalize
 from ....expr.textures import raycast, white_noise
-from ....optics.geodesics.cache.path import mapped_path
+from ....optics.geodesics.cache.path import cached_path
 from ....optics.integrators.analytic import Analytic
 from ....optics.integrators.backdrop import RELAY_GAIN, SINKWARDS
 from ....optics.integrators.exits import Exits
@@ -69,12 +69,12 @@ def lens_surface(plan: Plan, hole: Object, exits: Exits) -> tuple[Light, list[Ex
     return _only_if(is_there, picture), aov_outputs(plan, ray, seen, own)
 
 
-def mapped_surface(plan: Plan, hole: Object, exits: Exits) -> tuple[Light, list[Expr]]:
-    """The same from the path map."""
+def cached_surface(plan: Plan, hole: Object, exits: Exits) -> tuple[Light, list[Expr]]:
+    """The same from the geodesic cache."""
     (ray, seen), own = _at_lens(plan, hole, exits.beyond), plan.live[hole]
     read = partial(geodesic_cache.read, geodesic_cache.corner_count(plan, hole))
     shot = replace(
-        shot_of(plan, plan.variants()[-1][1], own), integrator=Analytic(partial(mapped_path, read))
+        shot_of(plan, plan.variants()[-1][1], own), integrator=Analytic(partial(cached_path, read))
     )
     picture = choose_shader(seen, lens_picture(shot, ray, exits), transparent())
     return _only_if(geodesic_cache.may_be_read(plan), picture), aov_outputs(plan, ray, seen, own)
@@ -87,7 +87,7 @@ def catcher_surface(plan: Plan, hole: Object, exits: Exits) -> Light:
     of_sky = mix(fraction_to_sky(plan), PAST_A_PORTAL, FROM_CAMERA)
     of_gas = mix(fraction_to_gas(plan), PAST_A_PORTAL, FROM_CAMERA) * is_ray
     seen = choose_per_frame(is_glossy, of_gas > 0, sees_gas(plan) * PAST_A_PORTAL)
-    sent = replace(exits, share=choose_per_frame(is_glossy, of_sky / of_gas, constant(1)))
+    sent = replace(exits, fraction=choose_per_frame(is_glossy, of_sky / of_gas, constant(1)))
     unseen = choose_per_frame(is_glossy, emission((0.0, 0.0, 0.0)), transparent())
     picture = drawn(plan, seen, partial(onward_picture, ray=ray, exits=sent), unseen, own)
     # A bounce that sees no gas still makes up for the shadow rays that are stopped beside it.
@@ -116,7 +116,7 @@ def hull_surface(plan: Plan, hole: Object, exits: Exits) -> Light:
     ray, far_off = _from_last_bounce(), FLAT_DISTANCE * plan.live[hole].frame.unit
     pivot = mix(distance(ray.origin, camera_position()), far_off, plan.view.is_flat)
     ray = ray._replace(probe=probe, pivot=pivot)
-    draw = partial(onward_picture, ray=ray, exits=replace(exits, share=constant(1)))
+    draw = partial(onward_picture, ray=ray, exits=replace(exits, fraction=constant(1)))
     seen = looks_through(plan) * PAST_A_PORTAL * _LEAVING
     picture = drawn(plan, seen, draw, transparent(), plan.live[hole])
     return _only_if(plan.features.hull_walls > 0, picture)

@@ -33,7 +33,7 @@ _ROLE = "sky"
 _BLACK = (0.0, 0.0, 0.0, 1.0)
 _DIRECTION = "Lensed Direction"
 # What the outputs of these nodes are in a World, as a multiple of the ray's direction.
-_BEARINGS = {
+_AIMED = {
     "TEX_COORD": {"Generated": 1, "Object": 1, "Reflection": -1, "Normal": -1},
     "NEW_GEOMETRY": {"Position": 1, "Normal": -1, "True Normal": -1, "Incoming": -1},
 }
@@ -227,10 +227,10 @@ def _aim(
     tree, ray = copy.id_data, writer.given(direction, Kind.VECTOR)
     if copy.type == "GROUP" and _DIRECTION in copy.inputs:
         tree.links.new(direction, copy.inputs[_DIRECTION])
-    elif copy.type in _BEARINGS:
+    elif copy.type in _AIMED:
         for socket in filter(readers.get, copy.outputs):
-            if (bearing := _bearing(copy, socket.name, ray)) is not None:
-                (replacement,) = writer.write([bearing])
+            if (aimed := _aimed(copy, socket.name, ray)) is not None:
+                (replacement,) = writer.write([aimed])
                 if socket.name == "Object" and copy.object:
                     _follow_object(replacement.node, copy.object)
                 for reader in readers[socket]:
@@ -241,13 +241,13 @@ def _aim(
                 tree.links.new(direction, socket)
 
 
-def _bearing(copy: Node, output: str, ray: Vector) -> Vector | None:
+def _aimed(copy: Node, output: str, ray: Vector) -> Vector | None:
     if output == "Camera":
         spaces = {"convert_from": "WORLD", "convert_to": "CAMERA"}
         return node("ShaderNodeVectorTransform", {0: ray}, **spaces).vector()
     if output == "Object" and copy.object:
         return node("ShaderNodeMapping", {0: ray}, vector_type="TEXTURE").vector()
-    factor = _BEARINGS.get(copy.type, {}).get(output)
+    factor = _AIMED.get(copy.type, {}).get(output)
     return None if factor is None else ray * factor
 
 

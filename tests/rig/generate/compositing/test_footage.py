@@ -41,11 +41,11 @@ def test_every_model_bends_as_it_says(scene):
     values = {"Distance": 12, "Field of View": math.radians(100), "Position": (0.45, 0.6)}
     compositing.lens(scene, BLANK, values)
     rays = pictures.flat_ray(*pictures.centres(90, 60), 100, 1.5)
-    bearing = pictures.flat_ray(np.array(0.45), 0.6, 100, 1.5)
+    direction = pictures.flat_ray(np.array(0.45), 0.6, 100, 1.5)
     for name in model_choices():
         scene.bh_lensing_footage.model = name
         st_map, model = compositing.output(scene, "ST Map"), light_model({"model": name})
-        expected, alpha = pictures.bent(rays, bearing, 12, model)
+        expected, alpha = pictures.bent(rays, direction, 12, model)
         error = angle_between(pictures.panorama_ray(st_map[..., 0], st_map[..., 1]), expected)
         assert error[alpha > model.critical_angle(np.array(1 / 12)) + 0.01].max() < 3e-3, name
 
@@ -143,8 +143,8 @@ def test_far_from_the_hole_the_plate_stays_sharp(scene, size, percentage):
 def test_a_panorama_has_no_seam(scene):
     resize(scene, 256, 128)
     compositing.lens(scene, pictures.compass(512), {"Distance": 12, "Position": (0.02, 0.9)})
-    rays, bearing = pictures.compass(256).astype(float), pictures.panorama_ray(0.02, 0.9)
-    expected, alpha = pictures.bent(rays, bearing, 12, EXACT)
+    rays, direction = pictures.compass(256).astype(float), pictures.panorama_ray(0.02, 0.9)
+    expected, alpha = pictures.bent(rays, direction, 12, EXACT)
     assert np.abs(scenes.render(scene)[..., :3] - expected)[alpha > 0.6].max() < 0.01
 
 

@@ -11,7 +11,7 @@ from bh_lensing.rig.blender.blocks import building, new_tree
 from bh_lensing.rig.generate.world import wrapping
 
 
-def share(scene):
+def fraction(scene):
     """The scene's World, keyed, and used by a scene that has no hole."""
     world = bpy.data.scenes.new("Other").world = scene.world
     strength = world.node_tree.nodes["Background"].inputs[1]
@@ -55,7 +55,7 @@ WORK = {
 
 @pytest.mark.parametrize("is_space", [False, True])
 def test_any_work_keeps_it(scene, is_space):
-    original = None if is_space else share(scene)
+    original = None if is_space else fraction(scene)
     if not is_space:  # the other scene must have other holes
         marker = bpy.data.objects.new("Hole", None)
         marker["bh_lensing_version"] = 2
@@ -79,7 +79,7 @@ def test_any_work_keeps_it(scene, is_space):
 
 
 def test_it_has_its_own_keys(scene):
-    original = share(scene)
+    original = fraction(scene)
     hole = quick(scene)
     rig.remove_hole(hole)
     assert scene.world == original and len(bpy.data.actions) == 1
@@ -95,7 +95,7 @@ def test_it_has_its_own_keys(scene):
     [lambda one: setattr(one, "name", "My flicker"), lambda one: one.slots.new("OBJECT", "Ship")],
 )
 def test_its_action_stays_once_it_is_worked_on(scene, edit):
-    share(scene)
+    fraction(scene)
     hole = quick(scene)
     edit(scene.world.node_tree.animation_data.action)
     rig.remove_hole(hole)

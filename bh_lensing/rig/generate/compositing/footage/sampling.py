@@ -9,7 +9,7 @@ from typing import NamedTuple
 from .....expr import Scalar, Vector, constant, group
 from .....expr.compositing import Image, places, read, size_of, split
 from .....expr.functions import clamp, dot, floor, maximum, mix, normalize, vector
-from .....optics.plate import Footprint
+from .....optics.plate import PixelFootprint
 
 _LEVELS = (0, 1, 3, 5, 7)  # times that the plate is halved
 
@@ -35,7 +35,7 @@ def beam_of(sky: Vector, place: Vector, size: Vector) -> Beam:
 
 
 @group("Filtered Plate")
-def filtered(image: Image, area: Footprint, wraps: bool) -> tuple[Vector, Scalar]:
+def filtered(image: Image, area: PixelFootprint, wraps: bool) -> tuple[Vector, Scalar]:
     """Colour and alpha."""
     colour, alpha = _mean(image, area.places, wraps)
     for finer, level in pairwise(_LEVELS):

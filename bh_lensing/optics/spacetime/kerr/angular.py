@@ -1,6 +1,6 @@
 """The angular motion of light round a spinning hole.
 
-Apart from frame dragging, a ray's bearing runs along a great circle that slowly precesses about Z.
+Apart from frame dragging, a ray's direction runs along a great circle that precesses about Z.
 The angle along the circle is a pendulum's: in Mino time its rate squared is kappa + a^2 z^2, with z
 the sine of the latitude. Nothing in this is singular at the poles.
 """
@@ -105,11 +105,11 @@ class Angular:
 
 
 @group("Angular Motion")
-def angular_motion(bearing: Vector, velocity: Vector, spin: Scalar) -> tuple[Angular, Scalar]:
-    """From the bearing's Mino-time velocity, without dragging. Also Carter's K."""
-    round_z = cross((0, 0, 1), bearing)
+def angular_motion(direction: Vector, velocity: Vector, spin: Scalar) -> tuple[Angular, Scalar]:
+    """From the direction's Mino-time velocity, without dragging. Also Carter's K."""
+    round_z = cross((0, 0, 1), direction)
     east = normalize(round_z + vector(1e-12, 0, 0))
-    north = cross(bearing, east)
+    north = cross(direction, east)
     eastward, northward, focus = (
         dot(velocity, east),
         dot(velocity, north),
@@ -130,14 +130,14 @@ def angular_motion(bearing: Vector, velocity: Vector, spin: Scalar) -> tuple[Ang
         excess > 0,
     )
     rate = maximum(mix(abs(focus * northward) / larger, larger, excess > 0), _LEAST_RATE)
-    circle = GreatCircle.through(bearing, east * (eastward / top_rate) + north * climb)
-    node = atan2(bearing.z, circle.across.z)
+    circle = GreatCircle.through(direction, east * (eastward / top_rate) + north * climb)
+    node = atan2(direction.z, circle.across.z)
 
     # The path is told by its angle, which must therefore grow. No ray that slows by this much
     # reaches the plane before the horizon, so every crossing is still exact.
-    gained = (spin * bearing.z) ** 2
+    gained = (spin * direction.z) ** 2
     kept = minimum(0.8 * rate**2 / maximum(gained, 1e-20), 1)
-    true_swing = spin**2 * (bearing.z**2 + circle.across.z**2)
+    true_swing = spin**2 * (direction.z**2 + circle.across.z**2)
     swing, slowest_squared = true_swing * kept, rate**2 - gained * kept
     slowest, fastest = sqrt(slowest_squared), sqrt(slowest_squared + swing)
 
