@@ -4,6 +4,10 @@ from pathlib import Path
 
 # Both are read as Blender starts.
 os.environ.setdefault("BLENDER_USER_RESOURCES", tempfile.mkdtemp(prefix="bh_lensing_profile_"))
+if "PYTEST_XDIST_WORKER" in os.environ:  # each saves presets and installs add-ons
+    os.environ["BLENDER_USER_RESOURCES"] = tempfile.mkdtemp(
+        dir=os.environ["BLENDER_USER_RESOURCES"]
+    )
 os.environ.setdefault("EGL_PLATFORM", "surfaceless")
 # With no GPU, Mesa spends minutes optimising shaders that then draw a few pixels.
 os.environ.setdefault("GALLIVM_PERF", "nopt")

@@ -64,10 +64,12 @@ def _test(release: str, arguments: "list[str]") -> int:
             *rest,
         ]
         rest += ["--", "--factory-startup", "--python-exit-code", "1"]
+    else:  # most of a small render is compiling, on one core
+        rest = ["--numprocesses", "auto", "--maxprocesses", "8", "--dist", "worksteal", *rest]
     pytest = [_environment(release, "test"), "-m", "pytest", *rest]
     # Blender reads this as it starts, before any conftest can keep it out of the user's profile.
     with tempfile.TemporaryDirectory() as profile:
-        variables = dict(os.environ, BLENDER_USER_RESOURCES=profile)
+        variables = dict(os.environ, BLENDER_USER_RESOURCES=profile, OPENBLAS_NUM_THREADS="1")
         return subprocess.call(pytest, cwd=_CHECKOUT, env=variables)
 
 
