@@ -38,8 +38,11 @@ def is_shrunk(side: int) -> Scalar:
     harms = []
     for index, (limit, resolution) in enumerate(_SETTINGS):
         sources[f"limit{index}"] = Source(None, f"cycles.{limit}")
-        sources[f"share{index}"] = Source(None, f"cycles.{resolution}", 1)
+        sources[f"fraction{index}"] = Source(None, f"cycles.{resolution}", 1)
         # A driver reads the limit's place in its menu: 0 is none, 1 is 128, 2 is 256.
-        harms += [f"limit{index} > 0 and 64 * pow(2, limit{index}) < {side}", f"share{index} < 1"]
+        harms += [
+            f"limit{index} > 0 and 64 * pow(2, limit{index}) < {side}",
+            f"fraction{index} < 1",
+        ]
     is_cycles = "engine > 1"  # EEVEE and Workbench come first
     return formula(f"is_on != 0 and {is_cycles} and ({' or '.join(harms)})", **sources)

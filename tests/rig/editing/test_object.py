@@ -212,7 +212,8 @@ def _paint_table():
 
 
 def _path():
-    return max(bpy.data.node_groups, key=lambda tree: len(tree.nodes))
+    shaders = (tree for tree in bpy.data.node_groups if tree.type == "SHADER")
+    return max(shaders, key=lambda tree: len(tree.nodes))
 
 
 def _change_a_number():

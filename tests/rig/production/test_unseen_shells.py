@@ -8,6 +8,7 @@ import rigs
 import scenes
 
 from bh_lensing import rig
+from bh_lensing.rig.sync import watcher
 
 HOLE = {"model": "NEWTONIAN", "table_size": 48, "lens_objects": True}
 
@@ -77,6 +78,34 @@ def test_the_panel_names_and_corrects_a_material_that_reads_the_ray(scene, outpu
     bpy.ops.bh_lensing.mend(problem="light path")
     assert rigs.keys(scene, hole) == []
     assert scenes.render(scene) == pytest.approx(expected, rel=0.03, abs=1e-4)
+
+
+def test_the_panel_names_what_finds_or_reads_the_shells(scene, capfd):
+    hole = scenes.add(scene, **HOLE)
+    material = props.principled(Alpha=0.5, Roughness=0.2)
+    pane, nodes = props.before_camera(scene, material, 20, 5), material.node_tree.nodes
+    occlusion = nodes.new("ShaderNodeAmbientOcclusion")
+    material.node_tree.links.new(occlusion.outputs[0], nodes["Principled BSDF"].inputs[0])
+    scenes.render(scene)
+    assert rigs.keys(scene, hole) == ["occlusion"]
+    occlusion.only_local = True
+    assert rigs.keys(scene, hole) == []
+
+    tree = bpy.data.node_groups.new("Reader", "GeometryNodeTree")
+    tree.nodes.new("GeometryNodeObjectInfo").inputs[0].default_value = hole
+    pane.modifiers.new("Reader", "NODES").node_group = tree
+    assert rigs.keys(scene, hole) == ["cycle"]
+    watcher.sync_now()
+    capfd.readouterr()
+    scenes.render(scene)
+    assert "Dependency cycle" not in "".join(capfd.readouterr())
+
+
+def test_biased_volumes_are_borrowed_for_unlensed_haze(scene):
+    hole = rigs.quick(scene, disk="VOLUME", disk_lighting=0, lensing=False)
+    assert scene.cycles.volume_biased
+    hole.bh_lensing.disk = "NONE"
+    assert not scene.cycles.volume_biased
 
 
 def test_a_shot_renders_with_a_quiet_console(scene, capfd):
