@@ -20,6 +20,7 @@ def use_device(scene: bpy.types.Scene, kind: str) -> None:
 
 
 def _enable(preferences: Any, kind: str) -> None:
+    """Cycles is an add-on, so Blender's stubs lack the class of its preferences."""
     built = [name for name, *_ in preferences.get_device_types(bpy.context) if name != "NONE"]
     # Asking a driver for its devices can crash, so the others are asked only to explain a refusal.
     if kind not in built or not _names(preferences, kind):

@@ -1,21 +1,25 @@
 """Blender's own nodes as expressions: scene inputs, closures, geometry. Node trees only."""
 
-from collections.abc import Callable, Mapping
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, overload
 
 from .functions import mix
 from .graph import Expr, Kind, Light, Scalar, Value, Vector, constant, item, make, make_scalar
 from .structure import group, pairwise, repeat, unfolded
+from .wiring import Key
 
-type Socket = int | str
+if TYPE_CHECKING:
+    from bpy.types import NodeSocket
 
 
 @dataclass(frozen=True)
 class Given:
     """A socket's value that is no number: a string, a menu choice, a data-block."""
 
-    value: Any
+    value: Hashable
 
 
 @dataclass(frozen=True)
@@ -24,20 +28,27 @@ class Node:
 
     expr: Expr
 
-    def scalar(self, output: Socket = 0) -> Scalar:
+    def scalar(self, output: Key = 0) -> Scalar:
         return item(self.expr, output, Kind.SCALAR)
 
-    def vector(self, output: Socket = 0) -> Vector:
+    def vector(self, output: Key = 0) -> Vector:
         return item(self.expr, output, Kind.VECTOR)
 
-    def light(self, output: Socket = 0) -> Light:
+    def light(self, output: Key = 0) -> Light:
         return item(self.expr, output, Kind.LIGHT)
 
-    def opaque(self, output: Socket = 0) -> Expr:
+    def opaque(self, output: Key = 0) -> Expr:
         return item(self.expr, output, Kind.OPAQUE)
 
 
-def node(idname: str, inputs: Mapping[Any, Value | Given] | None = None, **properties: Any) -> Node:
+type _Inputs[K] = Mapping[K, Value | Given]
+
+
+@overload
+def node(idname: str, inputs: _Inputs[Key] | None = None, **properties: Hashable) -> Node: ...
+@overload
+def node[K: Key](idname: str, inputs: _Inputs[K], **properties: Hashable) -> Node: ...
+def node[K: Key](idname: str, inputs: _Inputs[K] | None = None, **properties: Hashable) -> Node:
     """Any node. Inputs are keyed by index or name, and are set after the properties."""
     inputs = inputs or {}
     args = [
@@ -47,7 +58,7 @@ def node(idname: str, inputs: Mapping[Any, Value | Given] | None = None, **prope
     return Node(make("node", Kind.OPAQUE, args, (idname, tuple(inputs), tuple(properties.items()))))
 
 
-def fed(feed: Callable[[Any], None]) -> Scalar:
+def fed(feed: Callable[[NodeSocket], None]) -> Scalar:
     """A value that a function gives to a socket, as by adding a driver."""
     return make_scalar("fed", detail=feed)
 

@@ -6,10 +6,11 @@ was given to any that needs a part of it. Blender inlines bundles, as it does gr
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from .graph import Expr, Kind
 from .structure import Field, Function
+from .wiring import Wire
 
 _FEWEST = 2  # items in a bundle
 _FEWEST_RESULTS = 10  # in a named tuple. A bundle is computed whole, whatever is read of it
@@ -24,7 +25,7 @@ class Port(NamedTuple):
 
 
 class Bundle(NamedTuple):
-    socket: Any
+    socket: Wire
     contents: Mapping[str, Expr]
     may_hold_more: bool = False  # as one from a group's caller does
     is_combined: bool = False  # in this tree, for one call

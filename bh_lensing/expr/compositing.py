@@ -3,13 +3,12 @@
 Here an opaque expression is a whole image, with its alpha.
 """
 
-from typing import Any
-
 from .blender import Given, node
 from .functions import floor
 from .graph import Expr, Kind, Scalar, Value, Vector, make_vector
-from .nodes import TreeWriter
+from .nodes import Results, TreeWriter
 from .structure import Loop
+from .wiring import Feed, Key
 
 type Image = Expr
 
@@ -17,15 +16,19 @@ type Image = Expr
 class CompositorWriter(TreeWriter):
     socket_types = TreeWriter.socket_types | {Kind.OPAQUE: "NodeSocketColor"}
 
-    def _image(self, name: str, where: Any, interpolation: str) -> Any:
+    def _image(self, name: str, where: Feed, interpolation: str) -> Results:
         table = self.add("CompositorNodeImage", image=self.library.find(name), label="Table")
         opaque = self._math("MULTIPLY_ADD", Kind.VECTOR, [where, (1, 1, 0), (0, 0, 1)])
-        inputs = {"Image": table.outputs[0], "UV": opaque, "Interpolation": "Nearest"}
+        inputs: dict[str, Feed] = {
+            "Image": table.outputs[0],
+            "UV": opaque,
+            "Interpolation": "Nearest",
+        }
         inputs |= {"Extension X": "Extend", "Extension Y": "Extend"}
         read = self._place("CompositorNodeMapUV", inputs).outputs[0]
         return read, self._place("CompositorNodeSeparateColor", {0: read}).outputs["Alpha"]
 
-    def _repeat(self, loop: Loop, args: list[Any]) -> Any:
+    def _repeat(self, loop: Loop, args: list[Feed]) -> Results:
         """The compositor has no zones, so a loop is written out."""
         outside, state = self._values, args[: len(loop.state)]
         for index in range(int(loop.count.detail)):
@@ -55,7 +58,7 @@ def split(image: Image) -> tuple[Vector, Scalar]:
 
 
 def join(colour: Vector, alpha: Value) -> Image:
-    inputs: dict[Any, Value | Given] = {0: colour, "Alpha": alpha, "Type": Given("Replace Alpha")}
+    inputs: dict[Key, Value | Given] = {0: colour, "Alpha": alpha, "Type": Given("Replace Alpha")}
     return node("CompositorNodeSetAlpha", inputs).opaque()
 
 
@@ -72,7 +75,7 @@ def places(size: Vector) -> Vector:
 
 def render_size() -> Vector:
     blank = node("CompositorNodeBlankImage", {"Size": Given((2, 2))}).opaque()
-    inputs: dict[Any, Value | Given] = {0: blank, "Type": Given("Render Size")}
+    inputs: dict[Key, Value | Given] = {0: blank, "Type": Given("Render Size")}
     # The scaled image's own dimensions are rounded up to even numbers.
     scaled = node("CompositorNodeImageInfo", {0: node("CompositorNodeScale", inputs).opaque()})
     return floor(scaled.vector("Scale") * 2 + 0.5)

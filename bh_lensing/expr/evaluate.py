@@ -2,26 +2,28 @@
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .graph import Expr, Kind, ordered
-from .primitives import PRIMITIVES
-from .structure import Loop, leaves, refill
+from .primitives import PRIMITIVES, Floats
+from .structure import Function, Loop, leaves, refill
 
 type Tables = Mapping[str, NDArray[np.float32]]
+type _Parts = tuple[Floats, ...]  # of a vector
+type _Held = Floats | np.float32 | Function | Sequence[_Held]  # a closure is a body and its values
 
 _divide = PRIMITIVES["divide"].numpy
 
 
-def evaluate(nest: Any, inputs: Mapping[Expr, ArrayLike], tables: Tables | None = None) -> Any:
+def evaluate(nest: object, inputs: Mapping[Expr, ArrayLike], tables: Tables | None = None) -> Any:
     """The nest with arrays for its expressions. Vectors, in and out, have a last axis of 3.
 
-    Tables are (rows, columns, 4) arrays, bottom row first.
+    Tables are (rows, columns, 4) arrays, bottom row first. No type can state the result's shape.
     """
-    known: dict[Expr, Any] = {}
+    known: dict[Expr, _Held] = {}
     for name, given in inputs.items():
         array = np.asarray(given, np.float32)
         known[name] = tuple(np.moveaxis(array, -1, 0)) if name.kind is Kind.VECTOR else array
@@ -33,8 +35,8 @@ def evaluate(nest: Any, inputs: Mapping[Expr, ArrayLike], tables: Tables | None 
     )
 
 
-def _run(roots: Sequence[Expr], known: Mapping[Expr, Any], tables: Tables) -> list[Any]:
-    """Inside, a vector is a tuple of three arrays."""
+def _run(roots: Sequence[Expr], known: Mapping[Expr, _Held], tables: Tables) -> list[Any]:
+    """Each is `_Held`. In which form, only its expression tells."""
     values = dict(known)
     order = ordered(roots, known)
     readers = Counter([*roots, *(arg for node in order for arg in node.args)])
@@ -47,7 +49,8 @@ def _run(roots: Sequence[Expr], known: Mapping[Expr, Any], tables: Tables) -> li
     return [values[root] for root in roots]
 
 
-def _compute(node: Expr, args: list[Any], tables: Tables) -> Any:
+def _compute(node: Expr, args: list[Any], tables: Tables) -> _Held:
+    """The operation tells which form of `_Held` each argument has."""
     if node.op in PRIMITIVES:
         return _each(PRIMITIVES[node.op].numpy, *args)
     if node.op in _FUNCTIONS:
@@ -84,9 +87,9 @@ def _compute(node: Expr, args: list[Any], tables: Tables) -> Any:
     raise TypeError(f"NumPy cannot run '{node.op}'")
 
 
-def _repeat(loop: Loop, args: list[Any], tables: Tables) -> list[Any]:
+def _repeat(loop: Loop, args: list[Floats | _Parts], tables: Tables) -> list[Floats | _Parts]:
     state = args[: len(loop.state)]
-    known = dict(zip((*loop.state, *loop.shared), args, strict=True))
+    known: dict[Expr, _Held] = dict(zip((*loop.state, *loop.shared), args, strict=True))
     for index in range(int(_run([loop.count], known, tables)[0])):
         known |= {loop.index: np.float32(index), **dict(zip(loop.state, state, strict=True))}
         done = False if loop.done is None else _run([loop.done], known, tables)[0] > 0
@@ -97,7 +100,7 @@ def _repeat(loop: Loop, args: list[Any], tables: Tables) -> list[Any]:
     return state
 
 
-def _texel(table: NDArray[np.float32], x: Any, y: Any) -> tuple[Any, Any]:
+def _texel(table: NDArray[np.float32], x: Floats, y: Floats) -> tuple[_Parts, Floats]:
     rows, columns, _ = table.shape
     row = np.clip((y * rows).astype(np.int32), 0, rows - 1)
     column = np.clip((x * columns).astype(np.int32), 0, columns - 1)
@@ -105,42 +108,42 @@ def _texel(table: NDArray[np.float32], x: Any, y: Any) -> tuple[Any, Any]:
     return tuple(read[:3]), read[3]
 
 
-def _each(function: Callable[..., Any], *args: Any) -> Any:
+def _each[R](function: Callable[..., R], *args: object) -> R | tuple[R, ...]:
     if not any(isinstance(arg, tuple) for arg in args):
         return function(*args)
     widened = (arg if isinstance(arg, tuple) else (arg,) * 3 for arg in args)
     return tuple(map(function, *widened))
 
 
-def _dot(a: Any, b: Any) -> Any:
+def _dot(a: _Parts, b: _Parts) -> Floats:
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 
 
-def _length(a: Any) -> Any:
+def _length(a: _Parts) -> Floats:
     return np.sqrt(_dot(a, a))
 
 
-def _cross(a: Any, b: Any) -> Any:
+def _cross(a: _Parts, b: _Parts) -> _Parts:
     return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
 
 
-def _smoothstep(low: Any, high: Any, a: Any) -> Any:
+def _smoothstep(low: Floats, high: Floats, a: Floats) -> Floats:
     fraction = np.clip(_divide(a - low, high - low), 0, 1)
     return fraction * fraction * (3 - 2 * fraction)
 
 
-def _rotate_z(a: Any, angle: Any) -> Any:
+def _rotate_z(a: _Parts, angle: Floats) -> _Parts:
     cosine, sine = np.cos(angle), np.sin(angle)
     return a[0] * cosine - a[1] * sine, a[0] * sine + a[1] * cosine, a[2]
 
 
-def _rotate(a: Any, axis: Any, angle: Any) -> Any:
+def _rotate(a: _Parts, axis: _Parts, angle: Floats) -> _Held:
     cosine, sine = np.cos(angle), np.sin(angle)
     along = _dot(a, axis) * (1 - cosine)
     return _each(lambda p, q, r: p * cosine + q * sine + r * along, a, _cross(axis, a), axis)
 
 
-_FUNCTIONS: dict[str, Any] = {
+_FUNCTIONS: dict[str, Callable[..., _Held]] = {
     "vector": lambda *parts: parts,
     "separate": lambda a: a,
     "detached": lambda a: a,
@@ -150,7 +153,7 @@ _FUNCTIONS: dict[str, Any] = {
     "dot": _dot,
     "cross": _cross,
     "length": _length,
-    "distance": lambda a, b: _length(_each(np.subtract, a, b)),
+    "distance": lambda a, b: _length(cast(_Parts, _each(np.subtract, a, b))),
     "normalize": lambda a: _each(np.multiply, a, _divide(np.float32(1), _length(a))),
     "rotate": _rotate,
     "rotate_z": _rotate_z,

@@ -26,8 +26,9 @@ class Expr:
     __slots__ = ("__weakref__", "args", "detail", "kind", "op")
     __array_ufunc__ = None  # makes NumPy's numbers defer to the operators below
 
-    def __init__(self, op: str, kind: Kind, args: tuple[Expr, ...], detail: Any) -> None:
-        self.op, self.kind, self.args, self.detail = op, kind, args, detail
+    def __init__(self, op: str, kind: Kind, args: tuple[Expr, ...], detail: Hashable) -> None:
+        self.op, self.kind, self.args = op, kind, args
+        self.detail: Any = detail  # a number, a name, a body and so on, as `op` says
 
     def __repr__(self) -> str:
         return f"<{self.kind.value} {self.op}>"

@@ -1,22 +1,27 @@
 """Lays a generated node tree out from left to right."""
 
+from __future__ import annotations
+
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from graphlib import TopologicalSorter
-from typing import Any
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from bpy.types import Node, NodeTree
 
 _COLUMN_WIDTH = 230
 _HEADER_HEIGHT = 90
 _SOCKET_HEIGHT = 22
 
 
-def arrange(tree: Any, nodes: Sequence[Any], links: Iterable[tuple[Any, Any]]) -> None:
+def arrange(tree: NodeTree, nodes: Sequence[Node], links: Iterable[tuple[Node, Node]]) -> None:
     """Puts each node one column left of its first reader."""
-    readers: dict[Any, list[Any]] = {node: [] for node in nodes}
+    readers: dict[Node, list[Node]] = {node: [] for node in nodes}
     for source, target in links:
         if source in readers:
             readers[source].append(target)
-    columns: dict[Any, int] = {}
+    columns: dict[Node, int] = {}
     heights: dict[int, int] = defaultdict(int)
     places = {}
     for node in filter(readers.__contains__, TopologicalSorter(readers).static_order()):

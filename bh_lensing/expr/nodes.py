@@ -1,11 +1,13 @@
 """The node emitter: turns expressions into shader, compositor or geometry nodes."""
 
+from __future__ import annotations
+
 import math
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial, reduce
-from typing import Any, Literal, overload
+from typing import TYPE_CHECKING, Any, Literal, overload
 
 from .bundles import Bundle, Port, ports_of, sources_of
 from .graph import Expr, Kind, Scalar, Vector, apply, constant, item, make, ordered, variable
@@ -13,7 +15,12 @@ from .instructions import Step, folded, steps_to
 from .primitives import PRIMITIVES
 from .structure import Function, Loop, Signature, Written, everything_behind
 from .textures import Stops
-from .wiring import ITEM_TYPES, Edit, Item, Wiring
+from .wiring import ITEM_TYPES, Edit, Feed, Item, Planned, Wire, Wiring
+
+if TYPE_CHECKING:
+    from bpy.types import ID, ColorRamp, Node, NodeOutputs, NodeSocket, NodeTree
+
+type Results = Planned | NodeOutputs | Sequence[Feed] | Mapping[str, Feed]  # of one operation
 
 _SOCKET_TYPES = {
     Kind.SCALAR: "NodeSocketFloat",
@@ -48,23 +55,23 @@ _VECTOR_MATH = {
 class Library:
     """Where the trees of one build get new groups, and find the images and groups they name."""
 
-    new_tree: Callable[[str], Any]
-    find: Callable[[str], Any]
-    _built: dict[Function, Any] = field(default_factory=dict)
+    new_tree: Callable[[str], NodeTree]
+    find: Callable[[str], ID | None]
+    _built: dict[Function, NodeTree] = field(default_factory=dict)
 
-    def tree_of(self, function: Function) -> Any:
+    def tree_of(self, function: Function) -> NodeTree:
         if isinstance(function, Written):
             return function.tree
         if function not in self._built:
             self._built[function] = self.build(function)
         return self._built[function]
 
-    def build(self, function: Function) -> Any:
+    def build(self, function: Function) -> NodeTree:
         tree = self.new_tree(function.title)
         self.write(tree, function)
         return tree
 
-    def write(self, tree: Any, function: Function) -> None:
+    def write(self, tree: NodeTree, function: Function) -> None:
         TreeWriter(tree, self).write_function(function)
 
     def apply(self, edits: Sequence[Edit]) -> None:
@@ -74,16 +81,17 @@ class Library:
 
 
 class TreeWriter(Wiring):
-    """Adds nodes to one tree. An expression's value is one of `Wiring`'s, or a node's outputs."""
+    """Adds nodes to one tree."""
 
     socket_types = _SOCKET_TYPES
 
-    def __init__(self, tree: Any, library: Library) -> None:
+    def __init__(self, tree: NodeTree, library: Library) -> None:
         super().__init__(tree, library.apply)
         self.library = library
+        # A `Feed` or `Results`. Which, only the expression's operation tells.
         self._values: dict[Expr, Any] = {}
         self._bundles: list[Bundle] = []
-        self._joins: dict[tuple[Any, ...], Any] = {}
+        self._joins: dict[tuple[Wire, ...], Wire] = {}
         self._uses_bundles = tree.bl_idname == "ShaderNodeTree"
 
     def write_function(self, function: Function, extras: Sequence[Expr] = ()) -> None:
@@ -95,12 +103,12 @@ class TreeWriter(Wiring):
         self._plan([*results, *extras])
         self.close_group(self._pack(outputs, results, is_exact=True))
 
-    def open_group(self, function: Function) -> Any:
+    def open_group(self, function: Function) -> NodeOutputs | tuple[()]:
         """Gives the tree the function's sockets, and returns those of its inputs."""
         inputs, outputs = ports_of(function, self._uses_bundles)
         results = [value for _, value in function.results]
         sides = (("INPUT", inputs, function.parameters), ("OUTPUT", outputs, results))
-        new = self.tree.interface.new_socket
+        new: Callable[..., object] = self.tree.interface.new_socket
         self.library.apply(
             [
                 partial(new, _title(port.name), in_out=side, socket_type=self._type(port, values))
@@ -110,15 +118,15 @@ class TreeWriter(Wiring):
         )
         return self.add("NodeGroupInput").outputs if inputs else ()
 
-    def close_group(self, results: Sequence[Any]) -> None:
+    def close_group(self, results: Sequence[Feed]) -> None:
         self._later("NodeGroupOutput", dict(enumerate(results)))
         self._finish()
         self.arrange()
 
-    def write(self, roots: Sequence[Expr]) -> list[Any]:
+    def write(self, roots: Sequence[Expr]) -> list[Feed | NodeOutputs]:
         return self._finish(self._plan(roots))
 
-    def _plan(self, roots: Sequence[Expr]) -> list[Any]:
+    def _plan(self, roots: Sequence[Expr]) -> list[Feed]:
         steps = steps_to(roots, self._values)
         readers = Counter([*roots, *(arg for step in steps.values() for arg in step.args)])
         for node, step in steps.items():
@@ -128,7 +136,7 @@ class TreeWriter(Wiring):
                 self._connect_later(node.detail, self._values[node])
         return [self._values[root] for root in roots]
 
-    def _plan_zone(self, roots: Sequence[Expr]) -> list[Any]:
+    def _plan_zone(self, roots: Sequence[Expr]) -> list[Feed]:
         """The bundles that a zone makes cannot be reached from outside it."""
         outside = self._bundles.copy(), self._joins.copy()
         values = self._plan(roots)
@@ -136,12 +144,12 @@ class TreeWriter(Wiring):
         return values
 
     @overload
-    def given(self, socket: Any, kind: Literal[Kind.SCALAR]) -> Scalar: ...
+    def given(self, socket: NodeSocket, kind: Literal[Kind.SCALAR]) -> Scalar: ...
     @overload
-    def given(self, socket: Any, kind: Literal[Kind.VECTOR]) -> Vector: ...
+    def given(self, socket: NodeSocket, kind: Literal[Kind.VECTOR]) -> Vector: ...
     @overload
-    def given(self, socket: Any, kind: Kind) -> Expr: ...
-    def given(self, socket: Any, kind: Kind) -> Expr:
+    def given(self, socket: NodeSocket, kind: Kind) -> Expr: ...
+    def given(self, socket: NodeSocket, kind: Kind) -> Expr:
         """An output that the tree already has, as an expression."""
         value = variable(socket.name, kind)
         self._values[value] = socket
@@ -151,10 +159,14 @@ class TreeWriter(Wiring):
         return "NodeSocketBundle" if port.items else self.socket_types[values[port.position].kind]
 
     def _unpack(
-        self, ports: Sequence[Port], sockets: Any, carried: Sequence[Expr], may_hold_more: bool
-    ) -> list[Any]:
+        self,
+        ports: Sequence[Port],
+        sockets: Planned | NodeOutputs | Sequence[Wire],
+        carried: Sequence[Expr],
+        may_hold_more: bool,
+    ) -> list[Feed]:
         """The value of each expression that the ports carry."""
-        values: list[Any] = [None] * len(carried)
+        values: dict[int, Feed] = {}
         for index, port in enumerate(ports):
             if not port.items:
                 values[port.position] = sockets[index]
@@ -163,9 +175,9 @@ class TreeWriter(Wiring):
             self._bundles.append(Bundle(sockets[index], contents, may_hold_more))
             for name, position in port.items.items():
                 values[position] = Item(sockets[index], name, carried[position].kind)
-        return values
+        return [values[position] for position in range(len(carried))]
 
-    def _pack(self, ports: Sequence[Port], carried: Sequence[Expr], is_exact: bool) -> list[Any]:
+    def _pack(self, ports: Sequence[Port], carried: Sequence[Expr], is_exact: bool) -> list[Feed]:
         """A value for each port. Callers count on a bundle of results holding nothing else."""
         return [
             self._bundle({name: carried[at] for name, at in port.items.items()}, is_exact)
@@ -174,7 +186,7 @@ class TreeWriter(Wiring):
             for port in ports
         ]
 
-    def _bundle(self, wanted: Mapping[str, Expr], is_exact: bool) -> Any:
+    def _bundle(self, wanted: Mapping[str, Expr], is_exact: bool) -> Wire:
         new, parts = sources_of(wanted, self._bundles, is_exact)
         if new:
             values = {name: self._values[one] for name, one in new.items()}
@@ -189,25 +201,25 @@ class TreeWriter(Wiring):
             self._joins[sockets] = self._later("NodeJoinBundle", {0: list(sockets)})[0]
         return self._joins[sockets]
 
-    def _call(self, call: Expr, args: Sequence[Expr]) -> list[Any]:
+    def _call(self, call: Expr, args: Sequence[Expr]) -> list[Feed]:
         function = call.detail
         inputs, outputs = ports_of(function, self._uses_bundles)
         placed = self._group(function, self._pack(inputs, args, is_exact=False))
         results = [item(call, i, value.kind) for i, (_, value) in enumerate(function.results)]
         return self._unpack(outputs, placed, results, False)
 
-    def _group(self, function: Function, args: Sequence[Any]) -> Any:
+    def _group(self, function: Function, args: Sequence[Feed]) -> Planned:
         idname, tree = GROUP_NODES[self.tree.bl_idname], self.library.tree_of(function)
         return self._later(idname, dict(enumerate(args)), node_tree=tree, label=function.title)
 
-    def _math(self, operation: str, kind: Kind, args: Sequence[Any]) -> Any:
+    def _math(self, operation: str, kind: Kind, args: Sequence[Feed]) -> Wire:
         idname = "ShaderNodeVectorMath" if kind is Kind.VECTOR else "ShaderNodeMath"
         is_shaded_number = kind is Kind.SCALAR and self.tree.bl_idname == "ShaderNodeTree"
         if is_shaded_number and operation in _AS_MULTIPLY_ADDS:
             operation, args = "MULTIPLY_ADD", (args[1], _AS_MULTIPLY_ADDS[operation], args[0])
         return self._later(idname, dict(enumerate(args)), operation=operation)[0]
 
-    def _emit(self, node: Expr, step: Step) -> Any:
+    def _emit(self, node: Expr, step: Step) -> Feed | Results:
         args = [self._values[arg] for arg in step.args]
         numbered = dict(enumerate(args))
         match step.op:
@@ -296,20 +308,20 @@ class TreeWriter(Wiring):
                 return self._repeat(node.detail, args)
         raise TypeError(f"No node computes {node!r} ({node.detail})")
 
-    def _mix(self, kind: Kind, a: Any, b: Any, fraction: Any) -> Any:
+    def _mix(self, kind: Kind, a: Feed, b: Feed, fraction: Feed) -> Wire:
         data_type, first, output = ("VECTOR", 4, 1) if kind is Kind.VECTOR else ("FLOAT", 2, 0)
         inputs = {0: fraction, first: a, first + 1: b}
         node = self._place("ShaderNodeMix", inputs, data_type=data_type, clamp_factor=False)
         return node.outputs[output]
 
-    def _raycast(self, inputs: Mapping[int, Any]) -> Any:
+    def _raycast(self, inputs: Mapping[int, Feed]) -> Results:
         """Blender 5.2 ignores an object's Raycast visibility, so hits on our own are dropped."""
         hit = dict(self._place("ShaderNodeRaycast", inputs).outputs.items())
         return hit | {
             "Is Hit": self._math("SUBTRACT", Kind.SCALAR, [hit["Is Hit"], hit["Self Hit"]])
         }
 
-    def _sample(self, names: Sequence[str], inputs: Mapping[int, Any]) -> Any:
+    def _sample(self, names: Sequence[str], inputs: Mapping[int, Feed]) -> Results:
         cast = self._place("ShaderNodeRaycast", {}, only_local=True)
         for name in names:
             cast.sample_attribute_items.new("VECTOR", name)
@@ -318,7 +330,7 @@ class TreeWriter(Wiring):
             self._connect_later(value, cast.inputs[key])
         return cast.outputs
 
-    def _capture(self, geometry: Any, *fields: Any) -> Any:
+    def _capture(self, geometry: Feed, *fields: Feed) -> Results:
         placed = self._place("GeometryNodeCaptureAttribute", {0: geometry})
         for index in range(len(fields)):
             placed.capture_items.new("VECTOR", f"Value {index}")
@@ -326,7 +338,7 @@ class TreeWriter(Wiring):
             self._connect_later(value, placed.inputs[f"Value {index}"])
         return placed.outputs
 
-    def _closure(self, body: Function, shared: int) -> Any:
+    def _closure(self, body: Function, shared: int) -> Wire:
         opening, closing = self.add("NodeClosureInput"), self.add("NodeClosureOutput")
         opening.pair_with_output(closing)
         own = body.parameters[: len(body.parameters) - shared]
@@ -337,14 +349,14 @@ class TreeWriter(Wiring):
             self._connect_later(value, closing.inputs[position])
         return closing.outputs[0]
 
-    def _evaluate(self, signature: Signature, args: Sequence[Any]) -> Any:
+    def _evaluate(self, signature: Signature, args: Sequence[Feed]) -> Results:
         placed = self.add("NodeEvaluateClosure")
         _give_signature(placed, signature)
         for position, value in enumerate(args):
             self._connect_later(value, placed.inputs[position])
         return placed.outputs
 
-    def _image(self, name: str, where: Any, interpolation: str) -> Any:
+    def _image(self, name: str, where: Feed, interpolation: str) -> Results:
         return self._place(
             "ShaderNodeTexImage",
             {0: where},
@@ -354,7 +366,7 @@ class TreeWriter(Wiring):
             label="Table" if interpolation == "Closest" else "Image",
         ).outputs
 
-    def _either(self, kind: Kind, condition: Any, then: Any, otherwise: Any) -> Any:
+    def _either(self, kind: Kind, condition: Feed, then: Feed, otherwise: Feed) -> Wire:
         """Shaders have no Switch node in 5.2, but a zone that repeats once or never is one."""
         if self.tree.bl_idname == "GeometryNodeTree":
             inputs, held = {0: condition, 1: otherwise, 2: then}, ITEM_TYPES[kind]
@@ -365,7 +377,7 @@ class TreeWriter(Wiring):
         self._connect_later(then, closing.inputs[0])
         return closing.outputs[0]
 
-    def _zone(self, count: Any, state: Sequence[tuple[str, Kind]]) -> tuple[Any, Any]:
+    def _zone(self, count: Feed, state: Sequence[tuple[str, Kind]]) -> tuple[Node, Node]:
         opening = self._place("GeometryNodeRepeatInput", {0: count})
         closing = self.add("GeometryNodeRepeatOutput")
         opening.pair_with_output(closing)
@@ -374,7 +386,7 @@ class TreeWriter(Wiring):
             closing.repeat_items.new(ITEM_TYPES[kind], _title(name))
         return opening, closing
 
-    def _repeat(self, loop: Loop, args: list[Any]) -> Any:
+    def _repeat(self, loop: Loop, args: list[Feed]) -> Results:
         if loop.done is not None:
             raise TypeError("A node tree cannot leave a loop early")
         items, first = [(one.detail, one.kind) for one in loop.state], args[: len(loop.state)]
@@ -409,7 +421,7 @@ def _declared(loop: Loop) -> list[Expr]:
     return [one for one in numbers if one not in steady]
 
 
-def _give_signature(node: Any, signature: Signature) -> None:
+def _give_signature(node: Node, signature: Signature) -> None:
     for items, parts in zip((node.input_items, node.output_items), signature, strict=True):
         for name, kind in parts:
             items.new(ITEM_TYPES[kind], _title(name))
@@ -419,7 +431,7 @@ def _title(name: str) -> str:
     return name.replace("_", " ").title()
 
 
-def fill_ramp(colour_ramp: Any, stops: Stops) -> None:
+def fill_ramp(colour_ramp: ColorRamp, stops: Stops) -> None:
     elements = colour_ramp.elements
     while len(elements) > 1:
         elements.remove(elements[-1])

@@ -5,9 +5,10 @@ import textwrap
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import zip_longest
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from .graph import Expr, Kind, is_constant, ordered
 from .osl_library import HELPERS, literal, quoted, ramp_function
@@ -58,10 +59,13 @@ class _Term(NamedTuple):
         return self.text if self.binding >= binding else f"({self.text})"
 
 
-type _Known = dict[Expr, Any]  # a term, or the terms of an operation that has several results
+# A term, or the terms of several results. Which, only the expression's operation tells.
+type _Known = dict[Expr, Any]
 
 
-def shader(function: Function, named: Named | None = None, defaults: Sequence[Any] = ()) -> Shader:
+def shader(
+    function: Function, named: Named | None = None, defaults: Sequence[ArrayLike] = ()
+) -> Shader:
     """A whole source file. `named` holds the ramps and pictures that are referred to by name.
 
     `defaults` are numbers or triples for the function's parameters, which are otherwise 0.
@@ -85,7 +89,7 @@ def shader(function: Function, named: Named | None = None, defaults: Sequence[An
     return Shader("\n\n".join([*file.definitions.values(), main]) + "\n", inputs, outputs)
 
 
-def _number(value: Any) -> str:
+def _number(value: ArrayLike | None) -> str:
     if value is None:
         return "0"
     parts = ", ".join(literal(float(part)) for part in np.ravel(value))
@@ -100,7 +104,7 @@ def _identifier(title: str) -> str:
 class _File:
     """The definitions that a shader needs, each after those that it calls."""
 
-    def __init__(self, named: Mapping[str, Any]) -> None:
+    def __init__(self, named: Named) -> None:
         self.named = named
         self.definitions: dict[str, str] = {}
         self._names: dict[Function | Stops, str] = {}
@@ -110,7 +114,7 @@ class _File:
             self.definitions[name] = HELPERS[name]
 
     def ramp(self, given: Stops | str) -> str:
-        stops = self.named[given] if isinstance(given, str) else given
+        stops = cast(Stops, self.named[given]) if isinstance(given, str) else given
         if stops not in self._names:
             name = self._name(stops, "Ramp")
             self.definitions[name] = ramp_function(name, stops)
@@ -202,7 +206,7 @@ class _Body:
         self.line(f"{_TYPES[kind]} {name} = {value.text};")
         return _Term(name)
 
-    def _emit(self, node: Expr, known: _Known) -> Any:
+    def _emit(self, node: Expr, known: _Known) -> _Term | list[_Term] | dict[str, _Term]:
         if node.op == "when":
             return self._when(node, known)
         args = [known[arg] for arg in node.args]
@@ -228,7 +232,7 @@ class _Body:
                 return self._call(self._file.ramp(node.detail), args)
             case "picture":
                 read = {"colour": Kind.VECTOR, "alpha": Kind.SCALAR}.items()
-                path, is_srgb = self._file.named[node.detail]
+                path, is_srgb = cast(ImageFile, self._file.named[node.detail])
                 file = [_Term(quoted(path)), _Term(str(int(is_srgb)))]
                 return self._procedure("picture", [*file, *args], read)
             case "either":  # OSL runs the nodes behind an input only once it is read

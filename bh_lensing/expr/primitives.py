@@ -4,28 +4,31 @@ All follow Cycles' safe maths: where there is no real answer, the result is 0.
 """
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
+
+type Floats = NDArray[np.floating]
 
 
 class Primitive(NamedTuple):
-    numpy: Callable[..., Any]
+    numpy: Callable[..., Floats]
     node: str  # operation of the Math node
     osl: str
     has_vector_node: bool = False
 
 
-def _divide(a: Any, b: Any) -> Any:
+def _divide(a: Floats, b: Floats) -> Floats:
     return np.where(b != 0, a / b, 0)
 
 
-def _power(a: Any, b: Any) -> Any:
+def _power(a: Floats, b: Floats) -> Floats:
     undefined = ((a < 0) & (b != np.floor(b))) | ((a == 0) & (b < 0))
     return np.where(undefined, 0, np.power(a, b))
 
 
-def _log(a: Any) -> Any:
+def _log(a: Floats) -> Floats:
     return np.where(a > 0, np.log(a), 0)
 
 

@@ -7,8 +7,8 @@ import functools
 import inspect
 import operator
 from collections import Counter
-from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple, cast, overload
+from collections.abc import Callable, Container, Hashable, Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, NamedTuple, TypeGuard, cast, overload
 from weakref import WeakValueDictionary
 
 from .graph import (
@@ -26,22 +26,28 @@ from .graph import (
     variable,
 )
 
+if TYPE_CHECKING:
+    from bpy.types import NodeTree
 
-@functools.cache
-def _field_names(kind: Any) -> tuple[str, ...]:
+
+def _declared_fields(kind: type) -> tuple[str, ...]:
     if dataclasses.is_dataclass(kind):
         return tuple(field.name for field in dataclasses.fields(kind))
     return getattr(kind, "_fields", ()) if issubclass(kind, tuple) else ()
 
 
-def leaves(nest: Any, name: str = "") -> Iterator[tuple[str, Expr]]:
+# Annotated, since mypy does not take a class for hashable.
+_field_names: Callable[[type], tuple[str, ...]] = functools.cache(_declared_fields)
+
+
+def leaves(nest: object, name: str = "") -> Iterator[tuple[str, Expr]]:
     """The expressions in a nest, each with the name of its field. The rest is static."""
     found: list[tuple[str, Expr]] = []
     _gather(nest, name, found)
     return iter(found)
 
 
-def _gather(nest: Any, name: str, found: list[tuple[str, Expr]]) -> None:
+def _gather(nest: object, name: str, found: list[tuple[str, Expr]]) -> None:
     if isinstance(nest, Expr):
         found.append((name, nest))
     elif names := _field_names(nest.__class__):
@@ -52,9 +58,9 @@ def _gather(nest: Any, name: str, found: list[tuple[str, Expr]]) -> None:
             _gather(part, name, found)
 
 
-def refill(nest: Any, values: Iterable[Any]) -> Any:
+def refill[N](nest: N, values: Iterable[object]) -> N:
     """The nest with its expressions replaced, in the order of `leaves`."""
-    return _refill(nest, iter(values))
+    return cast(N, _refill(nest, iter(values)))
 
 
 def pairwise[N](join: Callable[[Expr, Expr], Expr], first: N, second: N) -> N:
@@ -63,13 +69,16 @@ def pairwise[N](join: Callable[[Expr, Expr], Expr], first: N, second: N) -> N:
     return refill(first, (join(a, b) for (_, a), (_, b) in pairs))
 
 
-def _refill(nest: Any, values: Iterator[Any]) -> Any:
+def _refill(nest: object, values: Iterator[object]) -> object:
     if isinstance(nest, Expr):
         return next(values)
     names = _field_names(nest.__class__)
-    if not names and not isinstance(nest, tuple):
+    if names:
+        old: Sequence[object] = [getattr(nest, name) for name in names]
+    elif isinstance(nest, tuple):
+        old = nest
+    else:
         return nest
-    old = [getattr(nest, name) for name in names] if names else nest
     new = [_refill(part, values) for part in old]
     if all(map(operator.is_, old, new)):
         return nest
@@ -85,7 +94,7 @@ class Field(NamedTuple):
     in_dataclass: bool  # which is as a rule handed on whole, where a named tuple is taken apart
 
 
-def _fields(nest: Any, name: str) -> Iterator[Field]:
+def _fields(nest: object, name: str) -> Iterator[Field]:
     """Each part of a plain tuple is a nest of its own, unless all are expressions."""
     if _is_several(nest):
         for index, part in enumerate(nest):
@@ -97,19 +106,19 @@ def _fields(nest: Any, name: str) -> Iterator[Field]:
         yield Field(value, name, _numbered(label, seen[label]), dataclasses.is_dataclass(nest))
 
 
-def _result_fields(result: Any, title: str) -> tuple[Field, ...]:
+def _result_fields(result: object, title: str) -> tuple[Field, ...]:
     """So is each dataclass in a named tuple, which a caller hands on by itself."""
     named = result._asdict() if hasattr(result, "_asdict") else {}
     apart = {
         key: one for key, one in named.items() if dataclasses.is_dataclass(one) or _is_several(one)
     }
-    rest = result._replace(**dict.fromkeys(apart)) if apart else result
+    rest = cast(NamedTuple, result)._replace(**dict.fromkeys(apart)) if apart else result
     return tuple(
         field for key, one in {title: rest, **apart}.items() for field in _fields(one, key)
     )
 
 
-def _is_several(nest: Any) -> bool:
+def _is_several(nest: object) -> TypeGuard[tuple[object, ...]]:
     return type(nest) is tuple and not all(isinstance(part, Expr) for part in nest)
 
 
@@ -117,7 +126,7 @@ def _numbered(name: str, occurrence: int) -> str:
     return name if occurrence == 1 else f"{name} {occurrence}"
 
 
-def _labelled(nest: Any, label: str) -> Iterator[tuple[str, Expr]]:
+def _labelled(nest: object, label: str) -> Iterator[tuple[str, Expr]]:
     if isinstance(nest, Expr):
         yield label.replace("_", " ").strip().title(), nest
     elif names := _field_names(nest.__class__):
@@ -144,10 +153,10 @@ class Function:
 class Written(Function):
     """One whose node group its maker has written already."""
 
-    tree: Any = None
+    tree: NodeTree = dataclasses.field(kw_only=True)
 
 
-def as_written(tree: Any, title: str, result: Any) -> Written:
+def as_written(tree: NodeTree, title: str, result: object) -> Written:
     """A function of no arguments that gives a nest."""
     computed = {value: name for name, value in leaves(result, title) if value.op != "constant"}
     results = tuple((name, value) for value, name in computed.items())
@@ -164,7 +173,7 @@ def called[N](
 
 
 # With these two, arguments that differ only in what a function ignores give the same group.
-_functions: WeakValueDictionary[Any, Function] = WeakValueDictionary()
+_functions: WeakValueDictionary[Hashable, Function] = WeakValueDictionary()
 
 
 @functools.cache
@@ -196,7 +205,7 @@ def group[**P, R](title: str, scripted: bool = False) -> Callable[[Callable[P, R
         signature = inspect.signature(function)
 
         @functools.lru_cache(maxsize=32)
-        def trace(shape: tuple[Any, ...]) -> tuple[Function, list[int], Any]:
+        def trace(shape: tuple[object, ...]) -> tuple[Function, list[int], tuple[list[Expr], R]]:
             named = zip(signature.parameters, shape, strict=True)
             slots = [slot for name, argument in named for slot in leaves(argument, name)]
             seen: Counter[str] = Counter()
@@ -206,7 +215,7 @@ def group[**P, R](title: str, scripted: bool = False) -> Callable[[Callable[P, R
                 baked = slot.op == "constant"
                 inputs.append(slot if baked else _parameter(name, slot.kind, seen[name]))
             arguments = refill(shape, inputs)
-            result = function(*arguments)  # type: ignore[call-arg]
+            result = function(*arguments)  # type: ignore[call-arg, arg-type]
             named = zip(signature.parameters, arguments, strict=True)
             taken = tuple(field for name, one in named for field in _fields(one, name))
             given = _result_fields(result, title)
@@ -262,7 +271,7 @@ def repeat[S](
     first: S,
     step: Callable[[Scalar, S], S],
     until: Callable[[S], Scalar] | None = None,
-    steady: Any = (),
+    steady: object = (),
 ) -> S:
     """Applies `step(index, state)` `count` times. An expression must fold to a constant.
 

@@ -1,13 +1,22 @@
 """Adds nodes and links to a tree in two rounds, since Blender is slow to take them one by one."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TypeGuard, cast
 
 from .graph import Kind
 from .layout import arrange
 
+if TYPE_CHECKING:
+    from bpy.types import ID, Node, NodeOutputs, NodeSocket, NodeTree
+
 type Edit = Callable[[], object]
+type Key = int | str  # of a socket
+type Wire = NodeSocket | Output  # what a link can start from
+type Default = float | tuple[float, ...] | str | ID
+type Feed = Wire | Item | Default | Callable[[NodeSocket], None]  # what an input can be given
 
 ITEM_TYPES = {
     Kind.SCALAR: "FLOAT",
@@ -20,40 +29,41 @@ ITEM_TYPES = {
 class Planned:
     """A node that is yet to be made. It stands for its outputs."""
 
+    node: Node  # once it is made
+
     def __init__(self) -> None:
-        self.node: Any = None
         self.items: dict[str, Kind] = {}  # of a node that combines or separates a bundle
 
-    def __getitem__(self, key: int | str) -> "Output":
+    def __getitem__(self, key: Key) -> Output:
         return Output(self, key)
 
 
 class Output(NamedTuple):
     owner: Planned
-    key: int | str
+    key: Key
 
 
 class Item(NamedTuple):
     """Of a bundle. It gets a socket only if it is read."""
 
-    bundle: Any
+    bundle: Wire
     name: str
     kind: Kind
 
 
 class Wiring:
-    """A value is a socket, an `Output`, an `Item`, a literal, or a function that feeds a socket."""
-
-    def __init__(self, tree: Any, apply: Callable[[Sequence[Edit]], None]) -> None:
+    def __init__(self, tree: NodeTree, apply: Callable[[Sequence[Edit]], None]) -> None:
         self.tree = tree
-        self.nodes: list[Any] = []
+        self.nodes: list[Node] = []
         self._apply = apply
-        self._links: list[tuple[Any, Any]] = []
+        self._links: list[tuple[Node, Node]] = []
         self._making: list[Edit] = []
         self._linking: list[Edit] = []
-        self._separators: dict[Any, Planned] = {}
+        self._separators: dict[Wire, Planned] = {}
 
-    def add(self, idname: str, inputs: Mapping[Any, Any] | None = None, **properties: Any) -> Any:
+    def add(
+        self, idname: str, inputs: Mapping[Key, Feed] | None = None, **properties: object
+    ) -> Node:
         node = self.tree.nodes.new(idname)
         for name, value in properties.items():
             setattr(node, name, value)
@@ -65,22 +75,24 @@ class Wiring:
     def arrange(self) -> None:
         arrange(self.tree, self.nodes, self._links)
 
-    def connect(self, value: Any, socket: Any) -> None:
-        value = _made(value)
-        if hasattr(value, "is_output"):
-            link = self.tree.links.new(value, socket)
+    def connect(self, value: Feed, socket: NodeSocket) -> None:
+        made = _made(value)
+        if _is_socket(made):
+            link = self.tree.links.new(made, socket)
             self._links.append((link.from_node, link.to_node))  # `socket.node` is a search
-        elif callable(value):
-            value(socket)
+        elif callable(made):
+            made(socket)
         elif socket.type in ("VECTOR", "RGBA"):
-            triple = value if isinstance(value, tuple) else (value,) * 3
+            triple = made if isinstance(made, tuple) else (made,) * 3
             socket.default_value = (*triple, 1.0)[: len(socket.default_value)]
         elif socket.type in ("INT", "BOOLEAN"):
-            socket.default_value = int(value)
+            socket.default_value = int(cast(float, made))
         else:
-            socket.default_value = value
+            socket.default_value = made
 
-    def _later(self, idname: str, inputs: Mapping[Any, Any], **properties: Any) -> Planned:
+    def _later[K: Key](
+        self, idname: str, inputs: Mapping[K, Feed | list[Feed]], **properties: object
+    ) -> Planned:
         """A node that is made in the first round. A list of values feeds a socket for several."""
         planned = Planned()
         feeds = [
@@ -90,31 +102,31 @@ class Wiring:
         ]
 
         def make() -> None:
-            planned.node = self.add(idname, **properties)
+            planned.node = self.add(idname, None, **properties)
             for name, kind in planned.items.items():
                 planned.node.bundle_items.new(ITEM_TYPES[kind], name)
 
-        def feed(key: int | str, value: Any) -> None:
+        def feed(key: Key, value: Feed) -> None:
             self.connect(value, planned.node.inputs[key])
 
         self._making.append(make)
         self._linking += (partial(feed, *one) for one in feeds)
         return planned
 
-    def _place(self, idname: str, inputs: Mapping[Any, Any], **properties: Any) -> Any:
+    def _place[K: Key](self, idname: str, inputs: Mapping[K, Feed], **properties: object) -> Node:
         """A node that is made at once, for one whose sockets must be looked at."""
-        node = self.add(idname, **properties)
+        node = self.add(idname, None, **properties)
         for key, value in inputs.items():
             self._connect_later(value, node.inputs[key])
         return node
 
-    def _connect_later(self, value: Any, socket: Any) -> None:
+    def _connect_later(self, value: Feed, socket: NodeSocket) -> None:
         if isinstance(value, str) or socket.type == "MENU":
             self.connect(value, socket)  # a choice may change the node's other sockets
         else:
             self._linking.append(partial(self.connect, self._read(value), socket))
 
-    def _read(self, value: Any) -> Any:
+    def _read(self, value: Feed) -> Feed:
         if not isinstance(value, Item):
             return value
         if value.bundle not in self._separators:
@@ -123,7 +135,7 @@ class Wiring:
         separator.items[value.name] = value.kind
         return separator[value.name]
 
-    def _finish(self, values: Sequence[Any] = ()) -> list[Any]:
+    def _finish(self, values: Sequence[Feed] = ()) -> list[Feed | NodeOutputs]:
         """Makes all that is planned, and returns the values as sockets or literals."""
         values = list(map(self._read, values))
         if self._making:  # the last edit of a round updates the tree, so it should be one step
@@ -135,7 +147,11 @@ class Wiring:
         return list(map(_made, values))
 
 
-def _made(value: Any) -> Any:
+def _is_socket(value: object) -> TypeGuard[NodeSocket]:
+    return hasattr(value, "is_output")
+
+
+def _made(value: Feed | Planned) -> Feed | NodeOutputs:
     if isinstance(value, Output):
         return value.owner.node.outputs[value.key]
     return value.node.outputs if isinstance(value, Planned) else value

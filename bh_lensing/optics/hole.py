@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypedDict, Unpack, cast
 
-from ..expr import Scalar, Vector, constant, group
+from ..expr import Real, Scalar, Vector, constant, group
 from ..expr.functions import cross, distance, dot, maximum, mix, normalize, sign, vector
 from ..expr.textures import Stops
-from ..parameters import KEYABLE
+from ..parameters import KEYABLE, ParameterValue
 from .colour import Palette
 from .own import Source
 from .settings import Settings
@@ -50,6 +50,14 @@ class Style:
     @property
     def has_volume(self) -> bool:
         return self.disk == "VOLUME" or self.jets
+
+
+class _StyleChanges(TypedDict, total=False):
+    spacetime: Spacetime
+    disk: str
+    jets: bool
+    observer: str
+    image: str | None
 
 
 @dataclass(frozen=True)
@@ -109,7 +117,7 @@ class Hole:
     def horizon(self) -> Scalar:
         return self.spacetime.horizon(self.settings.spin)
 
-    def restyled(self, **changes: Any) -> "Hole":
+    def restyled(self, **changes: Unpack[_StyleChanges]) -> "Hole":
         return replace(self, style=replace(self.style, **changes))
 
 
@@ -141,9 +149,9 @@ def frame_of(columns: tuple[Vector, ...], mass: Scalar, hidden: Scalar) -> Frame
     )
 
 
-def fixed_hole(style: Style, values: Mapping[str, Any] | None = None) -> Hole:
+def fixed_hole(style: Style, values: Mapping[str, ParameterValue | Scalar] | None = None) -> Hole:
     """A hole at the origin, with default settings but for `values`: numbers or expressions."""
     chosen = {name: one.default for name, one in KEYABLE.items()} | dict(values or {})
-    settings = Settings(**{name: constant(chosen[name]) for name in KEYABLE})
+    settings = Settings(**{name: constant(cast(Real, chosen[name])) for name in KEYABLE})
     axes = vector(1, 0, 0), vector(0, 1, 0), vector(0, 0, 1)
     return Hole(Frame(vector(0, 0, 0), *axes, settings.mass, constant(1)), settings, style)

@@ -3,7 +3,6 @@
 import pkgutil
 from collections.abc import Iterator, Mapping
 from importlib import import_module
-from typing import Any
 
 from ...errors import UserError
 from .base import Spacetime
@@ -45,7 +44,7 @@ class _Models(Mapping[str, tuple[str, str]]):
 MODELS = _Models()
 
 
-def spacetime_of(switches: Mapping[str, Any]) -> Spacetime:
+def spacetime_of(switches: Mapping[str, object]) -> Spacetime:
     """The one that the switches choose. A switch that is left out takes its default."""
     name = switches.get("model", next(iter(MODELS)))
     for kind in SPACETIMES:

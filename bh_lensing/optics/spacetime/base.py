@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 
@@ -32,7 +32,7 @@ class Spacetime(ABC):
         """Label and tooltip of each value of the switch `model` that chooses it."""
 
     @classmethod
-    def from_switches(cls, switches: Mapping[str, Any]) -> "Spacetime":
+    def from_switches(cls, switches: Mapping[str, object]) -> "Spacetime":
         return cls()
 
     @property

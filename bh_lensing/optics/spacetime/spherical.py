@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -65,8 +65,8 @@ class Spherical(Spacetime):
         return model_choices()
 
     @classmethod
-    def from_switches(cls, switches: Mapping[str, Any]) -> "Spherical":
-        return cls(light_model(switches), switches.get("table_size", DEFAULT_SIZE))
+    def from_switches(cls, switches: Mapping[str, object]) -> "Spherical":
+        return cls(light_model(switches), cast(int, switches.get("table_size", DEFAULT_SIZE)))
 
     @property
     def label(self) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import cast
 from weakref import WeakKeyDictionary
 
 import bpy
@@ -29,7 +30,7 @@ class _FileLibrary(ScriptLibrary):
     _intact: dict[NodeTree, bool] = field(default_factory=dict)
 
     def build(self, function: Function) -> NodeTree:
-        blocks = (self.find(name).session_uid for name in sorted(_names_in(function)))
+        blocks = (cast(ID, self.find(name)).session_uid for name in sorted(_names_in(function)))
         key, made = (self.tree_type, repr(self.baked), *blocks), _made.setdefault(function, {})
         for tree in bpy.data.node_groups:
             if tree.session_uid == made.get(key) and self._is_intact(tree):

@@ -66,7 +66,7 @@ def only_if(condition: Scalar, geometry: Geometry) -> Geometry:
 
 
 def either(condition: Scalar, then: Geometry, otherwise: Geometry) -> Geometry:
-    inputs = {0: condition, "True": then, "False": otherwise}
+    inputs: dict[int | str, Expr] = {0: condition, "True": then, "False": otherwise}
     return node("GeometryNodeSwitch", inputs, input_type="GEOMETRY").opaque()
 
 

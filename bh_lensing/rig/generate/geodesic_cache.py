@@ -6,7 +6,7 @@ It lies far out in the hole's own plane, where it is edge-on to every ray that r
 
 from bpy.types import Object
 
-from ...expr import Scalar, Vector, constant
+from ...expr import Expr, Scalar, Vector, constant
 from ...expr.blender import node
 from ...expr.functions import floor, length, vector
 from ...expr.structure import leaves, refill
@@ -110,7 +110,7 @@ def mesh(live: Hole, eye: Vector, corners: int) -> Geometry:
 
 
 def _at_index(points: Geometry, value: Vector, index: Scalar) -> Vector:
-    inputs = {0: points, "Value": value, "Index": index}
+    inputs: dict[int | str, Expr] = {0: points, "Value": value, "Index": index}
     return node("GeometryNodeSampleIndex", inputs, data_type="FLOAT_VECTOR").vector()
 
 

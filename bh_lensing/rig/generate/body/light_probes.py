@@ -113,7 +113,7 @@ class _PointRays:
         return _unpacked(values, kept.opaque())
 
     def summed(self, value: Vector) -> Vector:
-        inputs = {0: value, "Group ID": self.probe}
+        inputs: dict[int | str, Expr] = {0: value, "Group ID": self.probe}
         return node("GeometryNodeAccumulateField", inputs, data_type="FLOAT_VECTOR").vector("Total")
 
     def drop(self, unwanted: Scalar) -> None:

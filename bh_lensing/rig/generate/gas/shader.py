@@ -1,9 +1,10 @@
 """A shader group of the artist's that makes gas: what it must have, and one to start from."""
 
 import math
+from typing import cast
 
 import bpy
-from bpy.types import NodeTree, NodeTreeInterfaceSocket
+from bpy.types import NodeSocket, NodeTree, NodeTreeInterfaceSocket
 
 from ....expr import Kind, Scalar, Value, Vector
 from ....expr.blender import node
@@ -70,7 +71,7 @@ def starter() -> NodeTree:
     writer = TreeWriter(tree, library({}))
     given = writer.add("NodeGroupInput").outputs
     position, time = writer.given(given[0], Kind.VECTOR), writer.given(given[1], Kind.SCALAR)
-    writer.close_group(writer.write(_clouds(position, time)))
+    writer.close_group(cast(list[NodeSocket], writer.write(_clouds(position, time))))
     ramp = next(one for one in tree.nodes if one.type == "VALTORGB").color_ramp
     ramp.elements[0].color, ramp.elements[1].color = (2.0, 1.0, 0.35, 1), (0.1, 0.01, 0.005, 1)
     middle = sum(one.location.x for one in tree.nodes) / len(tree.nodes)

@@ -7,7 +7,7 @@ original: the World holds the copy, so that would be a dependency cycle.
 
 import operator
 from collections.abc import Callable, Mapping
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import bpy
 from bpy.types import Node, NodeSocket, NodeTree, Object
@@ -230,7 +230,7 @@ def _aim(
     elif copy.type in _AIMED:
         for socket in filter(readers.get, copy.outputs):
             if (aimed := _aimed(copy, socket.name, ray)) is not None:
-                (replacement,) = writer.write([aimed])
+                (replacement,) = cast(list[NodeSocket], writer.write([aimed]))
                 if socket.name == "Object" and copy.object:
                     _follow_object(replacement.node, copy.object)
                 for reader in readers[socket]:
@@ -267,6 +267,7 @@ def _add_sun(sky: Node, ray: Vector, writer: TreeWriter) -> None:
     sun = sun_disc(Sun(*values), ray, sky.sky_type, Palette(from_rec709=from_rec709()))
     if bpy.app.version < (5, 3):  # there EEVEE draws no sun
         sun *= choose_per_frame(unrolls_loops(), constant(1), constant(0))
-    (total,) = writer.write([writer.given(sky.outputs[0], Kind.VECTOR) + sun])
+    with_sun = writer.given(sky.outputs[0], Kind.VECTOR) + sun
+    (total,) = cast(list[NodeSocket], writer.write([with_sun]))
     for reader in readers:
         writer.tree.links.new(total, reader)
