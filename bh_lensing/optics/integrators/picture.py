@@ -58,7 +58,7 @@ def onward_picture(shot: Shot, ray: Ray, exits: Exits) -> Light:
     here, there = (maximum(joint_lapse(holes, point), 0.1) for point in (ray.origin, exits.camera))
     # The ray's direction is in coordinates. Whoever hovers there finds radial lengths longer.
     view = ray.view
-    for one in holes:
+    for one in holes if hole.spacetime.curves_space else ():
         outward = normalize(ray.origin - one.frame.centre)
         lengthening = (1 / maximum(lapse(one, ray.origin), 0.1) - 1) * one.frame.present
         view += outward * (dot(ray.view, outward) * lengthening)

@@ -54,6 +54,11 @@ class Spacetime(ABC):
         """Whether its light obeys the equations that the OSL back end steps along."""
         return False
 
+    @property
+    def curves_space(self) -> bool:
+        """The approximate laws take a view's angle to be that in the coordinates."""
+        return self.with_spin() is not None
+
     def with_spin(self) -> "Spacetime | None":
         """The one that takes over while the spin is not 0. None if spin means nothing here."""
         return self if self.spins else None

@@ -183,3 +183,11 @@ def test_a_second_sync_changes_nothing(scene):
     watcher.sync_now()
     bpy.context.view_layer.update()
     assert not updates
+
+
+def test_a_far_pane_under_an_approximate_law(scene):
+    scenes.add(scene, lens_objects=True, model="NEWTONIAN")
+    props.moon()
+    control = moon_in(scenes.render(scene))
+    card(scene)
+    assert_both_images(scene, control)
