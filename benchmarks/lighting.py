@@ -22,7 +22,6 @@ CASES = {
     "gargantua_spin": ("gargantua", {"spin": 0.9}),
     "dust_ring": ("dust_ring", {}),
     "physical": ("physical", {}),
-    "physical_no_spin": ("physical", {"spin": 0.0}),
     "m87": ("m87", {}),
     "quasar": ("quasar", {}),
     "binary": ("binary", {}),

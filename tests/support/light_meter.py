@@ -70,14 +70,16 @@ def light_on_cards(scene, positions):
     return np.array([picture[y - 1 : y + 1, x - 1 : x + 1].mean(axis=(0, 1)) for y, x in spots])
 
 
-def mean_light_in_the_picture(scene, position, times=8, pixels=64):
-    """Over one orbit of the gas that is half way out."""
+def mean_light_in_the_picture(scene, position, times=8, pixels=64, orbits=1):
+    """Over orbits of the gas that is half way out."""
     holes, total = holes_in(scene), 0
     for hole in holes:
         hole["disk_lighting"] = 0.0  # which spares each frame the probes
+        if hole.parent:  # a binary would turn with its gas
+            hole.parent.animation_data_clear()
     for step in range(times):
         for hole in holes:
-            hole["disk_time"] = math.tau * (hole["disk_outer"] / 2) ** 1.5 * step / times
+            hole["disk_time"] = math.tau * (hole["disk_outer"] / 2) ** 1.5 * orbits * step / times
             hole.update_tag()
         scene.cycles.seed = step
         total += light_in_the_picture(scene, position, pixels)

@@ -17,7 +17,7 @@ LEAST_BALL = 6.0  # its radius in M, unless the disk's inner edge is set further
 _ELEVATIONS = tuple(map(math.radians, (0.01, 2.5, 7, 17, 33, 56, 78, 89.9)))
 _RAYS = (5000, 5000, 3500, 2500)  # from each probe of a row, from the furthest row inwards
 PROBE_COUNT = len(_ELEVATIONS) * len(_RAYS)
-_BLEND = 0.15, 0.6  # of a probe with its neighbours: for a sheet, and for clouds
+_BLEND = 0.1, 0.45  # of a probe with its neighbours: for a sheet, and for clouds
 _ROOT = 3  # beamed light varies steeply, so this root of it is what is interpolated
 
 

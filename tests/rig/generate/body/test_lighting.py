@@ -56,7 +56,9 @@ def unlit_sky(scene, preset, **settings):
 def test_a_card_gets_the_light_that_a_camera_in_its_place_sees(scene, preset, settings, places):
     unlit_sky(scene, preset, **settings)
     positions = [place(*where) for where in places]
-    seen = [mean_light_in_the_picture(scene, one, times=6).mean() for one in positions]
+    # Edge on, one orbit of a quasar can be a fifth brighter than its mean.
+    span = {"times": 12, "orbits": 14} if preset == "quasar" else {"times": 6}
+    seen = [mean_light_in_the_picture(scene, one, **span).mean() for one in positions]
     assert light_on_cards(scene, positions).mean(axis=1) == pytest.approx(seen, rel=0.15)
 
 
