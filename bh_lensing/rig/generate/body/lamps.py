@@ -55,7 +55,10 @@ def lamps_in(body: NodeTree) -> list[Object]:
 
 
 def follow_linking(hole: Object, body: NodeTree) -> None:
-    """An instance takes its ray visibility and light group from the hole, but not its linking."""
+    """An instance takes its ray visibility and light group from the hole, but not its linking.
+
+    With it go the ramp's stops, the other thing that the lamps need and no driver can follow.
+    """
     for lamp in lamps_in(body):
         if lamp.is_editable:
             _link_as(hole, lamp)

@@ -11,7 +11,7 @@ from bpy.types import NodeTree, Object
 
 from ....expr import Expr, Kind, Scalar, Vector, constant, variable
 from ....expr.blender import Given, node
-from ....expr.functions import floor, mix, vector
+from ....expr.functions import floor, vector
 from ....expr.graph import component
 from ....expr.structure import Function, leaves, refill
 from ....optics.hole import fixed_hole
@@ -33,8 +33,7 @@ _ROLE = "probes"
 _ON_LAMP = tuple(f"bh_light_{index}" for index in range(PROBE_COUNT))
 _INDEX = node("GeometryNodeInputIndex").scalar()
 _ALL = constant(1)
-# Fractions of the rays. With no object there may still be the World's fog to light.
-_IN_VIEWPORT, _WITH_NO_OBJECTS = 0.25, 0.08
+_IN_VIEWPORT = 0.25  # of the rays
 
 
 def probe_grid(hole: Object) -> Object:
@@ -45,7 +44,7 @@ def probe_grid(hole: Object) -> Object:
         return node("GeometryNodeGroup", {0: effort}, node_tree=tree).opaque()
 
     preview = holder("Viewport Light Probes", only_if(IN_VIEWPORT, run(constant(_IN_VIEWPORT))))
-    final = run(mix(_WITH_NO_OBJECTS, 1, live_features(_TREE).has_objects))
+    final = only_if(live_features(_TREE).has_objects, run(constant(1)))
     return holder("Light Probes", either(IN_VIEWPORT, _geometry_of(preview), final))
 
 
