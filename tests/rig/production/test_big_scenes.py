@@ -30,7 +30,8 @@ def moon_in(picture):
 def assert_both_images(scene, control, render=scenes.render):
     """The one beside the moon, and the thin one across the shadow from it."""
     seen = moon_in(render(scene))
-    for half in np.s_[:, :32], np.s_[:, 32:]:
+    middle = seen.shape[1] // 2
+    for half in np.s_[:, :middle], np.s_[:, middle:]:
         assert control[half].any()
         assert (seen & control)[half].sum() > 0.85 * (seen | control)[half].sum()
 
@@ -186,6 +187,7 @@ def test_a_second_sync_changes_nothing(scene):
 
 
 def test_a_far_pane_under_an_approximate_law(scene):
+    scene.render.resolution_x, scene.render.resolution_y = 192, 108  # its second image is thinner
     scenes.add(scene, lens_objects=True, model="NEWTONIAN")
     props.moon()
     control = moon_in(scenes.render(scene))
