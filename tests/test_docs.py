@@ -7,13 +7,39 @@ import pytest
 import scenes
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]
+
+
+def links_in(page):
+    """Each one's file, and its anchor if it has one."""
+    found = re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8"))
+    return [((page.parent / (path or page.name)).resolve(), anchor) for path, anchor in found]
+
+
+def anchors_in(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.M)
+    return {re.sub(r"[^\w -]", "", one).lower().replace(" ", "-") for one in headings}
+
+
+def scripts_in(page):
+    return re.findall(r"```python\n(.*?)```", (ROOT / "docs" / page).read_text("utf-8"), re.S)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text("utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    for target, anchor in links_in(page):
+        assert target.exists()
+        assert not anchor or anchor in anchors_in(target)
+
+
+def test_links_reach_every_page_and_picture():
+    files = {path.resolve() for path in (ROOT / "docs").rglob("[!.]*.*")}
+    assert files - {target for page in PAGES for target, _ in links_in(page)} == set()
+
+
+def test_the_extending_page_shows_the_toys_that_are_tested():
+    toys = (ROOT / "tests/optics/toys" / name for name in ("corona.py", "backspin.py"))
+    assert scripts_in("dev/extending.md") == [toy.read_text("utf-8") for toy in toys]
 
 
 def test_the_parameter_tables_are_current():
@@ -41,9 +67,7 @@ def test_the_stream_example_shows_its_star_beside_the_hole():
 
 
 def test_the_scripting_page_runs(scene):
-    (code,) = re.findall(
-        r"```python\n(.*?)```", (ROOT / "docs/scripting.md").read_text("utf-8"), re.S
-    )
+    (code,) = scripts_in("command-line.md")
     exec(code, {})
     scene.frame_set(120)
     assert scene.objects["Black Hole"]["spin"] == pytest.approx(0.9)

@@ -1,4 +1,4 @@
-"""Renders the docs' pictures: the README's, a still of each preset, the planet and a fly-by.
+"""Renders the docs' pictures: the README's, the presets, the clouds, the examples and a fly-by.
 
 python3 tools/run.py python tools/gallery.py [NAME ...] [--scale 0.5] [--out FOLDER]
 """
