@@ -14,6 +14,7 @@ RED, GREEN, BLUE = (1, 0, 0), (0, 1, 0), (0, 0, 1)
 
 def lens(scene, **settings):
     scenes.pinpoint(scene)
+    scene.camera.data.clip_end = 1e4
     return scenes.add(scene, lens_objects=True, **settings)
 
 
@@ -80,7 +81,7 @@ def test_any_scale_and_clip_start(scene, scale, clip_start):
     lens(scene).scale = (scale,) * 3
     charted_plane(scale=scale)
     scenes.frame_hole(scene, 40 * scale, 20)
-    scene.camera.data.clip_start, scene.camera.data.clip_end = clip_start * scale, 10 * scale
+    scene.camera.data.clip_start, scene.camera.data.clip_end = clip_start * scale, 1e4 * scale
     assert plane_errors(scene, scale=scale).max() < 0.01
 
 

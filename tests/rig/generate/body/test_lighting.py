@@ -208,9 +208,6 @@ def test_with_lensing_off_the_camera_sees_the_same_gas_unbent(scene, disk):
     scene.camera.data.clip_end, scene.cycles.samples = 1e4, 8
     lensed = scenes.render(scene)[..., :3].mean()
     hole.bh_lensing.lensing = False
-    slow = [problem for problem in find_problems(scene, hole) if problem.key == "unbiased"]
-    assert len(slow) == (disk == "VOLUME")
-    for problem in slow:
-        problem.mend()
+    assert scene.cycles.volume_biased == (disk == "VOLUME")
     assert not find_problems(scene, hole)
     assert lensed > 0.01 and scenes.render(scene)[..., :3].mean() == pytest.approx(lensed, rel=0.06)
