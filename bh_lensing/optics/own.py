@@ -1,4 +1,4 @@
-"""The artist's own gas, as a hole carries it. `matter.own` says what it does to light."""
+"""The artist's own gas, as a hole carries it. `media.own` says what it does to light."""
 
 from dataclasses import dataclass
 

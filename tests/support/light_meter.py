@@ -100,7 +100,7 @@ def light_in_the_picture(scene, position, pixels=192):
         setattr(optics, f"fisheye_polynomial_k{power}", -term / half**power)
     scene.render.resolution_x = scene.render.resolution_y = pixels
     scene.cycles.samples, scene.cycles.pixel_filter_type = 4, "BOX"
-    scene.view_layers[0].use_pass_z = True  # which spares the frame a path map
+    scene.view_layers[0].use_pass_z = True  # which spares the frame a geodesic cache
 
     along = (np.arange(pixels) + 0.5) / pixels * 2 - 1
     radius = np.hypot(*np.meshgrid(along, along))

@@ -22,7 +22,7 @@ from ..live.cameras import IS_FLAT, of_camera
 from ..model.spacetimes import may_spin
 from .plan import Plan
 
-_FAR = 1e8  # in the object's units: the map's size, and its distance
+_FAR = 1e8  # in the object's units: the cache's size, and its distance
 _MARGIN = 2e-6  # by which it overlaps its square, so that rounding misses no edge
 _SHAPE = Entry(*(constant((0, 0, 0)),) * 6, terms=(constant((0, 0, 0)),) * TERMS)
 _MOST_CORNERS = 10  # more would not fit on Cycles' stack
@@ -45,7 +45,7 @@ def may_be_read(plan: Plan) -> Scalar:
 
 
 def corner_count(plan: Plan, hole: Object) -> int:
-    """How many corners of chords the map holds. They serve where no shell of ours is in the way."""
+    """How many corners of chords the cache holds. They serve where no shell of ours is in the way."""
     chords = plan.live[hole].style.quality.chords
     return chords if hole == plan.carrier and chords <= _MOST_CORNERS else 0
 

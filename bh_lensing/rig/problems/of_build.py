@@ -102,18 +102,11 @@ def _company(scene: Scene, hole: Object) -> Iterator[Problem]:
     holes = [one for one in holes_in(scene) if one.bh_lensing.lensing]
     if len(holes) < 2:
         return
-    if osl.is_drawing(scene):
+    if chosen_spacetime(holes[0]).can_march:
         yield Note("several", "The holes' bending is added up, which is an approximation")
     else:
-        message = "Nodes add the holes' bending up, and draw thin disks and no jets"
-        if not chosen_spacetime(holes[0]).can_march or any(map(has_own_gas, holes)):
-            message = (
-                "With your own gas or an approximate model, holes bend light one after another,"
-                " with thin disks in the first's colours, no jets, and objects bent by the nearest"
-            )
-        note = Note("several", message)
-        can_switch = not osl.is_asked_for(scene) and not osl.obstacle(scene)
-        yield note.offer("Use OSL", holes[0].bh_lensing, backend="OSL") if can_switch else note
+        law = "With an approximate model, holes bend light one after another"
+        yield Note("several", f"{law}, and only the nearest bends objects")
     if hole != holes[0]:
         shared = "The sky, the observer, the light model and the quality"
         yield Note("lead", f"{shared} are those of '{holes[0].name}'")

@@ -49,7 +49,7 @@ def release(scene: Scene) -> None:
 
 
 def transmissive_for(scene: Scene, flags: FlagsOf) -> Transmissive:
-    """Those of all the scenes that fraction its shells. None matter unless objects are lensed."""
+    """Those of all the scenes that share its shells. None matter unless objects are lensed."""
     bearer = bearer_of(holes_in(scene))
     if bearer is None or not lenses_objects(bearer):
         return Transmissive()

@@ -1,4 +1,4 @@
-"""Paths that are read from the map, against an independent integration and the closed form."""
+"""Paths that are read from the cache, against an independent integration and the closed form."""
 
 import numpy as np
 import pytest

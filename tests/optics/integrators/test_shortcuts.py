@@ -20,7 +20,7 @@ def scene(scene):
 
 
 @pytest.mark.parametrize(("clouds", "field"), [(0.0, 55), (1.0, 55), (0.0, 4)])
-def test_skipped_stars_and_slight_passages_look_as_the_rest_do(scene, clouds, field):
+def test_skipped_stars_look_as_the_rest_do(scene, clouds, field):
     """Jets turn the shortcuts off, so dark ones are the control. A long lens has faint stars."""
     hole = scenes.add(scene, disk="VOLUME", sky="STARS", disk_clouds=clouds, disk_density=0.5)
     rig.configure(hole, {"star_brightness": 300, "milky_way": 30, "star_size": 2})

@@ -180,7 +180,7 @@ def test_it_is_drawn_whatever_else_is_chosen(scene, case):
 @thorough
 def test_the_artists_nodes_have_room_on_the_stack(scene, monkeypatch):
     # Each step uses the stack as the last did, and forty would take long to compile.
-    monkeypatch.setitem(QUALITIES, "DRAFT", QUALITIES["DRAFT"]._replace(own_samples=3))
+    monkeypatch.setitem(QUALITIES, "DRAFT", QUALITIES["DRAFT"]._replace(march_samples=3))
     one_ray(scene, (0, 0, 0))
     hole = add(scene, spin=0.9, disk="VOLUME", jets=True, sky="STARS")
     hole.bh_lensing.gas_nodes = own_gas.heavy_nodes(66)

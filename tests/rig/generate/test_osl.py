@@ -205,14 +205,12 @@ def test_a_failed_compile_leaves_the_nodes_as_they_were(scene, monkeypatch):
     np.testing.assert_array_equal(scenes.render(scene), before)
 
 
-@needs_osl
-def test_the_panel_says_what_several_holes_lose(scene):
+def test_the_panel_says_how_several_holes_are_approximated(scene):
     hole = scenes.add(scene)
     scenes.add(scene).location = (20, 0, 0)
-    line = problem(scene, hole, "several")
-    assert "thin disks and no jets" in line.message
-    line.mend()
-    assert "approximation" in problem(scene, hole, "several").message
+    assert "added up" in problem(scene, hole, "several").message
+    hole.bh_lensing.model = "BENT_RAY"
+    assert "one after another" in problem(scene, hole, "several").message
 
 
 @needs_osl

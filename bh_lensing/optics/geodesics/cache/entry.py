@@ -26,7 +26,7 @@ from .layout import Axes, CacheCoordinates, half_tangent_at, ray_at
 
 TERMS = 10
 WARP = 0.2  # per radian. The polynomials' variable is the tangent of this times the angle
-_LONGEST = 11.0  # radians of a path that are kept: past the last passage that is drawn
+_LONGEST = 11.0  # radians of a path that are kept: past the last crossing that is drawn
 _RING_OFFSETS = (3e-3, 3e-4)  # in rows
 
 _PLACES = -np.cos(np.linspace(0, math.pi, TERMS))
@@ -46,7 +46,7 @@ class Entry(NamedTuple):
     corners: tuple[Vector, ...] = ()  # of its chords, in the hole's frame
 
 
-@group("Column of Map")
+@group("Column of Cache")
 def column_ring(
     spacetime: Spacetime, spin: Scalar, origin: Vector, edge: CacheCoordinates
 ) -> Vector:
@@ -60,7 +60,7 @@ def column_ring(
     return vector(opening, ends[0] + winding * logs[0], winding)
 
 
-@group("Entry of Map")
+@group("Entry of Cache")
 def entry_at(
     spacetime: Spacetime,
     spin: Scalar,

@@ -52,7 +52,7 @@ class Axes(NamedTuple):
         return self.away * parts.x + self.around * parts.y + self.outward * parts.z
 
 
-@group("Place in Map")
+@group("Place in Cache")
 def locate(sight: Sight) -> tuple[Axes, Scalar, Scalar]:
     """A ray's axes, its column, and its tan(alpha / 2)."""
     outward = normalize(sight.origin)
@@ -74,7 +74,7 @@ def half_tangent_at(origin: Vector, row: Scalar) -> Scalar:
     return (grown - 1) / (zoom - grown)
 
 
-@group("Ray in Map")
+@group("Ray in Cache")
 def ray_at(origin: Vector, coordinates: CacheCoordinates) -> tuple[Sight, Axes]:
     outward = normalize(origin)
     east = normalize(cross(_UP, outward) + vector(1e-12, 0, 0))

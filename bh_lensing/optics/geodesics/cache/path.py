@@ -1,4 +1,4 @@
-"""A path that is read from the map."""
+"""A path that is read from the cache."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -110,12 +110,12 @@ def _lenses(
     if hole != geodesic_cache.cached_hole(plan):
         return lens
     is_cached = geodesic_cache.is_of_use(live, _EYE) * (1 - features.has_other_cameras)
-    is_cached *= 1 - (scale > 1)  # the map is too large to be scaled up
+    is_cached *= 1 - (scale > 1)  # the cache is too large to be scaled up
     if hole != plan.carrier:  # a lens that is only for speed goes where a pass could tell
         is_cached *= (1 - passes.of_data) * (1 - passes.of_light)
     reading = materials.shell(plan, "Lens from Cache", *shaders.cached_surface(plan, hole, exits))
     chart = geodesic_cache.mesh(live, _EYE, geodesic_cache.corner_count(plan, hole))
-    chart = painted(chart, materials.shell(plan, "Map", transparent()))
+    chart = painted(chart, materials.shell(plan, "Cache", transparent()))
     return either(is_cached, joined(painted(shape, reading), chart), lens)
 
 

@@ -38,7 +38,7 @@ def remove_bloom(scene: Scene) -> None:
 
 
 def release(scene: Scene) -> None:
-    """After the last hole, of all the scenes that fraction the compositor."""
+    """After the last hole, of all the scenes that share the compositor."""
     if not any(map(holes_in, compositor.scenes_sharing(scene))):
         remove_bloom(scene)
 

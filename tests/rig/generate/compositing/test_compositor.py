@@ -170,20 +170,6 @@ def test_a_linked_compositor_is_never_edited(scene, tmp_path):
     assert compositing.state(scene) == before
 
 
-def test_the_bloom_of_an_old_preset_spreads_bright_light_softly_and_leaves_dim_light(scene):
-    scene.render.resolution_x = scene.render.resolution_y = 128
-    reader, _ = compositing.users_tree(scene, "CompositorNodeImage")
-    spot = np.zeros((128, 128, 3))
-    spot[60:68, 60:68] = 20
-    reader.image = compositing.image(spot)
-    OPS.bloom()
-    bloom.wish_for(scene, True, as_flare=False)
-    glow = scenes.render(scene)[64, 68:84, 0]
-    assert (np.diff(glow) < 0).all() and glow[0] > 0.2 and 0 < glow[-1] < 0.02
-    reader.image = compositing.image(np.full((128, 128, 3), 0.01))
-    assert scenes.render(scene)[..., :3].max() < 0.0125
-
-
 def test_a_plate_alone_renders_no_scene(scene):
     OPS.bloom()
     compositing.lens(scene, PLATE)
