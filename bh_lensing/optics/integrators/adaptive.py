@@ -32,10 +32,13 @@ _MOST_STEPS = 1000  # a ray that needs more is winding round a photon orbit, and
 
 
 class Marched(NamedTuple):
+    """Its names are those of the exported shader's outputs."""
+
     sky: Vector
     escapes: Scalar
     shift: Shift
-    transfer: Transfer
+    light: Vector
+    transmittance: Scalar
     surface: Surface | None
 
 
@@ -65,7 +68,8 @@ class Adaptive:
     def trace(
         self, holes: Sequence[Hole], clock: Clock, ray: Ray, shift: Shift | None = None
     ) -> Traced:
-        sky, escapes, shift, gas, surface = march(tuple(holes), clock, ray, shift)
+        sky, escapes, shift, light, transmittance, surface = march(tuple(holes), clock, ray, shift)
+        gas = Transfer(light, transmittance)
         return Traced(sky, escapes, shift, surface, lambda beyond: beyond.behind(gas), lambda: gas)
 
 
@@ -124,8 +128,8 @@ def _marched(
     escapes, surface = abs(last.fate - ESCAPED) < 0.5, last.objects and last.objects[1]
     return choose_in_script(
         sum((hole.frame.present for hole in holes), constant(0)),
-        Marched(stepper.heading(last.state), escapes, seen_shift, last.transfer, surface),
-        Marched(ray.view, constant(1), seen_shift, first.transfer, unmet and unmet[1]),
+        Marched(stepper.heading(last.state), escapes, seen_shift, *last.transfer, surface),
+        Marched(ray.view, constant(1), seen_shift, *first.transfer, unmet and unmet[1]),
     )
 
 

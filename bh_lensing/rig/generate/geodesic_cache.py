@@ -45,7 +45,7 @@ def may_be_read(plan: Plan) -> Scalar:
 
 
 def corner_count(plan: Plan, hole: Object) -> int:
-    """How many corners of chords the cache holds. They serve where no shell of ours is in the way."""
+    """How many corners of chords it holds. They serve where no shell of ours is in the way."""
     chords = plan.live[hole].style.quality.chords
     return chords if hole == plan.carrier and chords <= _MOST_CORNERS else 0
 

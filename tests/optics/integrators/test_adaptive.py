@@ -120,7 +120,7 @@ def test_haze_round_the_camera_is_as_bright_at_every_quality():
         holes = (fixed_hole(style, {"disk_thickness": 0.15, "disk_haze": 1.0}),)
 
         def program(view, jitter):
-            return [adaptive.march(holes, CLOCK, Ray(eye, view, jitter)).transfer.radiance]
+            return [adaptive.march(holes, CLOCK, Ray(eye, view, jitter)).light]
 
         return shade(program, [views, jitters], osl=True)[0].reshape(-1, 16, 3).mean(axis=1)
 
@@ -150,8 +150,8 @@ def test_extreme_settings_and_cameras_give_finite_light(spins, several):
             holes.append(replace(other, frame=replace(other.frame, centre=constant((3, 0, 0)))))
         marched = adaptive.march(tuple(holes), CLOCK, Ray(origin, view, constant(0.5)))
         # Cycles would write NaN as 0, and a comparison with NaN is false.
-        results = (marched.transfer.radiance, marched.transfer.transmittance, marched.sky + 2)
-        return [(one > -1e-20) * (one < 1e30) for one in results] + [marched.transfer.radiance]
+        results = (marched.light, marched.transmittance, marched.sky + 2)
+        return [(one > -1e-20) * (one < 1e30) for one in results] + [marched.light]
 
     origins = unit_vectors() * one_of([0, 0.5, 1.9, 2, 2.001, 3, 6, 15, 1e3, 1e6])
     shapes = one_of([-0.998, 0, 0.998], [0, 4, 18, 1e4], [0, 0.03, 0.5])

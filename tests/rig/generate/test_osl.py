@@ -56,7 +56,8 @@ def test_choosing_it_turns_osl_on_and_leaving_puts_that_back(scene, before):
         assert problem(scene, hole, "osl") is None
         leave()
         assert scene.cycles.shading_system == before
-        assert not bpy.data.texts and not [key for key in scene.keys() if "bh_" in key]  # noqa: SIM118
+        assert not bpy.data.texts and "bh_lensing_shading_system" not in scene
+    assert not [key for key in scene.keys() if "bh_" in key]  # noqa: SIM118
 
 
 @needs_osl
