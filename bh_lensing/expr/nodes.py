@@ -395,7 +395,9 @@ class TreeWriter(Wiring):
             # outer one. Not so if the zone waits for it. Nothing reads the sum.
             items.append(("Shared", Kind.VECTOR))
             zero: Expr = constant((0, 0, 0))
-            first += self._plan([reduce(partial(apply, "add"), _declared(loop), zero)])
+            # Scalars come first, since their sums take EEVEE a quarter as many uniforms.
+            shared = sorted(_declared(loop), key=lambda one: one.kind is Kind.VECTOR)
+            first += self._plan([reduce(partial(apply, "add"), [*shared, zero])])
         opening, closing = self._zone(self._plan([loop.count])[0], items)
         for position, value in enumerate(first):
             self._connect_later(value, opening.inputs[position + 1])

@@ -23,7 +23,7 @@ from ...expr.functions import (
     sqrt,
     vector,
 )
-from ..hole import Frame, Hole
+from ..hole import Frame
 from ..spacetime.launch import Metric
 from ..spacetime.orbits import horizon_radius
 from ..spacetime.path import Path, Sight
@@ -121,17 +121,17 @@ def arrival_fraction(
 
 @group("Osculating Ray")
 def osculating_ray(
-    stepper: Leapfrog, index: int, hole: Hole, arrival: Arrival, is_cut_short: Scalar
+    stepper: Leapfrog, centre: Centre, spin: Scalar, arrival: Arrival, is_cut_short: Scalar
 ) -> OsculatingRay:
     """A ray `is_cut_short` by an object or another hole."""
-    centre, notes = stepper.centres[index], arrival.notes
+    notes = arrival.notes
     time, swept, fraction = notes.x, notes.y, notes.z
     start = stepper.flight(arrival.position, arrival.velocity, arrival.has_come)
     there, stride, *_ = leap(stepper, start, fraction)
     time += elapsed(stepper.centres, start.position, there.position, stride)
     swept += angle_about(centre.frame, start.position, there.position)
     origin = centre.frame.local_point(there.position)
-    view = Metric.at(origin, -hole.spin).view_of(centre.frame.local_direction(there.velocity))
+    view = Metric.at(origin, -spin).view_of(centre.frame.local_direction(there.velocity))
     stop = mix(ENDLESS, maximum(arrival.swept - swept, 0), is_cut_short) * arrival.has_come
     sight = Sight(origin, view, constant(0))
     return OsculatingRay(sight, stop, centre.head_start, time / centre.frame.unit, time)

@@ -9,13 +9,14 @@ from dataclasses import dataclass, replace
 from functools import partial, reduce
 from itertools import pairwise as neighbours
 
-from ...expr import Light, Scalar, group, repeat
+from ...expr import Light, Scalar, constant, group, repeat
 from ...expr.blender import choose_per_frame, choose_shader, unrolls_loops
 from ...expr.functions import maximum, minimum, mix
 from ...expr.ordering import computed_after
+from ...expr.rolling import rolled
 from ...expr.structure import pairwise
-from ..geodesics.bounds import Ball, Bounds
-from ..geodesics.segment import Geodesic, PathSegment
+from ..geodesics.bounds import Ball, Bounds, Crossings
+from ..geodesics.segment import ENDLESS, Geodesic, PathSegment
 from ..geodesics.trajectory import Trajectory
 from ..hole import Hole
 from ..media import Medium, media_of
@@ -55,11 +56,17 @@ class StandIn:
 
 
 class _Compositor:
-    def __init__(self, media: Media, geodesic: Geodesic, stand_ins: Sequence[StandIn]) -> None:
+    def __init__(
+        self,
+        media: Media,
+        geodesic: Geodesic,
+        stand_ins: Sequence[StandIn],
+        is_rolled: bool = False,
+    ) -> None:
         self.gas, self.geodesic, self.stand_ins = media.gas, geodesic, stand_ins
         (self.lead, *self.others), self.bounds = media.members, media.bounds[0]
         self.count, self.crossings = self.bounds.most_crossings, self.bounds.crossings(geodesic)
-        self.gaps = self._gaps()
+        self.gaps = self._gaps(is_rolled)
 
     def is_needed(self, order: int) -> Scalar:
         """That crossing, or a later one."""
@@ -98,7 +105,10 @@ class _Compositor:
     def _segment(self, order: Scalar | int) -> PathSegment:
         return self.crossings.segment(self.geodesic, order)
 
-    def _gaps(self) -> list[Transfer]:
+    def _layer(self, medium: Medium, crossings: Crossings, order: Scalar) -> Layer:
+        return medium.layer(self.gas, crossings.segment(self.geodesic, order))
+
+    def _gaps(self, is_rolled: bool) -> list[Transfer]:
         """The other media: before the lead's first crossing, between the two, and beyond."""
         gas, geodesic, layers = self.gas, self.geodesic, list[Layer]()
         cuts = [self._segment(order).centre for order in range(min(self.count, _CUTS))]
@@ -106,19 +116,32 @@ class _Compositor:
         for medium in self.others:
             bounds = medium.bounds(gas)
             if isinstance(bounds, Ball):
-                # It is cut where the lead's light is, which may be well before its centre.
-                first = self.lead.layer(gas, self._segment(0))
-                cuts[0] = computed_after(first.depth, first.transfer)
+                if not is_rolled:
+                    # It is cut where the lead's light is, which may be well before its centre.
+                    first = self.lead.layer(gas, self._segment(0))
+                    cuts[0] = computed_after(first.depth, first.transfer)
                 later = geodesic.after(cuts, layers)
                 segment = bounds.crossings(later).segment(later, 0)
                 layers += medium.split(gas, segment, _rising([*cuts, *firsts]))
+            elif is_rolled:
+                crossings = bounds.crossings(geodesic)
+                firsts.append(crossings.first_centre)
+                orders = list(map(constant, range(bounds.most_crossings)))
+                layers += rolled(partial(self._layer, medium, crossings), orders)
             else:
                 firsts.append(bounds.crossings(geodesic).first_centre)
                 for order in range(bounds.most_crossings):
                     later = geodesic.after(layers[-1:])
                     layers.append(medium.layer(gas, bounds.crossings(later).segment(later, order)))
-        before = [composited([one.before(cut) for one in layers]) for cut in cuts]
-        ends = neighbours((Transfer.clear(), *before, composited(layers)))
+
+        def before(cut: Scalar) -> Transfer:
+            return composited([one.before(cut) for one in layers])
+
+        if is_rolled and layers:
+            totals = rolled(before, [*cuts, constant(ENDLESS)])
+        else:
+            totals = [*map(before, cuts), composited(layers)]
+        ends = neighbours((Transfer.clear(), *totals))
         return [further.beyond(nearer) for nearer, further in ends]
 
 
@@ -140,6 +163,12 @@ def transfer_along(media: Media, geodesic: Geodesic, stand_ins: tuple[StandIn, .
         return Transfer.clear()
     compositor = _Compositor(media, geodesic, stand_ins)
     return choose_per_frame(unrolls_loops(), compositor.unrolled(), compositor.looped())
+
+
+@group("Gas in Loops")
+def rolled_transfer(media: Media, geodesic: Geodesic) -> Transfer:
+    """Each medium is compiled once."""
+    return _Compositor(media, geodesic, (), True).looped() if media.members else Transfer.clear()
 
 
 @group("Gas")

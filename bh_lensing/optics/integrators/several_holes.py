@@ -1,13 +1,14 @@
 """A ray past several holes, in nodes. Each hole's media are drawn along its osculating geodesic."""
 
-from collections.abc import Sequence
-from functools import reduce
+from collections.abc import Callable, Sequence
+from functools import partial, reduce
 from typing import NamedTuple
 
 from ...expr import Light, Scalar, Vector, constant, group
 from ...expr.blender import choose_per_frame, choose_shader
 from ...expr.functions import distance, length, maximum, minimum, mix, normalize
 from ...expr.ordering import computed_after, march
+from ...expr.rolling import rolled
 from ..geodesics import ray_differential
 from ..geodesics.bounds import Bounds
 from ..geodesics.leapfrog import Flight, Leapfrog, elapsed, leap
@@ -39,7 +40,7 @@ from .ring_filter import stand_ins
 _BLEND = 0.2  # M. Two holes' gas that is nearer together than this, along a ray, mingles
 
 
-class _Journey(NamedTuple):
+class Journey(NamedTuple):
     sky: Sky
     rays: tuple[OsculatingRay | None, ...]  # for each hole that has media
     surface: Surface | None
@@ -62,12 +63,12 @@ class _Leaping(NamedTuple):
 
 
 def sky_of(holes: Sequence[Hole], origin: Vector, view: Vector) -> Sky:
-    return _journey(holes, ((),) * len(holes), Ray(origin, view, constant(0))).sky
+    return journey(holes, ((),) * len(holes), Ray(origin, view, constant(0))).sky
 
 
 def trace(holes: Sequence[Hole], clock: Clock, ray: Ray, shift: Shift | None) -> Traced:
     media = [Media.of(hole, clock) for hole in holes]
-    (sky, escapes, own_shift), rays, surface, slopes = _journey(
+    (sky, escapes, own_shift), rays, surface, slopes = journey(
         holes, tuple(one.bounds for one in media), ray._replace(pixel=None)
     )
     shift = shift or own_shift
@@ -80,7 +81,7 @@ def trace(holes: Sequence[Hole], clock: Clock, ray: Ray, shift: Shift | None) ->
             origin = computed_after(one.sight.origin, layers or earlier)
             one = one._replace(sight=one.sight._replace(origin=origin))
             layers.append(Layer(_along(hole, own, one, shift, ray.jitter, ray.pixel), one.depth))
-        return composited(layers, _BLEND * reduce(minimum, (one.frame.unit for one in holes)))
+        return mingled(layers, holes)
 
     def over(backdrop: Backdrop) -> Light:
         is_any_met = reduce(maximum, (one.stop > 0 for *_, one in drawn), constant(0))
@@ -88,6 +89,10 @@ def trace(holes: Sequence[Hole], clock: Clock, ray: Ray, shift: Shift | None) ->
         return choose_shader(is_any_met, lit, backdrop.behind(Transfer.clear())) if drawn else lit
 
     return Traced(sky, escapes, shift, surface, over, transfer, slopes=slopes)
+
+
+def mingled(layers: Sequence[Layer], holes: Sequence[Hole]) -> Transfer:
+    return composited(layers, _BLEND * reduce(minimum, (one.frame.unit for one in holes)))
 
 
 @group("Gas of One Hole")
@@ -105,15 +110,21 @@ def _along(
     return transfer_along(media, geodesic, stand_ins(media, path, geodesic, pixel))
 
 
-def _journey(holes: Sequence[Hole], regions: tuple[tuple[Bounds, ...], ...], ray: Ray) -> _Journey:
-    travel = _by_leaps if holes[0].spacetime.can_march else _by_planes
-    return travel(tuple(holes), regions, ray)
+def journey(
+    holes: Sequence[Hole],
+    regions: tuple[tuple[Bounds, ...], ...],
+    ray: Ray,
+    is_rolled: bool = False,
+) -> Journey:
+    if holes[0].spacetime.can_march:
+        return _by_leaps(tuple(holes), regions, ray, is_rolled)
+    return _by_planes(tuple(holes), regions, ray)
 
 
 @group("Light Path")
 def _by_leaps(
-    holes: tuple[Hole, ...], regions: tuple[tuple[Bounds, ...], ...], ray: Ray
-) -> _Journey:
+    holes: tuple[Hole, ...], regions: tuple[tuple[Bounds, ...], ...], ray: Ray, is_rolled: bool
+) -> Journey:
     start, probe, origin = outset(holes, ray.origin, ray.view), ray.probe, holes[0].frame.centre
     stepper, zero = Leapfrog.of(holes, start), constant(0)
     crowding = start.shift.gravity * start.shift.motion ** holes[0].settings.aberration
@@ -136,22 +147,34 @@ def _by_leaps(
     )
 
     def step(_: Scalar, going: Scalar, last: _Leaping) -> tuple[Scalar, _Leaping]:
-        now = _leapt(
-            stepper, regions, ray, origin, last._replace(flight=last.flight._replace(going=going))
-        )
+        last = last._replace(flight=last.flight._replace(going=going))
+        now = _leapt(stepper, regions, ray, origin, last, is_rolled)
         return now.flight.going, now
 
     last = march(stepper.leaps + (probe.spare if probe else zero), (start.possible, first), step)
     escapes, surface = stepper.escapes(last.flight), None
     if probe and last.looking:
         surface = _surface(holes, probe, last.looking)
-    rays = []
+    arrived = []
     for index, (hole, arrival) in enumerate(zip(holes, last.arrivals, strict=True)):
         is_cut_short = (1 - escapes) * (1 - stepper.is_captured_by(index, last.flight))
         is_cut_short = maximum(is_cut_short, surface.found) if surface else is_cut_short
-        rays.append(arrival and osculating_ray(stepper, index, hole, arrival, is_cut_short))
+        arrived.append(arrival and (stepper.centres[index], hole.spin, arrival, is_cut_short))
+    rays = _each(partial(osculating_ray, stepper), arrived, is_rolled)
     sky = Sky(normalize(last.flight.velocity), escapes, start.shift)
-    return _Journey(sky, tuple(rays), surface, last.differential and last.differential.slopes)
+    return Journey(sky, tuple(rays), surface, last.differential and last.differential.slopes)
+
+
+def _each[*A, R](
+    function: Callable[[*A], R], arguments: Sequence[tuple[*A] | None], is_rolled: bool
+) -> list[R | None]:
+    """For the holes that have arguments, which in a loop must all be of one shape."""
+    given = [one for one in arguments if one is not None]
+    if is_rolled and given:
+        results = iter(rolled(lambda one: function(*one), given))
+    else:
+        results = (function(*one) for one in given)
+    return [None if one is None else next(results) for one in arguments]
 
 
 @group("Leap and Look")
@@ -161,6 +184,7 @@ def _leapt(
     ray: Ray,
     origin: Vector,
     last: _Leaping,
+    is_rolled: bool,
 ) -> _Leaping:
     """`origin` is that of the flight's positions, in the scene."""
     before, probe, centres = last.flight, ray.probe, stepper.centres
@@ -183,14 +207,16 @@ def _leapt(
         differential = ray_differential.sheared(last.differential, kicks, stride, after.velocity)
         now = now._replace(differential=differential, unfelt=last_tides)
     if any(regions):
-        arrivals = []
-        for centre, own, arrival in zip(centres, regions, last.arrivals, strict=True):
-            if arrival:
-                fraction = arrival_fraction(centre, own, before.position, after.position)
-                arrival = arrival.noting(
-                    before, last.time, fraction, angle_about(centre.frame, *seen)
-                )
-            arrivals.append(arrival)
+
+        def passed(centre: Centre, own: tuple[Bounds, ...]) -> tuple[Scalar, Scalar]:
+            fraction = arrival_fraction(centre, own, before.position, after.position)
+            return fraction, angle_about(centre.frame, *seen)
+
+        wanted = [one if one[1] else None for one in zip(centres, regions, strict=True)]
+        passes = zip(last.arrivals, _each(passed, wanted, is_rolled), strict=True)
+        arrivals = (
+            old.noting(before, last.time, *one) if old and one else None for old, one in passes
+        )
         time = last.time + elapsed(centres, before.position, after.position, stride)
         now = now._replace(time=time, arrivals=tuple(arrivals))
     return now
@@ -232,7 +258,7 @@ def _surface(holes: Sequence[Hole], probe: Probe, looking: _Looking) -> Surface:
 @group("Light Path")
 def _by_planes(
     holes: tuple[Hole, ...], regions: tuple[tuple[Bounds, ...], ...], ray: Ray
-) -> _Journey:
+) -> Journey:
     """Objects are lensed by the nearest hole alone."""
     planes, surface = lens_planes(holes, ray.origin, ray.view), None
     stop, is_open = constant(ENDLESS), constant(1)
@@ -254,4 +280,4 @@ def _by_planes(
         ranked(rays, range(len(rays)), rank) if bounds else None
         for rank, bounds in zip(ranks(holes, ray.origin), regions, strict=True)
     )
-    return _Journey(Sky(planes[-1].sky, escapes, planes[0].shift), tuple(own), surface)
+    return Journey(Sky(planes[-1].sky, escapes, planes[0].shift), tuple(own), surface)

@@ -1,9 +1,12 @@
 """What is the same for all of a hole's gas, and what the gas needs to know of a ray."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import Any
 
 from ...expr import Expr, Scalar, Vector, group
 from ...expr.functions import clamp, maximum, mix, sqrt, vector
+from ...expr.rolling import weighted
 from ...expr.structure import leaves
 from ..appearance import Clouds, Haze
 from ..geodesics.segment import Photon
@@ -34,10 +37,24 @@ class Gas:
     flow: Flow
     time: Scalar  # the hole's, which unlike the flow's never wraps
     own: tuple[Source, ...]
+    styles: tuple[tuple[Scalar, Style], ...] = ()  # in a loop over holes: 1 for the present one's
+
+    def in_its_style[N](self, switch: str, function: Callable[["Gas"], N]) -> N:
+        """For what depends on a field of `style` that may differ between the holes of a loop."""
+        weights: dict[Any, Scalar] = {}
+        for weight, style in self.styles:
+            value = getattr(style, switch)
+            weights[value] = weight + weights.get(value, 0)
+        if len(weights) < 2:
+            return function(self)
+        restyled = (replace(self, style=replace(self.style, **{switch: one})) for one in weights)
+        return weighted(list(map(function, restyled)), list(weights.values()))
 
     @property
     def steady(self) -> tuple[Expr, ...]:
-        """What is known as a shader is compiled."""
+        """What is known as a shader is compiled. In a loop over holes, nothing is."""
+        if self.styles:
+            return ()
         return tuple(one for name, one in leaves(replace(self, own=())) if name != "time")
 
     def within(self, radius: Scalar) -> Scalar:

@@ -124,9 +124,9 @@ def _emission(
     shaped = _shaped(
         across, level, sign(direction.z), radius, _Beat(now, phase, period * speed, ring)
     )
-    section = choose_per_frame(amount > 0, mix(plain, shaped, amount), plain)
+    section = choose_per_frame(1 - (amount > 0), plain, mix(plain, shaped, amount))
     spread = settings.jet_width * radius * (1 + radius / 8)
-    colour, beam = _shifted(gas, photon, radius, outflow)
+    colour, beam = gas.in_its_style("palette", lambda one: _shifted(one, photon, radius, outflow))
     strength = section * along * exp(2.6 * settings.disk_turbulence * mottle) * beam / spread
     return colour * (strength * settings.jet_brightness)
 

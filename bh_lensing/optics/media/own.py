@@ -97,7 +97,10 @@ def _of_nodes(gas: Gas, own: NodeGas, point: Vector, radius: Scalar, delay: Scal
     inside = (radius < gas.settings.disk_outer) * own.shown
     return _Part(
         maximum(density, 0) * inside,
-        lambda hue, beam: colour * gas.style.palette.shifted_white(hue, beam),
+        lambda hue, beam: (
+            colour
+            * gas.in_its_style("palette", lambda one: one.style.palette.shifted_white(hue, beam))
+        ),
     )
 
 
@@ -111,7 +114,8 @@ def _of_volume(gas: Gas, own: VolumeGas, point: Vector) -> _Part:
         temperature = maximum(temperature, _FIRST_GLOW[0])
 
     def seen(hue: Scalar, beam: Scalar) -> Vector:
-        return palette.blackbody(temperature * hue) * (palette.gain(temperature, beam) * glows)
+        gain = gas.in_its_style("palette", lambda one: one.style.palette.gain(temperature, beam))
+        return palette.blackbody(temperature * hue) * (gain * glows)
 
     return _Part(density * (own.per_density * own.shown), seen)
 

@@ -60,13 +60,14 @@ def _volume(gas: Gas, segment: PathSegment, known: Scalar, usual: Scalar, most: 
     samples = minimum(floor(column / _THIN_HAZE) * (usual + 1) + usual, most)
     clear = Transfer.clear()
     flat = sheet_in_haze(cloud_field.left_in_sheet(gas), segment, samples)
-    flat = choose_per_frame(cloudy < 1, segment.skipping(cloudy < 1, flat, clear), clear)
+    # Each choice names the part last, so that it is kept in EEVEE's loop over several holes.
+    flat = choose_per_frame(1 - (cloudy < 1), clear, segment.skipping(cloudy < 1, flat, clear))
 
     start = mix(segment.start, computed_after(segment.start, flat), cloudy < 1)
     clouds = cloud_layers(gas, replace(segment, start=start), known)
     none = clear, clear, segment.centre
     nearer, further, of_clouds = choose_per_frame(
-        cloudy > 0, segment.skipping(cloudy > 0, clouds, none), none
+        1 - (cloudy > 0), none, segment.skipping(cloudy > 0, clouds, none)
     )
     whole, of_flat = nearer.over(flat).over(further), _half_hidden(gas, segment, flat)
     by_clouds = (1 - nearer.over(further).transmittance) / maximum(1 - whole.transmittance, 1e-9)

@@ -17,10 +17,14 @@ def radiance(gas: Gas, photon: Photon, radius: Scalar, glow: Scalar) -> Vector:
 
     hue, beam = gas.seen_shifts(photon, *gas.orbits.emitted_shift(radius, photon.angular_momentum))
     warmth, temperature = sqrt(sqrt(flux)), settings.disk_temperature
-    if gas.style.ramp is None:
-        colour = palette.blackbody(warmth * hue, temperature)
-    else:
-        colour = ramp(gas.style.ramp, warmth * hue)
-    deepened, kept = palette.deepened(colour, settings.disk_saturation)
-    gain = palette.gain(temperature, warmth * beam)
+
+    def colour(gas: Gas) -> Vector:
+        if gas.style.ramp is None:
+            return palette.blackbody(warmth * hue, temperature)
+        return ramp(gas.style.ramp, warmth * hue)
+
+    deepened, kept = palette.deepened(gas.in_its_style("ramp", colour), settings.disk_saturation)
+    gain = gas.in_its_style(
+        "palette", lambda one: one.style.palette.gain(temperature, warmth * beam)
+    )
     return deepened * (kept * gain * settings.disk_brightness)

@@ -48,6 +48,14 @@ def painted(
     gas: Gas, direction: Vector, radius: Scalar, matter: Matter, frame_drag: Scalar | float = 0
 ) -> Matter:
     """The user's image, seen from above. It turns as one piece, since shear would shred it."""
+    return gas.in_its_style(
+        "image", lambda one: _painted(one, direction, radius, matter, frame_drag)
+    )
+
+
+def _painted(
+    gas: Gas, direction: Vector, radius: Scalar, matter: Matter, frame_drag: Scalar | float
+) -> Matter:
     if gas.style.image is None:
         return matter
     flow = gas.flow

@@ -10,8 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ....expr import Scalar, Vector, constant, group
+from ....expr import Scalar, Vector, constant, group, repeat
 from ....expr.functions import dot, log, maximum, sqrt
+from ....expr.rolling import at_index
 from ..launch import TORTOISE_HOLD
 from .chart import Chart
 from .radius import Radial, phase_at
@@ -43,6 +44,10 @@ class Ease(NamedTuple):
             (leaning * base + curving) / speed,
             (lean * base**2 + energy - speed) / size * inside,
         )
+
+    def at[N: (Scalar, Vector)](self, y_squared: N, per_x: N) -> N:
+        """Without its `size`."""
+        return maximum(y_squared + self.level + per_x * self.linear + per_x**2 * self.square, 1e-9)
 
 
 @dataclass(frozen=True)
@@ -90,13 +95,15 @@ def totals(geodesic: RadialOrbit, until: Scalar, radius: Scalar) -> Totals:
     base, rise, curve = geodesic.chart
     # Drag and time share these sums, by powers of 1 / x, so neither keeps a vector on the stack.
     plain = once = twice = constant(0)
-    for places, weights in gauss_points():
-        y_squared, _, far = phase_at(geodesic.radial, places * until)
-        divisor = y_squared + ease.level + far * ease.linear + far**2 * ease.square
-        fraction = weights / maximum(divisor, 1e-9)
-        plain += dot(fraction, (1, 1, 1))
-        once += dot(fraction, far)
-        twice += dot(fraction * far, far)
+    if geodesic.radial.is_rolled:
+        plain, once, twice = _rolled_sums(geodesic, until)
+    else:
+        for places, weights in gauss_points():
+            y_squared, _, far = phase_at(geodesic.radial, places * until)
+            fraction = weights / ease.at(y_squared, far)
+            plain += dot(fraction, (1, 1, 1))
+            once += dot(fraction, far)
+            twice += dot(fraction * far, far)
     by_u = ((twice * (base / rise) + once * 2) * (base / rise) + plain) * (rise / scale) ** 2
     by_one = (plain * curve + once * 2) * curve + twice
     duration, carter = until / scale, geodesic.carter / ease.size
@@ -106,6 +113,20 @@ def totals(geodesic: RadialOrbit, until: Scalar, radius: Scalar) -> Totals:
     winding, tortoise = logarithms(geodesic.half_gap, radius, geodesic.hold)
     inwards = geodesic.bound * -2 + 1
     return Totals((winding * inwards + drag) * spin, time - tortoise * inwards)
+
+
+def _rolled_sums(geodesic: RadialOrbit, until: Scalar) -> tuple[Scalar, ...]:
+    places, weights = np.polynomial.legendre.leggauss(_POINTS)
+    points = [(constant(a / 2), constant(b / 2)) for a, b in zip(places, weights, strict=True)]
+
+    def add(index: Scalar, sums: tuple[Scalar, ...]) -> tuple[Scalar, ...]:
+        place, weight = at_index(points, index)
+        y_squared, _, far = phase_at(geodesic.radial, (place + 0.5) * until)
+        fraction = weight / geodesic.ease.at(y_squared, far)
+        return sums[0] + fraction, sums[1] + fraction * far, sums[2] + fraction * far * far
+
+    nothing: tuple[Scalar, ...] = (constant(0),) * 3
+    return repeat(_POINTS, nothing, add)
 
 
 def logarithms(half_gap: Scalar, radius: Scalar, hold: Scalar) -> tuple[Scalar, Scalar]:

@@ -4,7 +4,7 @@
 parameter, which keeps every coefficient near 1 for float32.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ....expr import Scalar, Vector, group
 from ....expr.functions import clamp, cross, length, maximum, minimum, mix, rotate_z, sqrt
@@ -88,7 +88,7 @@ class KerrPath:
 
 
 @group("Light Path")
-def kerr_path(sight: Sight, true_spin: Scalar) -> KerrPath:
+def kerr_path(sight: Sight, true_spin: Scalar, is_rolled: bool = False) -> KerrPath:
     """What only a fall needs is multiplied by `sight.infall` or `inside`, and so folds away."""
     spin = -true_spin
     u, direction, infall, velocity, blueshift, energy = launch_with_spin(sight, spin)
@@ -109,6 +109,7 @@ def kerr_path(sight: Sight, true_spin: Scalar) -> KerrPath:
     turns, inwards = maximum(last < 0, bound), infall > 0
     slope = mix(1, -maximum(speed, 1e-3), bound)
     chart, radial = rebased(radial, deeper * bound, slope)
+    radial = replace(radial, is_rolled=is_rolled)
     ease = Ease.of(radial, chart, abs(slope), energy, lean / square, inside * bound)
     hold = hold_of(half_gap, sight.infall)
     geodesic = RadialOrbit(radial, chart, ease, spin, energy, scale, lean, carter, half_gap, hold)

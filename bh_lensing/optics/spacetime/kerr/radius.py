@@ -28,6 +28,7 @@ class Radial:
     offset: Scalar  # y^2 + offset = (1 + u') / 2u^2
     highs: tuple[Scalar, ...]  # A, then each arithmetic mean
     lows: tuple[Scalar, ...]  # B, then each geometric mean
+    is_rolled: bool = False  # it is read one time at a time, which spares EEVEE's uniforms
 
     @property
     def gap(self) -> Scalar:
@@ -51,12 +52,12 @@ class Radial:
         return self.c3 / maximum(8 * sqrt(x * (x + 3 * self.root) + self.gap**2), 1e-12)
 
 
-class Phase(NamedTuple):
-    """How far along its orbit a ray is, at three times."""
+class Phase[N: (Scalar, Vector)](NamedTuple):
+    """How far along its orbit a ray is, at one time or three."""
 
-    y_squared: Vector
-    x: Vector  # the scaled u, or what a `Chart` has put in its place
-    per_x: Vector
+    y_squared: N
+    x: N  # the scaled u, or what a `Chart` has put in its place
+    per_x: N
 
 
 def radial_motion(c2: Scalar, c3: Scalar, c4: Scalar) -> Radial:
@@ -93,11 +94,13 @@ def time_at(radial: Radial, y: Scalar) -> Scalar:
 
 def x_at(radial: Radial, time: Scalar) -> Scalar:
     """Through the group for three times, since one of its own would add 1% to a saved file."""
+    if radial.is_rolled:
+        return phase_at(radial, time).x
     return phase_at(radial, vector(time, time, time)).x.x
 
 
 @group("Radius at Time")
-def phase_at(radial: Radial, time: Vector) -> Phase:
+def phase_at[N: (Scalar, Vector)](radial: Radial, time: N) -> Phase[N]:
     """By Gauss's transformation, which needs no square root until the end (Bulirsch 1965).
 
     The orbit's constants are factors here, not terms. To add a scalar to a vector, Cycles copies

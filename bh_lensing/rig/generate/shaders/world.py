@@ -1,5 +1,6 @@
 """The World's shader, which draws the hole for every ray that no shell of ours has taken."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from bpy.types import NodeSocket, NodeTree
@@ -12,6 +13,8 @@ from ....optics.hole import Hole
 from ....optics.integrators.exits import paint_gain
 from ....optics.integrators.picture import Shot, world_picture
 from ....optics.integrators.ray import Ray
+from ....optics.integrators.rolled import Rolled
+from ....optics.sky.footprint import star_deviation
 from ...blender.blocks import new_tree
 from ...blender.groups import write_group
 from ...live.cameras import camera_position, from_camera
@@ -42,10 +45,10 @@ def world_group(plan: Plan, surface: NodeSocket, is_for_cycles: bool = True) -> 
     ray = Ray(origin, view, jitter(plan, view), pixel=plan.view.filter_angle, eye=eye)
     unbent = _is_unbent(plan)
     seen = sees_a_hole(plan) * unbent
-    lensed = drawn(plan, seen, lambda shot: world_picture(shot, ray, own_sky), plain)
+    lensed = drawn(plan, seen, lambda shot: _picture(shot, ray, own_sky), plain)
     lensed = _with_paint(plan, lensed)
     if bearer := plan.bearer:
-        bare = drawn(plan, seen, lambda shot: world_picture(_no_gas(shot), ray, own_sky), plain)
+        bare = drawn(plan, seen, lambda shot: _picture(_no_gas(shot), ray, own_sky), plain)
         behind_matte = choose_shader(FROM_CAMERA * PAST_A_SHELL, bare, lensed)
         lensed = choose_per_frame(held_out(plan, bearer), behind_matte, lensed)
     if own_sky:
@@ -58,6 +61,16 @@ def world_group(plan: Plan, surface: NodeSocket, is_for_cycles: bool = True) -> 
     )
     tree = new_tree("World", role=WRAPPER)
     return write_group(tree, function, plan.library, *aov_outputs(plan, ray, unbent))
+
+
+def _picture(shot: Shot, ray: Ray, own_sky: Callable[[Vector], Vector] | None) -> Light:
+    """One hole with no spin is small enough for EEVEE as it is."""
+    usual, holes = world_picture(shot, ray, own_sky), shot.holes
+    if shot.integrator.is_scripted or not (holes[1:] or any(one.spacetime.spins for one in holes)):
+        return usual
+    integrator = Rolled(star_deviation(shot.lead.settings, shot.pixel_angle))
+    in_eevee = world_picture(replace(shot, integrator=integrator), ray, own_sky)
+    return choose_per_frame(unrolls_loops(), usual, in_eevee)
 
 
 def _no_gas(shot: Shot) -> Shot:

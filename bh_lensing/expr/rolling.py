@@ -1,0 +1,55 @@
+"""Rolls repeated work into loops, for EEVEE, which renders black past 64 KB of uniforms.
+
+Every unlinked socket is a uniform there, even one that a node's operation hides, and a loop's body
+is compiled once. So a Math node costs about 5 bytes, a Vector Math node 20 and a Mix node 70.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from .functions import vector
+from .graph import Expr, Kind, Scalar, constant
+from .structure import leaves, refill, repeat
+
+
+def at_index[N](nests: Sequence[N], index: Scalar) -> N:
+    return weighted(nests, [abs(index - turn) < 0.5 for turn in range(len(nests))])
+
+
+def weighted[N](nests: Sequence[N], weights: Sequence[Scalar]) -> N:
+    """The mean of nests of one shape, whose values must all be finite. The weights add up to 1."""
+    spread = {Kind.SCALAR: weights, Kind.VECTOR: [vector(one, one, one) for one in weights]}
+
+    def chosen(*values: Any) -> Expr:
+        if all(one is values[0] for one in values):
+            return values[0]
+        first, *others = (a * b for a, b in zip(values, spread[values[0].kind], strict=True))
+        return sum(others, first)
+
+    return refill(nests[0], map(chosen, *([one for _, one in leaves(nest)] for nest in nests)))
+
+
+def rolled[A, R](function: Callable[[A], R], arguments: Sequence[A]) -> list[R]:
+    """The function of each argument."""
+    return rolled_with_last(lambda one: (function(one), ()), arguments)[0]
+
+
+def rolled_with_last[A, R, L](
+    function: Callable[[A], tuple[R, L]], arguments: Sequence[A]
+) -> tuple[list[R], L]:
+    """The first part of each result, and the second part of only the last."""
+    each, last = function(arguments[-1])
+    if len(arguments) == 1:
+        return [each], last
+
+    def step(index: Scalar, state: tuple[tuple[R, ...], L]) -> tuple[tuple[R, ...], L]:
+        newest, rest = function(at_index(arguments, index))
+        return (*state[0][1:], newest), rest
+
+    shape = (each,) * len(arguments), last
+    zeros = (constant((0, 0, 0) if one.kind is Kind.VECTOR else 0) for _, one in leaves(shape))
+    found = leaves(repeat(len(arguments), refill(shape, zeros), step))
+    # A constant stays one, so that groups go on baking it in.
+    pairs = zip(leaves(shape), found, strict=True)
+    results, last = refill(shape, (a if a.op == "constant" else b for (_, a), (_, b) in pairs))
+    return list(results), last
