@@ -11,12 +11,15 @@ from numpy.polynomial.chebyshev import cheb2poly
 
 from ...expr import Scalar, Vector, constant, group, repeat
 from ...expr.functions import clamp, cos, maximum, minimum, vector
+from ...expr.rolling import rolled
 from ..spacetime.kerr.drag import horizon_logarithms
+from ..spacetime.orbits import horizon_radius
 from ..spacetime.path import Place
 from .trajectory import Interval, Trajectory
 
 _DEGREE = 12
 _LONGEST = 11.0  # radians: later images are thinner than any pixel
+_CLEAR = 1.1  # horizon radii, within which there is no gas
 _SLICES = 24  # in which a radius is looked for
 _SLACK = 0.01  # of that radius, for their error
 
@@ -26,6 +29,7 @@ class PolynomialTrajectory(Trajectory):
     middle: Scalar
     half: Scalar
     spin: Scalar
+    may_plunge: Scalar
     # Of 1/r, frame drag and time over r, less what grows without end at the horizon. Highest first.
     terms: tuple[Vector, ...]
 
@@ -33,7 +37,11 @@ class PolynomialTrajectory(Trajectory):
     @group("Polynomial of Path")
     def of(exact: Trajectory, reach: Scalar, spin: Scalar) -> "PolynomialTrajectory":
         """It holds within the radius `reach`, and stops just short of the horizon."""
-        near, far = exact.within(maximum(reach, 1e-3))
+        radii = maximum(reach, 1e-3), _CLEAR * horizon_radius(spin)
+        (near, far), deep = rolled(exact.within, radii)
+        # A ray from a falling camera may climb out through the horizon, which no polynomial fits.
+        climbs_out = (deep.near < 1e-6) * (deep.far > 0) * exact.escapes
+        near, may_plunge = maximum(near, deep.far * climbs_out), 1 - climbs_out
         far = minimum(far, exact.end * (0.998 + 0.002 * exact.escapes))
         near = minimum(near, far)
         half = minimum(far - near, _LONGEST) / 2
@@ -42,7 +50,7 @@ class PolynomialTrajectory(Trajectory):
         def add(index: Scalar, sums: tuple[Vector, ...]) -> tuple[Vector, ...]:
             phase = index * (math.pi / _DEGREE)
             radius, frame_drag, time = exact.place(middle + half * cos(phase))
-            winding, wait = horizon_logarithms(spin, radius)
+            winding, wait = horizon_logarithms(spin, radius, may_plunge)
             weight = ((abs(index - _DEGREE / 2) < _DEGREE / 2 - 0.5) + 1) / _DEGREE
             values = vector(1 / radius, frame_drag - winding, (time - wait) / radius) * weight
             waves = (cos(phase * order) for order in range(_DEGREE + 1))
@@ -59,13 +67,13 @@ class PolynomialTrajectory(Trajectory):
                 if factor:
                     terms[power] += total * ((float(factor),) * 3)
         known = exact.circle, exact.end, exact.impact, exact.escapes, exact.has_drag, constant(0)
-        return PolynomialTrajectory(*known, middle, half, spin, tuple(reversed(terms)))
+        return PolynomialTrajectory(*known, middle, half, spin, may_plunge, tuple(reversed(terms)))
 
     @group("Place on Polynomial")
     def place(self, angle: Scalar) -> Place:
         values = self._at(clamp((angle - self.middle) / maximum(self.half, 1e-20), -1, 1))
         radius = 1 / maximum(values.x, 1e-7)
-        winding, wait = horizon_logarithms(self.spin, radius)
+        winding, wait = horizon_logarithms(self.spin, radius, self.may_plunge)
         return Place(radius, values.y + winding, values.z * radius + wait)
 
     @group("Within Polynomial")

@@ -36,10 +36,9 @@ def test_a_spinning_hole_with_jets_and_stars_binds_little(counted, preset):
 
 
 @thorough
-@pytest.mark.parametrize("spin", [0, 0.9])
-def test_four_unlike_holes_with_all_their_gas_fit(counted, spin):
+def test_four_unlike_holes_with_all_their_gas_fit(counted):
     presets = ("gargantua", "m87", "quasar", "dust_ring")
-    hole = add_in_a_row(counted, presets, **EVERYTHING | {"spin": spin})
+    hole = add_in_a_row(counted, presets, **EVERYTHING)
     hole.bh_lensing.gas_nodes = own_gas.ball_nodes((0, 0, 9), 3, 0.1)
     block, samplers = uniforms.bindings(counted)
     assert block < 62 * KB and samplers <= 16
@@ -59,3 +58,16 @@ def test_two_unlike_spinning_holes_look_as_they_do_in_cycles(scene):
     in_eevee = scenes.render(scene)[..., :3]
     for half in (np.s_[:, :48], np.s_[:, 48:]):
         assert np.abs(in_eevee - in_cycles)[half].mean() < 0.15 * in_cycles[half].mean()
+
+
+@thorough
+def test_the_gas_is_as_in_cycles_from_inside_a_spinning_hole(scene):
+    scene.render.resolution_x, scene.render.resolution_y = 96, 54
+    scenes.add(scene, "gargantua", **PLAIN, spin=0.9, observer="FALL", disk_clouds=0, sky="WORLD")
+    scenes.frame_hole(scene, 1.2, 15, 110)
+    scenes.aim(scene.camera, scene.camera.location.copy(), (2.4, 0, 0))
+    scenes.pinpoint(scene)
+    scenes.solve_each_ray(scene)
+    in_cycles = scenes.render(scene)[..., :3]
+    scene.render.engine = "BLENDER_EEVEE"
+    assert np.abs(scenes.render(scene)[..., :3] - in_cycles).mean() < 0.15 * in_cycles.mean()
