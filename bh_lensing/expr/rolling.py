@@ -1,7 +1,7 @@
 """Rolls repeated work into loops, for EEVEE, which renders black past 64 KB of uniforms.
 
 Every unlinked socket is a uniform there, even one that a node's operation hides, and a loop's body
-is compiled once. So a Math node costs about 5 bytes, a Vector Math node 20 and a Mix node 70.
+is compiled once. So a Math node costs about 5 bytes, and a Vector Math node 20.
 """
 
 from collections.abc import Callable, Sequence

@@ -102,8 +102,12 @@ class Plan:
         self.lenses = [hole for hole in self.objects if hole.bh_lensing.lensing]
         self.carrier = next(filter(lenses_objects, self.objects), None)
         self.bearer = bearer_of(self.objects)
-        self.scripted = osl.is_built(self.scene)
         self.own_sky: NodeTree | None = None  # the copy of Cycles' sky, once the World has one
+
+    @cached_property
+    def scripted(self) -> bool:
+        """Not known until the holes' volumes are baked, which OSL cannot read."""
+        return osl.is_built(self.scene)
 
     @cached_property
     def live(self) -> dict[Object | None, Hole]:
