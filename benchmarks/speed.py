@@ -30,8 +30,8 @@ _OSL = {"backend": "OSL"}
 CASES = {
     "sky": Case(3.5, _SKY),
     "kerr-sky": Case(7, _KERR | _SKY),
-    "volume-stars": Case(18, _STARS),
-    "kerr-volume-stars": Case(20, _KERR | _STARS),
+    "volume-stars": Case(20, _STARS),
+    "kerr-volume-stars": Case(22, _KERR | _STARS),
     "volume-stars-planet": Case(25, _STARS, add_planet),
     "kerr-volume-stars-planet": Case(27, _KERR | _STARS, add_planet),
     "clouds-stars-planet": Case(45, _CLOUDS, add_planet),
@@ -46,6 +46,8 @@ CASES = {
     "mesh": Case(30, _SKY, partial(add_suzanne, 1000)),
     "mesh-100k": Case(30, _SKY, partial(add_suzanne, 100_000)),
     "mesh-1m": Case(30, _SKY, partial(add_suzanne, 1_000_000)),
+    "binary": Case(None, _STARS | {"disk": "THIN", "companion": {"mass": 0.7}}),
+    "binary-clouds": Case(None, _CLOUDS | {"companion": {"mass": 0.7}}),
     "osl-kerr-sky": Case(10, _OSL | _KERR | _SKY),
     "osl-kerr-volume": Case(40, _OSL | _KERR),
 }

@@ -44,10 +44,10 @@ def _add(scene: Any, preset: str = presets.DEFAULT, **changes: Any) -> Any:
     return rig.add_hole(scene, presets.load(preset) | {"mass": 1.0} | changes)
 
 
-def _saved_megabytes(compress: bool) -> float:
+def _saved_megabytes() -> float:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "shot.blend")
-        bpy.ops.wm.save_as_mainfile(filepath=str(path), copy=True, compress=compress)
+        bpy.ops.wm.save_as_mainfile(filepath=str(path), copy=True, compress=True)
         return path.stat().st_size / 1e6
 
 
@@ -58,8 +58,7 @@ def editing() -> bool:
     met &= _row("Bake the tables", cpu_seconds(lambda: tables.bake(Schwarzschild())), limit=1)
     packed = sum(one.packed_file.size for one in bpy.data.images if one.name.startswith("BH"))
     met &= _row("Tables in the file", packed / 1e6, "MB", 10)
-    met &= _row("The whole file, not compressed", _saved_megabytes(False), "MB", 12)
-    _row("Compressed, as Blender saves it by default", _saved_megabytes(True), "MB")
+    met &= _row("The file, compressed as Blender saves it", _saved_megabytes(), "MB", 6)
     switches = scene.objects["Black Hole"].bh_lensing
     for name, value in _SWITCHES:
         spent = cpu_seconds(lambda: setattr(switches, name, value))  # noqa: B023
@@ -68,7 +67,7 @@ def editing() -> bool:
 
 
 def _start_up(preset: str | None, has_planet: bool = False, **changes: Any) -> float:
-    """A frame of a few pixels is all scene sync, path map, shader compile and importance map."""
+    """A frame of a few pixels is all scene sync, cache, shader compile and importance map."""
     scene = benchmark_scene(16)
     if has_planet:
         add_planet()

@@ -35,6 +35,18 @@ def flux_by_angle(light, centre):
 @pytest.mark.parametrize(("spin", "centre"), [(0, 0), (0.9, 19)])
 def test_the_ring_is_unbroken_and_keeps_its_flux(scene, spin, centre):
     scenes.add(scene, disk="THIN", spin=spin, disk_inner=7, disk_turbulence=0, disk_lighting=0)
+    assert_whole(scene, centre)
+
+
+@pytest.mark.slow
+def test_so_it_is_beside_a_second_hole(scene):
+    """Near enough that rays leap most of the way in."""
+    scenes.add(scene, disk="THIN", disk_inner=7, disk_turbulence=0, disk_lighting=0)
+    scenes.add(scene, mass=0.2).location = (0, 10, -50)
+    assert_whole(scene, 0)
+
+
+def assert_whole(scene, centre):
     scene.cycles.samples = 4
     quick = flux_by_angle(top_of_shadow(scene, 1), centre)
     # Through a pinpoint nothing is filtered, so this is the plain mean of 25 rays to a pixel.
