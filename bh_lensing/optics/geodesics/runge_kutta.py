@@ -25,7 +25,7 @@ from ..hole import Hole
 from ..spacetime.orbits import horizon_radius
 from .arc import ESCAPED, FARTHEST, STOPPED, ArcMotion
 from .segment import PathPoint
-from .superposition import Centre, Outset, pull
+from .superposition import Centre, Outset, energy, pull
 
 _STRIDE = 0.06  # of the distance to the nearest hole, at 1 M from it. It grows further out
 _LONGEST_STRIDE = 0.25
@@ -105,13 +105,16 @@ class CubicArc:
         return self.seen_from(hole, constant(0)).radius * (1 - 2 * _LONGEST_STRIDE)
 
     def motion(self, hole: int, until: Scalar) -> ArcMotion:
-        frame = self.stepper.centres[hole].frame
+        centre = self.stepper.centres[hole]
+        frame = centre.frame
         first, last = (self.seen_from(hole, fraction).radius for fraction in (constant(0), until))
         middle = until * first / (first + last)
         flight = self.at(middle)
         here, heading = frame.local_point(flight.position), frame.local_direction(flight.velocity)
         per_area = self.stride * until / (frame.unit * first * last)
-        return ArcMotion(middle, per_area, -cross(here, heading).z)
+        outward = normalize(flight.position - frame.centre)
+        own_energy = energy(centre, outward, 1 / length(here), flight.velocity)
+        return ArcMotion(middle, per_area, -cross(here, heading).z / own_energy)
 
     def seen_from(self, hole: int, fraction: Scalar) -> PathPoint:
         centre, flight = self.stepper.centres[hole], self.at(fraction)

@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from ...expr import Scalar, Vector, constant, group
-from ...expr.functions import cross, dot, maximum, mix
+from ...expr.functions import cross, dot, maximum, mix, sqrt
 from ...expr.graph import is_constant
 from ..hole import Frame, Hole
 from ..spacetime.launch import Launch, head_start
@@ -98,3 +98,12 @@ def pull(centre: Centre, outward: Vector, u: Scalar, velocity: Vector) -> Pull:
     held = (2 - centre.spin * around) / maximum(1 - 2 * u + spin_u**2, 2e-4)
     lateness = 2 * u * (1 + u * held) + tilted
     return Pull(inward, spin_u**2 * height, spin_u * u * held, lateness, tidal)
+
+
+def energy(centre: Centre, outward: Vector, u: Scalar, velocity: Vector) -> Scalar:
+    """Of the ray, were this hole alone. It is 1 unless other holes have sped it up."""
+    normal, spin_u = cross(outward, velocity), centre.spin * u
+    height, around = dot(outward, centre.axis), dot(normal, centre.axis)
+    carter = dot(normal, normal) - (spin_u * height) ** 2 - around**2
+    well = (2 / 3) * pull(centre, outward, u, velocity).tidal + spin_u**2 * (1 + height**2 - carter)
+    return sqrt(maximum(dot(velocity, velocity) - well, 1e-2))

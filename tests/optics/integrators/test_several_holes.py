@@ -183,6 +183,7 @@ def add_speck(scene):
 @pytest.mark.parametrize("spin", [0.0, pytest.param(0.9, marks=pytest.mark.slow)])
 def test_a_faint_far_hole_leaves_the_clouds_and_jets_of_the_first_as_they_were(scene, spin):
     scene.render.resolution_x, scene.render.resolution_y = 48, 27
+    scene.cycles.samples = 4  # the clouds are finer than these pixels
     scenes.add(scene, "gargantua", jets=True, spin=spin, lens_objects=False, bloom=False)
     alone = scenes.render(scene)
     add_speck(scene)

@@ -56,7 +56,7 @@ _LEAVING = POINT.scalar("Backfacing")
 _UNCLIPPED = 1e30
 _LENS_WALLS = 2  # of another camera's
 _SHEET_CROSSINGS = 3
-_SHADE_WALLS = 4
+_SHADE_WALLS = 6  # a line crosses its ball twice, and its brim up to four times
 
 
 def lens_surface(plan: Plan, hole: Object, exits: Exits) -> tuple[Light, list[Expr]]:
