@@ -85,6 +85,8 @@ def trace(holes: Sequence[Hole], clock: Clock, ray: Ray, shift: Shift | None) ->
 
     def over(backdrop: Backdrop) -> Light:
         is_any_met = reduce(maximum, (one.stop > 0 for *_, one in drawn), constant(0))
+        # Or else the makings of every hole's ray would lie on the stack under the stars.
+        is_any_met = computed_after(is_any_met, rays)
         lit = backdrop.behind(transfer(backdrop.per_ray))
         return choose_shader(is_any_met, lit, backdrop.behind(Transfer.clear())) if drawn else lit
 
