@@ -98,11 +98,14 @@ def test_switches_render(scene, switches):
     assert (picture[..., :3].max() > 1.2 * doppler**4) == (switches["disk"] != "NONE")
 
 
-@pytest.mark.parametrize("model", [also("SCHWARZSCHILD"), also("KERR")])
-def test_four_holes_fit_the_stack(scene, model):
-    for index in range(4):
-        settings = {"mass": 0.3, "model": model, "disk": "THIN", "sky": "STARS"}
-        rig.add_hole(scene, settings | {"lens_objects": index == 3}, (9 * index - 14, index, 0))
+@pytest.mark.parametrize(("count", "spin"), [also(4, 0.0), also(3, 0.9), also(4, 0.9)])
+def test_many_holes_fit_the_stack(scene, count, spin):
+    for index in range(count):
+        settings = {"mass": 0.3, "spin": spin, "disk": "THIN", "sky": "STARS"}
+        settings |= {"disk": "VOLUME", "disk_clouds": 0.5, "jets": True} if spin else {}
+        rig.add_hole(scene, settings | {"lens_objects": index == 2}, (9 * index - 14, index, 0))
+    scenes.ball((0, 900, 500), 1)  # or no object is looked for
     with glow(scene):
         picture = scenes.render(scene)
-    assert is_sound(picture) and min(part.max() for part in np.split(picture[..., 0], 4, 1)) > 0.05
+    parts = np.split(picture[..., 0], 4, 1)[:count]
+    assert is_sound(picture) and min(part.max() for part in parts) > 0.05

@@ -17,6 +17,7 @@ from ..hole import Hole
 from .observer import crosses_horizon
 from .superposition import Centre, Outset, pull
 
+MOST_SPINNING = 3  # holes. With the spin's terms, a leap past more overflows Cycles' stack
 _SWEEP, _SWEEP_PER_HOLE = 8.2, 1.25  # radians. A ray that needs more counts as captured
 _SWEEP_IN_FALL = 5.0
 _LONGEST = 1e4  # leap, over the camera's distance
@@ -53,7 +54,10 @@ class Leapfrog:
         frames = [centre.frame for centre in start.centres]
         sizes = [(distance(start.position, one.centre) + one.unit) * one.present for one in frames]
         rate = 1 / (_LONGEST * maximum(reduce(maximum, sizes), 1e-9))
-        return Leapfrog(start.centres, holes[0].style.quality.leap, rate, crosses_horizon(holes[0]))
+        centres = start.centres
+        if len(centres) > MOST_SPINNING:
+            centres = tuple(one._replace(spin=constant(0)) for one in centres)
+        return Leapfrog(centres, holes[0].style.quality.leap, rate, crosses_horizon(holes[0]))
 
     @property
     def leaps(self) -> int:

@@ -1,6 +1,7 @@
 """A ray past several holes, in nodes. Each hole's media are drawn along its osculating geodesic."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial, reduce
 from typing import NamedTuple
 
@@ -67,7 +68,7 @@ def sky_of(holes: Sequence[Hole], origin: Vector, view: Vector) -> Sky:
 
 
 def trace(holes: Sequence[Hole], clock: Clock, ray: Ray, shift: Shift | None) -> Traced:
-    media = [Media.of(hole, clock) for hole in holes]
+    media = [_media(hole, clock, len(holes)) for hole in holes]
     (sky, escapes, own_shift), rays, surface, slopes = journey(
         holes, tuple(one.bounds for one in media), ray._replace(pixel=None)
     )
@@ -91,6 +92,14 @@ def trace(holes: Sequence[Hole], clock: Clock, ray: Ray, shift: Shift | None) ->
         return choose_shader(is_any_met, lit, backdrop.behind(Transfer.clear())) if drawn else lit
 
     return Traced(sky, escapes, shift, surface, over, transfer, slopes=slopes)
+
+
+def _media(hole: Hole, clock: Clock, count: int) -> Media:
+    """Kerr's formulae and a volume of gas leave no stack for two other holes' rays."""
+    if count > 2 and hole.spacetime.spins:
+        disk = "NONE" if hole.style.disk == "NONE" else "THIN"
+        hole = replace(hole.restyled(disk=disk, jets=False), own=())
+    return Media.of(hole, clock)
 
 
 def mingled(layers: Sequence[Layer], holes: Sequence[Hole]) -> Transfer:
