@@ -15,7 +15,7 @@ from .looks import BUILT_IN
 from .parameters import Parameter, ParameterValue
 
 DEFAULT = "gargantua"
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 # What some system cannot have in a file's name, or hides.
 _UNFIT_NAME = re.compile(r'[/\\:*?"<>|\x00-\x1f]|^\.|\.json$|^(con|prn|aux|nul|(com|lpt)\d)$', re.I)
 
@@ -155,7 +155,7 @@ def _settings_in(stored: object) -> dict[str, object]:
         return stored["settings"]
     from .rig.model.migrate import migrate_preset  # which needs bpy
 
-    return migrate_preset(stored["settings"])
+    return migrate_preset(stored["settings"], int(saved_as))
 
 
 def _checked_ramp(stops: object) -> Stops:

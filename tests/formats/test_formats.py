@@ -93,7 +93,7 @@ def test_a_file_renders_as_saved_until_it_is_baked(scene, sample, tmp_path):
 
     bpy.ops.bh_lensing.bake()
     assert nodes != built()
-    assert (hole[VERSION], odd[VERSION]) == (FORMAT_VERSION, 1)
+    assert (hole[VERSION], odd[VERSION]) == (FORMAT_VERSION, int(sample.release[0]))
     assert "lamps" not in hole.bh_lensing and hole.visible_camera
     assert_settings_kept(sample, hole, odd)
     assert animation_of(scene) == animation

@@ -4,7 +4,7 @@ Saved files hold these words, so none may change or take a new meaning within a 
 Those of earlier formats are in `model/migrate.py`.
 """
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 # On a hole. An object is a hole if it has a version and no role.
 VERSION = "bh_lensing_version"  # on generated blocks too, but for the groups inside others

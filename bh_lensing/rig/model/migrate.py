@@ -1,6 +1,6 @@
 """Brings what earlier releases saved up to the present format. No other module knows them.
 
-Format 1 was written by 1.0 and 1.1. A file comes up in two steps:
+Format 1 was written by 1.0 and 1.1, and format 2 by 2.0. A file comes up in two steps:
 
 1. `migrate_file`, as its data arrives. This only adds properties: it changes no picture, and makes
    or frees no block, so it needs no undo step.
@@ -32,6 +32,8 @@ _SINCE_1_1 = {
     "sky_foreground": 0.0,
     "object_redshift": 0.0,
 }
+# And those that came after 2.0.
+_SINCE_2_0: dict[str, float] = {}
 _RETIRED_SWITCHES = {"lamps"}
 _RETIRED_IN_PRESETS = _RETIRED_SWITCHES | {"flare"}
 # Save Preset wrote every parameter. A preset that was written by hand would lack one of these.
@@ -39,11 +41,10 @@ _ALWAYS_SAVED = {"step_limit", "velocity_z", "jet_temperature"}
 _BUILT_BY_1_1 = "bh_lensing_own_visibility"  # on a hole
 
 
-def migrate_preset(settings: Mapping[str, object]) -> dict[str, object]:
-    """The settings of a preset of format 1."""
-    absent: Mapping[str, object] = _SINCE_1_1 if settings.keys() >= _ALWAYS_SAVED else {}
+def migrate_preset(settings: Mapping[str, object], version: int) -> dict[str, object]:
+    absent: Mapping[str, object] = _since(version) if settings.keys() >= _ALWAYS_SAVED else {}
     return {
-        name: migrate_preset(value) if isinstance(value, Mapping) else value
+        name: migrate_preset(value, version) if isinstance(value, Mapping) else value
         for name, value in {**absent, **settings}.items()
         if name not in _RETIRED_IN_PRESETS
     }
@@ -52,8 +53,8 @@ def migrate_preset(settings: Mapping[str, object]) -> dict[str, object]:
 @persistent
 def migrate_file(*_: object) -> None:
     """Safe to repeat."""
-    for hole in filter(_is_of_format_1, bpy.data.objects):
-        for name, value in _SINCE_1_1.items():
+    for hole in filter(_is_older, bpy.data.objects):
+        for name, value in _since(hole[stored.VERSION]).items():
             if name not in hole:
                 add_number(hole, name, value)
         if hides_from_camera(hole) and stored.UNLENSED in hole:
@@ -72,7 +73,7 @@ def before_rebuild(scene: Scene) -> None:
 
 
 def after_rebuild(scene: Scene) -> None:
-    for hole in filter(is_local, filter(_is_of_format_1, holes_in(scene))):
+    for hole in filter(is_local, filter(_is_older, holes_in(scene))):
         if hides_from_camera(hole) and stored.UNLENSED not in hole:
             hole.visible_camera = True
         hole.pop(_BUILT_BY_1_1, None)
@@ -90,8 +91,9 @@ def has_older_nodes(scene: Scene) -> bool:
 
 
 def has_unread_values(hole: Object) -> bool:
-    """Whether a number has been changed that the nodes of 1.0 do not read."""
-    return _is_of_1_0(hole) and any(hole.get(name) != one for name, one in _SINCE_1_1.items())
+    """Whether a number has been changed that an earlier release's nodes do not read."""
+    unread = _since(1 if _is_of_1_0(hole) else 2) if _is_older(hole) else {}
+    return any(hole.get(name) != value for name, value in unread.items())
 
 
 def keeps_its_shells(hole: Object) -> bool:
@@ -102,6 +104,14 @@ def keeps_its_shells(hole: Object) -> bool:
 def hides_from_camera(hole: Object) -> bool:
     """1.0 took the hole's Ray Visibility for its own use, so that says nothing of the picture."""
     return _is_of_1_0(hole)
+
+
+def _since(version: int) -> dict[str, float]:
+    return (_SINCE_1_1 if version == 1 else {}) | _SINCE_2_0
+
+
+def _is_older(thing: Object) -> bool:
+    return is_hole(thing) and thing[stored.VERSION] < stored.FORMAT_VERSION
 
 
 def _is_of_format_1(thing: Object) -> bool:

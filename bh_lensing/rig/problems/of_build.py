@@ -34,7 +34,7 @@ def _nodes(scene: Scene, hole: Object) -> Iterator[Problem]:
     if failure := watcher.last_failure(scene):
         yield Problem("failed", failure, "Bake", bake)
     elif is_older and not (changed or migrate.has_unread_values(hole)):
-        message = "An earlier bh_lensing built these nodes. They follow the scene once baked"
+        message = "An earlier bh_lensing built these nodes. Bake for the present ones"
         yield Note("older", message, "Bake", bake)
     elif changed:
         message = "The World has changed, and is not lensed as it is now"
