@@ -59,7 +59,7 @@ def _sweep(model: LightModel, columns: int, rows: int) -> Table:
     log_winding, u = np.broadcast_arrays(_winding_columns(columns), _camera_rows(rows))
     opening = model.critical_opening(u) / -np.expm1(-log_winding)
     straight = np.pi - _flat_angle(u, opening)
-    return _patches(
+    return patches(
         log_winding, u, model.sweep_at_opening(u, opening) - straight, _VALUE_BITS["sweep"]
     )
 
@@ -73,7 +73,7 @@ def _impact(model: LightModel, columns: int, rows: int) -> Table:
     fraction, u = np.broadcast_arrays(fraction, _camera_rows(rows))
     outside, alpha = hovering_view(u, model.critical_opening(u) * (1 - fraction) / fraction)
     exact = np.sin(alpha) / (outside * np.sqrt(1 - 2 * outside))
-    return _patches(fraction, u, model.impact(outside, alpha) / exact)
+    return patches(fraction, u, model.impact(outside, alpha) / exact)
 
 
 def _orbits(model: LightModel, columns: int, rows: int, escapes: bool) -> dict[str, Table]:
@@ -108,10 +108,8 @@ def _orbits(model: LightModel, columns: int, rows: int, escapes: bool) -> dict[s
     return {
         "span": spans,
         "outline": _outline(log_winding, np.sin(progress * OUTLINE_PHASES[escapes]), u, scale),
-        "orbit": _patches(log_winding, progress, u / straight, _VALUE_BITS["orbit"]),
-        "delay": _patches(
-            log_winding[::2], progress, (delay * scale)[:, ::2], _VALUE_BITS["delay"]
-        ),
+        "orbit": patches(log_winding, progress, u / straight, _VALUE_BITS["orbit"]),
+        "delay": patches(log_winding[::2], progress, (delay * scale)[:, ::2], _VALUE_BITS["delay"]),
     }
 
 
@@ -144,10 +142,11 @@ def _camera_rows(rows: int) -> Array:
 
 def _lines(x: Array, values: Array) -> Table:
     """One row of patches that do not depend on y."""
-    return _patches(x, np.array([[0.0], [1.0]]), np.stack([values, values]))
+    return patches(x, np.array([[0.0], [1.0]]), np.stack([values, values]))
 
 
-def _patches(x: Array, y: Array, values: Array, bits: int = 52) -> Table:
+def patches(x: Array, y: Array, values: Array, bits: int = 52) -> Table:
+    """From the values at the cells' corners, of which so many bits are kept."""
     x, y, values = np.broadcast_arrays(x, y, values)
     if not np.isfinite(values).all():
         raise ArithmeticError("The light model gave a value that is not finite")

@@ -24,6 +24,8 @@ class Spacetime(ABC):
     """
 
     spins: ClassVar[bool] = False
+    has_gravity: ClassVar[bool] = True  # or else nothing orbits, falls or is shifted: no gas
+    has_far_side: ClassVar[bool] = False  # a path that does not escape ends on another sky
     deepest_fall: ClassVar[float]  # the least radius from which `path` follows a ray
 
     @classmethod

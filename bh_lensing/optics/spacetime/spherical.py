@@ -45,6 +45,7 @@ from ...solver.tables import (
 from .base import Spacetime
 from .kerr import Kerr
 from .launch import Launch, Opening, hovering_blueshift, hovers, launch_without_spin, tortoise
+from .patches import patch
 from .path import GreatCircle, Ring, Sight
 
 _NEAR_EDGE = 5.0  # a log winding at which the sweep has come to grow as it does
@@ -121,7 +122,7 @@ class TableColumn:
     least_impact: Scalar  # the nearest that any of its tangents comes to the hole
 
     def read(self, table: str, progress: Scalar) -> Scalar:
-        return _patch(table, self.column, progress, self.log_winding, progress)
+        return patch(table, self.column, progress, self.log_winding, progress)
 
 
 class _Aim(NamedTuple):
@@ -224,7 +225,7 @@ def _path(sight: Sight, widening: Scalar, is_exact: bool) -> SphericalPath:
     impact = opening * (2 * camera_radius) / maximum(opening**2 + lapse_squared, 1e-12)
     if not is_exact:
         fraction = nearness / (1 + nearness)
-        impact *= _patch("impact", sqrt(fraction), row, fraction, u)
+        impact *= patch("impact", sqrt(fraction), row, fraction, u)
     # An inward ray's phase is the sweep of the opposite ray. That is tiny for one aimed almost at
     # the hole, where the logarithm's two bounds are more precise than it is.
     inwards = opening**2 < lapse_squared
@@ -293,7 +294,7 @@ def _ring(aim: _Aim, sight: Sight) -> Ring:
 
 @group("Sweep")
 def _sweep(u: Scalar, row: Scalar, opening: Scalar, log_winding: Scalar) -> Scalar:
-    bend = _patch("sweep", sqrt(log_winding / MAX_LOG_WINDING), row, log_winding, u)
+    bend = patch("sweep", sqrt(log_winding / MAX_LOG_WINDING), row, log_winding, u)
     return 2 * atan2(1, opening * u + opening) + bend
 
 
@@ -339,12 +340,3 @@ def _time_inside(impact: Scalar, camera_radius: Scalar) -> Scalar:
 @group("Log Winding")
 def _log_winding(nearness: Scalar) -> Scalar:
     return -log(maximum(1 - nearness, math.exp(-MAX_LOG_WINDING)))
-
-
-def _patch(table: str, column: Scalar, row: Scalar, x: Scalar, y: Scalar) -> Scalar:
-    return _bilinear(*texel(table, vector(column, row, 0)), x, y)
-
-
-@group("Patch")
-def _bilinear(c: Vector, c3: Scalar, x: Scalar, y: Scalar) -> Scalar:
-    return (c3 * y + c.y) * x + (c.z * y + c.x)
