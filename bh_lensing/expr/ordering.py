@@ -7,8 +7,8 @@ stack. A term that is too small to matter, yet is not folded away as 0 would be,
 from collections.abc import Callable, Iterable
 
 from .functions import dot, mix, whole_modulo
-from .graph import Expr, Scalar, Vector, ordered
-from .structure import leaves, repeat
+from .graph import Expr, Scalar, Vector, apply, constant, ordered
+from .structure import leaves, refill, repeat
 
 _NEGLIGIBLE = 1e-30
 
@@ -27,11 +27,20 @@ def computed_after[N: (Scalar, Vector)](value: N, *earlier: object) -> N:
     return value + sum(terms[1:], terms[0]) if terms else value
 
 
-def in_turn[R](function: Callable[[Scalar], R], arguments: Iterable[Scalar]) -> list[R]:
+def all_after[N](nest: N, *earlier: object) -> N:
+    """`computed_after`, for each value of a nest. Cycles can no longer fold them to constants."""
+    wait = computed_after(constant(0), earlier)
+    values = (one for _, one in leaves(nest))
+    return refill(
+        nest, (one if one.op == "constant" else apply("add", one, wait) for one in values)
+    )
+
+
+def in_turn[A, R](function: Callable[[A], R], arguments: Iterable[A]) -> list[R]:
     """The function of each argument, each finished before the next is begun."""
     results: list[R] = []
     for argument in arguments:
-        results.append(function(computed_after(argument, *results[-1:])))
+        results.append(function(all_after(argument, results[-1:])))
     return results
 
 

@@ -53,7 +53,7 @@ def _gather(nest: object, name: str, found: list[tuple[str, Expr]]) -> None:
     elif names := _field_names(nest.__class__):
         for field in names:
             _gather(getattr(nest, field), field, found)
-    elif isinstance(nest, tuple):
+    elif isinstance(nest, tuple | list):
         for part in nest:
             _gather(part, name, found)
 
@@ -75,7 +75,7 @@ def _refill(nest: object, values: Iterator[object]) -> object:
     names = _field_names(nest.__class__)
     if names:
         old: Sequence[object] = [getattr(nest, name) for name in names]
-    elif isinstance(nest, tuple):
+    elif isinstance(nest, tuple | list):
         old = nest
     else:
         return nest

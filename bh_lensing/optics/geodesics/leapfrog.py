@@ -17,7 +17,6 @@ from ..hole import Hole
 from .observer import crosses_horizon
 from .superposition import Centre, Outset, pull
 
-MOST_SPINNING = 3  # holes. With the spin's terms, a leap past more overflows Cycles' stack
 _SWEEP, _SWEEP_PER_HOLE = 8.2, 1.25  # radians. A ray that needs more counts as captured
 _SWEEP_IN_FALL = 5.0
 _LONGEST = 1e4  # leap, over the camera's distance
@@ -54,10 +53,7 @@ class Leapfrog:
         frames = [centre.frame for centre in start.centres]
         sizes = [(distance(start.position, one.centre) + one.unit) * one.present for one in frames]
         rate = 1 / (_LONGEST * maximum(reduce(maximum, sizes), 1e-9))
-        centres = start.centres
-        if len(centres) > MOST_SPINNING:
-            centres = tuple(one._replace(spin=constant(0)) for one in centres)
-        return Leapfrog(centres, holes[0].style.quality.leap, rate, crosses_horizon(holes[0]))
+        return Leapfrog(start.centres, holes[0].style.quality.leap, rate, crosses_horizon(holes[0]))
 
     @property
     def leaps(self) -> int:
@@ -121,8 +117,8 @@ def leap(stepper: Leapfrog, flight: Flight, fraction: Real = 1) -> Leap:
 def _kick(velocity: Vector, centre: Centre, inwards: Vector) -> Kick:
     apart = maximum(length(inwards), _NEAREST * centre.frame.unit)
     u = centre.frame.unit * centre.frame.present / apart
-    inward, upward, drag, _, tidal = pull(centre, inwards * (-1 / apart), u, velocity)
-    return Kick(inward, upward * apart, drag * apart, tidal)
+    its = pull(centre, inwards * (-1 / apart), u, velocity)
+    return Kick(its.inward, its.upward * apart, its.drag * apart, its.tidal)
 
 
 def elapsed(centres: Sequence[Centre], start: Vector, finish: Vector, stride: Scalar) -> Scalar:

@@ -25,7 +25,7 @@ from ..hole import Hole
 from ..spacetime.orbits import horizon_radius
 from .arc import ESCAPED, FARTHEST, STOPPED, ArcMotion
 from .segment import PathPoint
-from .superposition import Centre, Outset, energy, pull
+from .superposition import Centre, Outset, pull
 
 _STRIDE = 0.06  # of the distance to the nearest hole, at 1 M from it. It grows further out
 _LONGEST_STRIDE = 0.25
@@ -113,7 +113,9 @@ class CubicArc:
         here, heading = frame.local_point(flight.position), frame.local_direction(flight.velocity)
         per_area = self.stride * until / (frame.unit * first * last)
         outward = normalize(flight.position - frame.centre)
-        own_energy = energy(centre, outward, 1 / length(here), flight.velocity)
+        well = pull(centre, outward, 1 / length(here), flight.velocity).well
+        # Were this hole alone. It is 1 unless other holes have sped the ray up.
+        own_energy = sqrt(maximum(dot(flight.velocity, flight.velocity) - well, 1e-2))
         return ArcMotion(middle, per_area, -cross(here, heading).z / own_energy)
 
     def seen_from(self, hole: int, fraction: Scalar) -> PathPoint:
@@ -159,7 +161,7 @@ def _pull(centre: Centre, state: RayState) -> RayState:
     offset = state.position - frame.centre
     per_length = 1 / maximum(length(offset), frame.unit * 1e-3)
     outward, u = offset * per_length, frame.unit * per_length
-    axis, (inward, upward, drag, lateness, _) = centre.axis, pull(centre, outward, u, velocity)
+    axis, (inward, upward, drag, lateness, *_) = centre.axis, pull(centre, outward, u, velocity)
     acceleration = axis * upward - outward * inward + cross(axis, velocity) * drag
     return RayState(cross(axis, outward) * drag, acceleration * per_length, lateness)
 

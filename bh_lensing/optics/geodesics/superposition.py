@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from ...expr import Scalar, Vector, constant, group
-from ...expr.functions import cross, dot, maximum, mix, sqrt
+from ...expr.functions import cross, dot, maximum, mix
 from ...expr.graph import is_constant
 from ..hole import Frame, Hole
 from ..spacetime.launch import Launch, head_start
@@ -58,6 +58,7 @@ class Pull(NamedTuple):
     drag: Scalar  # the speed at which the ray is carried about the axis, were it on the equator
     lateness: Scalar  # what is added to the rate of coordinate time
     tidal: Scalar  # the part of `inward` that is curvature, and not the shape of the coordinates
+    well: Scalar  # by which the square of the speed exceeds that of the energy
 
 
 @group("Launch")
@@ -97,13 +98,5 @@ def pull(centre: Centre, outward: Vector, u: Scalar, velocity: Vector) -> Pull:
     inward = tidal + spin_u**2 * (1 + 2 * (height**2 + around**2 - total_momentum_squared))
     held = (2 - centre.spin * around) / maximum(1 - 2 * u + spin_u**2, 2e-4)
     lateness = 2 * u * (1 + u * held) + tilted
-    return Pull(inward, spin_u**2 * height, spin_u * u * held, lateness, tidal)
-
-
-def energy(centre: Centre, outward: Vector, u: Scalar, velocity: Vector) -> Scalar:
-    """Of the ray, were this hole alone. It is 1 unless other holes have sped it up."""
-    normal, spin_u = cross(outward, velocity), centre.spin * u
-    height, around = dot(outward, centre.axis), dot(normal, centre.axis)
-    carter = dot(normal, normal) - (spin_u * height) ** 2 - around**2
-    well = (2 / 3) * pull(centre, outward, u, velocity).tidal + spin_u**2 * (1 + height**2 - carter)
-    return sqrt(maximum(dot(velocity, velocity) - well, 1e-2))
+    well = (2 / 3) * tidal + spin_u**2 * (1 + height**2 + around**2 - total_momentum_squared)
+    return Pull(inward, spin_u**2 * height, spin_u * u * held, lateness, tidal, well)

@@ -12,7 +12,7 @@ from itertools import pairwise as neighbours
 from ...expr import Light, Scalar, constant, group, repeat
 from ...expr.blender import choose_per_frame, choose_shader, unrolls_loops
 from ...expr.functions import maximum, minimum, mix
-from ...expr.ordering import computed_after
+from ...expr.ordering import all_after, computed_after
 from ...expr.rolling import rolled
 from ...expr.structure import pairwise
 from ..geodesics.bounds import Ball, Bounds, Crossings
@@ -82,7 +82,8 @@ class _Compositor:
             segment = replace(self.crossings, near=near, far=far).segment(other, order)
             transfer = self.lead.layer(self.gas, segment).transfer.scaled(stand_in.weight)
         else:
-            transfer = self.lead.layer(self.gas, self._segment(order)).transfer
+            crossings = all_after(self.crossings, earlier) if order else self.crossings
+            transfer = self.lead.layer(self.gas, crossings.segment(self.geodesic, order)).transfer
         return reduce(Transfer.over, self.gaps[order + 1 : order + 2], transfer)
 
     def unrolled(self) -> Transfer:

@@ -1,14 +1,13 @@
 """A ray past several holes, in nodes. Each hole's media are drawn along its osculating geodesic."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import partial, reduce
 from typing import NamedTuple
 
-from ...expr import Light, Scalar, Vector, constant, group
+from ...expr import Light, Scalar, Vector, constant, group, repeat
 from ...expr.blender import choose_per_frame, choose_shader
 from ...expr.functions import distance, length, maximum, minimum, mix, normalize
-from ...expr.ordering import computed_after, march
+from ...expr.ordering import all_after, computed_after
 from ...expr.rolling import rolled
 from ..geodesics import ray_differential
 from ..geodesics.bounds import Bounds
@@ -68,7 +67,7 @@ def sky_of(holes: Sequence[Hole], origin: Vector, view: Vector) -> Sky:
 
 
 def trace(holes: Sequence[Hole], clock: Clock, ray: Ray, shift: Shift | None) -> Traced:
-    media = [_media(hole, clock, len(holes)) for hole in holes]
+    media = [Media.of(hole, clock) for hole in holes]
     (sky, escapes, own_shift), rays, surface, slopes = journey(
         holes, tuple(one.bounds for one in media), ray._replace(pixel=None)
     )
@@ -92,14 +91,6 @@ def trace(holes: Sequence[Hole], clock: Clock, ray: Ray, shift: Shift | None) ->
         return choose_shader(is_any_met, lit, backdrop.behind(Transfer.clear())) if drawn else lit
 
     return Traced(sky, escapes, shift, surface, over, transfer, slopes=slopes)
-
-
-def _media(hole: Hole, clock: Clock, count: int) -> Media:
-    """Kerr's formulae and a volume of gas leave no stack for two other holes' rays."""
-    if count > 2 and hole.spacetime.spins:
-        disk = "NONE" if hole.style.disk == "NONE" else "THIN"
-        hole = replace(hole.restyled(disk=disk, jets=False), own=())
-    return Media.of(hole, clock)
 
 
 def mingled(layers: Sequence[Layer], holes: Sequence[Hole]) -> Transfer:
@@ -157,12 +148,11 @@ def _by_leaps(
         unfelt=(zero,) * len(holes) * ray.for_stars,
     )
 
-    def step(_: Scalar, going: Scalar, last: _Leaping) -> tuple[Scalar, _Leaping]:
-        last = last._replace(flight=last.flight._replace(going=going))
+    def step(_: Scalar, last: _Leaping) -> _Leaping:
         now = _leapt(stepper, regions, ray, origin, last, is_rolled)
-        return now.flight.going, now
+        return now if is_rolled else all_after(now, now)
 
-    last = march(stepper.leaps + (probe.spare if probe else zero), (start.possible, first), step)
+    last = repeat(stepper.leaps + (probe.spare if probe else zero), first, step)
     escapes, surface = stepper.escapes(last.flight), None
     if probe and last.looking:
         surface = _surface(holes, probe, last.looking)
@@ -201,6 +191,9 @@ def _leapt(
     before, probe, centres = last.flight, ray.probe, stepper.centres
     is_stalled = last.looking.is_stalled * probe.passes_shells if probe and last.looking else 0
     after, stride, first_tides, last_tides = leap(stepper, before, 1 - constant(is_stalled))
+    if not is_rolled:
+        tides = first_tides, last_tides
+        after = after._replace(position=computed_after(after.position, after, tides))
     now, seen = last._replace(flight=after), (before.position, after.position)
 
     if probe and last.looking:
@@ -213,8 +206,8 @@ def _leapt(
         now = now._replace(looking=choose_per_frame(probe.active, looking, last.looking))
         seen = choose_per_frame(probe.active, (ends[0], ends[1]), seen)
     if last.differential:
-        tides = zip(centres, last.unfelt, first_tides, strict=True)
-        kicks = tuple((ray_differential.line_to(one, before), a + b) for one, a, b in tides)
+        felt = zip(centres, last.unfelt, first_tides, strict=True)
+        kicks = tuple((ray_differential.line_to(one, before), a + b) for one, a, b in felt)
         differential = ray_differential.sheared(last.differential, kicks, stride, after.velocity)
         now = now._replace(differential=differential, unfelt=last_tides)
     if any(regions):

@@ -6,7 +6,6 @@ from functools import partial
 from bpy.types import Object, Scene
 
 from ...errors import UserError
-from ...optics.geodesics.leapfrog import MOST_SPINNING
 from ..generate import osl
 from ..generate.gas.sources import has_own_gas
 from ..generate.world import wrapping
@@ -105,11 +104,6 @@ def _company(scene: Scene, hole: Object) -> Iterator[Problem]:
         return
     if chosen_spacetime(holes[0]).can_march:
         yield Note("several", "The holes' bending is added up, which is an approximation")
-        spins = any(one.get("spin") for one in holes)
-        if spins and len(holes) > 2:
-            yield Note("crowded", "With spin, Cycles' nodes give three holes only thin disks")
-        if spins and len(holes) > MOST_SPINNING:
-            yield Note("spins", "In nodes, the spin of four holes bends only each one's own gas")
     else:
         law = "With an approximate model, holes bend light one after another"
         yield Note("several", f"{law}, and only the nearest bends objects")
