@@ -152,6 +152,35 @@ BUILT_IN = {
             },
         },
     ),
+    "neutron_star": Look(
+        "Neutron Star",
+        "A pulsar: a glowing surface, with two hot spots that turn with it",
+        {
+            "disk": "NONE",
+            "surface": True,
+            "surface_brightness": 1.2,
+            "surface_temperature": 22000.0,
+            "spot_heat": 2.6,
+            "spot_size": 0.24,
+            "disk_speed": 80.0,
+            "sky_blueshift": 0.0,
+            "lens_objects": True,
+            "bloom": True,
+        },
+    ),
+    "wormhole": Look(
+        "Wormhole",
+        "The wormhole of Interstellar, with another sky behind it",
+        {
+            "model": "WORMHOLE",
+            "disk": "NONE",
+            "disk_outer": 6.0,  # by which Add frames it
+            "star_brightness": 2.0,
+            "milky_way": 2.0,
+            "far_sky_brightness": 5.0,
+            "lens_objects": True,
+        },
+    ),
     "bare": Look(
         "Bare Lens",
         "No disk: only the scene's own sky, bent",

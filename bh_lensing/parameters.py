@@ -14,6 +14,7 @@ from .errors import UserError
 from .optics.spacetime import MODELS
 from .solver.models import integrator_choices
 from .solver.tables import DEFAULT_SIZE
+from .solver.wormhole import FILM_LENGTH, FILM_WIDTH
 
 type ParameterValue = bool | int | float | str
 
@@ -187,6 +188,39 @@ PARAMETERS: dict[str, Parameter] = {
                   limits=(0.0, 0.99), unit="c"),
         Parameter("jet_temperature", "Temperature", 20000.0, "Colour temperature of the jets",
                   limits=(500.0, 1e8), slider=(1000.0, 40000.0), unit="K"),
+    ),
+    **_section(
+        "Surface",
+        _switch("surface", "Surface", False, "A neutron star's glowing surface, round the horizon"),
+        Parameter("surface_radius", "Radius", 5.5, "A star of 1.4 suns and 12 km has 5.8 M",
+                  limits=(3.0, 1e3), slider=(3.0, 12.0), unit="M"),
+        Parameter("surface_brightness", "Brightness", 1.0,
+                  "Radiance of the surface between the spots, before beaming and redshift",
+                  limits=(0.0, 1e6), slider=(0.0, 20.0)),
+        Parameter("surface_temperature", "Temperature", 20000.0,
+                  "Colour temperature of the surface between the spots",
+                  limits=(500.0, 1e8), slider=(1000.0, 40000.0), unit="K"),
+        Parameter("surface_mottle", "Mottle", 1.0, "How uneven its heat is", limits=(0.0, 2.0)),
+        Parameter("surface_period", "Period", 200.0,
+                  "The hole's time for one turn about local Z. The fastest pulsar takes 200 M",
+                  limits=(1.0, 1e9), slider=(50.0, 2000.0), unit="M"),
+        Parameter("spot_heat", "Spot Heat", 2.0, "The two spots' temperature over the surface's",
+                  limits=(0.0, 100.0), slider=(1.0, 4.0)),
+        Parameter("spot_size", "Spot Size", 0.3, "Angle from a spot's centre to its edge",
+                  limits=(0.0, 1.5), unit="rad"),
+        Parameter("spot_tilt", "Spot Tilt", 1.0, "Angle from local Z to the axis through the spots",
+                  limits=(0.0, 3.1416), unit="rad"),
+    ),
+    **_section(
+        "Wormhole",
+        _switch("throat_length", "Throat Length", FILM_LENGTH,
+                "From mouth to mouth. A long throat shows both skies many times over",
+                limits=(0.0, 100.0), unit="M"),
+        _switch("lensing_width", "Lensing Width", FILM_WIDTH,
+                "How gently a mouth flares. A wide one bends the sky round it as a black hole does",
+                limits=(0.01, 20.0), unit="M"),
+        Parameter("far_sky_brightness", "Brightness", 1.0, "Multiplies the far side's light",
+                  limits=(0.0, 1e6), slider=(0.0, 20.0)),
     ),
     **_section(
         "Own Gas",

@@ -30,6 +30,8 @@ _VIEWS = {
     "quasar": Viewpoint(distance=80, elevation=16, roll=32),
     "dust_ring": Viewpoint(distance=48, elevation=14, roll=10),
     "binary": Viewpoint(distance=66, elevation=11, azimuth=62, fov=42),
+    "neutron_star": Viewpoint(distance=36, elevation=12, azimuth=-32, roll=-14, fov=60),
+    "wormhole": Viewpoint(distance=11, elevation=-4, azimuth=-32, fov=55),
     "bare": Viewpoint(distance=30, elevation=-4, azimuth=-32, fov=80),
 }
 _CLOUDS = {  # the camera's place and target, in M, and its field and roll, in degrees

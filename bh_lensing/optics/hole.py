@@ -46,6 +46,8 @@ class Style:
     ramp: Stops | str | None = None  # None is a black body
     image: str | None = None
     palette: Palette = Palette()  # noqa: RUF009
+    surface: bool = False
+    far_sky: str | None = None  # an image, for a spacetime that has a far side. None is stars
 
     @property
     def has_volume(self) -> bool:
@@ -56,6 +58,7 @@ class _StyleChanges(TypedDict, total=False):
     spacetime: Spacetime
     disk: str
     jets: bool
+    surface: bool
     observer: str
     image: str | None
 

@@ -39,6 +39,15 @@ class Settings:
     jet_structure: Scalar
     jet_speed: Scalar
     jet_temperature: Scalar
+    surface_radius: Scalar
+    surface_brightness: Scalar
+    surface_temperature: Scalar
+    surface_mottle: Scalar
+    surface_period: Scalar
+    spot_heat: Scalar
+    spot_size: Scalar
+    spot_tilt: Scalar
+    far_sky_brightness: Scalar
     gas_density: Scalar
     gas_brightness: Scalar
     gas_temperature: Scalar

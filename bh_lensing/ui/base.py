@@ -6,6 +6,7 @@ import bpy
 from bpy.types import Context, Object, UILayout
 
 from ..parameters import PARAMETERS
+from ..rig.model.spacetimes import chosen_spacetime
 from .findings import shown_hole
 
 MAIN_PANEL = "BH_LENSING_PT_hole"
@@ -46,6 +47,13 @@ def fields(layout: UILayout, hole: Object, *names: str, active: bool = True) -> 
             row.prop_decorator(owner, path)
         else:
             row.label(icon="BLANK1")
+
+
+def grey_out_without_gravity(layout: UILayout, hole: Object) -> None:
+    """For a panel of gas, or of anything else that a wormhole cannot hold."""
+    if not (model := chosen_spacetime(hole)).has_gravity:
+        layout.label(text=f"A {model.label.lower()} has no gravity", icon="INFO")
+        layout.active = False
 
 
 def readout(layout: UILayout, label: str, value: str) -> None:

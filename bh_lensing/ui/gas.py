@@ -4,7 +4,7 @@ from bpy.types import Context
 
 from ..rig.blender import stored
 from ..rig.generate.gas.volume import baked_of
-from .base import SubPanel, beside, fields, readout
+from .base import SubPanel, beside, fields, grey_out_without_gravity, readout
 from .findings import polled_hole
 
 
@@ -13,7 +13,9 @@ class BH_LENSING_PT_own_gas(SubPanel):
     bl_order = 6
 
     def draw(self, context: Context) -> None:
-        hole, column = polled_hole(context), self.layout.column()
+        hole = polled_hole(context)
+        grey_out_without_gravity(self.layout, hole)
+        column = self.layout.column()
         switches, baked = hole.bh_lensing, baked_of(hole)
         row = beside(column, "Nodes")
         row.prop(switches, "gas_nodes", text="")

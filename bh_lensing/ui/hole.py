@@ -6,6 +6,7 @@ import bpy
 from bpy.types import Context
 
 from ..rig.analysis.readouts import measure
+from ..rig.model.spacetimes import may_spin
 from .base import MAIN_PANEL, Panel, SubPanel, fields, paragraph, readout
 from .findings import messages_for, polled_hole, shown_hole
 
@@ -26,7 +27,8 @@ class BH_LENSING_PT_hole(Panel):
         row = layout.row(align=True)
         row.menu("BH_LENSING_MT_presets", icon="PRESET")
         row.operator_menu_enum("bh_lensing.add_shot", "shot", text="Add Shot", icon="CAMERA_DATA")
-        fields(layout, hole, "mass", "spin")
+        fields(layout, hole, "mass")
+        fields(layout, hole, "spin", active=may_spin(hole))
         for message in messages_for(context.scene, hole):
             box = layout.box()
             paragraph(box, context, message.text, "ERROR" if message.spoils else "INFO")

@@ -8,7 +8,7 @@ from ..parameters import PARAMETERS
 from ..rig.analysis.readouts import measure
 from ..rig.model.ramp import ramp_node
 from ..rig.model.spacetimes import chosen_spacetime, present_spacetime
-from .base import SubPanel, fields, readout
+from .base import SubPanel, fields, grey_out_without_gravity, readout
 from .findings import polled_hole
 
 
@@ -19,6 +19,8 @@ def _section(title: str) -> list[str]:
 class _Section(SubPanel):
     """Its first parameter is a switch, which the others may wait on."""
 
+    needs_gravity = False
+
     def is_on(self, hole: Object) -> bool:
         return True
 
@@ -27,6 +29,8 @@ class _Section(SubPanel):
 
     def draw(self, context: Context) -> None:
         hole = polled_hole(context)
+        if self.needs_gravity:
+            grey_out_without_gravity(self.layout, hole)
         switch, *others = _section(self.bl_label)
         shown = [name for name in others if self.is_relevant(name, hole)]
         fields(self.layout, hole, switch)
@@ -38,6 +42,8 @@ class _Section(SubPanel):
 
 
 class _GasSection(_Section):
+    needs_gravity = True
+
     @classmethod
     def poll(cls, context: Context) -> bool:
         hole = polled_hole(context)
@@ -45,7 +51,7 @@ class _GasSection(_Section):
             return False
         switches = hole.bh_lensing
         return switches.disk != "NONE" or any(
-            (switches.jets, switches.gas_nodes, switches.gas_object)
+            (switches.jets, switches.surface, switches.gas_nodes, switches.gas_object)
         )
 
 
@@ -53,6 +59,7 @@ class BH_LENSING_PT_disk(_Section):
     bl_label = "Disk"
     bl_order = 2
     bl_options = set()
+    needs_gravity = True
 
     def is_on(self, hole: Object) -> bool:
         return hole.bh_lensing.disk != "NONE"
@@ -88,9 +95,33 @@ class BH_LENSING_PT_pattern(_GasSection):
 class BH_LENSING_PT_jets(_Section):
     bl_label = "Jets"
     bl_order = 5
+    needs_gravity = True
 
     def is_on(self, hole: Object) -> bool:
         return hole.bh_lensing.jets
+
+
+class BH_LENSING_PT_surface(_Section):
+    bl_label = "Surface"
+    bl_order = 5
+    needs_gravity = True
+
+    def is_on(self, hole: Object) -> bool:
+        return hole.bh_lensing.surface
+
+
+class BH_LENSING_PT_wormhole(_Section):
+    bl_label = "Wormhole"
+    bl_order = 1
+    bl_options = set()
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        hole = polled_hole(context)
+        return hole is not None and chosen_spacetime(hole).has_far_side
+
+    def draw_more(self, context: Context, hole: Object) -> None:
+        self.layout.template_ID(hole.bh_lensing, "far_sky", open="image.open", text="Far Sky")
 
 
 class BH_LENSING_PT_sky(_Section):
@@ -98,7 +129,7 @@ class BH_LENSING_PT_sky(_Section):
     bl_order = 7
 
     def is_on(self, hole: Object) -> bool:
-        return hole.bh_lensing.sky != "WORLD"
+        return hole.bh_lensing.sky != "WORLD" or chosen_spacetime(hole).has_far_side
 
     def is_relevant(self, name: str, hole: Object) -> bool:
         return name != "sky_foreground"  # which does not wait on the stars
@@ -161,6 +192,8 @@ CLASSES = (
     BH_LENSING_PT_light,
     BH_LENSING_PT_pattern,
     BH_LENSING_PT_jets,
+    BH_LENSING_PT_surface,
+    BH_LENSING_PT_wormhole,
     BH_LENSING_PT_sky,
     BH_LENSING_PT_observer,
     BH_LENSING_PT_lensing,

@@ -16,6 +16,8 @@ _RIDING = (0.05, 0.15)  # fractions of the distance to the hole, within which th
 
 def lapse(hole: Hole, point: Vector) -> Scalar:
     """The rate of a clock that hovers at a point of the scene, with no angular momentum."""
+    if not hole.spacetime.has_gravity:
+        return constant(1)
     # It reads the keyed spin, so that what follows from it serves a hole with spin and without.
     return _lapse(hole.frame, hole.settings.spin, point)
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 
-from ...expr import Light, Scalar, Vector, constant
+from ...expr import Light, Scalar, Triple, Vector, constant
 from ...expr.blender import choose_per_frame, choose_shader, emission
 from ...expr.functions import distance, dot, maximum, mix, normalize
 from ...expr.ordering import computed_after
@@ -19,6 +19,7 @@ from ..sky.tint import sky_tint
 from ..spacetime.path import square_to
 from .backdrop import Backdrop, Sink
 from .exits import Exits, Skyward, to_either, to_sky, to_surface
+from .far_side import far_sky, has_far_stars
 from .ray import Ray, RayIntegrator, Traced
 
 
@@ -43,6 +44,7 @@ def world_picture(shot: Shot, ray: Ray, own_sky: Callable[[Vector], Vector] | No
     tint = sky_tint(shot.lead, traced.shift) * traced.escapes
     sky = own_sky(traced.sky) * behind * tint if own_sky else unfolded((0, 0, 0))
     backdrop = Backdrop(sky, stars=_stars(shot, traced.sky, traced.slopes, tint))
+    backdrop = _with_far_side(shot, traced, backdrop)
     return traced.over(backdrop if traced.skips_stars else backdrop.flattened())
 
 
@@ -72,9 +74,9 @@ def onward_picture(shot: Shot, ray: Ray, exits: Exits) -> Light:
 
 
 def _trace(shot: Shot, ray: Ray, shift: Shift | None = None) -> Traced:
-    ray = ray._replace(for_stars=shot.stars)
+    ray = ray._replace(for_stars=shot.stars or has_far_stars(shot.holes[0]))
     traced = shot.integrator.trace(shot.holes, shot.clock, ray, shift)
-    if not shot.stars or (traced.slopes is not None and ray.pivot is None):
+    if not ray.for_stars or (traced.slopes is not None and ray.pivot is None):
         return traced
     deviation = star_deviation(shot.lead.settings, shot.pixel_angle)
     lens = _lens(shot, ray)
@@ -95,6 +97,7 @@ def _sent_on(shot: Shot, ray: Ray, traced: Traced, exits: Exits, gain: Vector) -
     stars = _stars(shot, traced.sky, traced.slopes, constant((1, 1, 1)))
     foreground = shot.lead.settings.sky_foreground
     sky = to_sky(exits, Skyward(ray.view, traced.sky, traced.escapes, tint, stars, foreground))
+    sky = _with_far_side(shot, traced, sky, gain)
     sky = replace(sky if traced.skips_stars else sky.flattened(), gas_tint=gain)
     if traced.surface is None or ray.probe is None:
         return traced.over(sky)
@@ -107,6 +110,15 @@ def _sent_on(shot: Shot, ray: Ray, traced: Traced, exits: Exits, gain: Vector) -
     over_sky, over_surface = traced.two_ways
     either = choose_shader(1 - found, over_sky(sky), over_surface(surface))
     return choose_per_frame(active, either, over_sky(sky))
+
+
+def _with_far_side(shot: Shot, traced: Traced, sky: Backdrop, gain: Triple = (1, 1, 1)) -> Backdrop:
+    if not shot.holes[0].spacetime.has_far_side:
+        return sky
+    deviation = star_deviation(shot.lead.settings, shot.pixel_angle)
+    light = far_sky(shot.lead, traced.sky, traced.slopes, deviation)
+    tint = sky_tint(shot.lead, traced.shift) * gain * (1 - traced.escapes)
+    return replace(sky, colour=sky.colour + light * tint)
 
 
 def _at_sheet(hole: Hole, exits: Exits, is_met: Scalar, point: Vector) -> Sink:

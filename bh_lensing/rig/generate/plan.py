@@ -35,7 +35,7 @@ from .tables import table_images
 def style_of(hole: Object, index: int = 0) -> Style:
     """Its ramp and image are named as `Plan.library` names them."""
     switches, spacetime = hole.bh_lensing, chosen_spacetime(hole)
-    has_gas = spacetime.has_paths or not switches.lensing
+    has_gas = _may_have_gas(hole)
     return Style(
         spacetime=spacetime,
         disk=switches.disk if has_gas else "NONE",
@@ -45,7 +45,14 @@ def style_of(hole: Object, index: int = 0) -> Style:
         ramp=f"ramp {index}" if switches.disk_colour == "RAMP" else None,
         image=f"image {index}" if switches.disk_image else None,
         palette=Palette(switches.radiometry, from_rec709()),
+        surface=switches.surface and has_gas,
+        far_sky="far sky" if switches.far_sky and spacetime.has_far_side else None,
     )
+
+
+def _may_have_gas(hole: Object) -> bool:
+    spacetime = chosen_spacetime(hole)
+    return spacetime.has_gravity and (spacetime.has_paths or not hole.bh_lensing.lensing)
 
 
 def with_own_style(
@@ -55,13 +62,16 @@ def with_own_style(
     names: Collection[str] = KEYABLE,
 ) -> Hole:
     """`inputs.live_hole`, as the hole's switches have it."""
-    heeded = [name for name in names if name != "spin" or may_spin(hole)]
-    return live_hole(hole, style_of(hole, index), tree_type, heeded)
+    style = style_of(hole, index)
+    is_on = {"Surface": style.surface, "Wormhole": style.spacetime.has_far_side}
+    heeded = [name for name in names if is_on.get(KEYABLE[name].section, True)]
+    heeded = [name for name in heeded if name != "spin" or may_spin(hole)]
+    return live_hole(hole, style, tree_type, heeded)
 
 
 def _with_own_gas(hole: Object, index: int) -> Hole:
     live = with_own_style(hole, index)
-    if hole.bh_lensing.lensing and not live.spacetime.has_paths:
+    if not _may_have_gas(hole):
         return live
     return replace(live, own=sources.live_sources(hole, index, live.frame))
 
@@ -81,8 +91,9 @@ def signature(scene: Scene) -> str:
     """Changes with whatever the nodes depend on."""
     parts = [(switches_of(one), bool(one.bh_lensing.disk_image)) for one in holes_in(scene)]
     space = np.round(from_rec709(), 3).tolist()
+    far = [True for one in holes_in(scene) if one.bh_lensing.far_sky]
     own = [(i, gas) for i, one in enumerate(holes_in(scene)) for gas in sources.signature(one)]
-    return f"{zlib.crc32(repr([*parts, osl.signature(scene), space, *own]).encode()):08x}"
+    return f"{zlib.crc32(repr([*parts, osl.signature(scene), space, *own, *far]).encode()):08x}"
 
 
 @dataclass
@@ -98,6 +109,10 @@ class Plan:
         for hole in self.objects:
             if not has_known_model(hole):
                 raise UserError(f"'{hole.name}' has a light model that no script has registered")
+            if self.objects[1:] and not chosen_spacetime(hole).has_gravity:
+                raise UserError(
+                    f"'{hole.name}' is a wormhole, which cannot share a scene with another hole"
+                )
         self.lead = self.objects[0]
         self.lenses = [hole for hole in self.objects if hole.bh_lensing.lensing]
         self.carrier = next(filter(lenses_objects, self.objects), None)
@@ -148,6 +163,7 @@ class Plan:
     def library(self) -> Library:
         drawn = [self.live[one] for one in self.lenses or self.objects]
         named: dict[str, ID | None] = dict(table_images(shared_spacetime(drawn)))
+        named["far sky"] = self.lead.bh_lensing.far_sky
         for index, hole in enumerate(self.objects):
             named[f"image {index}"] = hole.bh_lensing.disk_image
             named |= sources.named_groups(hole, index)

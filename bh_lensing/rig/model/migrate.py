@@ -33,7 +33,17 @@ _SINCE_1_1 = {
     "object_redshift": 0.0,
 }
 # And those that came after 2.0.
-_SINCE_2_0: dict[str, float] = {}
+_SINCE_2_0: dict[str, float] = {
+    "surface_radius": 5.5,
+    "surface_brightness": 1.0,
+    "surface_temperature": 20000.0,
+    "surface_mottle": 1.0,
+    "surface_period": 200.0,
+    "spot_heat": 2.0,
+    "spot_size": 0.3,
+    "spot_tilt": 1.0,
+    "far_sky_brightness": 1.0,
+}
 _RETIRED_SWITCHES = {"lamps"}
 _RETIRED_IN_PRESETS = _RETIRED_SWITCHES | {"flare"}
 # Save Preset wrote every parameter. A preset that was written by hand would lack one of these.

@@ -13,6 +13,7 @@ from ..blender.node_copy import nodes_read, nodes_read_in
 from ..generate.compositing.compositor import trees_of
 from ..generate.world.wrapping import own_surfaces
 from ..model.holes import holes_in
+from ..model.spacetimes import chosen_spacetime
 from .base import Fault, Problem
 
 type _Timing = ImageUser | CompositorNodeImage
@@ -46,6 +47,9 @@ def essential_uses(scene: Scene) -> Iterator[tuple[str, Use]]:
     for owner, inputs in sockets.items():
         for use in uses_among(nodes_read(inputs)):
             yield owner, use
+    for hole in holes[:1]:
+        if hole.bh_lensing.far_sky and chosen_spacetime(hole).has_far_side:
+            yield "far sky", Use(hole.bh_lensing.far_sky)
     for switches in (hole.bh_lensing for hole in holes):
         if switches.disk_image and switches.disk != "NONE":
             yield "disk", Use(switches.disk_image)

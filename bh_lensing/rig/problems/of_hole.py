@@ -13,7 +13,8 @@ from ..analysis.readouts import measure
 from ..blender.blocks import role_of
 from ..blender.meshes import encloses
 from ..generate import osl
-from ..generate.plan import lenses_objects
+from ..generate.gas.sources import has_own_gas
+from ..generate.plan import lenses_objects, style_of
 from ..model.holes import is_hole, number_of, write_settings
 from ..model.spacetimes import chosen_spacetime, has_known_model, may_spin
 from .base import Fault, Note, Problem
@@ -91,7 +92,17 @@ def _model(_scene: Scene, hole: Object) -> Iterator[Problem]:
         yield problem.offer("Use Schwarzschild", switches, model="SCHWARZSCHILD")
     if number_of(hole, "spin") and not may_spin(hole):
         problem = Problem("spin", f"The {model.label} model has no spin")
-        yield problem.offer("Use Kerr", switches, model="KERR")
+        if model.has_gravity:
+            yield problem.offer("Use Kerr", switches, model="KERR")
+        else:
+            yield _offer_value(problem, "Reset", hole, "spin", 0.0)
+    if not model.has_gravity:
+        cause = f"The {model.label} model has no gravity"
+        if switches.disk != "NONE" or switches.jets or switches.surface or has_own_gas(hole):
+            yield Note("gravity", f"{cause} to hold gas: no disk, jets, surface or gas of your own")
+        if switches.observer in ("ORBIT", "FALL"):
+            note = Note("motion", f"{cause}, so the camera neither orbits nor falls")
+            yield note.offer("Hover", switches, observer="HOVER")
     if not model.has_paths and (switches.disk != "NONE" or switches.lens_objects):
         reach = "bends the sky and footage only: no disk, no objects"
         yield Note("paths", f"The {model.label} model {reach}")
@@ -107,6 +118,12 @@ def _end_of_fall(scene: Scene, hole: Object) -> Iterator[Problem]:
         yield Note("end of fall", f"{message}. The camera is deeper, and sees the view from there")
 
 
+def _under_surface(scene: Scene, hole: Object) -> Iterator[Problem]:
+    camera = measure(scene, hole).camera
+    if style_of(hole).surface and camera is not None and camera < number_of(hole, "surface_radius"):
+        yield Problem("surface", "The camera is under the star's surface")
+
+
 def _optix(scene: Scene, hole: Object) -> Iterator[Problem]:
     if lenses_objects(hole) and osl.is_on_for_a_gpu(scene):
         message = "OptiX finds no lensed objects while Open Shading Language is on"
@@ -114,4 +131,14 @@ def _optix(scene: Scene, hole: Object) -> Iterator[Problem]:
         yield problem.offer("Turn It Off", scene.cycles, shading_system=False)
 
 
-CHECKS = (_values, _radii, _scale, _visibility, _enclosed, _model, _end_of_fall, _optix)
+CHECKS = (
+    _values,
+    _radii,
+    _scale,
+    _visibility,
+    _enclosed,
+    _model,
+    _end_of_fall,
+    _under_surface,
+    _optix,
+)

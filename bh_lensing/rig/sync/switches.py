@@ -66,6 +66,12 @@ class BH_LENSING_switches(bpy.types.PropertyGroup):
             description="Tints the disk, seen from above. Its alpha thins the gas",
             update=_changed,
         ),
+        "far_sky": bpy.props.PointerProperty(
+            type=bpy.types.Image,
+            name="Far Sky",
+            description="An equirectangular picture of a wormhole's other side, in place of stars",
+            update=_changed,
+        ),
         "disk_ramp": bpy.props.PointerProperty(
             type=bpy.types.NodeTree, name="Ramp", description="Holds the disk's colour ramp"
         ),

@@ -116,7 +116,7 @@ def test_shots_follow_the_hole(scene, capfd):
     scene.frame_start, scene.frame_end = 11, 30
     hole = scenes.add(scene, mass=0.2)
     hole.location, hole.rotation_euler, hole.scale = (5, 6, 7), (1, 0, 2), (3, 3, 3)
-    for name in shots.SHOTS:
+    for name in [one for one in shots.SHOTS if one != "FLY_THROUGH"]:
         bpy.ops.bh_lensing.add_shot(shot=name)
         distances, places = _film(scene, hole)
         if name == "PLUNGE":

@@ -74,8 +74,8 @@ def _picture(shot: Shot, ray: Ray, own_sky: Callable[[Vector], Vector] | None) -
 
 
 def _no_gas(shot: Shot) -> Shot:
-    bare = (replace(one.restyled(disk="NONE", jets=False), own=Hole.own) for one in shot.holes)
-    return replace(shot, holes=tuple(bare))
+    bare = (one.restyled(disk="NONE", jets=False, surface=False) for one in shot.holes)
+    return replace(shot, holes=tuple(replace(one, own=Hole.own) for one in bare))
 
 
 def _is_unbent(plan: Plan) -> Scalar:

@@ -28,7 +28,7 @@ def cached_image(scene: Scene) -> Image | None:
         nodes = []
     nodes += (node for hole in holes if hole.gas_nodes for node in nodes_read_in(hole.gas_nodes))
     images = [node.image for node in nodes if node.type in ("TEX_IMAGE", "TEX_ENVIRONMENT")]
-    images += [hole.disk_image for hole in holes]
+    images += [image for hole in holes for image in (hole.disk_image, hole.far_sky)]
     own = (image for image in images if image and not role_of(image))
     return next((image for image in own if _is_cached(scene, image)), None)
 
