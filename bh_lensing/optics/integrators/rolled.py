@@ -133,7 +133,8 @@ def _alike(holes: Sequence[Hole], clock: Clock) -> list[Media]:
     disk = max((hole.style.disk for hole in holes), key=("NONE", "THIN", "VOLUME").index)
     quality = max(hole.style.quality for hole in holes)
     jets = any(hole.style.jets for hole in holes)
-    style = replace(holes[0].style, disk=disk, jets=jets, quality=quality)
+    surface = any(hole.style.surface for hole in holes)
+    style = replace(holes[0].style, disk=disk, jets=jets, surface=surface, quality=quality)
     alike = []
     for hole in holes:
         settings, has_volume = hole.settings, hole.style.disk == "VOLUME"
@@ -143,6 +144,7 @@ def _alike(holes: Sequence[Hole], clock: Clock) -> list[Media]:
             disk_haze=settings.disk_haze * has_volume,
             disk_clouds=settings.disk_clouds * has_volume,
             jet_brightness=settings.jet_brightness * hole.style.jets,
+            surface_radius=settings.surface_radius * hole.style.surface,
         )
         own = tuple(
             replace(source, shown=source.shown * unfolded(other is hole))

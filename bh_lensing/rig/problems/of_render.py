@@ -31,7 +31,7 @@ def _horizon(scene: Scene, hole: Object) -> Iterator[Problem]:
     sizes, switches = measure(scene, hole), hole.bh_lensing
     if sizes.camera is None or sizes.camera > sizes.horizon or not switches.lensing:
         return
-    if switches.observer != "FALL":
+    if switches.observer != "FALL" and not present_spacetime(hole).has_far_side:
         problem = Problem("inside", "The camera is inside the horizon, where it can only fall")
         yield problem.offer("Let It Fall", switches, observer="FALL")
 

@@ -10,7 +10,7 @@ from props import also, thorough
 from bh_lensing import looks
 
 KB = 1024
-OTHER_LOOKS = [one for one in looks.BUILT_IN if one not in ("gargantua", "binary")]
+OTHER_LOOKS = [one for one in looks.BUILT_IN if one not in ("gargantua", "binary", "wormhole")]
 EVERYTHING = {"spin": 0.9, "jets": True, "sky": "STARS"}
 PLAIN = {"lens_objects": False, "bloom": False, "disk_lighting": 0}
 
