@@ -37,6 +37,7 @@ class Probe(NamedTuple):
     spare: Scalar = constant(0)  # for a whole frame: how many surfaces of our own it may pass
     is_central: Scalar = constant(0)  # for a whole frame: the ray is from the camera's very centre
     far_clip: FarClip | None = None
+    has_launched: Scalar = constant(0)  # for a whole frame: some objects carry their motion
 
     @property
     def passes_shells(self) -> Scalar:

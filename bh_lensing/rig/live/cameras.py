@@ -14,6 +14,7 @@ from ..blender.drivers import Source
 from ..blender.live import formula, live_group, reading
 from .clock import shader_clock, shutter_length
 
+_VELOCITY = "bh_lensing_velocity"
 FLAT_DISTANCE = 4000.0  # in M. An orthographic camera's rays are followed from this far off
 
 # The variables of the formulas below, each with the value that serves a scene with no camera.
@@ -140,6 +141,14 @@ def of_camera(expression: str, camera: Object | None = None) -> Scalar:
     own = {name: Source(camera, f"data.{path}", usual) for name, (path, usual) in _CAMERA.items()}
     sources, words = _SOURCES | own if camera else _SOURCES, re.findall(r"\w+", expression)
     return formula(expression, **{word: sources[word] for word in words if word in sources})
+
+
+def launched_velocity() -> dict[str, Scalar]:
+    """In place of the keyed one, for a `live_group`. A camera that has none reads 1, 1, 1."""
+    return {
+        f"velocity_{axis}": reading(Source(None, f'camera["{_VELOCITY}"][{index}]', 1))
+        for index, axis in enumerate("xyz")
+    }
 
 
 def _by_panorama(values: dict[int, str]) -> str:
