@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import bpy
 from bpy.types import Object, Scene
 
+from ...optics.geodesics.observer import FALLING
 from ..analysis.readouts import measure
 from ..blender.blocks import role_of
 from ..generate.gas import atlas
@@ -31,7 +32,7 @@ def _horizon(scene: Scene, hole: Object) -> Iterator[Problem]:
     sizes, switches = measure(scene, hole), hole.bh_lensing
     if sizes.camera is None or sizes.camera > sizes.horizon or not switches.lensing:
         return
-    if switches.observer != "FALL" and not present_spacetime(hole).has_far_side:
+    if switches.observer not in FALLING and not present_spacetime(hole).has_far_side:
         problem = Problem("inside", "The camera is inside the horizon, where it can only fall")
         yield problem.offer("Let It Fall", switches, observer="FALL")
 
