@@ -260,6 +260,8 @@ PARAMETERS: dict[str, Parameter] = {
             "ORBIT": ("Orbit", "On a circular orbit, the way the disk turns"),
             "FALL": ("Fall", "Falling freely from far away, through the horizon to the inner one"),
             "VELOCITY": ("Velocity", "At a velocity that you key"),
+            "LAUNCHED": ("Launched", "Along the camera's own path, through the horizon too. "
+                         "A camera that is not launched hovers"),
         }),
         *(Parameter(f"velocity_{axis}", f"Velocity {axis.upper()}", 0.0,
                     f"The camera's velocity along the scene's {axis.upper()}, past one that hovers",
@@ -284,6 +286,9 @@ PARAMETERS: dict[str, Parameter] = {
                 "Lens objects in Rendered shading too, through the camera"),
         Parameter("object_redshift", "Object Redshift", 1.0,
                   "How much dimmer and redder an object deep in the field is: 1 is physical"),
+        Parameter("object_dimming", "Object Dimming", 1.0,
+                  "How much of a shift's dimming an object gets, apart from its colour: "
+                  "1 is physical. Lower, a falling object glows red before it fades"),
         _switch("quality", "Quality", "PREVIEW", "Samples along each ray. The look stays the same",
                 choices={
             "DRAFT": ("Draft", "For blocking out"),

@@ -11,7 +11,8 @@ LAYERS = {
     "": "__main__ cli ui ops rig imaging presets looks optics parameters solver expr",
     "optics": "lights integrators media sky geodesics plate hole spacetime",
     "rig": "problems editing sync generate analysis live model blender",
-    "rig.generate": "compositing body shaders hosts geodesic_cache plan osl world gas tables",
+    "rig.generate": "launch compositing body shaders hosts geodesic_cache plan osl world gas "
+    "tables",
 }
 UPWARDS = {
     ("parameters", "optics.spacetime"),  # whose files give the choices of `model`

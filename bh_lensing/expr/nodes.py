@@ -301,7 +301,7 @@ class TreeWriter(Wiring):
             case "evaluate":
                 return self._evaluate(node.detail, args)
             case "sample":
-                return self._sample(node.detail, numbered)
+                return self._sample(numbered, *node.detail)
             case "capture":
                 return self._capture(*args)
             case "repeat":
@@ -321,8 +321,8 @@ class TreeWriter(Wiring):
             "Is Hit": self._math("SUBTRACT", Kind.SCALAR, [hit["Is Hit"], hit["Self Hit"]])
         }
 
-    def _sample(self, names: Sequence[str], inputs: Mapping[int, Feed]) -> Results:
-        cast = self._place("ShaderNodeRaycast", {}, only_local=True)
+    def _sample(self, inputs: Mapping[int, Feed], names: Sequence[str], is_own: bool) -> Results:
+        cast = self._place("ShaderNodeRaycast", {}, only_local=is_own)
         for name in names:
             cast.sample_attribute_items.new("VECTOR", name)
             cast.inputs[name].default_value = name

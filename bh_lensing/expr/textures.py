@@ -91,7 +91,13 @@ def raycast(start: Vector, direction: Vector, reach: Real) -> Hit:
     )
 
 
+def attributes_met(names: tuple[str, ...], start: Vector, reach: Vector) -> list[Vector]:
+    """Of the first surface along a segment, and 0 where it has none. Cycles only."""
+    cast = make("sample", Kind.OPAQUE, (start, reach, 1), (names, False))
+    return [item(cast, name, Kind.VECTOR) for name in names]
+
+
 def own_attributes(names: tuple[str, ...], start: Vector, reach: Vector) -> list[Vector]:
     """Where a segment crosses the object that is being shaded. Cycles only."""
-    cast = make("sample", Kind.OPAQUE, (start, reach, 1), names)
+    cast = make("sample", Kind.OPAQUE, (start, reach, 1), (names, True))
     return [item(cast, name, Kind.VECTOR) for name in names]

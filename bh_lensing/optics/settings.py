@@ -65,3 +65,4 @@ class Settings:
     observer_beaming: Scalar
     sky_blueshift: Scalar
     object_redshift: Scalar
+    object_dimming: Scalar

@@ -160,7 +160,7 @@ class BH_LENSING_PT_lensing(_Section):
         return hole.bh_lensing.lensing
 
     def is_relevant(self, name: str, hole: Object) -> bool:
-        return name not in ("lens_viewport", "object_redshift") or hole.bh_lensing.lens_objects
+        return hole.bh_lensing.lens_objects or not name.startswith(("lens_viewport", "object_"))
 
     def draw_more(self, context: Context, hole: Object) -> None:
         self.layout.operator("bh_lensing.add_aovs", icon="RENDERLAYERS")

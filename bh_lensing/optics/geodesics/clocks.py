@@ -11,6 +11,7 @@ from ..spacetime.orbits import horizon_radius
 from .observer import Shift
 
 _SLOWEST = 1e-4  # of a lapse squared
+_HOVERS = constant(-1)
 _RIDING = (0.05, 0.15)  # fractions of the distance to the hole, within which things move with us
 
 
@@ -43,14 +44,23 @@ def joint_lapse(holes: Sequence[Hole], point: Vector) -> Scalar:
 
 
 @group("Object Shift")
-def object_tint(holes: tuple[Hole, ...], viewer: Vector, point: Vector, shift: Shift) -> Vector:
-    """For something that hovers at a point. `shift` is that of the sky along the same ray."""
-    hole, there = holes[0], joint_lapse(holes, point)
+def object_tint(
+    holes: tuple[Hole, ...], viewer: Vector, point: Vector, shift: Shift, moving: Scalar = _HOVERS
+) -> Vector:
+    """`shift` is that of the sky along the same ray. `moving` is a launched object's own, out to
+    infinity, and below 0 for one that hovers.
+    """
+    hole, there = holes[0], mix(joint_lapse(holes, point), moving, moving > -0.5)
     if hole.style.observer == "HOVER":
         ratio = there / joint_lapse(holes, viewer)
     else:
         apart = distance(point, viewer) / distance(viewer, hole.frame.centre)
         ratio = mix(1, there * shift.motion * shift.gravity, smoothstep(*_RIDING, apart))
-    dial = hole.settings.object_redshift
-    tint = hole.style.palette.shifted_white(ratio**dial, ratio**dial)
-    return choose_per_frame(dial > 0, tint, constant((1, 1, 1)))
+    is_shifted = hole.settings.object_redshift > 0
+    return choose_per_frame(is_shifted, tint_of_shift(hole, ratio), constant((1, 1, 1)))
+
+
+def tint_of_shift(hole: Hole, ratio: Scalar) -> Vector:
+    """Of an object's light, as far as the hole's dials let it be shifted."""
+    shown = ratio**hole.settings.object_redshift
+    return hole.style.palette.shifted_white(shown, shown**hole.settings.object_dimming)

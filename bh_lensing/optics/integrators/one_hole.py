@@ -23,7 +23,7 @@ from ...expr.ordering import computed_after
 from ...expr.structure import unfolded
 from ..geodesics.analytic import Flyby, Solver, follow
 from ..geodesics.chords import Chords
-from ..geodesics.observer import Shift, observe
+from ..geodesics.observer import Shift, crosses_horizon, observe
 from ..geodesics.segment import ENDLESS, Geodesic
 from ..geodesics.trajectory import SolvedTrajectory, Trajectory
 from ..hole import Frame, Hole
@@ -73,7 +73,7 @@ def _followed(hole: Hole, media: Media, ray: Ray, pixel: Scalar, solve: Solver |
         return Followed(*known, is_cheap=False, first_place=first_place(media, geodesic))
 
     crowding, frame = _crowding(flyby, ray), hole.frame
-    if hole.style.observer == "FALL":
+    if crosses_horizon(hole):
         # A stand-in keeps the sample's Doppler factor, which deep down changes across the band.
         pixel *= smoothstep(5, 10, length(flyby.sight.origin))
     first, second = (

@@ -9,7 +9,7 @@ from ...expr.blender import choose_per_frame, choose_shader, emission
 from ...expr.functions import distance, dot, maximum, mix, normalize
 from ...expr.ordering import computed_after
 from ...expr.structure import unfolded
-from ..geodesics.clocks import joint_lapse, lapse, object_tint
+from ..geodesics.clocks import joint_lapse, lapse, object_tint, tint_of_shift
 from ..geodesics.observer import Shift
 from ..hole import Hole
 from ..media.turbulence import Clock
@@ -20,6 +20,7 @@ from ..spacetime.path import square_to
 from .backdrop import Backdrop, Sink
 from .exits import Exits, Skyward, to_either, to_sky, to_surface
 from .far_side import far_sky, has_far_stars
+from .launched import launched_shift
 from .ray import Ray, RayIntegrator, Traced
 
 
@@ -67,8 +68,7 @@ def onward_picture(shot: Shot, ray: Ray, exits: Exits) -> Light:
     # The lens has tinted all that this surface shows, as far as objects are shifted.
     undone = constant((1, 1, 1))
     if exits.tints_objects:
-        ratio = (here / there) ** hole.settings.object_redshift
-        undone /= maximum(hole.style.palette.shifted_white(ratio, ratio), 1e-6)
+        undone /= maximum(tint_of_shift(hole, here / there), 1e-6)
     ray, shift = ray._replace(view=normalize(view)), Shift(constant(1), 1 / there)
     return _sent_on(shot, ray, _trace(shot, ray, shift), exits, undone)
 
@@ -102,7 +102,8 @@ def _sent_on(shot: Shot, ray: Ray, traced: Traced, exits: Exits, gain: Vector) -
     if traced.surface is None or ray.probe is None:
         return traced.over(sky)
     found, active = traced.surface.found, ray.probe.active
-    shifted = object_tint(shot.holes, ray.origin, traced.surface.start, traced.shift)
+    moving = launched_shift(shot.holes[0], ray.probe, traced.surface)
+    shifted = object_tint(shot.holes, ray.origin, traced.surface.start, traced.shift, moving)
     shifted = choose_per_frame(active, shifted, constant((1, 1, 1)))
     surface = replace(to_surface(exits, traced.surface, shifted), gas_tint=gain)
     if traced.two_ways is None:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import bpy
 from bpy.types import Object, Scene
 
+from ..blender import stored
 from ..blender.blocks import PROXY, role_of
 from ..blender.drivers import is_animated
 from ..live.features import SceneFeatures
@@ -33,6 +34,7 @@ def features_of(
         shows_a_sun=any(map(_is_seen_sun, bpy.data.objects)),
         has_other_cameras=bool(render_cameras(scene) - {scene.camera}),
         has_proxy=any(role_of(one) == PROXY for one in scene.objects),
+        has_launched=any(stored.PATH in one for one in bpy.data.objects),
     )
 
 

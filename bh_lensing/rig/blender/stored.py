@@ -16,6 +16,15 @@ REFUSAL = "bh_lensing_gas_refusal"  # why its volume could not be baked
 # On an object that a hole draws as gas: its own visibility, while ours stands.
 VISIBILITY = "bh_lensing_visibility_borrowed"
 
+# On a launched object.
+PATH = "bh_lensing_path"  # the object that draws its path and holds the launch's settings
+VELOCITY = "bh_lensing_velocity"  # on a camera that goes with it, for the shaders' drivers
+
+# On that path, beside those settings.
+PARTS = "bh_lensing_parts"  # the objects and the modifier's group that serve it
+SETUP = "bh_lensing_setup"  # a checksum of what their nodes were built for
+OBSERVER = "bh_lensing_observer_borrowed"  # the hole's own, while a launched camera's stands
+
 # On Blender's start-up cube: the same.
 CUBE = "bh_lensing_cube_borrowed"
 

@@ -15,6 +15,7 @@ from ...optics.geodesics.cache import layout
 from ...optics.geodesics.cache.entry import TERMS, Entry, column_ring, entry_at
 from ...optics.geodesics.cache.layout import CacheCoordinates
 from ...optics.geodesics.cache.path import corners_of
+from ...optics.geodesics.observer import FALLING
 from ...optics.hole import Hole
 from ..blender.live import live_group
 from ..blender.shapes import IN_VIEWPORT, Geometry, captured, moved, with_attribute
@@ -33,7 +34,7 @@ def cached_hole(plan: Plan) -> Object | None:
     if len(plan.lenses) != 1 or plan.scripted:
         return None
     hole = plan.lenses[0]
-    return hole if may_spin(hole) and hole.bh_lensing.observer != "FALL" else None
+    return hole if may_spin(hole) and hole.bh_lensing.observer not in FALLING else None
 
 
 def may_be_read(plan: Plan) -> Scalar:

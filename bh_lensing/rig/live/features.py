@@ -28,6 +28,7 @@ class SceneFeatures[T](NamedTuple):
     shows_a_sun: T  # a lamp that the camera sees, which only a ray to the World finds
     has_other_cameras: T  # than the active one, that a render may look through
     has_proxy: T  # for the shells
+    has_launched: T  # objects, whose motion shifts their light
 
 
 def is_roomy(features: SceneFeatures[Scalar]) -> Scalar:

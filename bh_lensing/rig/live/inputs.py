@@ -20,6 +20,7 @@ from ..blender.blocks import groups_in, role_of
 from ..blender.drivers import VIEW_LAYER, Source, blocks_read_by, context_targets
 from ..blender.live import formula, live_group, reading
 from ..model.holes import instancers_of, is_local, number_of, scenes_of
+from .cameras import launched_velocity
 
 _VALUES, _INSTANCE = "values", "instance"
 
@@ -29,7 +30,9 @@ def live_hole(
 ) -> Hole:
     """Parameters that are not in `names` take their defaults."""
     usual = {name: constant(one.default) for name, one in KEYABLE.items()}
-    settings = Settings(**usual | {name: keyed(hole, name) for name in names})
+    moving = launched_velocity() if style.observer == "LAUNCHED" else {}
+    values = {name: moving[name] if name in moving else keyed(hole, name) for name in names}
+    settings = Settings(**usual | values)
     columns = _matrix(hole)
     instancers = placing_instancers(hole)
     hidden = reading(Source(hole, "hide_render")) if instancers else _is_hidden(hole, tree_type)

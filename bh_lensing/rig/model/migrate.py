@@ -34,6 +34,7 @@ _SINCE_1_1 = {
 }
 # And those that came after 2.0.
 _SINCE_2_0: dict[str, float] = {
+    "object_dimming": 1.0,
     "surface_radius": 5.5,
     "surface_brightness": 1.0,
     "surface_temperature": 20000.0,

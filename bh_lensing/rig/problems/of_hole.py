@@ -8,6 +8,7 @@ from functools import partial
 from bpy.types import Object, Scene
 
 from ...errors import UserError
+from ...optics.geodesics.observer import FALLING
 from ...parameters import KEYABLE
 from ..analysis.readouts import measure
 from ..blender.blocks import role_of
@@ -100,7 +101,7 @@ def _model(_scene: Scene, hole: Object) -> Iterator[Problem]:
         cause = f"The {model.label} model has no gravity"
         if switches.disk != "NONE" or switches.jets or switches.surface or has_own_gas(hole):
             yield Note("gravity", f"{cause} to hold gas: no disk, jets, surface or gas of your own")
-        if switches.observer in ("ORBIT", "FALL"):
+        if switches.observer in ("ORBIT", *FALLING):
             note = Note("motion", f"{cause}, so the camera neither orbits nor falls")
             yield note.offer("Hover", switches, observer="HOVER")
     if not model.has_paths and (switches.disk != "NONE" or switches.lens_objects):
@@ -110,7 +111,7 @@ def _model(_scene: Scene, hole: Object) -> Iterator[Problem]:
 
 def _end_of_fall(scene: Scene, hole: Object) -> Iterator[Problem]:
     sizes, switches = measure(scene, hole), hole.bh_lensing
-    if switches.observer != "FALL" or not switches.lensing or sizes.camera is None:
+    if switches.observer not in FALLING or not switches.lensing or sizes.camera is None:
         return
     if sizes.camera < sizes.end_of_fall:
         where = "at the inner horizon, " if sizes.end_of_fall == sizes.inner_horizon else ""

@@ -112,7 +112,7 @@ def _clear(fraction: Scalar) -> Light:
 def hull_surface(plan: Plan, hole: Object, exits: Exits) -> Light:
     """A hull round something transmissive lenses the rays that leave it, objects and all."""
     probe = Probe(_just_ahead(plan, hole), constant(1), constant(1), _spare_chords(plan))
-    probe = probe._replace(far_clip=_far_clip(plan))
+    probe = probe._replace(far_clip=_far_clip(plan), has_launched=plan.features.has_launched)
     ray, far_off = _from_last_bounce(), FLAT_DISTANCE * plan.live[hole].frame.unit
     pivot = mix(distance(ray.origin, camera_position()), far_off, plan.view.is_flat)
     ray = ray._replace(probe=probe, pivot=pivot)
@@ -163,7 +163,7 @@ def _at_lens(plan: Plan, hole: Object, beyond: Scalar | None) -> tuple[Ray, Scal
         probe = Probe(
             start, features.has_objects, is_late, _spare_chords(plan), is_fixed, _far_clip(plan)
         )
-        return ray._replace(probe=probe), seen
+        return ray._replace(probe=probe._replace(has_launched=features.has_launched)), seen
     past_shells, at_once = (_meets_an_object(start, beyond, walls) for walls in (_SHADE_WALLS, 0))
     met = choose_per_frame(maximum(features.has_shade, is_roomy(features)), past_shells, at_once)
     return ray, seen * (1 - choose_per_frame(features.has_objects, met, constant(0)))
