@@ -1,8 +1,9 @@
 """Lenses a picture or a sequence, from files to files."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,7 +14,13 @@ from . import remap
 from .lens import ImageLens, Tint
 from .pyramid import Pyramid
 from .reading import Header, check_size, read_header, read_into
+from .srgb import Floats, Pixels
 from .writing import Encoding
+
+
+class _Side(NamedTuple):
+    batches: Iterable[remap.TileBatch]
+    pyramids: Sequence[Pyramid]
 
 
 def lens_files(
@@ -21,11 +28,17 @@ def lens_files(
     lens: ImageLens,
     fallback: Path | None = None,
     st_map: Path | None = None,
+    far_sky: Path | None = None,
 ) -> Iterator[Path]:
-    """Yields each file as it is written. Every header is checked before the first."""
+    """Yields each file as it is written. Every header is checked before the first.
+
+    With no `far_sky`, a wormhole's far side has the same pictures as its near side.
+    """
+    if far_sky and not lens.has_far_side:
+        raise UserError("Only a wormhole has a far sky: choose that model too")
     sources, targets = (list(paths) for paths in zip(*frames, strict=True))
     extra = [fallback] if fallback else []
-    headers = {path: read_header(path) for path in sources + extra}
+    headers = {path: read_header(path) for path in filter(None, (*sources, fallback, far_sky))}
     source_size = _common_size({path: headers[path] for path in sources})
     plates: list[Plate] = [lens.plate(source_size)]
     if fallback and not isinstance(plates[0], Flat):
@@ -58,8 +71,14 @@ def lens_files(
     if len(frames) > 1 or st_map:
         batches = list(batches)
     behind = [pyramid(path, plates[1]) for path in extra]
+    far_plates: list[Plate] = [Panorama(vector(*headers[far_sky][:2], 0))] if far_sky else plates
+    far_pyramids = [pyramid(far_sky, far_plates[0])] if far_sky else []
+    far_rays = [lens.rays(source_size, far_side=True)] if lens.has_far_side else []
+    far_batches = [list(remap.plan(rays, far_plates)) for rays in far_rays]
     for (source, target), encoding in zip(frames, encodings, strict=True):
-        _write_frame(target, encoding, batches, [pyramid(source, plates[0]), *behind], tint)
+        near = _Side(batches, [pyramid(source, plates[0]), *behind])
+        far = [_Side(one, far_pyramids or near.pyramids) for one in far_batches]
+        _write_frame(target, encoding, [near, *far], tint)
         yield target
     if st_map:
         pixels = remap.assemble(batches, remap.st_map, np.array([0, 0, 1, 0], np.float32), size)
@@ -79,19 +98,25 @@ def _common_size(headers: dict[Path, Header]) -> tuple[int, int]:
     return width, height
 
 
-def _write_frame(
-    path: Path,
-    encoding: Encoding,
-    batches: Iterable[remap.TileBatch],
-    pyramids: Sequence[Pyramid],
-    tint: Tint | None,
-) -> None:
+def _write_frame(path: Path, encoding: Encoding, sides: Sequence[_Side], tint: Tint | None) -> None:
     header = encoding.header
     black = np.array([[0], [0], [0], [1]], np.float32)[3 - header.colours :]
-    pixels = remap.assemble(
-        batches,
-        lambda batch: encoding.encode(remap.lensed(batch, pyramids, tint)),
-        np.concatenate(encoding.encode(black)).astype(header.kind),
-        (header.width, header.height),
-    )
-    encoding.write(path, pixels)
+
+    def assembled(
+        side: _Side, encode: Callable[[Floats], Iterable[Pixels]], dark: Pixels
+    ) -> Pixels:
+        return remap.assemble(
+            side.batches,
+            lambda batch: encode(remap.lensed(batch, side.pyramids, tint)),
+            dark,
+            (header.width, header.height),
+        )
+
+    if len(sides) == 1:
+        dark = np.concatenate(encoding.encode(black)).astype(header.kind)
+        return encoding.write(path, assembled(sides[0], encoding.encode, dark))
+    # Each is black where the other is not, and on the mouth's edge their light must add.
+    dark = black[: sides[0].pyramids[0].channels, 0]
+    near, far = (assembled(side, iter, dark) for side in sides)
+    planes = encoding.encode(np.moveaxis(near + far - dark, -1, 0))
+    encoding.write(path, np.stack(planes, axis=-1).astype(header.kind))

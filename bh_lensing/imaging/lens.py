@@ -50,13 +50,19 @@ class ImageLens:
         if values["spin"] and not hole.spacetime.spins:
             raise UserError(f"The {values['model']} model has no spin: leave one of the two out")
         nearest, where = float(evaluate(hole.horizon, {})), "inside the horizon"
-        if crosses_horizon(hole):
+        if self.has_far_side:
+            nearest, where = 0.0, "infinitely far into the wormhole"
+        elif crosses_horizon(hole):
             nearest = float(evaluate(hole.spacetime.end_of_fall(hole.spin), {}))
             where = "deeper inside the horizon than a fall is followed"
         if self.distance <= nearest:
             raise UserError(
                 f"A distance of {self.distance:g} M is {where}: it must be more than {nearest:.4g}"
             )
+
+    @property
+    def has_far_side(self) -> bool:
+        return self._style.spacetime.has_far_side
 
     def output_size(self, source: Size) -> Size:
         if self.size is not None:
@@ -74,17 +80,18 @@ class ImageLens:
         frame = self._flat(self.output_size(source) if seen == "FLAT" else source)
         return frame.covered_by(vector(*source, 0), self.outside)
 
-    def rays(self, source: Size) -> RayGrid:
-        return RayGrid(self.follower(source), *self.output_size(source))
+    def rays(self, source: Size, far_side: bool = False) -> RayGrid:
+        return RayGrid(self.follower(source, far_side), *self.output_size(source))
 
-    def follower(self, source: Size) -> Follow:
+    def follower(self, source: Size, far_side: bool = False) -> Follow:
+        """For the `far_side`, it is all that lies round the mouth that is in shadow."""
         hole, view = self._staged(source)
         leg = follow(hole, vector(0, 0, 0), view)
         tables = hole.spacetime.tables()
 
         def follow_pixels(xs: Floats, ys: Floats) -> tuple[Floats, Floats]:
             sky, escapes = evaluate((leg.sky, leg.escapes), {_X: xs, _Y: ys}, tables)
-            return np.moveaxis(sky, -1, 0), escapes
+            return np.moveaxis(sky, -1, 0), 1 - escapes if far_side else escapes
 
         return follow_pixels
 

@@ -20,6 +20,7 @@ class Pyramid:
     ) -> None:
         """`fill` is given the (channels, rows, columns) of the first level."""
         channels, *size = shape
+        self.channels = channels
         sizes = [size]
         while max(sizes[-1]) > 1:
             sizes.append([max(side // 2, 1) for side in sizes[-1]])

@@ -117,6 +117,11 @@ class Panorama:
         return constant(0)
 
 
+def as_environment(direction: Vector) -> Vector:
+    """From the scene's frame to a `Panorama`'s. An Environment Texture's centre lies along +X."""
+    return vector(-direction.y, direction.z, -direction.x)
+
+
 type Plate = Flat | Panorama
 
 

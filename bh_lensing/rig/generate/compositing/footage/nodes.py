@@ -11,12 +11,12 @@ from ..... import parameters
 from .....expr import Expr, Kind, Scalar, Vector, constant, group, variable
 from .....expr.blender import node
 from .....expr.compositing import Image, join, over, places, render_size, size_of
-from .....expr.functions import clamp, dot, maximum, mix, normalize, vector
+from .....expr.functions import clamp, distance, dot, maximum, mix, normalize, vector
 from .....expr.structure import Function
 from .....optics.geodesics.observer import Shift
 from .....optics.hole import Hole, Style, fixed_hole, shared_spacetime
 from .....optics.integrators.analytic import sky_of
-from .....optics.plate import Flat, Panorama, Plate, footprint, staged
+from .....optics.plate import Flat, Panorama, Plate, as_environment, footprint, staged
 from .....optics.sky.tint import sky_tint
 from .....optics.spacetime import Spacetime, spacetime_of
 from ....blender.blocks import new_tree
@@ -28,6 +28,7 @@ from ....model.holes import holes_in
 from ....model.spacetimes import chosen_spacetime
 from ...plan import style_of
 from ...tables import table_images
+from .far_side import FarView, far_colour
 from .sampling import Beam, beam_of, filtered
 
 _TREE_TYPE = "CompositorNodeTree"
@@ -74,6 +75,7 @@ class _Bent(NamedTuple):
     sky: Vector
     lit: Scalar  # the fraction of the pixel that is outside the shadow
     shift: Vector  # the two parts of a `Shift`
+    far: Vector | None = None  # the sky's direction on a far side, if there is one
 
 
 class _PlateLookup(NamedTuple):
@@ -82,6 +84,7 @@ class _PlateLookup(NamedTuple):
     lit: Scalar
     as_world: Callable[[Vector], Vector]  # into the frame of a panorama that lies as a World does
     tint: Vector = constant((1, 1, 1))
+    far: FarView | None = None
 
 
 def footage_group(scene: Scene, switches: Switches) -> NodeTree:
@@ -97,7 +100,8 @@ def footage_group(scene: Scene, switches: Switches) -> NodeTree:
     else:
         holes, spacetime = [], spacetime_of({"model": switches.model})
         sight = _over_frame(given, switches, spacetime, place, size)
-    results = _pictures(given, switches, sight, beam_of(sight.sky, place, size))
+    inside = far_colour(sight.far, place, size) * sight.tint if sight.far else constant((0, 0, 0))
+    results = _pictures(given, switches, sight, beam_of(sight.sky, place, size), inside)
 
     function = Function("Lens Footage", tuple(given.values()), tuple(results.items()))
     tree = new_tree(function.title, _TREE_TYPE, "footage")
@@ -118,7 +122,7 @@ def _through_camera(
     beam = _camera_beam(frame, axes, place, kind > 1.5, vector(shift_x, shift_y, 0))
     holes = tuple(live_hole(one, _bare(style_of(one)), _TREE_TYPE) for one in objects)
     usual = shared_spacetime(holes)
-    sky, lit, shift = _bent(holes, position, beam, usual)
+    sky, lit, shift, far = _bent(holes, position, beam, usual)
     if (with_spin := usual.with_spin()) and with_spin != usual:
         # The compositor skips a Switch's other side only if nothing is linked to its condition.
         switch = partial(node, "GeometryNodeSwitch", label=_SPIN_SWITCH)
@@ -127,6 +131,9 @@ def _through_camera(
         lit = switch({1: lit, 2: spinning.lit}, input_type="FLOAT").scalar()
         shift = switch({1: shift, 2: spinning.shift}, input_type="VECTOR").vector()
     sight = _PlateLookup(frame, _resolved(axes, sky), lit, partial(_as_world, axes))
+    if far is not None:
+        image = objects[0].bh_lensing.far_sky
+        sight = sight._replace(far=FarView(holes[0], far, distance(beam.sky, beam.above), image))
     return sight._replace(tint=sky_tint(holes[0], Shift(shift.x, shift.y))) if is_tinted else sight
 
 
@@ -138,18 +145,21 @@ def _over_frame(
     size: Vector,
 ) -> _PlateLookup:
     names = "Field of View", "Spin", "Distance", "Tilt", "Roll"
-    field, spin, distance, tilt, roll = (cast(Scalar, given[name]) for name in names)
+    field, spin, away, tilt, roll = (cast(Scalar, given[name]) for name in names)
     frame = Flat.spanning(size, clamp(field, 1e-4, 3.1))
     lens = frame if switches.view == "FLAT" else Panorama(size)
     hole = fixed_hole(Style(), {"spin": clamp(spin, *_SPIN.limits)})
-    hole = _staged(hole, lens, cast(Vector, given["Position"]), distance, tilt, roll)
-    sky, lit, _ = _bent((hole,), vector(0, 0, 0), _beam(lens, place), spacetime)
-    return _PlateLookup(frame, sky, lit, lambda direction: direction)
+    hole = _staged(hole, lens, cast(Vector, given["Position"]), away, tilt, roll)
+    beam = _beam(lens, place)
+    sky, lit, _, far = _bent((hole,), vector(0, 0, 0), beam, spacetime)
+    inside = None if far is None else FarView(hole, far, distance(beam.sky, beam.above))
+    return _PlateLookup(frame, sky, lit, lambda direction: direction, far=inside)
 
 
 def _pictures(
-    given: Mapping[str, Expr], switches: Switches, sight: _PlateLookup, beam: Beam
+    given: Mapping[str, Expr], switches: Switches, sight: _PlateLookup, beam: Beam, inside: Vector
 ) -> dict[str, Image]:
+    """`inside` is the shadow's colour."""
     in_world = Beam(*map(sight.as_world, beam))
     plate: Plate = Panorama(size_of(given["Image"]))
     if switches.plate == "FLAT":
@@ -163,7 +173,8 @@ def _pictures(
         more = filtered(given["Fallback"], behind, True)
         missing = 1 - sum((place.z for place in area.places), constant(0)) / len(area.places)
         colour, alpha = colour + more[0] * missing, alpha + more[1] * missing
-    picture, shadow, st_map = _shadowed(colour * sight.tint, alpha, sight.lit, plate, beam.sky)
+    colour = mix(inside, colour * sight.tint, sight.lit)
+    picture, shadow, st_map = _shadowed(colour, alpha, sight.lit, plate, beam.sky)
     picture = over(given["Disk"], picture) if switches.disk else picture
     return {"Image": picture, "Shadow": shadow, "ST Map": st_map}
 
@@ -196,19 +207,20 @@ def _beam(lens: Plate, place: Vector) -> Beam:
 
 @group("Hole in Frame")
 def _staged(
-    hole: Hole, lens: Plate, position: Vector, distance: Scalar, tilt: Scalar, roll: Scalar
+    hole: Hole, lens: Plate, position: Vector, away: Scalar, tilt: Scalar, roll: Scalar
 ) -> Hole:
-    return staged(hole, lens.ray(position), maximum(distance, 1e-3), tilt, roll)
+    return staged(hole, lens.ray(position), maximum(away, 1e-3), tilt, roll)
 
 
 @group("Bent Rays")
 def _bent(holes: tuple[Hole, ...], origin: Vector, beam: Beam, spacetime: Spacetime) -> _Bent:
     holes = tuple(hole.restyled(spacetime=spacetime) for hole in holes)
     view, across, up = beam.sky, beam.right - beam.sky, beam.above - beam.sky
-    sky, escapes, shift = _follow(holes, origin, view)
+    sky, escapes, shift, _ = _follow(holes, origin, view)
     others = (_follow(holes, origin, normalize(view + across * x + up * y)) for x, y in _EDGE_RAYS)
     lit = sum((one.lit for one in others), escapes) / (len(_EDGE_RAYS) + 1)
-    return _Bent(sky * escapes, lit, shift)
+    far = sky * (1 - escapes) if spacetime.has_far_side else None
+    return _Bent(sky * escapes, lit, shift, far)
 
 
 @group("Bent Ray")
@@ -223,7 +235,7 @@ def _shadowed(
 ) -> tuple[Image, Scalar, Image]:
     place = plate.place(centre)
     st_map = join(vector(place.x * (lit > 0), place.y * (lit > 0), 1 - lit), place.z * lit)
-    return join(colour * lit, mix(1, alpha, lit)), 1 - lit, st_map
+    return join(colour, mix(1, alpha, lit)), 1 - lit, st_map
 
 
 @group("To Scene")
@@ -238,9 +250,7 @@ def _resolved(axes: tuple[Vector, ...], direction: Vector) -> Vector:
 
 @group("To World Panorama")
 def _as_world(axes: tuple[Vector, ...], direction: Vector) -> Vector:
-    """An Environment Texture's centre lies along +X."""
-    scene = _combined(axes, direction)
-    return vector(-scene.y, scene.z, -scene.x)
+    return as_environment(_combined(axes, direction))
 
 
 def _bare(style: Style) -> Style:
