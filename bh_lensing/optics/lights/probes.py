@@ -22,7 +22,8 @@ _ROOT = 3  # beamed light varies steeply, so this root of it is what is interpol
 
 
 def ball_radius(hole: Hole) -> Scalar:
-    return maximum(hole.settings.disk_inner, LEAST_BALL)
+    least = maximum(hole.settings.surface_radius, LEAST_BALL) if hole.style.surface else LEAST_BALL
+    return maximum(hole.settings.disk_inner, least)
 
 
 def probe_place(hole: Hole, probe: Scalar) -> Vector:

@@ -46,7 +46,7 @@ def lamps(plan: Plan, hole: Object, outer: Scalar) -> Geometry:
 
 def gives_light(plan: Plan, hole: Object) -> bool:
     style = plan.live[hole].style
-    return style.disk != "NONE" or style.jets
+    return style.disk != "NONE" or style.jets or style.surface
 
 
 def lamps_in(body: NodeTree) -> list[Object]:

@@ -13,6 +13,7 @@ from ....expr.osl_library import PASSED_OVER
 from ....optics.hole import Frame, Hole
 from ....optics.media import media_of, unbent
 from ....optics.media.gas import Gas, gas_of
+from ....optics.media.surface import surface_radiance
 from ...blender.blocks import claim
 from ..plan import Plan
 from ..shaders.rays import sees_gas
@@ -25,6 +26,9 @@ _BLACK, _CLEAR, _AMBER = (0.0, 0.0, 0.0, 1.0), (0.0, 0.0, 0.0, 0.0), (1.0, 0.45,
 def horizon(plan: Plan, hole: Object) -> Material:
     """It is for the solid viewport, unless lensing is off: the shadow is otherwise the lens's."""
     surface = transparent() if hole.bh_lensing.lensing else emission((0.0, 0.0, 0.0))
+    if plan.live[hole].style.surface and not hole.bh_lensing.lensing:
+        glance = glance_at(plan.live[hole])
+        surface = emission(surface_radiance(_gas(plan, hole), glance.photon, glance.sample))
     return _material(plan, "Horizon", _BLACK, {"ALL": {"Surface": surface}})
 
 

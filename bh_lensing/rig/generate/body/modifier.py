@@ -48,13 +48,15 @@ _SHAPING = (
     "disk_time",
     "jet_length",
     "jet_width",
+    "surface_radius",
 )
 
 
 def body_tree(plan: Plan, hole: Object) -> NodeTree:
     live = with_own_style(hole, 0, _TREE, _SHAPING)
     inner, outer = disk_radii(live.settings, live.orbits)
-    parts = [painted(sphere(live.horizon, 4), materials.horizon(plan, hole), True)]
+    solid = live.settings.surface_radius if live.style.surface else live.horizon
+    parts = [painted(sphere(solid, 4), materials.horizon(plan, hole), True)]
     if live.style.disk != "NONE":
         ring = only_if((outer > 0) * IN_VIEWPORT, _ring(live, inner, outer))
         parts.append(painted(ring, materials.marker(plan), smooth=True))
@@ -65,7 +67,9 @@ def body_tree(plan: Plan, hole: Object) -> NodeTree:
     geometry = moved(geometry, POSITION * live.settings.mass)
     if gives_light(plan, hole):
         lit = lamps(plan, hole, maximum(outer, 1) * live.settings.mass)
-        glows = maximum(outer > 0, live.style.jets) * (live.settings.disk_lighting > 0)
+        glows = maximum(outer > 0, live.style.jets or live.style.surface) * (
+            live.settings.disk_lighting > 0
+        )
         geometry = joined(geometry, only_if(glows, lit))
     if hole == plan.bearer and not needs_proxy(plan.objects):
         is_superseded = live_group("Proxy", reading(feature_source("has_proxy")), _TREE)
