@@ -16,7 +16,8 @@ from ..optics.plate import OUTSIDE
 from .console import print_names
 
 _PROJECTIONS = ("flat", "panorama")
-_SECTIONS, _OTHERS = ("Light Model", "Observer"), ("spin", "radiometry")
+_SECTIONS = ("Light Model", "Observer")
+_OTHERS = ("spin", "radiometry", "throat_length", "lensing_width")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -82,6 +83,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     leaving.add_argument(
         "--fallback", metavar="FILE", type=Path, help="a panorama for such rays to show instead"
     )
+    add("--far-sky", metavar="FILE", type=Path, help="a panorama of a wormhole's other side")
     add("--st-map", metavar="FILE", type=Path, help="also write the remap, as a 32-bit EXR")
     add("--overwrite", action="store_true", help="replace files that exist")
     add(
@@ -109,8 +111,10 @@ def run(arguments: argparse.Namespace) -> None:
     )
     frames = pair_frames(arguments.input, arguments.output)
     sources, targets = zip(*frames, (arguments.fallback, arguments.st_map), strict=True)
-    check_outputs(filter(None, targets), filter(None, sources), arguments.overwrite)
-    for path in lens_files(frames, lens, arguments.fallback, arguments.st_map):
+    check_outputs(
+        filter(None, targets), filter(None, (*sources, arguments.far_sky)), arguments.overwrite
+    )
+    for path in lens_files(frames, lens, arguments.fallback, arguments.st_map, arguments.far_sky):
         print_names(path)
 
 

@@ -34,6 +34,7 @@ GROUP_NODES = {
     "CompositorNodeTree": "CompositorNodeGroup",
     "GeometryNodeTree": "GeometryNodeGroup",
 }
+_3D = {"noise_dimensions": "3D"}  # in the compositor, a new node has two
 _FILTERS = {"texel": "Closest", "picture": "Linear", "cubic": "Cubic"}
 # Cycles compares each node with all others of its type, so fewer Math nodes compile much faster.
 _AS_CLAMPS = {"maximum": (1, (2, 3.4e38)), "minimum": (2, (1, -3.4e38))}
@@ -269,6 +270,9 @@ class TreeWriter(Wiring):
                 ).outputs[0]
             case "texel" | "picture" | "cubic":
                 return self._image(node.detail, args[0], _FILTERS[node.op])
+            case "environment":
+                image = self.library.find(node.detail)
+                return self._place("ShaderNodeTexEnvironment", numbered, image=image).outputs[0]
             case "named":
                 name, *keys = node.detail
                 inputs, tree = dict(zip(keys, args, strict=True)), self.library.find(name)
@@ -284,9 +288,9 @@ class TreeWriter(Wiring):
                 return ramp.outputs[0]
             case "noise":
                 named = dict(zip(("Vector", "Detail", "Roughness", "Scale"), args, strict=True))
-                return self._place("ShaderNodeTexNoise", named, normalize=False).outputs[0]
+                return self._place("ShaderNodeTexNoise", named, normalize=False, **_3D).outputs[0]
             case "white_noise":
-                return self._place("ShaderNodeTexWhiteNoise", numbered).outputs["Color"]
+                return self._place("ShaderNodeTexWhiteNoise", numbered, **_3D).outputs["Color"]
             case "raycast":
                 return self._raycast(numbered)
             case "node":

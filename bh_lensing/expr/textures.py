@@ -31,6 +31,11 @@ def blended(table: str, where: Vector) -> tuple[Vector, Scalar]:
     return choose_per_frame(unrolls_loops(), *reads)
 
 
+def environment(image: str, direction: Vector) -> Vector:
+    """An equirectangular image's colour in a direction of the scene. Shaders only."""
+    return make_vector("environment", (direction,), image)
+
+
 def users_group(name: str, inputs: Mapping[str, Value]) -> Node:
     """A node group that was not made from an expression, by its sockets' names. Nodes only."""
     return Node(make("named", Kind.OPAQUE, inputs.values(), (name, *inputs)))
@@ -40,7 +45,8 @@ def name_read_by(node: Expr) -> str | None:
     """Of the image or the group that a lookup needs."""
     if node.op == "named":
         return node.detail[0]
-    is_named = node.op in ("texel", "picture", "cubic", "ramp") and isinstance(node.detail, str)
+    lookups = "texel", "picture", "cubic", "environment", "ramp"
+    is_named = node.op in lookups and isinstance(node.detail, str)
     return node.detail if is_named else None
 
 

@@ -9,6 +9,7 @@ import numpy as np
 import pictures
 import pytest
 import references
+import wormholes
 from observer_laws import doppler
 from references import angle_between
 
@@ -391,3 +392,38 @@ def test_a_header_that_is_no_text_is_refused(folder, capsys):
     spoilt = (folder / "in.exr").read_bytes().replace(b"channels\0chlist", b"channels\0ch\xffist")
     (folder / "in.exr").write_bytes(spoilt)
     assert "Cannot read 'in.exr'" in refusal(capsys, "in.exr", "out.exr")
+
+
+@pytest.mark.parametrize("has_far_sky", [True, False])
+def test_both_sides_of_a_wormhole_are_where_the_rays_go(has_far_sky):
+    write("near.exr", pictures.compass(1024))
+    write("far.exr", pictures.compass(1024) * 3)
+    far = ("--far-sky", "far.exr") if has_far_sky else ()
+    row = ("--view", "flat", "--size", "401x9", "--fov", 40, "--distance", wormholes.CAMERA)
+    shape = ("--set", "throat_length=1", "--set", "lensing_width=0.5")
+    assert not run("near.exr", "out.exr", "--model", "wormhole", *row, *shape, *far)
+    seen = read("out.exr")[0][4, 5::26]
+    views = pictures.flat_ray(*pictures.centres(401, 9), 40, 401 / 9)[4, 5::26]
+    truth = wormholes.Shape(1, 0.5)
+    ends = [truth.trace(truth.place(wormholes.CAMERA), one) for one in np.arccos(-views[:, 2])]
+    last, swept = np.transpose(ends)
+    sky = wormholes.sky_direction(-AHEAD, np.eye(3)[0] * np.sign(views[:, :1]), swept, last > 0)
+    assert np.median(angle_between(seen, sky)) < 5e-4 and angle_between(seen, sky).max() < 1e-2
+    length = np.where(has_far_sky & (last < 0), 3, 1)
+    assert np.linalg.norm(seen, axis=-1) == pytest.approx(length, rel=0.02)
+
+
+@pytest.mark.parametrize("channels", [1, 2, 3, 4])
+@pytest.mark.parametrize("distance", [12, 1])
+def test_a_wormholes_mouth_leaves_no_seam(channels, distance):
+    write("even.png", np.full((32, 64, channels), 0.6), "uint8")
+    assert not run("even.png", "out.png", "--model", "wormhole", "--distance", distance)
+    np.testing.assert_allclose(read("out.png")[0], read("even.png")[0], atol=0.005)
+
+
+def test_a_far_sky_needs_a_wormhole_and_is_not_written_over(capsys):
+    for name in ("near.png", "far.png"):
+        write(name, np.ones((8, 16, 3)), "uint8")
+    assert run("near.png", "out.png", "--far-sky", "far.png")
+    assert "Only a wormhole" in capsys.readouterr().err
+    assert run("near.png", "far.png", "--model", "wormhole", "--far-sky", "far.png", "--overwrite")

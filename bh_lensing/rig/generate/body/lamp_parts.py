@@ -13,6 +13,7 @@ from ...blender.blocks import claim
 from ...blender.drivers import Channel, Source, drive_by_expression
 from ...blender.groups import library
 from ...model.holes import instancers_of
+from ..plan import style_of
 
 LAMP_ROLE = "lamp"
 
@@ -42,9 +43,12 @@ def drive_in_units(
     scaled = enumerate((hole, *instancers_of(scene, hole)))
     factors: dict[str, Source | Channel] = {f"s{i}": Channel(one, "SCALE_AVG") for i, one in scaled}
     factors["mass"] = Source(hole, '["mass"]')
-    filled = formula.format(unit=f"abs({' * '.join(factors)})", ball=f"max(inner, {LEAST_BALL})")
-    inner = Source(hole, '["disk_inner"]')
-    drive_by_expression(light, name, filled, {**factors, **sources, "inner": inner})
+    radii = {"inner": Source(hole, '["disk_inner"]')}
+    if style_of(hole).surface:
+        radii["star"] = Source(hole, '["surface_radius"]')
+    ball = f"max({', '.join(radii)}, {LEAST_BALL})"
+    filled = formula.format(unit=f"abs({' * '.join(factors)})", ball=ball)
+    drive_by_expression(light, name, filled, {**factors, **sources, **radii})
 
 
 def write_emission(light: bpy.types.Light, glow: Light, groups: Library | None = None) -> None:
