@@ -10,11 +10,11 @@ from ...expr import Scalar, Vector, constant
 from ...expr.blender import node
 from ...expr.functions import vector
 from ...optics.media.turbulence import Clock
+from ..blender import stored
 from ..blender.drivers import Source
 from ..blender.live import formula, live_group, reading
 from .clock import shader_clock, shutter_length
 
-_VELOCITY = "bh_lensing_velocity"
 FLAT_DISTANCE = 4000.0  # in M. An orthographic camera's rays are followed from this far off
 
 # The variables of the formulas below, each with the value that serves a scene with no camera.
@@ -146,7 +146,7 @@ def of_camera(expression: str, camera: Object | None = None) -> Scalar:
 def launched_velocity() -> dict[str, Scalar]:
     """In place of the keyed one, for a `live_group`. A camera that has none reads 1, 1, 1."""
     return {
-        f"velocity_{axis}": reading(Source(None, f'camera["{_VELOCITY}"][{index}]', 1))
+        f"velocity_{axis}": reading(Source(None, f'camera["{stored.VELOCITY}"][{index}]', 1))
         for index, axis in enumerate("xyz")
     }
 

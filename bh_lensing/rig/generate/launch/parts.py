@@ -1,0 +1,144 @@
+"""Makes a launch's objects and node groups, and fits them to what it carries or takes them off."""
+
+from collections.abc import Iterable
+from typing import cast
+
+import bpy
+from bpy.types import ID, GeometryAttributeConstraint, NodesModifier, NodeTree, Object
+
+from ....expr import Expr, Kind, variable
+from ....expr.structure import Function
+from ...analysis.launches import Viewpoint
+from ...blender import stored
+from ...blender.blocks import claim, new_tree, role_of
+from ...blender.drivers import Source, drive, drive_by_expression
+from ...blender.groups import library, write_group
+from .body import carried, kind_of
+from .flight import LEAD, TREE, Flight
+from .path import drawn_path
+from .pose import PAST_FALLER, TURN, BodyPose, posed_point
+
+_ROLE = "launch"
+_NAME = "Launch"
+_NO_VELOCITY = (1.0, 1.0, 1.0)  # past light's, which the observer takes for hovering
+
+
+def new_path(name: str, hole: Object) -> Object:
+    """With its pose, and two empties through which drivers read that. Those are in no scene."""
+    path, pose = (
+        bpy.data.objects.new(one, claim(bpy.data.meshes.new(_NAME), "mesh", f"BH {_NAME}"))
+        for one in (f"{name} Path", "Pose")
+    )
+    parts = {"pose": claim(pose, _ROLE, "BH Pose")}
+    for title in "place", "velocity":
+        parts[title] = claim(bpy.data.objects.new(title, None), _ROLE, f"BH {title.title()}")
+    path.parent, path[stored.PARTS], path[stored.SETUP] = hole, parts, ""
+    _constrain(parts["place"], path, "position")
+    _constrain(parts["velocity"], path, PAST_FALLER)
+    parts["velocity"].location = _NO_VELOCITY
+    path.hide_render, path.display_type = True, "WIRE"
+    path.lock_location = path.lock_rotation = path.lock_scale = (True, True, True)
+    return path
+
+
+def build(
+    path: Object, members: list[Object], viewpoint: Viewpoint, cameras_path: Object | None
+) -> None:
+    """Its nodes, anew. `members` are the launched objects and their descendants."""
+    flight, pose = Flight.of(path, viewpoint, cameras_path), path[stored.PARTS]["pose"]
+    own = variable("Geometry", Kind.OPAQUE)
+    trees = {
+        kind: _tree("Launched Body", carried(own, flight, BodyPose.of(pose), kind), own)
+        for kind in filter(None, set(map(kind_of, members)))
+    }
+    _modify(pose, _tree("Pose", posed_point(flight)))
+    _modify(path, _tree("Path", drawn_path(flight)))
+    release(path, set(bpy.data.objects) - set(members))
+    for member in (one for one in members if one.is_editable):
+        if kind := kind_of(member):
+            _modify(member, trees[kind]).use_pin_to_last = True
+        if member.type == "CAMERA":
+            _give_velocity(member, path[stored.PARTS]["velocity"])
+
+
+def put_on(thing: Object, path: Object) -> None:
+    """Its place is the path's. The turn comes on top of its own, so keyed rotation still shows."""
+    thing[stored.PATH] = path
+    _constrain(thing, path, "position")
+    _constrain(thing, path, TURN)
+
+
+def take_off(thing: Object) -> None:
+    for one in [one for one in thing.constraints if role_of(getattr(one, "target", None)) == _ROLE]:
+        _undrive(thing, one.path_from_id("influence"))
+        thing.constraints.remove(one)
+    del thing[stored.PATH]
+    thing.update_tag()
+
+
+def release(path: Object, things: Iterable[Object]) -> None:
+    """Takes this launch's modifier, and its velocity, from those that have them."""
+    parts = path[stored.PARTS]
+    for thing in (one for one in things if one.is_editable):
+        if (modifier := _modifier_of(thing)) and _reads(modifier.node_group, parts["pose"]):
+            thing.modifiers.remove(modifier)
+        if stored.VELOCITY in thing and _gauge_of(thing) in (parts["velocity"], None):
+            _undrive(thing, f'["{stored.VELOCITY}"]')
+            del thing[stored.VELOCITY]
+
+
+def _tree(title: str, geometry: Expr, *inputs: Expr) -> NodeTree:
+    function = Function(title, inputs, (("Geometry", geometry),))
+    tree = write_group(new_tree(title, TREE, _ROLE), function, library({}, TREE))
+    tree.is_modifier = True
+    return tree
+
+
+def _modifier_of(thing: Object) -> NodesModifier | None:
+    modifiers = (one for one in thing.modifiers if isinstance(one, NodesModifier))
+    return next((one for one in modifiers if role_of(one.node_group) == _ROLE), None)
+
+
+def _modify(thing: Object, tree: NodeTree) -> NodesModifier:
+    modifier = _modifier_of(thing) or cast(NodesModifier, thing.modifiers.new(_NAME, "NODES"))
+    modifier.node_group = tree
+    return modifier
+
+
+def _reads(tree: NodeTree, pose: Object) -> bool:
+    readers = (one for one in tree.nodes if one.type == "OBJECT_INFO")
+    return any(one.inputs[0].default_value == pose for one in readers)
+
+
+def _constrain(thing: Object, path: Object, attribute: str) -> None:
+    """It acts while the pose has its point, as `Flight.is_under_way` has it."""
+    constraint = cast(GeometryAttributeConstraint, thing.constraints.new("GEOMETRY_ATTRIBUTE"))
+    turns = attribute == TURN
+    constraint.name = f"{_NAME} Facing" if turns else _NAME
+    constraint.target, constraint.attribute_name = path[stored.PARTS]["pose"], attribute
+    if turns:
+        constraint.data_type, constraint.mix_mode = "QUATERNION", "BEFORE_SPLIT"
+    constraint.mix_loc, constraint.mix_rot, constraint.mix_scl = not turns, turns, False
+    read = {"launch": Source(path, '["frame"]'), "mass": Source(path.parent, '["mass"]')}
+    drive_by_expression(constraint, "influence", f"mass > 0 and frame > launch - {LEAD}", read)
+
+
+def _undrive(thing: Object, data_path: str) -> None:
+    thing.driver_remove(data_path)
+    held = thing.animation_data
+    if held and not (held.action or held.drivers or held.nla_tracks):
+        thing.animation_data_clear()
+
+
+def _give_velocity(camera: Object, gauge: Object) -> None:
+    name = f'["{stored.VELOCITY}"]'
+    camera[stored.VELOCITY] = _NO_VELOCITY
+    camera.driver_remove(name)
+    for axis in range(3):
+        drive(camera, name, Source(gauge, f"matrix_world[3][{axis}]", 1), axis)
+
+
+def _gauge_of(camera: Object) -> ID | None:
+    held = camera.animation_data
+    curve = held and held.drivers.find(f'["{stored.VELOCITY}"]')
+    return curve.driver.variables[0].targets[0].id if curve else None
