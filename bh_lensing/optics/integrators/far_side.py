@@ -2,15 +2,18 @@
 
 from dataclasses import replace
 
-from ...expr import Scalar, Vector, group
-from ...expr.functions import vector
-from ...expr.textures import blended
+from ...expr import Scalar, Vector, constant, group
+from ...expr.functions import cross, dot, normalize, vector
+from ...expr.textures import environment
+from ..appearance import MilkyWay
 from ..hole import Hole
-from ..plate import Panorama
 from ..sky.footprint import footprint
 from ..sky.stars import star_field
 
 _OTHER_SEED = 0.5  # the near side's are whole numbers
+# Chosen by eye: a bluer galaxy, whose bulge lies ahead of a camera that comes from -Y.
+_CENTRE, _POLE = (-0.28, 0.96, 0.0), (0.576, 0.168, 0.8)
+_TINT = (0.72, 0.98, 1.7)
 
 
 def has_far_stars(hole: Hole) -> bool:
@@ -24,20 +27,19 @@ def far_sky(
     """In a direction of the scene. Only stars need the slopes, and their images' deviation."""
     settings, image = hole.settings, hole.style.far_sky
     if image is not None:
-        colour, _ = blended(image, Panorama(vector(1, 1, 0)).place(as_environment(sky)))
-        return colour * settings.far_sky_brightness
+        return environment(image, sky) * settings.far_sky_brightness
     assert slopes is not None
     other = replace(hole, settings=replace(settings, star_seed=settings.star_seed + _OTHER_SEED))
     direction, right, up = map(_to_its_galaxy, (sky, *slopes))
     seen = footprint(direction, right, up, deviation)
-    return star_field(other, seen) * settings.far_sky_brightness
-
-
-def as_environment(direction: Vector) -> Vector:
-    """From the scene's frame to a `Panorama`'s. An Environment Texture's centre lies along +X."""
-    return vector(-direction.y, direction.z, -direction.x)
+    return (
+        hole.style.palette.filtered(star_field(other, seen), constant(_TINT))
+        * settings.far_sky_brightness
+    )
 
 
 def _to_its_galaxy(direction: Vector) -> Vector:
-    """A turn, so that the band does not run on from the near side's."""
-    return vector(direction.z, direction.y, -direction.x)
+    """The turn that takes this galaxy's axes to those of the one that the stars are drawn for."""
+    pole, centre = normalize(MilkyWay.POLE), normalize(MilkyWay.CENTRE)
+    axes = (_POLE, pole), (_CENTRE, centre), (cross(_POLE, _CENTRE), cross(pole, centre))
+    return sum((to * dot(direction, own) for own, to in axes), vector(0, 0, 0))

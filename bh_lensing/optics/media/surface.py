@@ -123,4 +123,6 @@ def surface_radiance(gas: Gas, photon: Photon, sample: Sample) -> Vector:
     limb = 0.5 + 0.75 * clamp(sample.outflow * doppler)
     temperature = settings.surface_temperature
     strength = palette.gain(temperature, heat * beam) * limb * settings.surface_brightness
-    return palette.blackbody(temperature * heat * hue) * strength
+    colour = palette.blackbody(temperature * heat * hue)
+    deep, kept = palette.deepened(colour, settings.disk_saturation)
+    return deep * (kept * strength)

@@ -26,6 +26,7 @@ class Spacetime(ABC):
     spins: ClassVar[bool] = False
     has_gravity: ClassVar[bool] = True  # or else nothing orbits, falls or is shifted: no gas
     has_far_side: ClassVar[bool] = False  # a path that does not escape ends on another sky
+    room: ClassVar[float] = 12.0  # the radius that a frame needs, to show it with no disk
     deepest_fall: ClassVar[float]  # the least radius from which `path` follows a ray
 
     @classmethod

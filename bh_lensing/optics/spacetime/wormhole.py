@@ -55,6 +55,7 @@ class Wormhole(Spacetime):
 
     has_gravity = False
     has_far_side = True
+    room = 6.5
     deepest_fall = 0.0
 
     @classmethod
