@@ -6,7 +6,7 @@ import bpy
 from bpy.types import Context
 
 from ..errors import UserError
-from ..rig.editing.ray_fan import add_ray_fan
+from ..rig.editing.ray_fan import THICKNESS, add_ray_fan, key_growth
 from ..solver.fan import MAX_RAYS
 from .base import HoleOperator, active_hole
 
@@ -40,7 +40,17 @@ class BH_LENSING_OT_ray_fan(HoleOperator):
         name="Tilt", description="Turns the fan about the line to the hole", subtype="ANGLE"
     )
     thickness: bpy.props.FloatProperty(  # type: ignore[valid-type]
-        name="Thickness", description="Radius of the lines, in M", default=0.03, min=0, soft_max=0.5
+        name="Thickness",
+        description="Radius of the lines, in M",
+        default=THICKNESS,
+        min=0,
+        soft_max=0.5,
+    )
+    render: bpy.props.BoolProperty(  # type: ignore[valid-type]
+        name="Render", description="Show the rays in renders too, unbent and over the picture"
+    )
+    grow: bpy.props.BoolProperty(  # type: ignore[valid-type]
+        name="Grow", description="Key the rays to grow along their paths, through the frame range"
     )
 
     def run(self, context: Context) -> None:
@@ -50,7 +60,10 @@ class BH_LENSING_OT_ray_fan(HoleOperator):
         context.view_layer.update()
         source = scene.camera.matrix_world if self.source == "CAMERA" else scene.cursor.matrix
         shape = self.count, self.spread, self.tilt, self.thickness
-        add_ray_fan(scene, active_hole(context), source, *shape)
+        fan = add_ray_fan(scene, active_hole(context), source, *shape)
+        fan.hide_render = not self.render
+        if self.grow:
+            key_growth(scene, fan)
 
 
 CLASSES = (BH_LENSING_OT_ray_fan,)

@@ -1,6 +1,9 @@
-"""A pair of holes on a circular orbit about their centre of mass."""
+"""A pair of holes on a circular orbit about their centre of mass.
 
-import math
+Both are children of an empty, which holds the orbit's keyable values. Drivers write their delta
+transforms, so that their own stay the user's.
+"""
+
 from collections.abc import Mapping
 
 import bpy
@@ -9,6 +12,7 @@ from bpy.types import Object, Scene
 from ...parameters import ParameterValue
 from ..blender import stored
 from ..live.clock import drive_by_time
+from ..model.binaries import DERIVED, ORBIT_PARAMETERS, Binary, binary_of
 from ..model.holes import new_hole, number_of, settings_of, write_settings
 
 _PIVOT_NAME = "Binary Orbit"
@@ -20,8 +24,8 @@ def reach(disk_outer: float) -> float:
     return (1 + _ROOM) * disk_outer
 
 
-def add_companion(scene: Scene, hole: Object, differences: Mapping[str, ParameterValue]) -> Object:
-    """Its mass is a multiple of the first hole's. Both become children of a turning empty."""
+def add_companion(scene: Scene, hole: Object, differences: Mapping[str, ParameterValue]) -> Binary:
+    """Its mass is a multiple of the first hole's."""
     ratio = float(differences.get("mass", 1.0))
     companion = new_hole(scene)
     # Speed is in a hole's own M, so on the same clock the lighter one's gas turns faster.
@@ -30,7 +34,6 @@ def add_companion(scene: Scene, hole: Object, differences: Mapping[str, Paramete
     write_settings(companion, settings)
     write_settings(companion, {name: number_of(companion, name) for name in own})
     companion.bh_lensing.disk_ramp = hole.bh_lensing.disk_ramp
-    separation = _ROOM * (hole["disk_outer"] + ratio * companion["disk_outer"])
 
     pivot = bpy.data.objects.new(_PIVOT_NAME, None)
     pivot[stored.ORBIT], pivot.location = True, hole.location
@@ -38,14 +41,22 @@ def add_companion(scene: Scene, hole: Object, differences: Mapping[str, Paramete
     pivot.rotation_euler = hole.rotation_euler.to_matrix().to_euler("ZXY")
     for thing in (pivot, companion):
         hole.users_collection[0].objects.link(thing)
-    for member, lever in ((hole, -ratio), (companion, 1.0)):
-        member.parent, member.rotation_euler = pivot, (0, 0, 0)
-        member.location = (lever / (1 + ratio) * separation * hole["mass"], 0, 0)
+    for member in (hole, companion):
+        member.parent, member.location, member.rotation_euler = pivot, (0, 0, 0), (0, 0, 0)
+    disks = hole["disk_outer"] + ratio * companion["disk_outer"]
+    pair = Binary(pivot, hole, companion)
+    pair.add_value("separation", max(_ROOM * disks / (1 + ratio), 0.01))
+    pair.add_value("phase")
+    pair.add_value("orbit_rate")
 
-    # Kepler's rate, on the clock that the gas keeps. Gravitational waves would shrink the orbit.
-    rate = math.sqrt((1 + ratio) / separation**3)
-    drive_by_time(pivot, "rotation_euler", 2, hole, rate)
-    return companion
+    pivot["time"] = pivot["lag"] = 0.0
+    drive_by_time(pivot, '["time"]', -1, hole, 1.0)
+    pair.derive("ratio", "max(m2, 1e-9) / max(m1, 1e-9)")
+    turn = "phase - lag + orbit_rate * time / (1 + ratio) / pow(max(separation, 0.01), 1.5)"
+    pair.drive(pivot, "rotation_euler", turn, 2)
+    pair.drive(hole, "delta_location", "-separation * m2", 0)
+    pair.drive(companion, "delta_location", "separation * m1", 0)
+    return pair
 
 
 def pivot_of(hole: Object) -> Object | None:
@@ -54,10 +65,22 @@ def pivot_of(hole: Object) -> Object | None:
 
 
 def remove_orbit(hole: Object) -> None:
-    """Deletes the pivot, if the hole is the last thing on it and the user has not rigged it."""
+    """Stops the pair where it is. With the last hole the empty goes, unless the user rigged it."""
     pivot = pivot_of(hole)
-    if pivot is None or len(pivot.children) > 1 or not pivot.name.startswith(_PIVOT_NAME):
+    if pivot is None:
+        return
+    if pair := binary_of(hole):
+        _stop(pair)
+    if len(pivot.children) > 1 or not pivot.name.startswith(_PIVOT_NAME):
         return
     is_keyed = pivot.animation_data and pivot.animation_data.action
-    if not (is_keyed or pivot.constraints or set(pivot.keys()) - {stored.ORBIT}):
+    ours = {stored.ORBIT, *ORBIT_PARAMETERS, *DERIVED}
+    if not (is_keyed or pivot.constraints or set(pivot.keys()) - ours):
         bpy.data.objects.remove(pivot)
+
+
+def _stop(pair: Binary) -> None:
+    for thing in pair:
+        for curve in list(thing.animation_data.drivers) if thing.animation_data else ():
+            if any(one.targets[0].id in pair for one in curve.driver.variables):
+                thing.animation_data.drivers.remove(curve)

@@ -1,10 +1,12 @@
-"""The fan of light rays that is drawn in the viewport."""
+"""The fan of light rays that Draw Rays makes."""
 
 import math
 
 import bpy
 import numpy as np
 import pytest
+import scenes as shots
+from bpy_extras.object_utils import world_to_camera_view
 from mathutils import Matrix
 from model_oracles import ORACLES
 from references import rays, triples, wrapped
@@ -13,6 +15,7 @@ from bh_lensing import rig
 from bh_lensing.cli import scenes
 from bh_lensing.cli.viewpoint import Viewpoint
 from bh_lensing.optics.spacetime.kerr.fan import trace_kerr_fan
+from bh_lensing.rig.editing.ray_fan import fans_of
 from bh_lensing.solver.fan import Fan, aim_fan, trace_fan
 from bh_lensing.solver.models import Schwarzschild
 
@@ -88,6 +91,58 @@ def test_a_refusal_leaves_nothing(hole, spoil, cause):
     with pytest.raises(RuntimeError, match=cause):
         bpy.ops.bh_lensing.ray_fan()
     assert not bpy.data.curves
+
+
+def lines_of(fan):
+    """The vertices that the viewport shows, in the scene."""
+    depsgraph = bpy.context.evaluated_depsgraph_get()
+    geometry = fan.evaluated_get(depsgraph).evaluated_geometry()
+    points = [fan.matrix_world @ one.co for one in geometry.mesh.vertices] if geometry.mesh else []
+    return np.array(points)
+
+
+def test_rays_grow_at_one_speed_and_follow_the_mass(hole, capfd):
+    scene, hole["mass"] = bpy.context.scene, 1.0
+    scene.cursor.location, scene.frame_end = (0, -100, 0), 101
+    bpy.ops.bh_lensing.ray_fan(source="CURSOR", count=3, spread=1.0, thickness=0.01, grow=True)
+    (fan,) = fans_of(hole)
+    scene.frame_set(1)
+    assert not lines_of(fan).size
+    fronts = []
+    for frame in 11, 21:
+        scene.frame_set(frame)
+        from_source = lines_of(fan) - (0, -100, 0)
+        reach, is_middle = np.linalg.norm(from_source, axis=1), np.abs(from_source[:, 0]) < 0.1
+        assert reach[is_middle].max() == pytest.approx(reach[~is_middle].max(), rel=1e-3)
+        fronts.append(reach.max())
+    assert fronts[1] == pytest.approx(2 * fronts[0], rel=1e-3)
+    before = lines_of(fan)
+    rig.configure(hole, {"mass": 3.0})
+    hole.location.z = 5
+    assert lines_of(fan) == pytest.approx(before * 3 + (0, 0, 5), abs=1e-3)
+    assert "Dependency cycle" not in "".join(capfd.readouterr())
+
+
+@pytest.mark.parametrize(
+    "engine", ["CYCLES", pytest.param("BLENDER_EEVEE", marks=pytest.mark.slow)]
+)
+def test_rendered_rays_lie_unbent_over_the_disk(scene, engine):
+    scene.render.engine, scene.render.resolution_x, scene.render.resolution_y = engine, 96, 54
+    shots.pinpoint(scene)
+    shots.frame_hole(scene, elevation=40)
+    hole = shots.add(scene, disk="THIN", disk_density=100, lens_objects=True)
+    scene.cursor.location = -15, 0, -1  # under the disk
+    bpy.ops.bh_lensing.ray_fan(source="CURSOR", count=3, spread=1.4, thickness=0.9, render=True)
+    with shots.without_the_add_on():
+        red, green, _ = np.moveaxis(shots.render(scene)[..., :3], -1, 0)
+    (fan,) = fans_of(hole)
+    assert ((red > 0.9) & (green < 0.01)).sum() > 20  # the middle ray is captured
+    for spline in fan.data.splines[0], fan.data.splines[2]:
+        points = (fan.matrix_world @ one.co.xyz for one in list(spline.points)[40::20])
+        seen = np.array([world_to_camera_view(scene, scene.camera, one).xy for one in points])
+        x, y = (seen[np.abs(seen - 0.5).max(axis=1) < 0.49] * (96, 54)).astype(int).T
+        assert len(x) > 4 and (green[y, x] > 0.5).all() and (red[y, x] < 0.01).all()
+    assert (red > 0.1).mean() > 0.3
 
 
 def test_kerr_rays_without_spin_are_schwarzschilds():

@@ -1,0 +1,76 @@
+"""Two holes and the empty that holds their orbit's values. Here M is the sum of their masses."""
+
+from typing import NamedTuple, cast
+
+from bpy.types import Object
+
+from ...parameters import Parameter
+from ..blender import stored
+from ..blender.drivers import Source, drive_by_expression
+
+# fmt: off
+ORBIT_PARAMETERS = {one.name: one for one in (
+    Parameter("separation", "Separation", 17.0,
+              "Distance between the holes, over their total mass. In a merger, at the start",
+              limits=(0.01, 1e6), unit="M"),
+    Parameter("phase", "Phase", 0.0, "Added to the angle through which the pair has turned",
+              limits=(-1e6, 1e6), unit="rad"),
+    Parameter("orbit_rate", "Orbit Rate", 1.0,
+              "A multiple of Kepler's rate. At 0 only Phase turns the pair", limits=(-1e3, 1e3)),
+    Parameter("remnant_disk", "Remnant's Disk", 11.0,
+              "The radius to which a disk grows again round the merged hole. At 0 it stays bare",
+              limits=(0.0, 1e4), unit="M"),
+)}
+# fmt: on
+
+# The empty's driven values. Files hold these names.
+DERIVED = {"time", "ratio", "lag", "eta", "countdown", "distance", "merged", "grown", "lobe"}
+
+
+class Binary(NamedTuple):
+    pivot: Object
+    first: Object
+    second: Object
+
+    @property
+    def merges(self) -> bool:
+        return "countdown" in self.pivot
+
+    def add_value(self, name: str, value: float | None = None) -> None:
+        one = ORBIT_PARAMETERS[name]
+        self.pivot[name] = one.default if value is None else value
+        self.pivot.id_properties_ui(name).update(
+            min=one.limits[0],
+            max=one.limits[1],
+            default=one.default,
+            description=one.tooltip,
+            subtype="ANGLE" if one.unit == "rad" else "NONE",
+        )
+        self.pivot.property_overridable_library_set(f'["{name}"]', True)
+
+    def drive(
+        self, owner: Object, path: str, formula: str, index: int = -1, **more: Source
+    ) -> None:
+        """The formula may name the masses, m1 and m2, and any of the empty's values."""
+        known = {name: Source(self.pivot, f'["{name}"]') for name in (*ORBIT_PARAMETERS, *DERIVED)}
+        known |= {"m1": Source(self.first, '["mass"]'), "m2": Source(self.second, '["mass"]')}
+        named = compile(formula, "<driver>", "eval").co_names
+        sources = {name: known[name] for name in named if name in known} | more
+        owner.driver_remove(path, index)
+        drive_by_expression(owner, path, formula, sources, index)
+
+    def derive(self, name: str, formula: str) -> None:
+        """A value for later formulae, each of which holds only 255 characters."""
+        self.pivot[name] = 0.0
+        self.drive(self.pivot, f'["{name}"]', formula)
+
+
+def binary_of(hole: Object) -> Binary | None:
+    """None too once the pair has lost a hole, or if it was added before orbits had values."""
+    pivot = hole.parent
+    if pivot is None or stored.ORBIT not in pivot or pivot.animation_data is None:
+        return None
+    curve = pivot.animation_data.drivers.find('["ratio"]')
+    read = {one.name: one.targets[0].id for one in curve.driver.variables} if curve else {}
+    first, second = (cast(Object | None, read.get(name)) for name in ("m1", "m2"))
+    return Binary(pivot, first, second) if first and second and hole in (first, second) else None
