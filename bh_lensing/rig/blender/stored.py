@@ -11,6 +11,7 @@ VERSION = "bh_lensing_version"  # on generated blocks too, but for the groups in
 ORDER = "bh_lensing_order"  # counts a scene's holes as they are added
 UNLENSED = "bh_lensing_unlensed"  # its lensing and camera visibility, while footage has them off
 ORBIT = "bh_lensing_orbit"  # on the empty that turns a pair of holes
+OBSERVER = "bh_lensing_observer_borrowed"  # its own Motion, while a launched camera's stands
 REFUSAL = "bh_lensing_gas_refusal"  # why its volume could not be baked
 
 # On an object that a hole draws as gas: its own visibility, while ours stands.
@@ -21,9 +22,8 @@ PATH = "bh_lensing_path"  # the object that draws its path and holds the launch'
 VELOCITY = "bh_lensing_velocity"  # on a camera that goes with it, for the shaders' drivers
 
 # On that path, beside those settings.
-PARTS = "bh_lensing_parts"  # the objects and the modifier's group that serve it
+PARTS = "bh_lensing_parts"  # the objects that work out where it is
 SETUP = "bh_lensing_setup"  # a checksum of what their nodes were built for
-OBSERVER = "bh_lensing_observer_borrowed"  # the hole's own, while a launched camera's stands
 
 # On Blender's start-up cube: the same.
 CUBE = "bh_lensing_cube_borrowed"

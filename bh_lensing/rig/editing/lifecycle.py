@@ -28,6 +28,7 @@ from ..model.holes import (
 from ..model.migrate import has_older_nodes
 from ..model.ramp import set_ramp, stops_of
 from ..sync.build import build_scene
+from ..sync.launches import paths_round, remove_path
 from . import binary, framing
 
 _OF_THE_SHOT = {"mass", "sky", "quality", "backend", "observer", "lens_viewport"}
@@ -129,6 +130,8 @@ def remove_hole(hole: Object) -> None:
         raise UserError(f"'{hole.name}' is in a linked collection: unlink that from the scene")
     scenes = scenes_of(hole)
     with building():
+        for path in paths_round(hole):
+            remove_path(path)
         binary.remove_orbit(hole)
         bpy.data.objects.remove(hole)
         for scene in scenes:

@@ -20,6 +20,7 @@ from ..generate.world.sky_copy import follow_world
 from ..generate.world.wrapping import wrappers_in
 from ..model.holes import holes_in, is_hole, scenes_of
 from . import build, scene_data, undo
+from .launches import follow_launches
 
 # Operators that hold objects, nodes or links while they run.
 _HOLDING = ("TRANSFORM", "OBJECT_OT_duplicate", "NODE_OT")
@@ -87,6 +88,7 @@ def _follow_structure(scene: Scene) -> None:
         _attempt(build.follow_sky, scene)
     _follow_numbers(scene)
     build.follow_linking(scene)
+    _attempt(follow_launches, scene)
     if not osl.is_synced(scene):
         osl.sync(scene)
 
