@@ -37,6 +37,8 @@ CASES = {
     "clouds-stars-planet": Case(45, _CLOUDS, add_planet),
     "kerr-clouds-stars-planet": Case(45, _KERR | _CLOUDS, add_planet),
     "stars": Case(None, _SKY | _STARS),
+    "wormhole-stars": Case(None, _STARS | {"model": "WORMHOLE"}),
+    "neutron-star": Case(None, _SKY | _STARS | {"surface": True}),
     "thin": Case(12, {"disk": "THIN"}),
     "volume": Case(35, {}),
     "kerr-volume": Case(120, _KERR),

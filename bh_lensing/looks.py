@@ -159,10 +159,11 @@ BUILT_IN = {
         {
             "disk": "NONE",
             "surface": True,
-            "surface_brightness": 1.2,
-            "surface_temperature": 22000.0,
-            "spot_heat": 2.6,
-            "spot_size": 0.24,
+            "surface_brightness": 0.8,
+            "surface_temperature": 30000.0,
+            "disk_saturation": 2.0,
+            "spot_heat": 3.2,
+            "spot_size": 0.22,
             "disk_speed": 80.0,
             "sky_blueshift": 0.0,
             "lens_objects": True,
@@ -175,10 +176,8 @@ BUILT_IN = {
         {
             "model": "WORMHOLE",
             "disk": "NONE",
-            "disk_outer": 6.0,  # by which Add frames it
-            "star_brightness": 2.0,
-            "milky_way": 2.0,
-            "far_sky_brightness": 5.0,
+            "milky_way": 2.5,
+            "far_sky_brightness": 4.0,
             "lens_objects": True,
         },
     ),

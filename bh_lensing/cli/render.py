@@ -25,7 +25,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     scene.add_argument("--world", type=Path, metavar="IMAGE", help="a panorama to use as the sky")
 
     camera = parser.add_argument_group("the camera", "Any of these replaces a .blend's own camera.")
-    camera.add_argument("--shot", help="a moving camera: orbit, fly-by or plunge")
+    camera.add_argument("--shot", help="a moving camera: orbit, fly-by, plunge or fly-through")
     camera.add_argument(
         "--distance", type=options.number(0.5, 1e6), help="in M (40, or more to fit the gas)"
     )

@@ -23,7 +23,7 @@ def mass_to_fit(scene: Scene, location: Sequence[float], reach: float) -> float:
         return usual
     distance = (camera.matrix_world.translation - Vector(location)).length
     half_view = camera.data.angle / 2 if camera.data.type == "PERSP" else math.radians(30)
-    mass = distance * math.sin(min(half_view, 0.7)) * _FRAME_FILLED / max(reach, 12.0)
+    mass = distance * math.sin(min(half_view, 0.7)) * _FRAME_FILLED / reach
     return float(f"{mass:.2g}") if mass > 1e-8 else usual
 
 

@@ -7,6 +7,7 @@ from bpy.types import Collection, Object, Scene
 
 from ... import parameters, presets
 from ...errors import UserError
+from ...optics.spacetime import spacetime_of
 from ..blender.blocks import building
 from ..blender.working_space import stops_from_rec709, stops_to_rec709
 from ..generate.compositing import bloom
@@ -51,7 +52,8 @@ def add_hole(
     if not collection.is_editable or collection.override_library:
         raise UserError(f"The collection '{collection.name}' is linked, so nothing can be added")
     outer = float((parameters.defaults() | parts.values)["disk_outer"])
-    reach = binary.reach(outer) if paired else outer
+    spacetime = spacetime_of(parts.values)
+    reach = max((binary.reach(outer) if paired else outer) * spacetime.has_gravity, spacetime.room)
     scene.view_layers[0].update()
     rotation = framing.rotation_for(scene, location, align)
     fitting = {"mass": framing.mass_to_fit(scene, location, reach)}
