@@ -181,6 +181,25 @@ BUILT_IN = {
             "lens_objects": True,
         },
     ),
+    "merger": Look(
+        "Merger",
+        "Two holes that spiral in, and are one by the scene's last frame",
+        _FILM
+        | {
+            "disk": "THIN",
+            "disk_inner": 3.6,
+            "disk_outer": 11.0,
+            "disk_brightness": 10.0,
+            "disk_turbulence": 0.6,
+            "companion": {
+                "mass": 0.8,
+                "disk_temperature": 24000.0,
+                "disk_saturation": 1.8,
+                "disk_seed": 5,
+            },
+            "merger": True,
+        },
+    ),
     "bare": Look(
         "Bare Lens",
         "No disk: only the scene's own sky, bent",

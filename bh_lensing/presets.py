@@ -23,6 +23,7 @@ _UNFIT_NAME = re.compile(r'[/\\:*?"<>|\x00-\x1f]|^\.|\.json$|^(con|prn|aux|nul|(
 RAMP = "ramp"  # [[position, [r, g, b]], ...], in linear Rec. 709
 BLOOM = "bloom"  # true adds bloom in the compositor
 COMPANION = "companion"  # the parameters of a second hole, which orbits the first
+MERGER = "merger"  # true has those two spiral in and merge
 
 type PresetValue = ParameterValue | Stops | dict[str, ParameterValue]
 type Preset = dict[str, PresetValue]
@@ -35,6 +36,7 @@ class PresetParts(NamedTuple):
     ramp: Stops | None
     bloom: bool | None
     companion: dict[str, ParameterValue] | None
+    merger: bool | None
 
 
 def names(folder: Path | None = None) -> list[str]:
@@ -105,20 +107,24 @@ def checked(settings: Mapping[str, object]) -> Preset:
     parts = parts_of(settings)
     extras: dict[str, PresetValue | None]
     extras = {RAMP: parts.ramp, BLOOM: parts.bloom, COMPANION: parts.companion}
+    extras[MERGER] = parts.merger
     return {**parts.values, **{key: one for key, one in extras.items() if one is not None}}
 
 
 def parts_of(settings: Mapping[str, object]) -> PresetParts:
     """They are checked."""
-    own = {key: settings[key] for key in settings if key not in (RAMP, BLOOM, COMPANION)}
+    own = {key: settings[key] for key in settings if key not in (RAMP, BLOOM, COMPANION, MERGER)}
     values, companion = parameters.checked(own), settings.get(COMPANION, {})
     if not isinstance(companion, Mapping):
         raise UserError(f"{COMPANION} is a set of parameters, not '{companion}'")
+    if MERGER in settings and COMPANION not in settings:
+        raise UserError(f"{MERGER} needs a {COMPANION} to merge with")
     return PresetParts(
         values,
         _checked_ramp(settings[RAMP]) if RAMP in settings else None,
         Parameter(BLOOM, "", False, "").check(settings[BLOOM]) if BLOOM in settings else None,
         parameters.checked(companion) if COMPANION in settings else None,
+        Parameter(MERGER, "", False, "").check(settings[MERGER]) if MERGER in settings else None,
     )
 
 

@@ -1,7 +1,7 @@
 """The sidebar's panels again, in the Properties editor's Object tab, for a selected hole."""
 
 from ..rig.model.holes import is_hole
-from . import footage, gas, hole, sections
+from . import binary, footage, gas, hole, rays, sections
 
 _SUFFIX = "_in_properties"
 
@@ -19,5 +19,15 @@ def _twin(panel: type) -> type:
 
 
 CLASSES = tuple(
-    map(_twin, (*hole.CLASSES, *sections.CLASSES, *gas.CLASSES, footage.BH_LENSING_PT_bloom))
+    map(
+        _twin,
+        (
+            *hole.CLASSES,
+            *binary.CLASSES,
+            *sections.CLASSES,
+            *gas.CLASSES,
+            *rays.CLASSES,
+            footage.BH_LENSING_PT_bloom,
+        ),
+    )
 )

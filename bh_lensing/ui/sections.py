@@ -184,7 +184,6 @@ class BH_LENSING_PT_model(_Section):
         column.label(text="Error against the exact model:")
         for label, angle in zip(("Shadow", "Sky, Worst", "Sky, Median"), error, strict=True):
             readout(column, label, f"{math.degrees(angle):.3g}°")
-        self.layout.operator("bh_lensing.ray_fan", icon="CURVE_DATA")
 
 
 CLASSES = (

@@ -31,6 +31,7 @@ from ..model.ramp import set_ramp, stops_of
 from ..sync.build import build_scene
 from ..sync.launches import paths_round, remove_path
 from . import binary, framing
+from . import binary, framing, merger
 
 _OF_THE_SHOT = {"mass", "sky", "quality", "backend", "observer", "lens_viewport"}
 _OF_THE_SHOT |= {"gas_density", "gas_brightness", "gas_temperature"}
@@ -67,7 +68,9 @@ def add_hole(
             write_settings(hole, fitting | fitting_sky)
             _write(hole, parts)
             if parts.companion is not None:
-                binary.add_companion(scene, hole, parts.companion)
+                pair = binary.add_companion(scene, hole, parts.companion)
+                if parts.merger:
+                    merger.spiral_in(scene, pair)
             startup_cube.hide_round(scene, location, 2 * number_of(hole, "mass"))
             build_scene(scene)
             if parts.bloom:

@@ -12,6 +12,7 @@ from ...optics.geodesics.observer import FALLING
 from ...parameters import KEYABLE
 from ..analysis.readouts import measure
 from ..blender.blocks import role_of
+from ..blender.drivers import is_animated
 from ..blender.meshes import encloses
 from ..generate import osl
 from ..generate.gas.sources import has_own_gas
@@ -34,7 +35,8 @@ def _values(_scene: Scene, hole: Object) -> Iterator[Problem]:
 
 def _radii(scene: Scene, hole: Object) -> Iterator[Problem]:
     inner = measure(scene, hole).disk_inner
-    if hole.bh_lensing.disk != "NONE" and inner >= number_of(hole, "disk_outer"):
+    is_meant = is_animated(hole, '["disk_outer"]')  # as in a merger
+    if hole.bh_lensing.disk != "NONE" and not is_meant and inner >= number_of(hole, "disk_outer"):
         message = f"The disk's inner radius ({inner:.3g} M) is beyond its outer, so there is no gas"
         wider = 3 * inner
         if wider <= KEYABLE["disk_outer"].limits[1]:
@@ -50,7 +52,9 @@ def _offer_value(problem: Problem, remedy: str, hole: Object, name: str, value: 
 
 def _scale(_scene: Scene, hole: Object) -> Iterator[Problem]:
     scale = [abs(part) for part in hole.matrix_world.to_scale()]
-    if min(scale) == 0:
+    if min(scale) == 0 and is_animated(hole, "delta_scale"):
+        yield Note("flat", "The hole has no mass on this frame, as after a merger")
+    elif min(scale) == 0:
         problem = Problem("flat", "The hole's scale is 0, so it has no mass")
         yield problem.offer("Reset", hole, scale=(1, 1, 1)) if 0 in hole.scale[:] else problem
     elif max(scale) > 1.001 * min(scale):

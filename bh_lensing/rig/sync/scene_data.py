@@ -18,7 +18,7 @@ from ..live.features import SceneFeatures, expect_objects
 from ..live.inputs import follow_names
 from ..model.holes import holes_in, is_local, scenes_of
 from ..model.migrate import keeps_its_shells
-from . import cycles_settings
+from . import binary_phase, cycles_settings
 
 
 def sync(scene: Scene) -> None:
@@ -27,6 +27,7 @@ def sync(scene: Scene) -> None:
     if not holes or stored.PLACEMENT not in scene:  # older nodes read none of this
         return
     follow_names()
+    binary_phase.sync(scene)
     cycles_settings.sync(scene)
     flags = cache(flags_of)
     transmissive = transmissive_for(scene, flags)
