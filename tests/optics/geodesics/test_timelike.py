@@ -14,7 +14,7 @@ from bh_lensing.expr import Kind, constant, variable
 from bh_lensing.expr.evaluate import evaluate
 from bh_lensing.optics.geodesics.timelike import delay, particle
 from bh_lensing.optics.geodesics.timelike.shift import BodyMotion, shift_along
-from bh_lensing.optics.geodesics.timelike.worldline import Watch, follow_body
+from bh_lensing.optics.geodesics.timelike.worldline import Watch, follow_body, motion_of
 from bh_lensing.optics.hole import Style, fixed_hole
 
 
@@ -36,7 +36,7 @@ def _flown(spin, speed, heading, tilt, time, delay, rides, start, camera):
     thrown = particle.Throw(speed, heading, tilt).velocity(spin, start)
     watch = Watch(time, delay, camera, camera, rides)
     body, state = follow_body(spin, start, thrown, watch, constant(28))
-    motion = BodyMotion(*particle.velocity_past_hoverer(body, state))
+    motion = motion_of(body, state)
     falling = particle.velocity_past_faller(body, state)
     return Flown(state.direction / state.u, thrown, body.energy, body.momentum, motion, falling)
 
@@ -139,6 +139,7 @@ def test_a_dropped_body_is_seen_to_slow_redden_and_freeze():
     inputs = {place: flown.place, velocity: flown.motion.velocity, clock: flown.motion.clock}
     seen = evaluate(shift, inputs) / math.sqrt(1 - 2 / 40)
     np.testing.assert_allclose(seen[1:5], [0.735309, 0.479461, 0.267631, 0.062922], rtol=1e-3)
+    assert 0 < seen[5] < 1e-12
 
 
 def test_a_camera_falls_through_the_horizon_without_a_jump():

@@ -10,8 +10,9 @@ from ....expr.functions import clamp, maximum, minimum, mix, rotate_z, sqrt
 from ....expr.structure import unfolded
 from ...spacetime.orbits import horizon_radius, inner_horizon_radius
 from .delay import FROZEN, LET_THROUGH, Viewer, ingoing, travel_time
-from .particle import Particle, ParticleState, released
+from .particle import Particle, ParticleState, released, velocity_past_hoverer
 from .periods import skipped
+from .shift import BodyMotion
 from .stepping import force_about, longest_step, radial_rates, stepped
 
 _APPROACH = 0.85  # of the way to the end of a fall, in one step
@@ -92,6 +93,13 @@ def follow_body(
         drag=found.turn,
         time=near.time + found.time,
     )
+
+
+def motion_of(particle: Particle, state: ParticleState) -> BodyMotion:
+    """In the hole's frame. Where it is held over the horizon, its clock runs down all the same."""
+    velocity, clock = velocity_past_hoverer(particle, state)
+    room = (1 / state.u - horizon_radius(particle.spin)) / FROZEN - 1
+    return BodyMotion(velocity, clock * clamp(room, 1e-3, 1) ** 4)
 
 
 def _time_to_cover(gap: Scalar, speed: Scalar, force: Scalar) -> Scalar:

@@ -10,8 +10,9 @@ from bpy.types import Object
 from ....expr import Expr, Scalar, Vector
 from ....expr.blender import Given, Node, node
 from ....expr.functions import cross, dot, length, mix, normalize, rotate_z, sign, vector
-from ....optics.geodesics.timelike.particle import velocity_past_faller, velocity_past_hoverer
+from ....optics.geodesics.timelike.particle import velocity_past_faller
 from ....optics.geodesics.timelike.shift import MOTION_ATTRIBUTES, BodyMotion
+from ....optics.geodesics.timelike.worldline import motion_of
 from ...blender.shapes import Geometry, attribute, only_if
 from ...model.launches import FACINGS
 from .flight import Flight
@@ -54,7 +55,7 @@ class BodyPose(NamedTuple):
 def posed_point(flight: Flight) -> Geometry:
     frame, values = flight.hole.frame, flight.values
     particle, state = flight.seen(values.start, _STEPS)
-    velocity, clock = velocity_past_hoverer(particle, state)
+    velocity, clock = motion_of(particle, state)
 
     # Up is the orbit's axis, on the side of +Z. A drop has none, and keeps that of its tilt.
     outward = normalize(values.start)

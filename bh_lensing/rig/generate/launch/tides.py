@@ -5,8 +5,8 @@ import math
 from ....expr import Scalar, Vector
 from ....expr.blender import Given, node
 from ....expr.functions import clamp, distance, floor, log, maximum, minimum, normalize, vector
-from ....optics.geodesics.timelike.particle import velocity_past_hoverer
 from ....optics.geodesics.timelike.shift import BodyMotion
+from ....optics.geodesics.timelike.worldline import motion_of
 from ....optics.spacetime.orbits import horizon_radius
 from ...blender.shapes import POSITION, Geometry, attribute, captured, either, joined, moved
 from .flight import Flight
@@ -45,7 +45,7 @@ def _followed(flight: Flight, pose: BodyPose) -> list[Vector]:
     start = values.start + frame.local_direction(at_launch) * (values.stretch / frame.unit)
     outside = maximum(distance(start, (0, 0, 0)), horizon_radius(flight.spin) + 2e-3)
     particle, state = flight.seen(normalize(start) * outside, _STEPS)
-    velocity, clock = velocity_past_hoverer(particle, state)
+    velocity, clock = motion_of(particle, state)
     place = frame.scene_point(state.direction / state.u) + offset * (1 - values.stretch)
     return [from_scene(place), frame.scene_direction(velocity), vector(clock, 0, 0)]
 
