@@ -4,6 +4,7 @@ import light_meter
 import numpy as np
 import pytest
 import scenes
+import stack
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from props import also, moon, thorough
@@ -173,3 +174,13 @@ def test_it_lights_the_scene_as_the_picture_has_it(scene, radius):
         lit = light_meter.light_on(card, scene, place)
         card.location = 0, 0, 500
         assert lit == pytest.approx(light_meter.light_in_the_picture(scene, place, 64), rel=0.1)
+
+
+@thorough
+def test_with_all_else_it_leaves_room_on_the_stack(scene):
+    scene.render.resolution_x = scene.render.resolution_y = 4
+    scenes.compass_sky(scene)
+    moon()
+    more = {"disk": "VOLUME", "jets": True, "sky": "BOTH", "observer": "ORBIT", "spin": 0.9}
+    star(scene, **more, lens_objects=True, surface_mottle=1.0, disk_lighting=0.0)
+    assert not stack.overflows(scene, 66)

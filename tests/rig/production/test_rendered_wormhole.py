@@ -1,7 +1,9 @@
 """The wormhole as it is rendered: both skies, objects, footage, a flight, and what is refused."""
 
 import math
+from pathlib import Path
 
+import bpy
 import compositing
 import numpy as np
 import pictures
@@ -179,7 +181,7 @@ def test_it_leaves_room_on_the_stack(scene):
     scenes.compass_sky(scene)
     scenes.ball((6, 20, 0), 3)
     wormhole(scene, sky="BOTH", lens_objects=True, quality="FINAL", observer="VELOCITY")
-    assert stack.overflows(scene, 30) == []
+    assert stack.overflows(scene, 66) == []
 
 
 @pytest.mark.parametrize("length", [0.02, also(8.0)])
@@ -273,3 +275,16 @@ def test_a_black_hole_is_not_flown_through_nor_joined_by_a_wormhole(scene):
         add_shot(scene, hole, "FLY_THROUGH")
     with pytest.raises(UserError, match="cannot share a scene"):
         wormhole(scene)
+
+
+@thorough
+def test_the_manual_s_script_runs_and_its_file_needs_no_add_on(scene, tmp_path):
+    page = (Path(__file__).parents[3] / "docs/wormholes-and-stars.md").read_text("utf-8")
+    exec(page.split("```python")[1].split("```")[0], {"bpy": bpy})
+    scene.frame_set(200)
+    before = scenes.render(scene)
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "flight.blend"))
+    with scenes.without_the_add_on():
+        bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "flight.blend"))
+        np.testing.assert_allclose(scenes.render(bpy.context.scene), before, atol=1e-5)
+    assert before[..., :3].mean() > 1e-3
