@@ -10,7 +10,11 @@ from ..appearance import Galaxy
 from ..appearance import MilkyWay as Look
 
 _FURTHEST = 4.4
-_FLATTENING = vector(*Look.POLE) * Look.DUST_FLATTENING
+
+
+class GalacticAxes(NamedTuple):
+    pole: tuple[float, ...] = Look.POLE
+    centre: tuple[float, ...] = Look.CENTRE
 
 
 class Band(NamedTuple):
@@ -18,24 +22,25 @@ class Band(NamedTuple):
     clear: Scalar  # what the rifts let through of the faint stars behind them
 
 
-def is_near_band(sky: Vector) -> Scalar:
+def is_near_band(sky: Vector, axes: GalacticAxes) -> Scalar:
     """Elsewhere its glow is about a ten-thousandth of that in its plane, or less."""
-    return _spread(sky)[0] < _FURTHEST
+    return _spread(sky, axes)[0] < _FURTHEST
 
 
 @group("Distance from Band")
-def _spread(sky: Vector) -> tuple[Scalar, Scalar]:
+def _spread(sky: Vector, axes: GalacticAxes) -> tuple[Scalar, Scalar]:
     """In the band's own heights; and the strength of its bulge."""
-    bulge = exp(Look.BULGE_SHARPNESS * dot(sky, Look.CENTRE) - Look.BULGE_SHARPNESS)
-    return abs(dot(sky, Look.POLE)) / (Look.HEIGHT + Look.BULGE_HEIGHT * bulge), bulge
+    bulge = exp(Look.BULGE_SHARPNESS * dot(sky, axes.centre) - Look.BULGE_SHARPNESS)
+    return abs(dot(sky, axes.pole)) / (Look.HEIGHT + Look.BULGE_HEIGHT * bulge), bulge
 
 
 @group("Milky Way")
-def milky_way(sky: Vector, seed: Vector, detail: Scalar) -> Band:
-    latitude, inward = dot(sky, Look.POLE), dot(sky, Look.CENTRE)
-    flattened = sky + mix(seed * 0.05, seed * 0.05 + _FLATTENING, latitude)
+def milky_way(sky: Vector, axes: GalacticAxes, seed: Vector, detail: Scalar) -> Band:
+    latitude, inward = dot(sky, axes.pole), dot(sky, axes.centre)
+    flattening = vector(*axes.pole) * Look.DUST_FLATTENING
+    flattened = sky + mix(seed * 0.05, seed * 0.05 + flattening, latitude)
     dust = noise(flattened, 5, 0.7, Look.DUST_CELLS)
-    spread, bulge = _spread(sky)
+    spread, bulge = _spread(sky, axes)
     in_plane = Look.GLOW_INWARD * Look.RADIANCE * inward + Look.GLOW * Look.RADIANCE
     in_plane += Look.BULGE_GLOW * Look.RADIANCE * bulge
     glow = exp(-Look.DUST_MOTTLE * dust - spread**1.5) * in_plane

@@ -1,4 +1,4 @@
-"""A procedural star field whose stars stay points under any lens.
+"""A field of stars that stay points under any lens. All are random, or else only the faintest.
 
 A ray's offset from its nearest star is carried back to the image through the lens's Jacobian, and
 the star is drawn round there, brighter by the magnification. Where one pixel covers a good part of
@@ -6,12 +6,13 @@ a cell, the cell's star gives way to the mean of all such stars.
 """
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import reduce
+from functools import partial, reduce
 from typing import NamedTuple
 
 from ...expr import Light, Scalar, Vector, constant, group, repeat
-from ...expr.blender import both, choose_shader, emission, only_where
+from ...expr.blender import both, choose_per_frame, choose_shader, emission, only_where
 from ...expr.functions import (
     distance,
     dot,
@@ -28,12 +29,13 @@ from ...expr.functions import (
 from ...expr.ordering import computed_after
 from ...expr.structure import unfolded
 from ...expr.textures import white_noise
-from ..appearance import Galaxy, MilkyWay
+from ..appearance import Galaxy
 from ..appearance import StarField as Look
 from ..hole import Hole
 from ..settings import Settings
 from .footprint import Footprint
-from .milky_way import Band, is_near_band, milky_way
+from .milky_way import Band, GalacticAxes, is_near_band, milky_way
+from .real_sky import FAINTEST_FLUX, GALAXY, RealSky, catalogue_stars
 
 # Reaches from a star at which its light ends: five deviations, where cells are most squashed.
 _FURTHEST = 8.5
@@ -47,15 +49,23 @@ class Stars:
     hole: Hole
     seen: Footprint
     tint: Vector
+    real: RealSky | None = None
 
     def colour(self, after: Scalar | None = None) -> Vector:
-        return star_field(self.hole, self._seen_after(after)) * self.tint
+        return self._drawn(partial(star_field, self.hole), after) * self.tint
 
     def glow(self, transmittance: Scalar) -> Light:
         """The same light, of which Cycles works out only what is near the ray."""
         tint = self.tint * transmittance
-        near = _near_stars(self.hole, self._seen_after(transmittance), tint)
+        near = self._drawn(partial(_near_stars, self.hole, tint), transmittance)
         return only_where((dot(self.tint, (1, 1, 1)) > 0) * (transmittance > _HIDDEN), near)
+
+    def _drawn[N](self, draw: Callable[[Footprint, bool], N], after: Scalar | None) -> N:
+        seen = self._seen_after(after)
+        if self.real is None:
+            return draw(seen, False)
+        random, real = draw(seen, False), draw(self.real.turned(seen), True)
+        return choose_per_frame(self.real.is_shrunk, random, real)
 
     def _seen_after(self, earlier: Scalar | None) -> Footprint:
         """Cycles would run for every ray all that two places in a shader have in common."""
@@ -73,20 +83,26 @@ class _StarChart(NamedTuple):
     face: Vector  # 1 on the axis that it is square to
     seed: Vector
     crowding: Scalar  # towards the galaxy's plane
+    is_real: bool
 
     @staticmethod
     @group("Star Chart")
-    def of(settings: Settings, seen: Footprint) -> "_StarChart":
+    def of(settings: Settings, seen: Footprint, is_real: bool) -> "_StarChart":
         sky, size = seen.direction, abs(seen.direction)
         to_cube = (1 + 1e-6) / maximum(maximum(size.x, size.y), size.z)
-        band = exp(dot(sky, MilkyWay.POLE) ** 2 / -(Look.BAND_WIDTH**2))
+        band = exp(dot(sky, _axes(is_real).pole) ** 2 / -(Look.BAND_WIDTH**2))
         return _StarChart(
             seen,
             even=_eighths_of_a_turn(sky * to_cube),
             face=floor(size * to_cube),
             seed=wrapped(settings.star_seed * vector(754.8777, 569.8403, 430.1597), 977.0),
             crowding=band * (settings.milky_way > 0),
+            is_real=is_real,
         )
+
+
+def _axes(is_real: bool) -> GalacticAxes:
+    return GALAXY if is_real else GalacticAxes()
 
 
 def _eighths_of_a_turn(slopes: Vector) -> Vector:
@@ -114,8 +130,8 @@ class _StarLayer(NamedTuple):
 
 
 @group("Stars")
-def star_field(hole: Hole, seen: Footprint) -> Vector:
-    chart = _StarChart.of(hole.settings, seen)
+def star_field(hole: Hole, seen: Footprint, is_real: bool = False) -> Vector:
+    chart = _StarChart.of(hole.settings, seen, is_real)
     galaxy = _galaxy(hole, chart)
 
     def add_layer(index: Scalar, light: Vector) -> Vector:
@@ -123,13 +139,17 @@ def star_field(hole: Hole, seen: Footprint) -> Vector:
         return light + (layer.star + layer.mean) * mix(1, galaxy.clear, index > Look.LAYERS - 2)
 
     crowd = _crowd(hole.settings, chart)
-    return repeat(Look.LAYERS, galaxy.glow * (crowd.star + crowd.mean), add_layer)
+    band = galaxy.glow * (crowd.star + crowd.mean)
+    if is_real:
+        return add_layer(unfolded(Look.LAYERS - 1), band) + catalogue_stars(hole, seen)
+    return repeat(Look.LAYERS, band, add_layer)
 
 
 @group("Stars Nearby")
-def _near_stars(hole: Hole, seen: Footprint, tint: Vector) -> Light:
-    chart = _StarChart.of(hole.settings, seen)
-    *bright, faint = (_layer(hole, chart, unfolded(index)) for index in range(Look.LAYERS))
+def _near_stars(hole: Hole, tint: Vector, seen: Footprint, is_real: bool) -> Light:
+    chart = _StarChart.of(hole.settings, seen, is_real)
+    layers = range(Look.LAYERS - 1 if is_real else 0, Look.LAYERS)
+    *bright, faint = (_layer(hole, chart, unfolded(index)) for index in layers)
     mean = sum((layer.mean for layer in bright), constant(0))
     clear_sky = both(emission(tint * (mean + faint.mean)), faint.glow(tint))
 
@@ -139,8 +159,10 @@ def _near_stars(hole: Hole, seen: Footprint, tint: Vector) -> Light:
     smooth = emission((galaxy.glow * crowd.mean + (dimmed.mean * galaxy.clear + mean)) * tint)
     in_band = both(smooth, dimmed.glow(tint * galaxy.clear))
     in_band = both(in_band, only_where(crowd.is_sharp, emission(galaxy.glow * tint * crowd.star)))
-    has_band = is_near_band(seen.direction) * (hole.settings.milky_way > 0)
+    has_band = is_near_band(seen.direction, _axes(is_real)) * (hole.settings.milky_way > 0)
     rest = choose_shader(has_band, in_band, clear_sky)
+    if is_real:
+        return both(rest, emission(catalogue_stars(hole, seen) * tint))
     return reduce(both, (layer.glow(tint) for layer in bright), rest)
 
 
@@ -148,7 +170,7 @@ def _near_stars(hole: Hole, seen: Footprint, tint: Vector) -> Light:
 def _galaxy(hole: Hole, chart: _StarChart) -> Band:
     settings = hole.settings
     detail = settings.milky_way_detail * (settings.milky_way > 0)
-    glow, clear = milky_way(chart.seen.direction, chart.seed, detail)
+    glow, clear = milky_way(chart.seen.direction, _axes(chart.is_real), chart.seed, detail)
     return Band(hole.style.palette.converted(glow) * settings.milky_way, clear)
 
 
@@ -156,10 +178,12 @@ def _galaxy(hole: Hole, chart: _StarChart) -> Band:
 def _layer(hole: Hole, chart: _StarChart, index: Scalar) -> _StarLayer:
     cells = floor(Look.COARSEST * constant(Look.FINER) ** index + 0.5)
     flux = Look.FIRST_LAYER_FLUX * (Look.COARSEST / cells) ** (2 / Look.COUNT_SLOPE)
-    mean = _mean(cells)
+    # Under the real stars, none is as bright as they.
+    rarest = (FAINTEST_FLUX / flux) ** -Look.COUNT_SLOPE if chart.is_real else constant(Look.RAREST)
+    mean = _mean(cells, rarest)
     radiance = flux * hole.settings.star_brightness * mean
     radiance += chart.crowding * (Look.BAND_CROWDING * index * radiance)
-    star = _star(chart, chart.seed + index * 0.37, cells)
+    star = _star(chart, chart.seed + index * 0.37, cells, rarest)
     colour = hole.style.palette.blackbody_between(Look.COOLEST, Look.HOTTEST, star.heat)
     low, high = (blur * _cell_angle(cells) for blur in Look.BLUR)
     blurred = smoothstep(low, high, chart.seen.reach)
@@ -180,7 +204,10 @@ def _crowd(settings: Settings, chart: _StarChart) -> _Crowd:
     low, high = (blur * _cell_angle(cells) for blur in Galaxy.BLUR)
     most = settings.milky_way_detail * Galaxy.RESOLVED
     resolved = smoothstep(low, high, reach) * -most + most
-    star = _star(chart, chart.seed + 0.23, cells).light * resolved * (1 / _mean(cells))
+    rarest = constant(Look.RAREST)
+    star = (
+        _star(chart, chart.seed + 0.23, cells, rarest).light * resolved * (1 / _mean(cells, rarest))
+    )
     return _Crowd(star, 1 - resolved, resolved > 0)
 
 
@@ -191,14 +218,14 @@ class _Star(NamedTuple):
 
 
 @group("Star")
-def _star(chart: _StarChart, seed: Vector, cells: Scalar) -> _Star:
+def _star(chart: _StarChart, seed: Vector, cells: Scalar, rarest: Scalar) -> _Star:
     seen, here, across = chart.seen, chart.even * cells, 1 - chart.face
     cell = floor(chart.face * 0.5 + here)
     place, traits = white_noise(cell + seed), white_noise(cell + seed + 0.5)
     there = (place * (1 - 2 * Look.MARGIN) + Look.MARGIN) * across + cell
     star = normalize(tan(there * _cell_angle(cells)))
     spot = exp(seen.falloff * (dot(star, seen.first) ** 2 + dot(star, seen.second) ** 2))
-    rank = traits.x * ((1 - Look.RAREST) / Look.OCCUPIED) + Look.RAREST
+    rank = traits.x * ((1 - rarest) / Look.OCCUPIED) + rarest
     return _Star(
         light=spot * rank ** (-1 / Look.COUNT_SLOPE) * (traits.x < Look.OCCUPIED) * seen.peak,
         heat=dot(traits, (0, 0.5, 0.5)),
@@ -210,8 +237,8 @@ def _cell_angle(cells: Scalar) -> Scalar:
     return math.pi / 4 / cells
 
 
-def _mean(cells: Scalar) -> Scalar:
+def _mean(cells: Scalar, rarest: Scalar) -> Scalar:
     """A layer's radiance, in units of its least flux."""
     rise = 1 - 1 / Look.COUNT_SLOPE
-    flux = Look.OCCUPIED * (1 - Look.RAREST**rise) / rise / (1 - Look.RAREST)
+    flux = Look.OCCUPIED * (1 - rarest**rise) / rise / (1 - rarest)
     return cells**2 * (24 / (4 * math.pi) * flux)
