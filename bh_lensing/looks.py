@@ -27,7 +27,7 @@ _FILM = {
     "gravitational_redshift": 0.15,
     "sky_blueshift": 0.0,
     "observer_beaming": 0.3,
-    "object_dimming": 0.3,
+    "object_dimming": 0.2,
     "bloom": True,
 }
 
