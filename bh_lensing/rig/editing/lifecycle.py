@@ -30,7 +30,6 @@ from ..model.migrate import has_older_nodes
 from ..model.ramp import set_ramp, stops_of
 from ..sync.build import build_scene
 from ..sync.launches import paths_round, remove_path
-from . import binary, framing
 from . import binary, framing, merger
 
 _OF_THE_SHOT = {"mass", "sky", "quality", "backend", "observer", "lens_viewport"}
