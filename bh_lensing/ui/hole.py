@@ -6,7 +6,7 @@ import bpy
 from bpy.types import Context
 
 from ..rig.analysis.readouts import measure
-from ..rig.model.spacetimes import may_spin
+from ..rig.model.spacetimes import chosen_spacetime, may_spin
 from .base import MAIN_PANEL, Panel, SubPanel, fields, paragraph, readout
 from .findings import messages_for, polled_hole, shown_hole
 
@@ -57,6 +57,9 @@ class BH_LENSING_PT_sizes(SubPanel):
 
     def draw(self, context: Context) -> None:
         sizes, column = measure(context.scene, polled_hole(context)), self.layout.column(align=True)
+        if chosen_spacetime(polled_hole(context)).has_far_side:
+            readout(column, "Mouth", f"2 M = {_length(context, sizes.horizon * sizes.unit)}")
+            return
         readout(column, "Mass", f"{sizes.suns:.3g} suns")
         radii = {
             "Horizon": sizes.horizon,

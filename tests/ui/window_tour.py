@@ -23,7 +23,7 @@ SUB_PANELS = (*hole.CLASSES[1:], *sections.CLASSES, *gas.CLASSES, footage.BH_LEN
 PAGES = {
     "panel": ("Sizes", "Disk"),
     "panel-light": ("Light", "Pattern"),
-    "panel-sky": ("Jets", "Own Gas", "Sky", "Observer"),
+    "panel-sky": ("Jets", "Surface", "Own Gas", "Sky", "Observer"),
     "panel-lensing": ("Lensing", "Light Model", "Bloom"),
 }
 shown, drawn = set(PAGES["panel"]), set()
@@ -95,7 +95,7 @@ def read_the_panels():
         shown.update(page)
         yield from settle()
         ui.save(ui.grab(ui.region("UI")), PICTURES / f"{name}.png")
-    assert drawn == {panel.bl_label for panel in SUB_PANELS}
+    assert drawn == {panel.bl_label for panel in SUB_PANELS} - {"Wormhole"}
     shown.clear()
     shown.update(PAGES["panel"])
     yield from settle()

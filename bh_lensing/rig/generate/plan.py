@@ -62,11 +62,15 @@ def with_own_style(
     names: Collection[str] = KEYABLE,
 ) -> Hole:
     """`inputs.live_hole`, as the hole's switches have it."""
-    style = style_of(hole, index)
+    return live_hole(hole, style_of(hole, index), tree_type, heeded_of(hole, names))
+
+
+def heeded_of(hole: Object, names: Collection[str] = KEYABLE) -> list[str]:
+    """The keyable parameters that its switches give a use. The others need no driver."""
+    style = style_of(hole)
     is_on = {"Surface": style.surface, "Wormhole": style.spacetime.has_far_side}
     heeded = [name for name in names if is_on.get(KEYABLE[name].section, True)]
-    heeded = [name for name in heeded if name != "spin" or may_spin(hole)]
-    return live_hole(hole, style, tree_type, heeded)
+    return [name for name in heeded if name != "spin" or may_spin(hole)]
 
 
 def _with_own_gas(hole: Object, index: int) -> Hole:

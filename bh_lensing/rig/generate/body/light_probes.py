@@ -17,15 +17,13 @@ from ....expr.structure import Function, leaves, refill
 from ....optics.hole import fixed_hole
 from ....optics.lights.irradiance import ProbeRay, probe_intensity
 from ....optics.lights.probes import PROBE_COUNT, denoised, encoded, probe_place, ray_count
-from ....parameters import KEYABLE
 from ...blender.blocks import claim, new_tree, role_of
 from ...blender.groups import library, write_group
 from ...blender.live import driven_group
 from ...blender.shapes import IN_VIEWPORT, POSITION, Geometry, either, moved, only_if
 from ...live.features import live_features
 from ...live.inputs import keyed
-from ...model.spacetimes import may_spin
-from ..plan import style_of
+from ..plan import heeded_of, style_of
 from .ramp_copy import follow_stops, ramp_copy
 
 _TREE = "GeometryNodeTree"
@@ -50,7 +48,7 @@ def probe_grid(hole: Object) -> Object:
 
 def _probes_tree(hole: Object) -> NodeTree:
     """It takes the fraction of their rays that the probes send."""
-    names = [name for name in KEYABLE if name != "mass" and (name != "spin" or may_spin(hole))]
+    names = [name for name in heeded_of(hole) if name != "mass"]
     values = driven_group("Gas Values", {name: keyed(hole, name) for name in names}, _TREE)
     fixed, effort = fixed_hole(style_of(hole), values | {"mass": 1.0}), variable("effort")
 
