@@ -16,7 +16,7 @@ _ROLE = "table"
 
 def table_images(spacetime: Spacetime) -> dict[str, Image]:
     """The images by table name. Those that the file already holds, unharmed, are used again."""
-    return {name: _image(name, table) for name, table in spacetime.tables().items()}
+    return {name: table_image(name, table) for name, table in spacetime.tables().items()}
 
 
 def is_damaged(image: Image | None) -> bool:
@@ -31,7 +31,7 @@ def is_damaged(image: Image | None) -> bool:
     )
 
 
-def _image(name: str, table: tables.Table) -> Image:
+def table_image(name: str, table: tables.Table) -> Image:
     checksum = f"{zlib.crc32(table):08x}"
     for image in bpy.data.images:
         same = role_of(image) == _ROLE and image.get(stored.CHECKSUM) == checksum
