@@ -7,6 +7,7 @@ import geodesics
 import numpy as np
 import pytest
 import scenes
+import stack
 
 from bh_lensing import rig
 from bh_lensing.solver.colour import LUMINANCE
@@ -87,3 +88,37 @@ def test_a_launched_camera_sees_its_orbit_s_doppler_shift_and_falls_in(scene):
     seen, radius = colour_on(scene, 50), scene.camera.matrix_world.translation.length
     assert 1 < radius < 1.9
     assert seen @ LUMINANCE == pytest.approx((lapse + math.sqrt(2 / radius - 0.2)) ** -4, rel=0.02)
+
+
+@pytest.mark.parametrize(
+    "engine", ["CYCLES", pytest.param("BLENDER_EEVEE", marks=pytest.mark.slow)]
+)
+def test_it_streaks_along_its_orbit_while_the_shutter_is_open(scene, engine):
+    """A rigid ball and one of dust, from far above. Each sweeps 0.4 rad at 20 M, which is 8 M."""
+    scenes.add(scene, lensing=False, light_delay=0.0, disk_speed=24 * 0.4 * 20**1.5)
+    for side, stretch in (1, 0.0), (-1, 1.0):
+        place = 20 * side * math.cos(0.4), -20 * side * math.sin(0.4), 0
+        ball = scenes.ball(place, 0.5, scenes.glowing((1, 1, 1)))
+        rig.launch(scene, [ball], stretch=stretch)
+    scenes.aim(scene.camera, (0, 0, 50))
+    scene.camera.data.type, scene.camera.data.ortho_scale = "ORTHO", 48
+    scene.render.engine, scene.render.resolution_x, scene.render.resolution_y = engine, 96, 32
+    scene.render.use_motion_blur, scene.render.motion_blur_shutter = True, 1.0
+    scene.cycles.samples = scene.eevee.taa_render_samples = scene.eevee.motion_blur_steps = 8
+    scene.frame_set(2)
+    with scenes.without_the_add_on():
+        light = scenes.render(scene)[..., 0]
+    heights = (np.arange(32) - 15.5) / 2
+    for half in light[:, :48], light[:, 48:]:
+        deviation = math.sqrt(np.average(heights**2, weights=half.sum(axis=1)))
+        assert deviation == pytest.approx(8 / math.sqrt(12), rel=0.15)
+
+
+@pytest.mark.slow
+def test_the_largest_shaders_still_leave_room_on_cycles_stack(scene):
+    scene.render.resolution_x, scene.render.resolution_y = 4, 4
+    scenes.compass_sky(scene)
+    fullest = {"disk": "VOLUME", "jets": True, "sky": "BOTH", "jet_structure": 1.0}
+    scenes.add(scene, spin=0.9, observer="LAUNCHED", **SHIFTED, **fullest)
+    rig.launch(scene, [scenes.ball((0, 20, 0), 3), scene.camera])
+    assert not stack.overflows(scene, 66)
