@@ -40,8 +40,13 @@ class Catalogue(NamedTuple):
         return flux_of(self.magnitude)
 
     @property
+    def no_star(self) -> int:
+        """The number of the blank texel that comes before the stars."""
+        return COLUMNS * MAP_ROWS + len(self.lists)
+
+    @property
     def rows(self) -> int:
-        return MAP_ROWS + math.ceil((len(self.lists) + len(self.magnitude) + 1) / COLUMNS)
+        return math.ceil((self.no_star + 1 + len(self.magnitude)) / COLUMNS)
 
 
 def flux_of(magnitude: Floats) -> Floats:
@@ -72,8 +77,7 @@ def catalogue() -> Catalogue:
 def star_table() -> Table:
     """A texel's address is its row, plus the x of its centre."""
     stars = catalogue()
-    first_list = COLUMNS * MAP_ROWS
-    no_star = first_list + len(stars.lists)
+    first_list, no_star = COLUMNS * MAP_ROWS, stars.no_star
     texels = np.zeros((stars.rows * COLUMNS, 4), np.float32)
 
     sides = stars.divisions.ravel()
@@ -81,11 +85,14 @@ def star_table() -> Table:
     texels[:first_list] = np.column_stack(
         [np.ones_like(sides) / COLUMNS, sides / COLUMNS, sides, (starts + 0.5) / COLUMNS]
     )
-    texels[first_list:no_star] = (no_star + stars.lists + 0.5) / COLUMNS
+    # Addresses rise with brightness, so that a shader can skip faint stars unread.
+    order = np.argsort(stars.flux, kind="stable")
+    ranks = np.append(0, np.argsort(order) + 1)[stars.lists]
+    texels[first_list:no_star] = (no_star + np.sort(ranks)[:, ::-1] + 0.5) / COLUMNS
     # A star's vector is as long as it is hot.
     heat = _temperature(stars.colour_index) / HEAT_UNIT
     vectors = direction_of(stars.right_ascension, stars.declination) * heat[:, None]
-    texels[no_star + 1 :][: len(heat)] = np.column_stack([vectors, stars.flux])
+    texels[no_star + 1 :][: len(heat)] = np.column_stack([vectors, stars.flux])[order]
     return texels.reshape(-1, COLUMNS, 4)
 
 

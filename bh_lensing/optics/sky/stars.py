@@ -35,7 +35,7 @@ from ..hole import Hole
 from ..settings import Settings
 from .footprint import Footprint
 from .milky_way import Band, GalacticAxes, is_near_band, milky_way
-from .real_sky import FAINTEST_FLUX, GALAXY, RealSky, catalogue_stars
+from .real_sky import FAINTEST_FLUX, GALAXY, RealSky, catalogue_stars, near_catalogue_stars
 
 # Reaches from a star at which its light ends: five deviations, where cells are most squashed.
 _FURTHEST = 8.5
@@ -162,7 +162,7 @@ def _near_stars(hole: Hole, tint: Vector, seen: Footprint, is_real: bool) -> Lig
     has_band = is_near_band(seen.direction, _axes(is_real)) * (hole.settings.milky_way > 0)
     rest = choose_shader(has_band, in_band, clear_sky)
     if is_real:
-        return both(rest, emission(catalogue_stars(hole, seen) * tint))
+        return both(rest, near_catalogue_stars(hole, seen, tint))
     return reduce(both, (layer.glow(tint) for layer in bright), rest)
 
 

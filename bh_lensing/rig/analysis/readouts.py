@@ -12,7 +12,7 @@ from ...optics.spacetime.orbits import inner_horizon_radius
 from ..model.holes import number_of, unit_of
 from ..model.spacetimes import present_spacetime
 
-_METRES_PER_SUN = 1476.625  # GM/c^2
+METRES_PER_SUN = 1476.625  # GM/c^2
 
 
 class Sizes(NamedTuple):
@@ -46,6 +46,6 @@ def measure(scene: Scene, hole: Object) -> Sizes:
         camera = offset.length / unit
         if camera > 2.01:
             shadow = 2 * spacetime.shadow_angle(camera)
-    suns = unit * scene.unit_settings.scale_length / _METRES_PER_SUN
+    suns = unit * scene.unit_settings.scale_length / METRES_PER_SUN
     outside, inside = (map(float, part) for part in evaluate((outer_radii, inner_radii), {}))
     return Sizes._make((unit, suns, *outside, camera, shadow, *inside))
