@@ -1,5 +1,6 @@
 """The built-in presets. What one leaves out takes its default."""
 
+import math
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -37,6 +38,7 @@ BUILT_IN = {
         "The film look: a white-hot rim that falls to amber, with little beaming",
         _FILM
         | {
+            "solar_masses": 1e8,
             "disk_clouds": 1.0,
             "disk_thickness": 0.036,
             "disk_brightness": 9.5,
@@ -69,6 +71,9 @@ BUILT_IN = {
         {
             "model": "KERR",
             "spin": 0.9,
+            "solar_masses": 6.5e9,
+            "sky_right_ascension": math.radians(187.7059),
+            "sky_declination": math.radians(12.3911),
             "disk_inner": 3.6,  # fitted, for a ring 11 M across: 42 microarcseconds
             "disk_outer": 11.0,
             "disk_thickness": 0.22,
@@ -92,11 +97,39 @@ BUILT_IN = {
             "bloom": True,
         },
     ),
+    "sgr_a": Look(
+        "Sagittarius A*",
+        "The hole at our galaxy's centre: a faint, clear flow of hot gas, before the bulge's stars",
+        {
+            "solar_masses": 4.297e6,
+            "sky_right_ascension": math.radians(266.4168),
+            "sky_declination": math.radians(-29.0078),
+            "disk_inner": 4.0,
+            "disk_outer": 15.0,
+            "disk_thickness": 0.16,
+            "disk_density": 0.5,
+            "disk_haze": 0.8,
+            "disk_brightness": 9.0,
+            "disk_temperature": 4200.0,
+            "disk_saturation": 1.2,
+            "disk_falloff": 1.2,
+            "disk_rim": 1.0,
+            "disk_pattern_scale": 0.6,
+            "doppler_beaming": 0.7,
+            "doppler_colour": 0.5,
+            "gravitational_redshift": 0.3,
+            "milky_way": 0.5,
+            "sky_blueshift": 0.0,
+            "lens_objects": True,
+            "bloom": True,
+        },
+    ),
     "quasar": Look(
         "Quasar",
         "A blue-hot disk with two jets",
         _FILM
         | {
+            "solar_masses": 1e9,
             "disk_inner": 5.0,
             "disk_outer": 24.0,
             "disk_thickness": 0.045,
@@ -158,6 +191,7 @@ BUILT_IN = {
         "A pulsar: a glowing surface, with two hot spots that turn with it",
         {
             "disk": "NONE",
+            "solar_masses": 1.4,
             "surface": True,
             "surface_brightness": 0.8,
             "surface_temperature": 30000.0,
@@ -187,6 +221,7 @@ BUILT_IN = {
         _FILM
         | {
             "disk": "THIN",
+            "solar_masses": 36.0,
             "disk_inner": 3.6,
             "disk_outer": 11.0,
             "disk_brightness": 10.0,

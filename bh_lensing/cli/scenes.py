@@ -12,6 +12,8 @@ from .. import register, rig
 from ..errors import UserError
 from ..files import whole_file
 from ..parameters import KEYABLE
+from ..presets import parts_of
+from ..rig.editing.sky_aim import face_camera
 from ..rig.model.holes import holes_in, is_hole, unit_of
 from .console import warn
 from .frames import blender_errors
@@ -44,6 +46,7 @@ def preset_scene(
     scene = empty_scene()
     hole = rig.add_hole(scene, settings)
     place_camera(scene, hole, view or Viewpoint())
+    face_camera(scene, hole, parts_of(settings).values)
     return scene, hole
 
 

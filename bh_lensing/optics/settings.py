@@ -9,6 +9,7 @@ from ..expr import Scalar
 class Settings:
     mass: Scalar
     spin: Scalar
+    solar_masses: Scalar
     disk_inner: Scalar
     disk_outer: Scalar
     disk_thickness: Scalar
@@ -51,6 +52,8 @@ class Settings:
     gas_density: Scalar
     gas_brightness: Scalar
     gas_temperature: Scalar
+    sky_right_ascension: Scalar
+    sky_declination: Scalar
     star_brightness: Scalar
     star_size: Scalar
     milky_way: Scalar

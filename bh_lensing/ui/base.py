@@ -39,7 +39,9 @@ def fields(layout: UILayout, hole: Object, *names: str, active: bool = True) -> 
             continue  # the main panel offers to put it back
         owner, path = (hole, f'["{name}"]') if one.keyable else (hole.bh_lensing, name)
         label = f"{one.label} ({one.unit})" if one.unit in _SHOWN_UNITS else one.label
-        row = beside(column, label)
+        row = beside(
+            column, one.label if one.keyable and one.unit == "rad" else label
+        )  # in degrees
         if isinstance(one.default, bool):
             row.alignment = "LEFT"
         row.prop(owner, path, text="", slider=one.limits == (0.0, 1.0))

@@ -60,7 +60,6 @@ class BH_LENSING_PT_sizes(SubPanel):
         if chosen_spacetime(polled_hole(context)).has_far_side:
             readout(column, "Mouth", f"2 M = {_length(context, sizes.horizon * sizes.unit)}")
             return
-        readout(column, "Mass", f"{sizes.suns:.3g} suns")
         radii = {
             "Horizon": sizes.horizon,
             "Photon Orbit" if sizes.spin else "Photon Sphere": sizes.photon_orbit,

@@ -1,7 +1,7 @@
 """The sidebar's panels again, in the Properties editor's Object tab, for a selected hole."""
 
 from ..rig.model.holes import is_hole
-from . import binary, footage, gas, hole, rays, sections
+from . import binary, footage, gas, hole, rays, real_units, sections
 
 _SUFFIX = "_in_properties"
 
@@ -23,6 +23,7 @@ CLASSES = tuple(
         _twin,
         (
             *hole.CLASSES,
+            *real_units.CLASSES,
             *binary.CLASSES,
             *sections.CLASSES,
             *gas.CLASSES,

@@ -6,6 +6,7 @@ from bpy.types import Context, Object
 
 from ..parameters import PARAMETERS
 from ..rig.analysis.readouts import measure
+from ..rig.editing.sky_aim import AIM
 from ..rig.model.ramp import ramp_node
 from ..rig.model.spacetimes import chosen_spacetime, present_spacetime
 from .base import SubPanel, fields, grey_out_without_gravity, readout
@@ -132,9 +133,13 @@ class BH_LENSING_PT_sky(_Section):
         return hole.bh_lensing.sky != "WORLD" or chosen_spacetime(hole).has_far_side
 
     def is_relevant(self, name: str, hole: Object) -> bool:
+        if name in AIM:
+            return hole.bh_lensing.star_field == "REAL"
         return name != "sky_foreground"  # which does not wait on the stars
 
     def draw_more(self, context: Context, hole: Object) -> None:
+        if hole.bh_lensing.sky != "WORLD" and hole.bh_lensing.star_field == "REAL":
+            self.layout.operator_menu_enum("bh_lensing.aim_sky", "place", icon="WORLD")
         fields(self.layout, hole, "sky_foreground")
 
 

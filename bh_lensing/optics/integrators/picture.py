@@ -14,6 +14,7 @@ from ..geodesics.observer import Shift
 from ..hole import Hole
 from ..media.turbulence import Clock
 from ..sky.footprint import Lens, footprint, neighbours, slopes_of, star_deviation
+from ..sky.real_sky import RealSky
 from ..sky.stars import Stars
 from ..sky.tint import sky_tint
 from ..spacetime.path import square_to
@@ -32,6 +33,7 @@ class Shot:
     clock: Clock
     stars: bool
     pixel_angle: Scalar
+    real_sky: RealSky | None = None
 
 
 def world_picture(shot: Shot, ray: Ray, own_sky: Callable[[Vector], Vector] | None) -> Light:
@@ -148,4 +150,4 @@ def _stars(
     if not shot.stars or slopes is None:
         return None
     deviation = star_deviation(shot.lead.settings, shot.pixel_angle)
-    return Stars(shot.lead, footprint(sky, *slopes, deviation), tint)
+    return Stars(shot.lead, footprint(sky, *slopes, deviation), tint, shot.real_sky)

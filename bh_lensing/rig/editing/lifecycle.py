@@ -30,10 +30,10 @@ from ..model.migrate import has_older_nodes
 from ..model.ramp import set_ramp, stops_of
 from ..sync.build import build_scene
 from ..sync.launches import paths_round, remove_path
-from . import binary, framing, merger
+from . import binary, framing, merger, sky_aim
 
 _OF_THE_SHOT = {"mass", "sky", "quality", "backend", "observer", "lens_viewport"}
-_OF_THE_SHOT |= {"gas_density", "gas_brightness", "gas_temperature"}
+_OF_THE_SHOT |= {"gas_density", "gas_brightness", "gas_temperature", "star_field", *sky_aim.AIM}
 
 
 def add_hole(
@@ -57,7 +57,7 @@ def add_hole(
     scene.view_layers[0].update()
     rotation = framing.rotation_for(scene, location, align)
     fitting = {"mass": framing.mass_to_fit(scene, location, reach)}
-    fitting_sky = {"sky": "STARS" if _has_no_sky(scene) else "WORLD"}
+    fitting_sky = {"sky": "STARS" if _has_no_sky(scene) else "WORLD", "star_field": "REAL"}
     before = set(bpy.data.objects)
     with building():
         try:
@@ -70,6 +70,8 @@ def add_hole(
                 pair = binary.add_companion(scene, hole, parts.companion)
                 if parts.merger:
                     merger.spiral_in(scene, pair)
+            if align == "CAMERA":
+                sky_aim.face_camera(scene, hole, parts.values)
             startup_cube.hide_round(scene, location, 2 * number_of(hole, "mass"))
             build_scene(scene)
             if parts.bloom:

@@ -14,6 +14,8 @@ from ...expr.functions import maximum
 from ...expr.nodes import Library
 from ...optics.colour import Palette
 from ...optics.hole import QUALITIES, Hole, Style, shared_spacetime
+from ...optics.sky.catalogue import star_table
+from ...optics.sky.real_sky import STAR_TABLE, RealSky
 from ...parameters import KEYABLE
 from ..blender.groups import library
 from ..blender.live import live_group
@@ -29,7 +31,7 @@ from ..model.ramp import own_ramp
 from ..model.spacetimes import chosen_spacetime, has_known_model, may_spin
 from . import osl
 from .gas import sources
-from .tables import table_images
+from .tables import table_image, table_images
 
 
 def style_of(hole: Object, index: int = 0) -> Style:
@@ -160,6 +162,14 @@ class Plan:
         return live_group("Has Spin", maximum(spin > 0, shrunk))
 
     @cached_property
+    def real_sky(self) -> RealSky | None:
+        switches, settings = self.lead.bh_lensing, self.live[self.lead].settings
+        if switches.sky == "WORLD" or switches.star_field != "REAL":
+            return None
+        shrunk = live_group("Stars Are Shrunk", is_shrunk(max(star_table().shape)))
+        return RealSky(settings.sky_right_ascension, settings.sky_declination, shrunk)
+
+    @cached_property
     def osl_runs(self) -> Scalar:
         return osl.can_run()
 
@@ -167,6 +177,8 @@ class Plan:
     def library(self) -> Library:
         drawn = [self.live[one] for one in self.lenses or self.objects]
         named: dict[str, ID | None] = dict(table_images(shared_spacetime(drawn)))
+        if self.real_sky:
+            named[STAR_TABLE] = table_image(STAR_TABLE, star_table())
         named["far sky"] = self.lead.bh_lensing.far_sky
         for index, hole in enumerate(self.objects):
             named[f"image {index}"] = hole.bh_lensing.disk_image

@@ -148,6 +148,8 @@ def _slider(one: Parameter[float]) -> dict[str, float | str]:
     )
     if one.unit == "scene units":  # dragged as finely as a location is
         shown |= {"subtype": "DISTANCE", "precision": 3, "step": 1}
+    elif one.unit == "rad":
+        shown |= {"subtype": "ANGLE", "precision": 2, "step": 100}
     elif kind is float:
         shown |= {"precision": 3, "step": min(high - low, 10000.0)}
     return shown | {"default": one.default, "description": one.tooltip}

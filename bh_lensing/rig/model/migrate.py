@@ -34,6 +34,9 @@ _SINCE_1_1 = {
 }
 # And those that came after 2.0.
 _SINCE_2_0: dict[str, float] = {
+    "solar_masses": 0.0,
+    "sky_right_ascension": 0.0,
+    "sky_declination": 0.0,
     "object_dimming": 1.0,
     "surface_radius": 5.5,
     "surface_brightness": 1.0,

@@ -36,6 +36,7 @@ def shot_of(plan: Plan, holes: list[Hole], own: Hole | None = None) -> Shot:
         clock=_instant(view.clock, view.shutter, view.height),
         stars=plan.lead.bh_lensing.sky != "WORLD",
         pixel_angle=mix(view.pixel_angle, flat_pixel, view.is_flat),
+        real_sky=plan.real_sky,
     )
 
 
