@@ -6,11 +6,11 @@ from bpy.types import Object, Scene
 from mathutils import Vector
 
 from ...errors import UserError
-from ..analysis.launches import cameras_of, in_hole, obstacle
+from ..analysis.launches import in_hole, obstacle
 from ..blender import stored
 from ..blender.blocks import building, role_of
 from ..generate.launch import parts
-from ..model.holes import holes_in, is_hole, is_local, number_of, unit_of
+from ..model.holes import holes_in, is_hole, number_of, unit_of
 from ..model.launches import (
     FACINGS,
     LAUNCH_SETTINGS,
@@ -24,7 +24,6 @@ from ..model.launches import (
 from ..model.spacetimes import chosen_spacetime
 from ..sync import scene_data
 from ..sync.launches import follow_launches, remove_path
-from .lifecycle import configure
 
 
 def launch(
@@ -47,8 +46,7 @@ def launch(
     starts = [_start(scene, one, hole, values) for one in sorted(tops, key=lambda one: one.name)]
     with building():
         paths = [_new_launch(scene, *start, values, facing) for start in starts]
-        follow_launches(scene)
-    _follow_observer(scene)
+    follow_launches(scene)
     scene_data.sync(scene)
     scene.view_layers[0].update()
     return paths
@@ -67,8 +65,8 @@ def remove_launch(scene: Scene, things: Iterable[Object]) -> None:
     with building():
         for thing in launched:
             _take_off(thing)
-        follow_launches(scene)
-    _follow_observer(scene)
+    follow_launches(scene)
+    scene_data.sync(scene)
 
 
 def is_launchable(thing: Object) -> bool:
@@ -149,18 +147,3 @@ def _take_off(thing: Object) -> None:
     else:
         parts.take_off(thing)
         parts.release(path, [thing, *thing.children_recursive])
-
-
-def _follow_observer(scene: Scene) -> None:
-    """While a camera of the scene is launched, the hole's Motion is borrowed."""
-    lead = next(iter(holes_in(scene)), None)
-    if lead is None or not is_local(lead):
-        return
-    own, is_wanted = lead.bh_lensing.observer, any(map(path_carrying, cameras_of(scene)))
-    if is_wanted and own != "LAUNCHED" and stored.OBSERVER not in lead:
-        configure(lead, {"observer": "LAUNCHED"})
-        lead[stored.OBSERVER] = own
-    elif not is_wanted and stored.OBSERVER in lead:
-        before = lead.pop(stored.OBSERVER)
-        if own == "LAUNCHED":
-            configure(lead, {"observer": before})

@@ -5,28 +5,33 @@ import zlib
 import bpy
 from bpy.types import Object, Scene
 
-from ..analysis.launches import Viewpoint, in_hole, viewpoint_of
+from ..analysis.launches import Viewpoint, cameras_of, in_hole, viewpoint_of
 from ..blender import stored
 from ..blender.blocks import building
-from ..generate.launch import parts
+from ..generate.launch import materials, parts
 from ..generate.launch.body import kind_of
-from ..generate.plan import style_of
-from ..model.holes import is_hole, unit_of
+from ..generate.plan import lenses_objects, style_of
+from ..model.holes import holes_in, is_hole, is_local, unit_of
 from ..model.launches import carried_in, is_path, launched_on, path_carrying
 from ..model.spacetimes import may_spin
 
 
 def follow_launches(scene: Scene) -> None:
-    """A launch whose hole or object has been deleted goes too."""
-    paths = [one for one in bpy.data.objects if stored.SETUP in one and one.is_editable]
-    if not paths:
+    """A launch whose hole or object has been deleted goes too. Not for use inside a build."""
+    marked = [one for one in bpy.data.objects if stored.SETUP in one or stored.OBSERVER in one]
+    if not marked:
         return
-    for path in paths:
+    for path in [one for one in marked if is_path(one) and one.is_editable]:
         if not is_hole(path.parent) or not launched_on(path):
             remove_path(path)
+    _follow_observer(scene)
     for path, members in carried_in(scene).items():
         if path.is_editable and _is_home(scene, path):
             _follow(scene, path, members)
+    if stale := materials.stale_copies():
+        with building():
+            for copy in stale:
+                materials.renew(copy)
 
 
 def remove_path(path: Object) -> None:
@@ -42,6 +47,21 @@ def paths_round(hole: Object) -> list[Object]:
     return list(filter(is_path, hole.children))
 
 
+def _follow_observer(scene: Scene) -> None:
+    """While a camera of the scene is launched, the hole's Motion is borrowed."""
+    lead = next(iter(holes_in(scene)), None)
+    if lead is None or not is_local(lead) or lead.users_scene[:1] != (scene,):
+        return
+    switches, is_wanted = lead.bh_lensing, any(map(path_carrying, cameras_of(scene)))
+    if is_wanted and stored.OBSERVER not in lead:
+        lead[stored.OBSERVER] = switches.observer
+        switches.observer = "LAUNCHED"
+    elif not is_wanted and stored.OBSERVER in lead:
+        own = lead.pop(stored.OBSERVER)
+        if switches.observer == "LAUNCHED":
+            switches.observer = own
+
+
 def _is_home(scene: Scene, path: Object) -> bool:
     """Scenes that share a launch share its nodes, which the first of them decides."""
     return launched_on(path)[0].users_scene[:1] in ((), (scene,))
@@ -50,17 +70,22 @@ def _is_home(scene: Scene, path: Object) -> bool:
 def _follow(scene: Scene, path: Object, members: list[Object]) -> None:
     hole, viewpoint = path.parent, viewpoint_of(scene, path)
     cameras_path = path_carrying(scene.camera) if viewpoint is Viewpoint.LAUNCHED else None
-    named = sorted((one.name_full, kind_of(one) or "") for one in members)
-    setup = named, viewpoint.name, cameras_path and cameras_path.name_full
-    checksum = zlib.crc32(repr((setup, may_spin(hole), style_of(hole).palette)).encode())
-    is_stale = path[stored.SETUP] != f"{checksum:08x}"
+    is_shifted = viewpoint is not Viewpoint.RIDING and any(map(lenses_objects, holes_in(scene)))
+    tinted, style = materials.materials_of(members) if is_shifted else set(), style_of(hole)
+    setup = (
+        sorted(f"{one.name_full} {kind_of(one)}" for one in members),
+        sorted(one.name_full if one else "" for one in tinted),
+        (viewpoint.name, cameras_path and cameras_path.name_full),
+        (hole.name_full, may_spin(hole), style.palette, style.observer),
+    )
+    checksum = f"{zlib.crc32(repr(setup).encode()):08x}"
     is_launch_frame = abs(scene.frame_current_final - path["frame"]) < 0.5
-    if is_stale or (viewpoint is Viewpoint.TRACKING and is_launch_frame):
+    if path[stored.SETUP] != checksum or (viewpoint is Viewpoint.TRACKING and is_launch_frame):
         _note_viewer(scene, path)
-    if is_stale:
+    if path[stored.SETUP] != checksum:
         with building():
-            parts.build(path, members, viewpoint, cameras_path)
-            path[stored.SETUP] = f"{checksum:08x}"
+            parts.build(path, members, viewpoint, cameras_path, tinted)
+            path[stored.SETUP] = checksum
 
 
 def _note_viewer(scene: Scene, path: Object) -> None:

@@ -55,6 +55,13 @@ def change(path, **settings):
     path.update_tag()
 
 
+def has_cycles(scene):
+    with captured(STDOUT) as out, captured(STDERR) as error:
+        placed((0, 0, 0))  # so that Blender looks again
+        scene.frame_set(scene.frame_current)
+        return "cycle" in out() + error()
+
+
 def blocks():
     return sorted(one.name for one in bpy.data.all_ids)
 
@@ -212,18 +219,21 @@ def test_it_is_drawn_where_the_camera_sees_it_though_that_tracks_it(scene):
     scene.frame_set(1)
     scene.camera.constraints.new("DAMPED_TRACK").target = thing
     bpy.context.view_layer.update()
-    with captured(STDOUT) as out, captured(STDERR) as error:
-        placed((0, 0, 0))  # so that Blender looks for cycles again
-        assert place_on(scene, thing, 41).z == pytest.approx(5.229850, abs=1e-3)
-        assert "cycle" not in out() + error()
+    assert not has_cycles(scene)
+    assert place_on(scene, thing, 41).z == pytest.approx(5.229850, abs=1e-3)
+    with scenes.without_the_add_on():
+        scene.camera.constraints.new("DAMPED_TRACK").target = scene.objects["Black Hole"]
+        scene.objects["Black Hole"].constraints.new("DAMPED_TRACK").target = scene.camera
+        assert has_cycles(scene)
 
 
 def test_a_camera_that_chases_it_keeps_its_distance(scene):
-    scenes.add(scene, **PLAIN | {"light_delay": 1.0})
+    scenes.add(scene, disk_speed=24.0, lens_objects=True)
     scenes.aim(scene.camera, (20 * math.cos(0.2), -20 * math.sin(0.2), 0))
     ship = placed((20, 0, 0))
     scene.camera.constraints.new("DAMPED_TRACK").target = ship
     rig.launch(scene, [ship, scene.camera])
+    assert not has_cycles(scene)
     for frame in 1, 280, 900:
         gap = place_on(scene, ship, frame) - scene.camera.matrix_world.translation
         assert gap.length == pytest.approx(40 * math.sin(0.1), abs=0.02)
@@ -269,3 +279,22 @@ def test_instances_make_a_stream_round_the_hole(scene):
     np.testing.assert_allclose(np.ptp(rocks, axis=1), 1, atol=1e-4)
     x, y, _ = rocks.mean(axis=1).T
     assert np.histogram(np.arctan2(y, x), 12, (-math.pi, math.pi))[0].min() > 10
+
+
+def test_particles_and_a_bevelled_curve_are_stretched_too(scene):
+    scenes.add(scene, **PLAIN)
+    emitter, grain = scenes.ball((10, 0, 0), 0.5), cube((0, 30, 0), 0.01)
+    emitter.modifiers.new("Grains", "PARTICLE_SYSTEM")
+    system = emitter.particle_systems[0].settings
+    system.count, system.frame_end, system.physics_type = 200, 1, "NO"
+    system.render_type, system.instance_object = "OBJECT", grain
+    bpy.ops.curve.primitive_bezier_circle_add(radius=0.49, location=(10, 0, 0))
+    ring = bpy.context.object
+    ring.data.bevel_depth = 0.01
+    rig.launch(scene, [emitter, ring], speed=0, stretch=1)
+    scene.frame_set(36)
+    near, far = (fall(0, (radius, 0, 0), np.zeros(3), 35)[0][0] for radius in (9.5, 10.5))
+    grains = vertices(emitter)[len(emitter.data.vertices) :]
+    assert len(grains) == 200 * 8
+    for points in grains, vertices(ring):
+        assert np.ptp(points[:, 0]) == pytest.approx(far - near, rel=0.05)

@@ -48,6 +48,28 @@ def test_a_dropped_ball_dims_by_its_whole_shift_and_can_glow_red(scene, backend,
     assert colour @ LUMINANCE == pytest.approx(0.267631, rel=0.03) and red > 3 * green > 9 * blue
 
 
+@pytest.mark.slow
+def test_eevee_shifts_it_by_its_motion_too_and_follows_its_material(scene):
+    """Against a twin that hovers at the same place, which has the rest of the shift."""
+    scene.render.engine = "BLENDER_EEVEE"
+    scenes.add(scene, **SHIFTED)
+    peep(scene, (0.001, 0, 40), (0, 0, 0))
+    scene.camera.data.lens, material = 1000, scenes.glowing((1, 0, 0))
+    ball, nodes = scenes.ball((0, 0, 10), 0.3, material), material.node_tree.nodes
+    count = len(nodes)
+    rig.launch(scene, [ball], speed=0)
+    nodes["Emission"].inputs["Color"].default_value = (1, 1, 1, 1)
+    bpy.context.view_layer.update()
+    with scenes.without_the_add_on():
+        falling = colour_on(scene, 41) @ LUMINANCE
+    assert ball.active_material == material and len(nodes) == count
+    rig.remove_launch(scene, [ball])
+    assert not [one for one in bpy.data.materials if "Launched" in one.name]
+    ball.location.z, hovering = 5.229850, math.sqrt((1 - 2 / 5.53) / (1 - 2 / 40))
+    ratio = falling / (colour_on(scene, 41) @ LUMINANCE)
+    assert ratio == pytest.approx((0.479461 / hovering) ** 4, rel=0.1)
+
+
 @pytest.mark.parametrize("spin", [0, pytest.param(0.9, marks=pytest.mark.slow)])
 def test_an_orbiting_body_is_shifted_as_gas_would_be(scene, spin):
     """Coming, going, and in a second image, which is seen under the hole."""

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from ....expr import Scalar, Vector, group
-from ....expr.functions import cross, dot, maximum, normalize, sqrt
+from ....expr.functions import cross, distance, dot, maximum, minimum, normalize, sqrt
 from ...hole import Frame
 from ...spacetime.launch import Metric
 
@@ -37,3 +37,16 @@ def shift_along(
     seen = normalize(measured * (along + sqrt(along**2 + 1 - dot(carried, carried))) - carried)
     doppler = 1 / (1 - dot(frame.local_direction(motion.velocity), seen))
     return motion.clock * doppler * maximum(1 + dot(carried, seen), 0)
+
+
+@group("Heading")
+def heading_to(frame: Frame, point: Vector, viewer: Vector) -> Vector:
+    """Of the light that reaches the viewer, where no ray tells it (Beloborodov 2002)."""
+    outward, straight = normalize(point - frame.centre), normalize(viewer - point)
+    here, there = (
+        maximum(1 - 2 * frame.unit / distance(one, frame.centre), 1e-4) for one in (point, viewer)
+    )
+    along = dot(outward, straight)
+    cosine = 1 - (1 - along) * minimum(here / there, 1)
+    aside = normalize(straight - outward * along) * sqrt(maximum(1 - cosine**2, 0))
+    return outward * (cosine * sqrt(here)) + aside

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import cast
 
 import bpy
-from bpy.types import ID, GeometryAttributeConstraint, NodesModifier, NodeTree, Object
+from bpy.types import ID, GeometryAttributeConstraint, Material, NodesModifier, NodeTree, Object
 
 from ....expr import Expr, Kind, variable
 from ....expr.structure import Function
@@ -15,6 +15,7 @@ from ...blender.drivers import Source, drive, drive_by_expression
 from ...blender.groups import library, write_group
 from .body import carried, kind_of
 from .flight import LEAD, TREE, Flight
+from .materials import tinted_copies
 from .path import drawn_path
 from .pose import PAST_FALLER, TURN, BodyPose, posed_point
 
@@ -42,13 +43,18 @@ def new_path(name: str, hole: Object) -> Object:
 
 
 def build(
-    path: Object, members: list[Object], viewpoint: Viewpoint, cameras_path: Object | None
+    path: Object,
+    members: list[Object],
+    viewpoint: Viewpoint,
+    cameras_path: Object | None,
+    tinted: set[Material | None],
 ) -> None:
     """Its nodes, anew. `members` are the launched objects and their descendants."""
+    copies = tinted_copies(tinted, path.parent) if tinted else {}
     flight, pose = Flight.of(path, viewpoint, cameras_path), path[stored.PARTS]["pose"]
     own = variable("Geometry", Kind.OPAQUE)
     trees = {
-        kind: _tree("Launched Body", carried(own, flight, BodyPose.of(pose), kind), own)
+        kind: _tree("Launched Body", carried(own, flight, BodyPose.of(pose), kind, copies), own)
         for kind in filter(None, set(map(kind_of, members)))
     }
     _modify(pose, _tree("Pose", posed_point(flight)))
@@ -56,7 +62,7 @@ def build(
     release(path, set(bpy.data.objects) - set(members))
     for member in (one for one in members if one.is_editable):
         if kind := kind_of(member):
-            _modify(member, trees[kind]).use_pin_to_last = True
+            _put_in_order(member, _modify(member, trees[kind]))
         if member.type == "CAMERA":
             _give_velocity(member, path[stored.PARTS]["velocity"])
 
@@ -103,6 +109,14 @@ def _modify(thing: Object, tree: NodeTree) -> NodesModifier:
     modifier = _modifier_of(thing) or cast(NodesModifier, thing.modifiers.new(_NAME, "NODES"))
     modifier.node_group = tree
     return modifier
+
+
+def _put_in_order(thing: Object, modifier: NodesModifier) -> None:
+    """Last, but before any particles or hair, which then follow the stretch."""
+    systems = [i for i, one in enumerate(thing.modifiers) if one.type == "PARTICLE_SYSTEM"]
+    modifier.use_pin_to_last, own = not systems, thing.modifiers.find(modifier.name)
+    if systems and systems[0] < own:
+        thing.modifiers.move(own, systems[0])
 
 
 def _reads(tree: NodeTree, pose: Object) -> bool:
