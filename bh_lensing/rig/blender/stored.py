@@ -25,6 +25,8 @@ VELOCITY = "bh_lensing_velocity"  # on a camera that goes with it, for the shade
 PARTS = "bh_lensing_parts"  # the objects that work out where it is
 SETUP = "bh_lensing_setup"  # a checksum of what their nodes were built for
 
+# On EEVEE's copy of a launched object's material: ORIGINAL, and its checksum as CONTENTS.
+
 # On Blender's start-up cube: the same.
 CUBE = "bh_lensing_cube_borrowed"
 
