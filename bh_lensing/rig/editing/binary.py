@@ -30,6 +30,7 @@ def add_companion(scene: Scene, hole: Object, differences: Mapping[str, Paramete
     companion = new_hole(scene)
     # Speed is in a hole's own M, so on the same clock the lighter one's gas turns faster.
     own = {"disk_speed": hole["disk_speed"] / ratio, "disk_seed": hole["disk_seed"] + 1}
+    own["solar_masses"] = hole["solar_masses"] * ratio
     settings = settings_of(hole) | own | dict(differences) | {"mass": hole["mass"] * ratio}
     write_settings(companion, settings)
     write_settings(companion, {name: number_of(companion, name) for name in own})

@@ -23,7 +23,9 @@ DISTANCE = 100.0
 def starry(scene, size, **settings):
     scene.render.resolution_x = scene.render.resolution_y = size
     scenes.pinpoint(scene)
-    return scenes.add(scene, sky="STARS", milky_way=0, **{"star_size": 3} | settings)
+    return scenes.add(
+        scene, sky="STARS", milky_way=0, **{"star_size": 3, "star_field": "RANDOM"} | settings
+    )
 
 
 def luminance(scene):
