@@ -9,7 +9,7 @@ from .. import rig
 from ..parameters import checked
 from ..rig.analysis.real_units import speed_for
 from ..rig.editing.sky_aim import PLACES, aim_behind
-from ..rig.model.binaries import binary_of
+from ..rig.model.binaries import binary_of, growth_of
 from ..rig.model.holes import holes_in, number_of
 from .base import HoleOperator, active_hole
 
@@ -45,7 +45,8 @@ class BH_LENSING_OT_real_time(HoleOperator):
 
     def run(self, context: Context) -> None:
         hole = active_hole(context)
-        pace = speed_for(context.scene, hole, self.multiple) * number_of(hole, "mass")
+        mass = number_of(hole, "mass") * growth_of(hole)
+        pace = speed_for(context.scene, hole, self.multiple) * mass
         pair = binary_of(hole)
         # A pair keeps one clock, and Speed is in each hole's own M.
         members = (pair.first, pair.second) if pair else (hole,)

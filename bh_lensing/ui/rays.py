@@ -16,7 +16,7 @@ class BH_LENSING_PT_rays(SubPanel):
         for fan in fans_of(polled_hole(context)):
             column = self.layout.box().column()
             column.label(text=fan.name, translate=False)
-            beside(column, "Render").prop(fan, "hide_render", text="")
+            beside(column, "Render").prop(fan, "hide_render", text="", invert_checkbox=True)
             beside(column, "Thickness (M)").prop(fan, '["thickness"]', text="")
             beside(column, "In Front").prop(fan, '["in_front"]', text="")
             row = beside(column, "Growth")

@@ -12,6 +12,7 @@ from ...optics.geodesics.clocks import lapse
 from ...optics.geodesics.observer import observe
 from ...optics.hole import Style, fixed_hole
 from ...parameters import KEYABLE
+from ..model.binaries import growth_of
 from ..model.holes import number_of
 from ..model.spacetimes import present_spacetime
 from .readouts import METRES_PER_SUN, measure
@@ -36,7 +37,7 @@ class RealSizes(NamedTuple):
 
 def real_sizes(scene: Scene, hole: Object) -> RealSizes:
     sizes = measure(scene, hole)
-    suns = number_of(hole, "solar_masses") or sizes.suns
+    suns = number_of(hole, "solar_masses") * growth_of(hole) or sizes.suns
     metres = suns * METRES_PER_SUN
     period = math.tau * (sizes.stable_orbit**1.5 + sizes.spin)
     is_outside = sizes.camera is not None and sizes.camera > sizes.horizon

@@ -74,3 +74,9 @@ def binary_of(hole: Object) -> Binary | None:
     read = {one.name: one.targets[0].id for one in curve.driver.variables} if curve else {}
     first, second = (cast(Object | None, read.get(name)) for name in ("m1", "m2"))
     return Binary(pivot, first, second) if first and second and hole in (first, second) else None
+
+
+def growth_of(hole: Object) -> float:
+    """Its present mass over its first, which only a merger changes."""
+    pair = binary_of(hole)
+    return hole.delta_scale.x if pair and pair.merges else 1.0

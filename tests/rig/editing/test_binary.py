@@ -13,6 +13,7 @@ from scipy.integrate import quad
 
 from bh_lensing import presets, rig
 from bh_lensing.errors import UserError
+from bh_lensing.rig.analysis.real_units import real_sizes
 from bh_lensing.rig.editing.merger import fit_to_frames
 from bh_lensing.rig.model.binaries import binary_of
 from bh_lensing.rig.model.holes import holes_in, unit_of
@@ -111,10 +112,11 @@ def test_a_merger_follows_peters_and_ends_as_one_hole(scene, capfd):
 
 def test_equal_masses_leave_the_known_remnant_when_the_other_is_removed(scene):
     before = contents()
-    first = quick(scene, **MERGER)
+    first = quick(scene, **MERGER, solar_masses=30)
     scene.frame_end = 60
     bpy.ops.bh_lensing.fit_merger()
     scene.frame_set(60)
+    assert real_sizes(scene, first).suns == pytest.approx(0.952 * 60, rel=1e-3)
     rig.remove_hole(holes_in(scene)[1])
     scene.frame_set(1)
     assert (unit_of(first) / 2, first["spin"]) == pytest.approx((0.952, 0.687), abs=1e-3)
