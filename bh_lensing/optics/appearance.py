@@ -62,8 +62,9 @@ class Clouds:
     CLEARING_AT_TOP, CLEARING_IN_STREAMS = 3.4, 2.6
     OPACITY, HAZE = 1.0, 0.1
     HAZE_FROM = (-5.0, 1.0)  # twice the field, between which haze sets in
-    STREAM_END = 0.62  # of the inner radius
-    STREAM_CELLS, STREAM_WINDING = 0.06, 2.2  # e-folds of the pattern, and radians, along one
+    STREAM_END = 0.62, 0.9  # of the inner radius, at least and at most
+    DARK_GAP = 1.42  # photon orbits, within which streams would hide the photon ring
+    STREAM_CELLS, STREAM_WINDING = 0.16, 5.8  # e-folds of the pattern, and radians, an inner radius
     GLOW = 2.45  # which gives the disk about the light that it has as a sheet
     CORE_DARKNESS = 3.0  # e-folds
     SKIN_GLOW, SKIN_SHARPNESS = 2.4, 5.4
@@ -71,12 +72,23 @@ class Clouds:
     RELIEF, RELIEF_STEP = 3.5, 0.2  # e-folds and cells
     RELIEF_ROUGHNESS = 0.58
     MOST_RELIEF = 2.3
-    RELIEF_BALANCE = 0.35  # half its variance, which keeps the mean
-    FILAMENTS, FILAMENT_ROUGHNESS = 0.8, 0.76
-    FINE_DETAIL = (1.0, 6.0)  # at the inner edge, and from an e-fold further out
-    FILAMENT_CELLS, FILAMENT_WARP = (6.0, 6.0, 6.0), 0.7
-    FRAYING = 1.3  # e-folds of optical depth
+    RELIEF_BALANCE, FINE_BALANCE = 0.25, 0.2  # half their variances, which keeps the mean
+    FINE_CELLS, FINE_WARP = (16.0, 22.0, 26.0), (0.0, 0.0, 1.0)  # as the three of the field
+    FINE_DETAIL, FINE_ROUGHNESS, PER_DEVIATION = 6, 0.86, 2.0
+    FILAMENTS, CREASES = 0.5, 1.2  # e-folds
+    TORN_DEPTH, TORN_EDGE = 0.8, 0.6  # optical depth that is half gaps; their edges, in the noise
+    SOLIDITY, WISP_DENSITY = 1.3, 1.6
     REDDENING = (1.2, 0.9, 0.55)  # of light from behind dust
+
+
+class CloudBlur:
+    """What a pixel's footprint does to the clouds' edges. The last three keep the mean light."""
+
+    PER_CELL, MOST = 6.0, 1.0  # of the field, for a footprint of one cell
+    OF_UNSEEN = 1.6  # for each deviation of the field that is in octaves which are left out
+    CLEARNESS = 8.0
+    SWELLING = 0.48
+    SKIN = 0.345
 
 
 class Jets:

@@ -3,7 +3,7 @@
   save_sample.py -- RELEASE FOLDER
 
 RELEASE.zip, beside this script, is `git archive` of that release's package. It writes sample.blend,
-preset.json, settings.json, and two frames: lit.exr, and unlit.exr with no lamps and no bloom.
+preset.json, settings.json, and two frames: lit.exr, and unlit.exr with no lamps, clouds or bloom.
 """
 
 import json
@@ -93,6 +93,9 @@ bpy.ops.render.render(write_still=True)
 (folder / "settings.json").write_text(
     json.dumps({one.name: settings_of(one) for one in (hole, odd)})
 )
+hole["disk_clouds"] = 0.0
+hole.update_tag()
+scene.cycles.pixel_filter_type, scene.cycles.filter_width = "BOX", 0.01
 scene.frame_set(5)
 render.filepath, render.use_compositing, scene.cycles.samples = "//unlit.exr", False, 256
 bpy.ops.render.render(write_still=True)

@@ -2,12 +2,14 @@
 
 import itertools
 import random
+from pathlib import Path
 
 import numpy as np
 import pytest
 import scenes
 import stack
 from props import also
+from rigs import run_elsewhere
 from sweeping import draw_camera, draw_value, glow, is_sound
 
 from bh_lensing import rig
@@ -98,14 +100,17 @@ def test_switches_render(scene, switches):
     assert (picture[..., :3].max() > 1.2 * doppler**4) == (switches["disk"] != "NONE")
 
 
-@pytest.mark.parametrize(("count", "spin"), [also(4, 0.0), also(3, 0.9), also(4, 0.9)])
-def test_many_holes_fit_the_stack(scene, count, spin):
-    for index in range(count):
-        settings = {"mass": 0.3, "spin": spin, "disk": "THIN", "sky": "STARS"}
-        settings |= {"disk": "VOLUME", "disk_clouds": 0.5, "jets": True} if spin else {}
-        rig.add_hole(scene, settings | {"lens_objects": index == 2}, (9 * index - 14, index, 0))
+@pytest.mark.slow
+def test_four_holes_fit_the_stack(scene):
+    for index in range(4):
+        settings = {"mass": 0.3, "disk": "THIN", "sky": "STARS", "lens_objects": index == 2}
+        rig.add_hole(scene, settings, (9 * index - 14, index, 0))
     scenes.ball((0, 900, 500), 1)  # or no object is looked for
     with glow(scene):
         picture = scenes.render(scene)
-    parts = np.split(picture[..., 0], 4, 1)[:count]
-    assert is_sound(picture) and min(part.max() for part in parts) > 0.05
+    assert is_sound(picture) and min(part.max() for part in np.split(picture[..., 0], 4, 1)) > 0.05
+
+
+@pytest.mark.slow
+def test_so_they_do_with_spin_clouds_and_jets():
+    run_elsewhere(Path(__file__).with_name("crowded_stack.py"))

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from ...expr import Scalar, Vector, choose_in_script, group
-from ...expr.functions import clamp, cos, floor, minimum, mix, rotate_z, sin
+from ...expr.functions import clamp, cos, exp, floor, minimum, mix, rotate_z, sin
 from ...expr.ordering import computed_after, in_turn
 from ...expr.structure import unfolded
 from ..spacetime.launch import head_start
@@ -14,6 +14,7 @@ from .observer import Shift
 from .trajectory import Interval, SolvedTrajectory, Trajectory
 
 ENDLESS = 1e3  # radians: more than any path sweeps
+_POINT = unfolded(0)
 _MOST_SAMPLES = 1024  # only a guard, so that no setting can hang a render
 
 
@@ -48,6 +49,7 @@ class Geodesic:
     jitter: Scalar  # in [0, 1), another for each sample
     head_start: Scalar  # about the camera's distance. So much of any light's time is no delay
     first_delay: Scalar  # that at angle 0
+    pixel: Scalar = _POINT  # radians between neighbouring rays. The gas's finer detail is left out
     is_adaptive: bool = False  # it is one of many steps, in a script that can loop and branch
 
     @staticmethod
@@ -60,12 +62,23 @@ class Geodesic:
     def delay(self, place: Place) -> Scalar:
         return place.travel_time + self.first_delay
 
+    def footprint(self, point: PathPoint) -> Scalar:
+        """How far apart neighbouring rays would be in flat space, over the radius."""
+        return (point.delay * self.pixel + self.head_start * self.pixel) / point.radius
+
     def until(self, stop: Scalar) -> "Geodesic":
         return replace(self, stop=minimum(stop, self.stop))
 
     def after(self, *earlier: object) -> "Geodesic":
         """The same, but Cycles begins on its segments only once it has finished with `earlier`."""
         return replace(self, stop=computed_after(self.stop, earlier))
+
+
+def defocusing(angle: Scalar) -> Scalar:
+    """What lensing adds to a footprint, over it. Round the photon sphere, rays part by a factor of
+    e in each radian. The scale is fitted to the disk's far side.
+    """
+    return exp(minimum(angle, 12)) * 0.065
 
 
 @dataclass(frozen=True)

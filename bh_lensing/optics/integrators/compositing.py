@@ -4,7 +4,8 @@ The medium that is crossed most often leads: Cycles can skip its crossings one b
 are gathered first, into the gaps between those crossings.
 """
 
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial, reduce
 from itertools import pairwise as neighbours
@@ -51,45 +52,52 @@ class StandIn:
     """The ray that draws one of the later crossings, where `ring_filter` spreads it."""
 
     in_band: Scalar
-    weight: Scalar
+    weight: Scalar  # of its light
+    cover: Scalar  # the fraction of what it hides that is hidden
     trajectory: Trajectory
 
 
+type StandInFor = Callable[[int, object], StandIn | None]
+"""From a crossing's order, and what Cycles is to finish before it follows another path."""
+
+
+def _listed(stand_ins: Sequence[StandIn], order: int, _earlier: object = ()) -> StandIn | None:
+    return stand_ins[order - 1] if order and stand_ins else None
+
+
 class _Compositor:
-    def __init__(
-        self,
-        media: Media,
-        geodesic: Geodesic,
-        stand_ins: Sequence[StandIn],
-        is_rolled: bool = False,
-    ) -> None:
-        self.gas, self.geodesic, self.stand_ins = media.gas, geodesic, stand_ins
+    def __init__(self, media: Media, geodesic: Geodesic, is_rolled: bool = False) -> None:
+        self.gas, self.geodesic = media.gas, geodesic
         (self.lead, *self.others), self.bounds = media.members, media.bounds[0]
         self.count, self.crossings = self.bounds.most_crossings, self.bounds.crossings(geodesic)
         self.gaps = self._gaps(is_rolled)
 
-    def is_needed(self, order: int) -> Scalar:
+    def is_needed(self, order: int, stand_ins: Sequence[StandIn]) -> Scalar:
         """That crossing, or a later one."""
-        bands = (one.in_band for one in self.stand_ins[order - 1 :] if order)
+        bands = [one.in_band for one in stand_ins[order - 1 :]]
+        if bands and not order:
+            # Cheaper for every ray to ask: only just inside the shadow may a band miss the first.
+            bands = [(self.geodesic.trajectory.end > math.pi) > self.geodesic.trajectory.escapes]
         return reduce(maximum, bands, self._segment(order).is_met)
 
-    def crossing(self, order: int, *earlier: object) -> Transfer:
+    def crossing(self, order: int, stand_in: StandIn | None, *earlier: object) -> Transfer:
         """With the gap behind it."""
-        if order and self.stand_ins:
-            stand_in = self.stand_ins[order - 1]
+        if stand_in:
             other = replace(self.geodesic, trajectory=stand_in.trajectory).after(earlier)
             near, far = self.bounds.span(other)
             segment = replace(self.crossings, near=near, far=far).segment(other, order)
-            transfer = self.lead.layer(self.gas, segment).transfer.scaled(stand_in.weight)
+            radiance, transmittance = self.lead.layer(self.gas, segment).transfer
+            transfer = Transfer(radiance * stand_in.weight, mix(1, transmittance, stand_in.cover))
         else:
             crossings = all_after(self.crossings, earlier) if order else self.crossings
             transfer = self.lead.layer(self.gas, crossings.segment(self.geodesic, order)).transfer
         return reduce(Transfer.over, self.gaps[order + 1 : order + 2], transfer)
 
-    def unrolled(self) -> Transfer:
+    def unrolled(self, stand_in: StandInFor) -> Transfer:
         seen = self.gaps[0]
         for order in range(self.count):
-            seen = seen.over(self.crossing(order, seen))
+            earlier = seen, self.gaps
+            seen = seen.over(self.crossing(order, stand_in(order, earlier), earlier))
         return seen
 
     def looped(self) -> Transfer:
@@ -160,16 +168,20 @@ def _rising(angles: Sequence[Scalar]) -> tuple[Scalar, ...]:
 @group("Gas as Values")
 def transfer_along(media: Media, geodesic: Geodesic, stand_ins: tuple[StandIn, ...]) -> Transfer:
     """It skips nothing."""
+    return transfer_in_turn(media, geodesic, partial(_listed, stand_ins))
+
+
+def transfer_in_turn(media: Media, geodesic: Geodesic, stand_in: StandInFor) -> Transfer:
     if not media.members:
         return Transfer.clear()
-    compositor = _Compositor(media, geodesic, stand_ins)
-    return choose_per_frame(unrolls_loops(), compositor.unrolled(), compositor.looped())
+    compositor = _Compositor(media, geodesic)
+    return choose_per_frame(unrolls_loops(), compositor.unrolled(stand_in), compositor.looped())
 
 
 @group("Gas in Loops")
 def rolled_transfer(media: Media, geodesic: Geodesic) -> Transfer:
     """Each medium is compiled once."""
-    return _Compositor(media, geodesic, (), True).looped() if media.members else Transfer.clear()
+    return _Compositor(media, geodesic, True).looped() if media.members else Transfer.clear()
 
 
 @group("Gas")
@@ -178,7 +190,6 @@ def drawn_over(
     geodesic: Geodesic,
     stand_ins: tuple[StandIn, ...],
     backdrop: Backdrop,
-    most_crossings: int | None = None,
 ) -> Light:
     """Each of the lead's crossings is skipped, with all later ones, by rays that miss it."""
     whole = backdrop.flattened().behind(transfer_along(media, geodesic, ()))
@@ -186,16 +197,17 @@ def drawn_over(
         return choose_per_frame(unrolls_loops(), backdrop.behind(Transfer.clear()), whole)
     if len(media.members) > 1:  # then the stack has no room for what skipping stars keeps on it
         backdrop = backdrop.flattened()
-    compositor = _Compositor(media, geodesic.after(backdrop.per_ray), stand_ins)
+    compositor = _Compositor(media, geodesic.after(backdrop.per_ray))
 
     def onwards(order: int, seen: Transfer, beyond: Backdrop) -> Light:
         so_far = beyond.behind(reduce(Transfer.over, compositor.gaps[order + 1 :], seen))
-        if order in (compositor.count, most_crossings):
+        if order == compositor.count:
             return so_far
         if order:  # so few rays come this far that their stars are not worth skipping
             beyond = beyond.flattened(after=-seen.transmittance)
-        later = onwards(order + 1, seen.over(compositor.crossing(order, beyond.colour)), beyond)
-        goes_on = compositor.is_needed(order) * (seen.transmittance > OPAQUE)
+        crossing = compositor.crossing(order, _listed(stand_ins, order), beyond.colour)
+        later = onwards(order + 1, seen.over(crossing), beyond)
+        goes_on = compositor.is_needed(order, stand_ins) * (seen.transmittance > OPAQUE)
         return choose_shader(goes_on, later, so_far)
 
     return choose_per_frame(unrolls_loops(), onwards(0, compositor.gaps[0], backdrop), whole)

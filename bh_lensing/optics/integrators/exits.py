@@ -113,10 +113,11 @@ def to_either(sky: Backdrop, surface: Backdrop, found: Scalar) -> Backdrop:
         direction=mix(far.direction, near.direction, found),
         fraction=mix(far.fraction, near.fraction, found),
         air=far.air * missed,
-        is_sent=near.is_sent,
+        is_sent=mix(found, 1, far.is_sent),
         is_skyward=missed,
     )
-    return Backdrop(sky.colour * missed, onward, gas_tint=sky.gas_tint)
+    stars = sky.stars and replace(sky.stars, tint=sky.stars.tint * missed)
+    return Backdrop(sky.colour * missed, onward, stars, sky.gas_tint)
 
 
 def _fraction(exits: Exits, fraction: Scalar) -> Scalar:

@@ -66,7 +66,7 @@ def followed(hole: Hole, media: Media, ray: Ray, solve: Solver | None = None) ->
 @group("Follow Ray")
 def _followed(hole: Hole, media: Media, ray: Ray, pixel: Scalar, solve: Solver | None) -> Followed:
     flyby = follow(hole, ray.origin, ray.view, solve)
-    path, geodesic = flyby.path, flyby.geodesic(ray.jitter)
+    path, geodesic = flyby.path, replace(flyby.geodesic(ray.jitter), pixel=pixel)
     corners = path.corners if isinstance(path, Cornered) else ()
     known = flyby.sky, flyby.escapes, flyby.shift, geodesic, corners
     if not isinstance(path, PathWithDifferentials):
@@ -100,19 +100,11 @@ def trace(hole: Hole, clock: Clock, ray: Ray, shift: Shift | None, solve: Solver
     if shift is not None:
         whole = replace(whole, photon=whole.photon._replace(shift=Shift(*map(unfolded, shift))))
 
-    surface, seen, two_ways = None, whole, None
+    surface, seen = None, whole
     if ray.probe is not None:
         probe = ray.probe._replace(start=computed_after(ray.probe.start, way.first_place))
         surface, stop = find_surface(hole, whole.trajectory, probe, way.corners)
         seen = whole.until(mix(ENDLESS, stop, surface.found))
-        if way.is_cheap:
-            # There is room for two pictures, so that a ray pays for a surface or for stars. With
-            # one end, Cycles would merge their nodes, and run them for every ray.
-            shorter = replace(whole.trajectory, end=minimum(stop, whole.trajectory.end))
-            nearer = replace(whole.until(stop), trajectory=shorter)
-            # What shows behind the third crossing is far thinner than a pixel.
-            over_surface = partial(drawn_over, media, nearer, (), most_crossings=2)
-            two_ways = partial(drawn_over, media, whole, way.stand_ins), over_surface
     return Traced(
         computed_after(way.sky, way.first_place),
         way.escapes,
@@ -120,7 +112,6 @@ def trace(hole: Hole, clock: Clock, ray: Ray, shift: Shift | None, solve: Solver
         surface,
         over=partial(drawn_over, media, seen, way.stand_ins),
         transfer=partial(transfer_along, media, seen, way.stand_ins),
-        two_ways=two_ways,
         slopes=way.slopes,
         meeting=partial(disk_hit, hole.frame, media.gas, seen),
         skips_stars=way.is_cheap,

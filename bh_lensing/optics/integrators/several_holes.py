@@ -1,6 +1,7 @@
 """A ray past several holes, in nodes. Each hole's media are drawn along its osculating geodesic."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial, reduce
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from ...expr.ordering import all_after, computed_after
 from ...expr.rolling import rolled
 from ..geodesics import ray_differential
 from ..geodesics.bounds import Bounds
+from ..geodesics.kerr_ring import KerrRing
 from ..geodesics.leapfrog import Flight, Leapfrog, elapsed, leap
 from ..geodesics.multi_plane import lens_planes, ranked, ranks
 from ..geodesics.observer import Shift
@@ -29,13 +31,13 @@ from ..hole import Hole
 from ..media.transfer import Layer, Transfer, composited
 from ..media.turbulence import Clock
 from ..spacetime.launch import head_start
-from ..spacetime.path import PathWithDifferentials
+from ..spacetime.path import PathWithDifferentials, Ringed
 from .backdrop import Backdrop
-from .compositing import Media, transfer_along
+from .compositing import Media, transfer_along, transfer_in_turn
 from .objects import Landing, Probe, Search, Surface, surface_at
 from .one_hole import find_surface, first_place
 from .ray import Ray, Sky, Traced
-from .ring_filter import stand_ins
+from .ring_filter import stand_in
 
 _BLEND = 0.2  # M. Two holes' gas that is nearer together than this, along a ray, mingles
 
@@ -103,13 +105,17 @@ def _along(
 ) -> Transfer:
     path = hole.spacetime.path(ray.sight, hole.spin)
     geodesic = ray.geodesic(path, shift, jitter)
-    if not isinstance(path, PathWithDifferentials):
-        return transfer_along(media, geodesic.after(first_place(media, geodesic)), ())
+    if isinstance(path, PathWithDifferentials):
+        ringed: Ringed = path
+    else:
+        ringed = KerrRing.of(hole.spacetime, hole.spin, ray.sight)
+        geodesic = geodesic.after(first_place(media, geodesic))
     if pixel is None:
         return transfer_along(media, geodesic, ())
     # From nearer the hole, the same spread of impact parameters is a wider angle.
-    pixel *= 1 + ray.elapsed / length(ray.sight.origin)
-    return transfer_along(media, geodesic, stand_ins(media, path, geodesic, pixel))
+    wider = pixel * (1 + ray.elapsed / length(ray.sight.origin))
+    filtered = replace(geodesic, pixel=pixel)
+    return transfer_in_turn(media, filtered, partial(stand_in, media, ringed, geodesic, wider))
 
 
 def journey(

@@ -87,6 +87,7 @@ def gas_of(hole: Hole, clock: Clock) -> Gas:
     profile, thickness = orbits.profile, maximum(settings.disk_thickness, 1e-4)
     outer *= hole.frame.present
     cells = vector(Clouds.AROUND, Clouds.UPWARD / (Haze.TOP * thickness), Clouds.OUTWARD)
+    streams = clamp(orbits.photon * Clouds.DARK_GAP, *(inner * one for one in Clouds.STREAM_END))
     return Gas(
         settings=settings,
         style=replace(
@@ -97,7 +98,7 @@ def gas_of(hole: Hole, clock: Clock) -> Gas:
         outer=outer,
         furthest=maximum(outer, inner),
         per_width=1 / maximum(outer - inner, 1e-6),
-        stream_end=maximum(inner * Clouds.STREAM_END, mix(orbits.photon, inner, 0.1)),
+        stream_end=maximum(streams, mix(orbits.photon, inner, 0.1)),
         cloud_cells=cells * sqrt(settings.disk_pattern_scale),
         thickness=thickness,
         profile=profile,

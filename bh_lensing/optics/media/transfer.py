@@ -29,10 +29,6 @@ class Transfer(NamedTuple):
         radiance = (self.radiance - nearer.radiance) * per_seen
         return Transfer(radiance, minimum(self.transmittance * per_seen, 1))
 
-    def scaled(self, cover: Scalar) -> "Transfer":
-        """As if it covered only a fraction of the pixel. From a half, it lets nothing round it."""
-        return Transfer(self.radiance * cover, mix(1, self.transmittance, minimum(cover * 2, 1)))
-
 
 class Layer(NamedTuple):
     """Gas that lies at about one depth along a ray."""

@@ -7,9 +7,11 @@ never pulses as a whole.
 
 import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from ...expr import Scalar, Vector, constant, group, repeat
 from ...expr.functions import (
+    clamp,
     exp,
     floor,
     log,
@@ -19,6 +21,7 @@ from ...expr.functions import (
     modulo,
     rotate_z,
     sin,
+    sqrt,
     vector,
     whole_modulo,
     wrapped,
@@ -30,6 +33,7 @@ from ..settings import Settings
 from ..spacetime.orbits import CircularOrbits
 
 _FILAMENT_WARP = vector(0, 0, Pattern.FILAMENT_WARP)
+_FINEST = 0.4  # cells to a pixel, past which an octave fades. It is gone at twice that
 _LEVEL = vector(1, 1, 0)
 _APART = vector(2.22, 7.86, 4.14)  # in the noise, from one generation to the next
 
@@ -118,17 +122,41 @@ class Eddies:
         return where + offset, sin(age * math.pi)
 
 
-def streaks(eddies: Eddies) -> tuple[Scalar, Scalar]:
-    """Broad lanes, and the fine filaments that wind along them. Each has a deviation of about 1."""
+class Octaves(NamedTuple):
+    """Those of a noise that a pixel can show."""
+
+    detail: Scalar
+    gain: Scalar  # of the first, which fades last
+    variance: Scalar  # over that of them all
+
+    @staticmethod
+    def within(cells: Scalar, most: float, roughness: float) -> "Octaves":
+        """For a footprint of so many of its `cells`."""
+        seen = log(maximum(cells, 1e-9) * (1 / _FINEST)) * (-1 / math.log(2))
+        detail, gain, ratio = clamp(seen, 0, most), clamp(seen + 1), constant(roughness**2)
+        return Octaves(
+            detail, gain, (1 - ratio ** (detail + 1)) / (1 - ratio ** (most + 1)) * gain**2
+        )
+
+
+class Streaks(NamedTuple):
+    lanes: Scalar  # broad, with a deviation of about 1
+    filaments: Scalar  # fine ones that wind along them, likewise but for what is unseen
+    unseen: Scalar  # the deviation of those that are finer than a pixel
+
+
+def streaks(eddies: Eddies, footprint: Scalar) -> Streaks:
+    """The footprint is in the lanes' cells."""
+    octaves = Octaves.within(footprint * Pattern.FILAMENT_CELLS[2], 4, 0.8)
 
     def add(index: Scalar, sums: tuple[Scalar, Scalar]) -> tuple[Scalar, Scalar]:
         where, weight = eddies.generation(index)
         broad = noise(where, 1, 0.6)
-        fine = noise(where * Pattern.FILAMENT_CELLS + _FILAMENT_WARP * broad, 4, 0.8)
+        fine = noise(where * Pattern.FILAMENT_CELLS + _FILAMENT_WARP * broad, octaves.detail, 0.8)
         return sums[0] + broad * weight, sums[1] + fine * weight
 
     lanes, filaments = repeat(2, (constant(0), constant(0)), add)
-    return lanes * 3.2, filaments * 2.4
+    return Streaks(lanes * 3.2, filaments * octaves.gain * 2.4, sqrt(1 - octaves.variance))
 
 
 def billows(eddies: Eddies) -> Scalar:

@@ -32,7 +32,7 @@ class Glance(NamedTuple):
 
 
 def sheet_at(gas: Gas, glance: Glance) -> Matter:
-    return sheet(gas, glance.photon, glance.sample.point, abs(glance.towards_viewer.z))
+    return sheet(gas, glance.photon, glance.sample.point, abs(glance.towards_viewer.z), unfolded(0))
 
 
 def volume_at(gas: Gas, media: Sequence[Medium], glance: Glance) -> tuple[Vector, Scalar]:

@@ -129,17 +129,19 @@ class Ring(NamedTuple):
     winding: Scalar
 
 
+class Ringed(Protocol):
+    def ring(self) -> Ring: ...
+
+    def outwards(self, step: Scalar) -> Path:
+        """The path whose `Ring.offset` is greater by a step."""
+
+
 @runtime_checkable
-class PathWithDifferentials(Path, Protocol):
+class PathWithDifferentials(Path, Ringed, Protocol):
     """A path that knows its neighbours, at little cost."""
 
     def slopes(self) -> tuple[Vector, Vector]:
         """Of `sky`, per radian of the view, along two directions that are square to each other."""
-
-    def ring(self) -> Ring: ...
-
-    def outwards(self, step: Scalar) -> Path:
-        """The one whose `Ring.offset` is greater by a step."""
 
 
 @runtime_checkable

@@ -26,3 +26,13 @@ def borrow(
         block[key] = held
     elif key in block:
         del block[key]
+
+
+def borrow_defaults(
+    owner: bpy_struct, key: str, ours: Mapping[str, object], needed: Mapping[str, bool]
+) -> None:
+    """As `borrow`, but a setting that the user has chosen is left alone."""
+    held = owner.id_data.get(key, ())
+    defaults = {one: getattr(owner.bl_rna.properties[one], "default", None) for one in ours}
+    is_free = {one: one in held or getattr(owner, one) == defaults[one] for one in ours}
+    borrow(owner, key, ours, {one: is_free[one] and needed[one] for one in needed})

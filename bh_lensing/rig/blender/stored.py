@@ -76,6 +76,7 @@ WORKING_SPACE = "bh_lensing_working_space"  # the colour space of that build
 
 # On a scene: its own settings, while ours stand.
 CYCLES = "bh_lensing_cycles_borrowed"
+SAMPLING = "bh_lensing_sampling_borrowed"
 SHADING_SYSTEM = "bh_lensing_shading_system"
 BORROWED = "bh_lensing_footage_borrowed"
 DEVICE = "bh_lensing_compositor_borrowed"
@@ -83,3 +84,4 @@ TEXTURE_CACHE = "bh_lensing_cache_borrowed"
 
 # On a World: the same.
 PROBE = "bh_lensing_probe_borrowed"
+IMPORTANCE_MAP = "bh_lensing_map_borrowed"

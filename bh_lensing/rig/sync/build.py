@@ -17,7 +17,7 @@ from ..generate.gas import hiding, shader, volume
 from ..generate.hosts import needs_proxy
 from ..generate.plan import Plan, signature
 from ..generate.tables import is_damaged
-from ..generate.world import probe, stand_ins, wrapping
+from ..generate.world import importance_map, probe, stand_ins, wrapping
 from ..generate.world.sky_copy import note_copy, renew_copy
 from ..generate.world.sky_fingerprint import fingerprint, is_flat
 from ..live.inputs import holes_read_by, instancers_read_by, placing_instancers
@@ -83,7 +83,7 @@ def build_scene(scene: Scene) -> None:
                 stand_ins.discard(wrapped)
             raise
         wrapping.wrap(scene, wrapped, groups)
-        _sync_probe(scene)
+        _sync_lighting(scene)
         for hole, tree in bodies.items():
             modifier.attach(hole, tree)
         proxy.remove_proxy(scene)
@@ -115,7 +115,7 @@ def follow_sky(scene: Scene) -> None:
             with building():
                 renew_copy(group, surface)
                 group[stored.SKY] = fingerprint(surface)
-                _sync_probe(scene)
+                _sync_lighting(scene)
 
 
 def follow_linking(scene: Scene) -> None:
@@ -195,10 +195,11 @@ def _is_behind(group: NodeTree, surface: NodeSocket) -> bool:
     return bool(lensed) and lensed != fingerprint(surface)
 
 
-def _sync_probe(scene: Scene) -> None:
+def _sync_lighting(scene: Scene) -> None:
     is_shown = holes_in(scene)[0].bh_lensing.sky != "STARS"
     is_varied = not all(map(is_flat, wrapping.own_surfaces(scene.world)))
     probe.sync(scene.world, has_own_sun=is_shown and is_varied)
+    importance_map.sync(scene.world, is_shown and is_varied)
 
 
 def _world_group(plan: Plan, output: Node) -> NodeTree:

@@ -37,6 +37,7 @@ def sync(scene: Scene) -> None:
     if features != stored_features(scene):
         scene[stored.FEATURES] = [int(one) for one in features]
         scene.update_tag()
+    cycles_settings.sync_sampling(scene, bool(features.has_objects))
     _expect_objects()
     _fit_hosts(scene, holes, transmissive)
 
@@ -45,6 +46,7 @@ def release(scene: Scene) -> None:
     """For a scene that has no holes left."""
     texture_cache.sync(scene)
     cycles_settings.sync(scene)
+    cycles_settings.sync_sampling(scene, has_objects=False)
     for key in stored.FEATURES, stored.PLACEMENT, stored.WORKING_SPACE:
         scene.pop(key, None)
 

@@ -56,3 +56,25 @@ def assert_whole(scene, centre):
     assert quick.sum() == pytest.approx(converged.sum(), rel=0.05)
     trend = np.exp(np.polyval(np.polyfit(np.arange(110), np.log(quick), 4), np.arange(110)))
     assert (quick / trend).min() > 0.5
+
+
+@pytest.mark.slow
+def test_and_with_spin_beside_a_second_hole(scene):
+    scenes.add(scene, disk="THIN", spin=0.9, disk_inner=7, disk_turbulence=0, disk_lighting=0)
+    scenes.add(scene, mass=0.2).location = (0, 10, -50)
+    assert_whole(scene, 19)
+
+
+def test_face_on_each_sector_of_it_has_the_same_flux(scene):
+    disk = {"disk_inner": 10, "disk_outer": 18, "disk_turbulence": 0, "disk_lighting": 0}
+    scenes.add(scene, disk="THIN", **disk)
+    scenes.frame_hole(scene, elevation=90)
+    side = 140  # pixels, each as large as those of a frame that is WIDTH wide
+    scene.render.resolution_x = scene.render.resolution_y = side
+    scene.camera.data.lens *= WIDTH / side
+    scene.cycles.samples = 4
+    light = scenes.render(scene)[..., :3].mean(axis=-1)
+    angle, radius = np.meshgrid(np.radians(np.arange(0, 360, 0.25)), np.arange(-4, 2.5, 0.1))
+    places = [(side - 1) / 2 + (SHADOW + radius) * one(angle) for one in (np.sin, np.cos)]
+    sectors = map_coordinates(light, places, order=1).sum(axis=0).reshape(120, -1).sum(axis=1)
+    assert sectors.std() < 0.1 * sectors.mean()

@@ -42,7 +42,7 @@ def test_turning_gas(scene, position, opens):
     scenes.frame_hole(scene, 30, 70)
     scene.render.motion_blur_position = position
     blurred, sharp = errors(scene, opens)
-    assert blurred < 0.05 and sharp > 3 * blurred
+    assert blurred < 0.05 and sharp > 4 * blurred
 
 
 @pytest.mark.parametrize("lens_objects", [False, props.also(True)])

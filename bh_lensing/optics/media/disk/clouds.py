@@ -21,9 +21,11 @@ from ....expr.functions import (
     vector,
 )
 from ....expr.ordering import march
-from ...geodesics.segment import LocalFit, PathSegment, Photon
+from ...appearance import CloudBlur, Clouds
+from ...geodesics.segment import Geodesic, LocalFit, PathSegment, defocusing
 from ..gas import Gas
 from ..transfer import Transfer
+from ..turbulence import Octaves
 from . import cloud_field
 
 _STEPS = 14  # in the first crossing. Every quality has the same, since other steps find other wisps
@@ -32,6 +34,7 @@ _FAR = 1.4, 2.1  # disk radii to the camera. From nearer, even slices would show
 _SHORTEST, _PER_FIELD = 0.024, 0.045  # a step's length over the radius
 _ADAPTIVE_STEP = 0.03  # the same, on average, where there can be any number
 _CLOSE_UP = 3.0, 4.0  # the first over the second is taken off a step at the camera, less from afar
+_FIELD_SLANT, _DETAIL_SLANT = 2.2, (0.7, 3.5)  # by which a footprint is drawn out on a cloud
 _PROMINENCE = 0.42, 0.75  # fractions of the light between which a cloud's detail sets in
 
 
@@ -82,20 +85,28 @@ def cloud_layers(
     is_even = segment.order > 0.5
     evenness = mix(smoothstep(*_SHORT, cells) * -is_far + is_far, 1, is_even)
     slices = minimum(taken - 1, _EVEN_SLICES)
-    has_sheet = (
-        cloud_field.fraction(gas) < 1
-    )  # if not, Cycles folds away all that keeps the two apart
+    # If not, Cycles folds away all that keeps the two apart.
+    has_sheet = cloud_field.fraction(gas) < 1
+    to_cells = (defocusing(middle) + _FIELD_SLANT) * gas.cloud_cells.z
+    octaves = Octaves.within(
+        geodesic.footprint(fit.at(-half / 2)) * to_cells, Clouds.DETAIL, Clouds.ROUGHNESS
+    )
+    stir = minimum(gas.settings.disk_turbulence, Clouds.MOST_STIR)
+    unseen_field = sqrt(1 - octaves.variance) * stir * CloudBlur.OF_UNSEEN
 
     def step(index: Scalar, at: Scalar, so_far: _CloudsSoFar) -> tuple[Scalar, _CloudsSoFar]:
         point, last = fit.at(at), so_far.last
         # A short crossing begins and ends where the gas does, and there are no clouds to find.
         has_ended = mix(at > half * 0.999, 1, is_even) * (index > slices - 0.5)
         is_end = mix(has_ended, 1, index < 0.5)
-        here = _FieldSample(at, point.radius, cloud_field.field(gas, point, 1 - is_end * evenness))
+        field = cloud_field.field(gas, point, 1 - is_end * evenness, octaves)
+        blur = minimum(geodesic.footprint(point) * (to_cells * CloudBlur.PER_CELL), CloudBlur.MOST)
+        blur = maximum(blur, unseen_field)
+        here = _FieldSample(at, point.radius, blur * CloudBlur.SWELLING + field)
         per_radius = here.radius * per_angle
         # The first sample only begins a slice.
         reach = (here.angle - last.angle) * per_radius * (index > 0)
-        met = cloud_field.slice_between(gas, last.field, here.field, here.radius, reach)
+        met = cloud_field.slice_between(gas, last.field, here.field, here.radius, reach, blur)
         angle, radius = (mix(*ends, met.filled) for ends in zip(here[:2], last[:2], strict=True))
         transmittance = so_far.transmittance * exp(-met.optical_depth)
         light = (so_far.transmittance - transmittance) * met.glow * cloud_field.heat(gas, radius)
@@ -125,19 +136,24 @@ def cloud_layers(
         _FieldSample(-half, one, -one), none, none, one, vector(1e-30, 0, 0), vector(0, 1, 0)
     )
     seen = march(compiled, (-half, unseen), step, at_once=2, steady=gas.steady)
-    return *_shaded(gas, geodesic.photon, fit, seen), middle + seen.moments.y / seen.moments.x
+    return *_shaded(gas, geodesic, middle, fit, seen), middle + seen.moments.y / seen.moments.x
 
 
 def _shaded(
-    gas: Gas, photon: Photon, fit: LocalFit, seen: _CloudsSoFar
+    gas: Gas, geodesic: Geodesic, middle: Scalar, fit: LocalFit, seen: _CloudsSoFar
 ) -> tuple[Transfer, Transfer]:
     total = seen.moments.x
     means = seen.moments / total
     centre, entry = fit.at(means.y), fit.at(seen.brightest.entry)
     glow = total / (cloud_field.heat(gas, centre.radius) * maximum(1 - seen.transmittance, 1e-6))
-    detail = cloud_field.detail(gas, entry, smoothstep(*_PROMINENCE, seen.brightest.light / total))
-    source, fraying = cloud_field.skin(gas, photon, centre, detail, glow, means.z)
-    clear = maximum(seen.transmittance, 1e-12) ** fraying
+    # From afar, clouds are seen edge on and behind one another. From close by, their faces are.
+    slant = clamp((entry.delay + geodesic.head_start) / entry.radius * 1.2, *_DETAIL_SLANT)
+    footprint = geodesic.footprint(entry) * (defocusing(middle + seen.brightest.entry) + slant)
+    strength = smoothstep(*_PROMINENCE, seen.brightest.light / total)
+    detail = cloud_field.detail(gas, entry, footprint, strength)
+    depth = -log(maximum(seen.transmittance, 1e-12))
+    source, fraying = cloud_field.skin(gas, geodesic.photon, centre, detail, glow, means.z, depth)
+    clear = exp(-depth * fraying)
     whole = Transfer(source * (1 - clear), clear)
     nearer = Transfer(whole.radiance * (seen.before_sheet.x / total), seen.before_sheet.y**fraying)
     return nearer, whole.beyond(nearer)

@@ -10,6 +10,8 @@ from ....expr import Real, Scalar, Vector, constant, group
 from ....expr.functions import (
     clamp,
     exp,
+    log,
+    maximum,
     minimum,
     mix,
     smoothstep,
@@ -17,7 +19,7 @@ from ....expr.functions import (
 )
 from ....expr.structure import unfolded
 from ...appearance import Sheet
-from ...geodesics.segment import PathPoint, PathSegment, Photon
+from ...geodesics.segment import PathPoint, PathSegment, Photon, defocusing
 from ..gas import Gas
 from ..transfer import Transfer
 from ..turbulence import streaks
@@ -25,6 +27,7 @@ from .glow import radiance
 from .matter import Matter, edges, opacity_shift, outwardness, painted
 
 _SHEET_EDGES = unfolded(Sheet.RIM), unfolded(1)
+_FLATTEST = 0.1  # past which the pattern along the orbit would go too
 
 
 class SheetHit(NamedTuple):
@@ -41,26 +44,47 @@ def crossed_sheet(gas: Gas, segment: PathSegment, is_crossed: Scalar) -> SheetHi
         trajectory.circle.at(angle), there.frame_drag, there.radius, geodesic.delay(there)
     )
     steepness = trajectory.circle.tilt * trajectory.impact / there.radius
-    source, optical_depth = sheet(gas, geodesic.photon, point, steepness)
+    # A grazing ray's footprint is drawn out along it, and the pattern is finest along the radius.
+    slant = sqrt(1 - (trajectory.impact / there.radius) ** 2) / maximum(steepness, _FLATTEST)
+    footprint = geodesic.footprint(point) * (defocusing(angle) + maximum(slant, 1))
+    source, optical_depth = sheet(gas, geodesic.photon, point, steepness, footprint)
     clear = mix(1, exp(-optical_depth), is_crossed)
     transfer = Transfer(source * (1 - clear), clear)
     return SheetHit(segment.skipping(is_crossed, transfer, Transfer.clear()), angle, point)
 
 
 @group("Sheet")
-def sheet(gas: Gas, photon: Photon, point: PathPoint, steepness: Scalar) -> Matter:
+def sheet(
+    gas: Gas, photon: Photon, point: PathPoint, steepness: Scalar, footprint: Scalar
+) -> Matter:
     """`steepness` is the ray's momentum across the plane, over its energy: in flat space, the sine
     of its angle to the plane.
     """
     radius, delay = gas.within(point.radius), point.delay * gas.settings.light_delay
     eddies = gas.flow.eddies(point.direction, point.frame_drag, radius, None, delay)
-    matter = streaked_sheet(gas, photon, radius, steepness, *streaks(eddies))
+    lanes, filaments, unseen = streaks(eddies, footprint * gas.flow.cells.z)
+    # The mean over what is unseen, by Gauss-Hermite quadrature on two points.
+    (glow, depth), (other_glow, other_depth) = (
+        _streaked(gas, photon, radius, steepness, lanes, filaments + one)
+        for one in (unseen, -unseen)
+    )
+    clear, other_clear = exp(-depth), exp(-other_depth)
+    glow = mix(glow, other_glow, (1 - other_clear) / (2 - (clear + other_clear)))
+    depth = -log(maximum((clear + other_clear) / 2, 1e-30))
+    matter = Matter(radiance(gas, photon, radius, glow), depth)
     return painted(gas, point.direction, radius, matter, point.frame_drag)
 
 
-def streaked_sheet(
+def even_sheet(gas: Gas, photon: Photon, radius: Scalar, steepness: Scalar) -> Matter:
+    glow, optical_depth = _streaked(gas, photon, radius, steepness, unfolded(0), unfolded(0))
+    return Matter(radiance(gas, photon, radius, glow), optical_depth)
+
+
+@group("Streaks")
+def _streaked(
     gas: Gas, photon: Photon, radius: Scalar, steepness: Scalar, lanes: Scalar, filaments: Scalar
-) -> Matter:
+) -> tuple[Scalar, Scalar]:
+    """Its glow and its optical depth."""
     settings = gas.settings
     stir = settings.disk_turbulence
     outward = outwardness(gas, radius)
@@ -79,8 +103,7 @@ def streaked_sheet(
     density = settings.disk_density * fraction * math.hypot(1, Sheet.SLANT)
     sine = minimum(steepness * opacity_shift(gas, photon, radius), 1)
     slanted = density * clumps / sqrt(sine**2 + Sheet.SLANT**2)
-    optical_depth = edges(gas, radius, mixed(Sheet.FRAY, stir), _SHEET_EDGES) * slanted
-    return Matter(radiance(gas, photon, radius, glow), optical_depth)
+    return glow, edges(gas, radius, mixed(Sheet.FRAY, stir), _SHEET_EDGES) * slanted
 
 
 @group("Smooth Face")

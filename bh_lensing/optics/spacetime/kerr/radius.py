@@ -60,9 +60,13 @@ class Phase[N: (Scalar, Vector)](NamedTuple):
     per_x: N
 
 
+def invariants(c2: Scalar, c3: Scalar, c4: Scalar) -> tuple[Scalar, Scalar]:
+    """g3 / 8 and g2 / 12. At a double root, the first squared is the second cubed."""
+    return c2 * (c4 / 48 + c2**2 / -1728) + c3**2 / -128, c4 / 12 + c2**2 / 144
+
+
 def radial_motion(c2: Scalar, c3: Scalar, c4: Scalar) -> Radial:
-    q = c4 / 12 + c2**2 / 144
-    p = c2 * (c4 / 48 + c2**2 / -1728) + c3**2 / -128
+    p, q = invariants(c2, c3, c4)
     excess = p**2 - q**3
     cardano = maximum(abs(p) + sqrt(excess), 1e-30) ** (1 / 3)
     viete = 2 * sqrt(q) * cos(acos(p / maximum(q * sqrt(q), 1e-30)) / 3)

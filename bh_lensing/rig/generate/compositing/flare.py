@@ -29,7 +29,7 @@ _DIALS: dict[str, tuple[str, dict[str, object]]] = {
     "Strength": ("The fraction of the light that is spread",
                  {"default_value": 0.35, "subtype": "FACTOR", "max_value": 1.0}),
     "Size": ("How far it spreads: at 1, over the whole frame",
-             {"default_value": 0.6, "subtype": "FACTOR", "max_value": 1.0}),
+             {"default_value": 0.07, "subtype": "FACTOR", "max_value": 1.0}),
     "Threshold": ("Light up to this level stays sharp. A real lens has 0", {}),
     "Maximum": ("No pixel spreads more than this, so that a firefly cannot light up the frame",
                 {"default_value": 1000.0}),

@@ -115,7 +115,7 @@ def hull_surface(plan: Plan, hole: Object, exits: Exits) -> Light:
     probe = probe._replace(far_clip=_far_clip(plan), has_launched=plan.features.has_launched)
     ray, far_off = _from_last_bounce(), FLAT_DISTANCE * plan.live[hole].frame.unit
     pivot = mix(distance(ray.origin, camera_position()), far_off, plan.view.is_flat)
-    ray = ray._replace(probe=probe, pivot=pivot)
+    ray = ray._replace(probe=probe, pixel=plan.view.filter_angle, pivot=pivot)
     draw = partial(onward_picture, ray=ray, exits=replace(exits, fraction=constant(1)))
     seen = looks_through(plan) * PAST_A_PORTAL * _LEAVING
     picture = drawn(plan, seen, draw, transparent(), plan.live[hole])

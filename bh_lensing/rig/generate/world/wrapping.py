@@ -10,7 +10,7 @@ from ....expr.nodes import GROUP_NODES
 from ...blender import stored
 from ...blender.blocks import role_of
 from ...model.holes import holes_in
-from . import probe, stand_ins
+from . import importance_map, probe, stand_ins
 
 WRAPPER = "world"
 _ROOM = 220
@@ -209,6 +209,7 @@ def _dissolve(world: World) -> None:
     for node in wrappers_in(world):
         world.node_tree.nodes.remove(node)
     probe.give_back(world)
+    importance_map.give_back(world)
 
 
 def _release_unused() -> None:
