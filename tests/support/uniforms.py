@@ -1,4 +1,4 @@
-"""Counts what EEVEE would bind for a World, with no render.
+"""Counts what EEVEE would bind for a World or a lens, with no render.
 
 Python can ask only for the inlined tree that Cycles gets, whose loops are unrolled. So the loops
 are built to run once, with values that Blender cannot fold, which leaves the nodes that EEVEE has.
@@ -69,7 +69,20 @@ def uniform_bytes(tree):
 
 def bindings(scene):
     world = scene.world.evaluated_get(bpy.context.evaluated_depsgraph_get())
-    inlined = bpy.types.InlineShaderNodes.from_world(world)
+    return _bindings_of(bpy.types.InlineShaderNodes.from_world(world))
+
+
+def lens_bindings():
+    """Python can ask only for Cycles' output, so EEVEE's takes its place."""
+    material = bpy.data.materials["BH EEVEE Lens"]
+    tree = material.node_tree
+    tree.nodes.remove(tree.get_output_node("CYCLES"))
+    tree.get_output_node("EEVEE").target = "ALL"
+    material = material.evaluated_get(bpy.context.evaluated_depsgraph_get())
+    return _bindings_of(bpy.types.InlineShaderNodes.from_material(material))
+
+
+def _bindings_of(inlined):
     sizes = uniform_bytes(inlined.node_tree)
     images = {
         (node.image.name, node.interpolation) for node in sizes if getattr(node, "image", None)

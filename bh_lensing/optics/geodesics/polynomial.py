@@ -11,7 +11,6 @@ from numpy.polynomial.chebyshev import cheb2poly
 
 from ...expr import Scalar, Vector, constant, group, repeat
 from ...expr.functions import clamp, cos, maximum, minimum, vector
-from ...expr.rolling import rolled
 from ..spacetime.kerr.drag import horizon_logarithms
 from ..spacetime.orbits import horizon_radius
 from ..spacetime.path import Place
@@ -35,14 +34,17 @@ class PolynomialTrajectory(Trajectory):
 
     @staticmethod
     @group("Polynomial of Path")
-    def of(exact: Trajectory, reach: Scalar, spin: Scalar) -> "PolynomialTrajectory":
-        """It holds within the radius `reach`, and stops just short of the horizon."""
-        radii = maximum(reach, 1e-3), _CLEAR * horizon_radius(spin)
-        (near, far), deep = rolled(exact.within, radii)
-        # A ray from a falling camera may climb out through the horizon, which no polynomial fits.
-        climbs_out = (deep.near < 1e-6) * (deep.far > 0) * exact.escapes
-        near, may_plunge = maximum(near, deep.far * climbs_out), 1 - climbs_out
-        far = minimum(far, exact.end * (0.998 + 0.002 * exact.escapes))
+    def of(exact: Trajectory, spin: Scalar, may_climb: bool) -> "PolynomialTrajectory":
+        """It stops just short of infinity, or of the horizon.
+
+        A ray from a falling camera `may_climb` out through the horizon, which no polynomial fits.
+        """
+        near, may_plunge = constant(0), constant(1)
+        if may_climb:
+            deep = exact.within(_CLEAR * horizon_radius(spin))
+            climbs_out = (deep.near < 1e-6) * (deep.far > 0) * exact.escapes
+            near, may_plunge = deep.far * climbs_out, 1 - climbs_out
+        far = exact.end * (0.998 + 0.0015 * exact.escapes)
         near = minimum(near, far)
         half = minimum(far - near, _LONGEST) / 2
         middle = near + half

@@ -5,16 +5,18 @@ It has the geodesics and media of `Analytic`, but compiles each once, for all ra
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial, reduce
+from functools import partial
+from typing import NamedTuple
 
 from ...expr import Scalar, Vector, constant, group
 from ...expr.blender import choose_per_frame
-from ...expr.functions import length, maximum
+from ...expr.functions import length
+from ...expr.ordering import computed_after
 from ...expr.rolling import rolled, rolled_with_last
 from ...expr.structure import unfolded
 from ..geodesics.analytic import follow
 from ..geodesics.bounds import Bounds
-from ..geodesics.observer import Shift
+from ..geodesics.observer import Shift, crosses_horizon
 from ..geodesics.osculation import OsculatingRay
 from ..geodesics.polynomial import PolynomialTrajectory
 from ..geodesics.segment import ENDLESS, Geodesic
@@ -29,7 +31,7 @@ from ..spacetime.path import Path, Sight
 from .analytic import sky_of
 from .compositing import Media, rolled_transfer
 from .ray import Ray, Sky, Traced
-from .several_holes import journey, mingled
+from .several_holes import Journey, journey, mingled
 
 
 @dataclass(frozen=True)
@@ -45,11 +47,12 @@ class Rolled:
     def trace(
         self, holes: Sequence[Hole], clock: Clock, ray: Ray, shift: Shift | None = None
     ) -> Traced:
-        ray = Ray(ray.origin, ray.view, ray.jitter, for_stars=ray.for_stars)
         if len(holes) > 1:
-            sky, slopes, seen = _past_several(tuple(holes), clock, ray, shift)
+            sky, rays, _, slopes = journey_past(holes, clock, ray)
+            seen = along_each(holes, clock, rays, shift or sky.shift, ray.jitter)
         else:
-            sky, slopes, seen = _past_one(holes[0], clock, ray, shift, self.deviation)
+            sky, slopes, geodesic = flyby_of(holes[0], ray, shift, self.deviation)
+            seen = rolled_transfer(Media.of(holes[0], clock), geodesic)
         return Traced(
             sky.direction,
             sky.escapes,
@@ -61,7 +64,10 @@ class Rolled:
         )
 
 
-type _Seen = tuple[Sky, tuple[Vector, Vector] | None, Transfer]
+class Solved(NamedTuple):
+    sky: Sky
+    slopes: tuple[Vector, Vector] | None
+    geodesic: Geodesic
 
 
 def _path(spacetime: Spacetime, spin: Scalar, sight: Sight) -> Path:
@@ -70,16 +76,23 @@ def _path(spacetime: Spacetime, spin: Scalar, sight: Sight) -> Path:
     return spacetime.path(sight, spin)
 
 
-def _along(spacetime: Spacetime, media: Media, geodesic: Geodesic) -> Transfer:
-    if spacetime.spins and media.members:
-        reach = reduce(maximum, (one.reach for one in media.bounds))
-        fit = PolynomialTrajectory.of(geodesic.trajectory, reach, media.gas.orbits.spin)
-        geodesic = replace(geodesic, trajectory=fit)
-    return rolled_transfer(media, geodesic)
+def _fitted(spacetime: Spacetime, falls: bool, spin: Scalar, geodesic: Geodesic) -> Geodesic:
+    """In a form that is small enough to read many times."""
+    if not spacetime.spins:
+        return geodesic
+    return replace(geodesic, trajectory=PolynomialTrajectory.of(geodesic.trajectory, spin, falls))
+
+
+def flyby_of(hole: Hole, ray: Ray, shift: Shift | None, deviation: Scalar) -> Solved:
+    return _flyby_of(hole, _bare(ray), shift, deviation)
+
+
+def _bare(ray: Ray) -> Ray:
+    return Ray(ray.origin, ray.view, ray.jitter, for_stars=ray.for_stars)
 
 
 @group("Ray in Loops")
-def _past_one(hole: Hole, clock: Clock, ray: Ray, shift: Shift | None, deviation: Scalar) -> _Seen:
+def _flyby_of(hole: Hole, ray: Ray, shift: Shift | None, deviation: Scalar) -> Solved:
     def followed(view: Vector) -> tuple[Vector, tuple[Scalar, Shift, Path, Scalar]]:
         flyby = follow(hole, ray.origin, view, partial(_path, hole.spacetime))
         return flyby.sky, (flyby.escapes, flyby.shift, flyby.path, length(flyby.sight.origin))
@@ -89,28 +102,43 @@ def _past_one(hole: Hole, clock: Clock, ray: Ray, shift: Shift | None, deviation
     (*skies, sky), (escapes, own_shift, path, radius) = rolled_with_last(followed, views)
     slopes = [(one - sky) * (1 / step) for one in skies]
     geodesic = Geodesic.of(path, shift or own_shift, ray.jitter, radius)
-    seen = _along(
-        hole.spacetime, Media.of(hole, clock), geodesic.until(ENDLESS * hole.frame.present)
+    # Or else EEVEE may declare what the sky shares with the path's places inside a loop over those.
+    end = computed_after(geodesic.trajectory.end, sky)
+    geodesic = replace(geodesic, trajectory=replace(geodesic.trajectory, end=end))
+    geodesic = _fitted(hole.spacetime, crosses_horizon(hole), hole.orbits.spin, geodesic)
+    return Solved(
+        Sky(sky, escapes, own_shift),
+        (slopes[0], slopes[1]) if slopes else None,
+        geodesic.until(ENDLESS * hole.frame.present),
     )
-    return Sky(sky, escapes, own_shift), (slopes[0], slopes[1]) if slopes else None, seen
 
 
-def _past_several(holes: tuple[Hole, ...], clock: Clock, ray: Ray, shift: Shift | None) -> _Seen:
+def journey_past(holes: Sequence[Hole], clock: Clock, ray: Ray) -> Journey:
     regions = _padded([Media.of(hole, clock) for hole in holes])
-    sky, rays, _, slopes = journey(holes, regions, ray, is_rolled=True)
+    return journey(tuple(holes), regions, _bare(ray), is_rolled=True)
+
+
+def along_each(
+    holes: Sequence[Hole],
+    clock: Clock,
+    rays: Sequence[OsculatingRay | None],
+    shift: Shift,
+    jitter: Scalar,
+) -> Transfer:
     drawn = [(hole, one) for hole, one in zip(holes, rays, strict=True) if one]
     if not drawn:
-        return sky, slopes, Transfer.clear()
+        return Transfer.clear()
     alike = _alike([hole for hole, _ in drawn], clock)
     each = tuple((media, hole.spin, one) for media, (hole, one) in zip(alike, drawn, strict=True))
-    transfers = _along_each(holes[0].spacetime, each, shift or sky.shift, ray.jitter)
+    transfers = _along_each(holes[0].spacetime, crosses_horizon(holes[0]), each, shift, jitter)
     layers = [Layer(seen, one.depth) for seen, (_, one) in zip(transfers, drawn, strict=True)]
-    return sky, slopes, mingled(layers, holes)
+    return mingled(layers, holes)
 
 
 @group("Gas of Each Hole")
 def _along_each(
     spacetime: Spacetime,
+    falls: bool,
     each: tuple[tuple[Media, Scalar, OsculatingRay], ...],
     shift: Shift,
     jitter: Scalar,
@@ -123,7 +151,8 @@ def _along_each(
         clouds = choose_per_frame(1 - has_clouds, constant(0), media.gas.settings.disk_clouds)
         gas = replace(media.gas, settings=replace(media.gas.settings, disk_clouds=clouds))
         geodesic = ray.geodesic(_path(spacetime, spin, ray.sight), shift, jitter)
-        return _along(spacetime, replace(media, gas=gas), geodesic)
+        geodesic = _fitted(spacetime, falls, gas.orbits.spin, geodesic)
+        return rolled_transfer(replace(media, gas=gas), geodesic)
 
     return tuple(rolled(along, each))
 

@@ -6,8 +6,10 @@ import bpy
 from bpy.types import Object, Scene
 
 from ...optics.geodesics.observer import FALLING
+from ..analysis.material_flags import has_volume
 from ..analysis.readouts import measure
 from ..blender.blocks import role_of
+from ..generate.body.eevee_lens import has_eevee_lens
 from ..generate.gas import atlas
 from ..generate.plan import lenses_objects
 from ..generate.world.texture_cache import cached_image
@@ -42,13 +44,10 @@ def _settings(scene: Scene, hole: Object) -> Iterator[Problem]:
     if render.engine not in ("CYCLES", "BLENDER_EEVEE"):
         problem = Problem("engine", "Only Cycles and EEVEE draw the hole")
         yield problem.offer("Use Cycles", render, engine="CYCLES")
-    in_cycles = render.engine == "CYCLES"
-    if render.film_transparent and hole.bh_lensing.lensing:
-        message = "Transparent film drops the disk and shadow too, unless Cycles lenses objects"
-        if not in_cycles:
-            yield Problem("film", message).offer("Use Cycles", render, engine="CYCLES")
-        elif not any(map(lenses_objects, holes_in(scene))):
-            yield Problem("film", message).offer("Lens Objects", hole.bh_lensing, lens_objects=True)
+    is_dropped = render.film_transparent and not any(map(lenses_objects, holes_in(scene)))
+    if is_dropped and hole.bh_lensing.lensing:
+        message = "Transparent film drops the disk and shadow too, unless objects are lensed"
+        yield Problem("film", message).offer("Lens Objects", hole.bh_lensing, lens_objects=True)
 
 
 def _texture_limits(scene: Scene, hole: Object) -> Iterator[Problem]:
@@ -79,9 +78,32 @@ def _texture_cache(scene: Scene, _hole: Object) -> Iterator[Problem]:
 
 
 def _objects(scene: Scene, hole: Object) -> Iterator[Problem]:
-    if lenses_objects(hole) and scene.render.engine == "BLENDER_EEVEE":
-        note = Note("eevee", "EEVEE cannot bend objects: they stay unlensed, over the lensed sky")
+    if not lenses_objects(hole) or scene.render.engine != "BLENDER_EEVEE":
+        return
+    eevee = scene.eevee
+    if not has_eevee_lens(holes_in(scene)):
+        note = Note("eevee", "With your own gas, EEVEE lenses objects past at most three holes")
         yield note.offer("Use Cycles", scene.render, engine="CYCLES")
+    elif not eevee.use_raytracing or eevee.ray_tracing_method != "SCREEN":
+        problem = Problem("raytracing", "EEVEE needs screen-space Raytracing to lens objects")
+        yield problem.offer("Turn It On", eevee, use_raytracing=True, ray_tracing_method="SCREEN")
+    elif name := next(_not_in_the_depth_buffer(scene), None):
+        note = Note(
+            "eevee hides", f"EEVEE cannot lens '{name}', and hides it near or behind the hole"
+        )
+        yield note.offer("Leave Objects Unbent", hole.bh_lensing, lens_objects=False)
+
+
+def _not_in_the_depth_buffer(scene: Scene) -> Iterator[str]:
+    """The names of the objects and materials that EEVEE draws after its opaque surfaces."""
+    for material in (one for one in bpy.data.materials if one.users and not role_of(one)):
+        is_blended = material.surface_render_method == "BLENDED"
+        if is_blended or material.use_raytrace_refraction or has_volume(material):
+            yield material.name
+    as_gas = {hole.bh_lensing.gas_object for hole in holes_in(scene)}
+    for thing in scene.objects:
+        if thing.type in ("VOLUME", "GREASEPENCIL") and not (thing.hide_render or thing in as_gas):
+            yield thing.name
 
 
 def _bounces(scene: Scene, hole: Object) -> Iterator[Problem]:

@@ -5,8 +5,15 @@ from collections.abc import Mapping, Sequence
 import bpy
 from bpy.types import Material, Object
 
-from ....expr import Expr, Light, constant, group
-from ....expr.blender import choose_shader, emission, node, transparent
+from ....expr import Expr, Light, Vector, constant, group
+from ....expr.blender import (
+    choose_per_frame,
+    choose_shader,
+    emission,
+    node,
+    transparent,
+    unrolls_loops,
+)
 from ....expr.functions import exp, vector
 from ....expr.nodes import TreeWriter
 from ....expr.osl_library import PASSED_OVER
@@ -21,6 +28,7 @@ from .folding import unfolding
 
 _POINT = node("ShaderNodeNewGeometry")
 _BLACK, _CLEAR, _AMBER = (0.0, 0.0, 0.0, 1.0), (0.0, 0.0, 0.0, 0.0), (1.0, 0.45, 0.1, 1.0)
+_ANYWHERE = 1e12  # so that no view culls the lens
 
 
 def horizon(plan: Plan, hole: Object) -> Material:
@@ -61,11 +69,26 @@ def volume(plan: Plan, hole: Object) -> Material:
 
 
 def shell(plan: Plan, title: str, surface: Light, extras: Sequence[Expr] = ()) -> Material:
-    """EEVEE has no portals, so there a shell is clear and the World draws the picture."""
+    """EEVEE has no portals, so there a shell is clear."""
     for_cycles: dict[str, Expr] = {"Surface": surface, "Displacement": unfolding()}
     outputs = {"CYCLES": for_cycles, "EEVEE": dict[str, Expr](Surface=transparent())}
     material = _material(plan, title, _CLEAR, outputs, extras)
     material.displacement_method = "DISPLACEMENT"
+    return material
+
+
+def screen_lens(plan: Plan, surface: Light, displacement: Vector) -> Material:
+    """In Cycles it stays folded, and nothing of it is compiled."""
+    in_cycles, no_thickness = unrolls_loops(), constant(0)
+    for_eevee: dict[str, Expr] = {
+        "Surface": choose_per_frame(in_cycles, transparent(), surface),
+        "Displacement": displacement,
+        "Thickness": node("ShaderNodeMath", {0: no_thickness, 1: no_thickness}).scalar(),
+    }
+    outputs = {"CYCLES": dict[str, Expr](Surface=transparent()), "EEVEE": for_eevee}
+    material = _material(plan, "EEVEE Lens", _CLEAR, outputs)
+    material.use_raytrace_refraction, material.displacement_method = True, "DISPLACEMENT"
+    material.max_vertex_displacement = _ANYWHERE
     return material
 
 

@@ -31,6 +31,7 @@ from ..gas import sources
 from ..hosts import needs_proxy
 from ..plan import Plan, with_own_style
 from . import materials
+from .eevee_lens import eevee_lens, has_eevee_lens
 from .lamps import gives_light, lamps, lamps_in
 from .shells import shells
 
@@ -73,13 +74,21 @@ def body_tree(plan: Plan, hole: Object) -> NodeTree:
         geometry = joined(geometry, only_if(glows, lit))
     if hole == plan.bearer and not needs_proxy(plan.objects):
         is_superseded = live_group("Proxy", reading(feature_source("has_proxy")), _TREE)
-        geometry = joined(geometry, only_if(1 - is_superseded, shells(plan, hole, live)))
+        geometry = joined(geometry, only_if(1 - is_superseded, _lenses(plan, hole, live)))
     return _modifier_tree(plan, hole, "Body", geometry)
 
 
 def proxy_tree(plan: Plan, hole: Object) -> NodeTree:
     live = with_own_style(hole, 0, _TREE, _SHAPING)
-    return _modifier_tree(plan, hole, "Shells", shells(plan, hole, live))
+    return _modifier_tree(plan, hole, "Shells", _lenses(plan, hole, live))
+
+
+def _lenses(plan: Plan, hole: Object, live: Hole) -> Geometry:
+    """Those of both engines."""
+    for_cycles = shells(plan, hole, live)
+    if not has_eevee_lens(plan.objects):
+        return for_cycles
+    return joined(for_cycles, eevee_lens(plan, hole, live))
 
 
 def _modifier_tree(plan: Plan, hole: Object, title: str, geometry: Geometry) -> NodeTree:

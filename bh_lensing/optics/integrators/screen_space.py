@@ -1,0 +1,190 @@
+"""The integrator for EEVEE's lens, which finds objects in the depth buffer.
+
+A shader cannot read the colour buffer, but a Refraction BSDF can. So once a ray's surface is found,
+the lens refracts straight towards it.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from ...expr import Light, Scalar, Vector, constant, group
+from ...expr.blender import both, choose_per_frame, emission, node, only_where
+from ...expr.functions import (
+    atan2,
+    cross,
+    distance,
+    dot,
+    length,
+    maximum,
+    minimum,
+    mix,
+    normalize,
+    smoothstep,
+)
+from ..geodesics.clocks import object_tint
+from ..geodesics.observer import Shift
+from ..geodesics.osculation import OsculatingRay
+from ..geodesics.segment import ENDLESS
+from ..geodesics.trajectory import Trajectory
+from ..hole import Frame, Hole
+from ..media.transfer import Transfer
+from ..media.turbulence import Clock
+from .analytic import sky_of
+from .backdrop import Backdrop
+from .compositing import Media, rolled_transfer, transfer_along
+from .depth_buffer import Screen, Sighting, from_view, march
+from .one_hole import followed
+from .ray import Ray, Sky, Traced
+from .rolled import along_each, flyby_of, journey_past
+
+_IOR = 510 / 8  # it bends by up to 89 degrees, and EEVEE's ten bits hold it exactly
+_EASING = 0.6
+_INCOMING = 0.25  # of a march past several holes
+_SEAM = (0.05, 0.3)  # of `Screen.margin`
+_FAINTEST = 1e-5
+
+type _Seen = tuple[Sky, tuple[Vector, Vector] | None, Sighting, Transfer]
+
+
+@dataclass(frozen=True)
+class ScreenSpace:
+    deviation: Scalar  # as `Rolled` has it
+    screen: Screen
+    has_objects: Scalar  # for a whole frame, as is the next
+    clear_film: Scalar
+    air: Vector  # the fraction of the World that lies in front
+    is_scripted = False
+
+    def sky_direction(self, holes: Sequence[Hole], origin: Vector, view: Vector) -> Vector:
+        return sky_of(tuple(holes), origin, view).direction
+
+    def trace(
+        self, holes: Sequence[Hole], clock: Clock, ray: Ray, shift: Shift | None = None
+    ) -> Traced:
+        past = self._past_several if len(holes) > 1 else self._past_one
+        sky, slopes, sighting, seen = past(holes, clock, ray)
+        tint = object_tint(tuple(holes), ray.origin, sighting.point, sky.shift)
+
+        def over(backdrop: Backdrop) -> Light:
+            colour = backdrop.flattened().colour
+            return _drawn(self, ray.view, sighting, tint, seen, colour, sky.escapes)
+
+        return Traced(*sky, None, over, lambda: seen, slopes=slopes)
+
+    def _past_one(self, holes: Sequence[Hole], clock: Clock, ray: Ray) -> _Seen:
+        """With the groups that the World has for such a hole."""
+        hole, media = holes[0], Media.of(holes[0], clock)
+        if hole.spacetime.spins:
+            sky, slopes, geodesic = flyby_of(hole, ray, None, self.deviation)
+            gas_along = partial(rolled_transfer, media)
+        else:
+            way = followed(hole, media, ray)
+            sky, slopes, geodesic = Sky(way.sky, way.escapes, way.shift), way.slopes, way.geodesic
+            gas_along = partial(transfer_along, media, stand_ins=())
+        found = _along(self.screen, hole.frame, geodesic.trajectory, sky, ray.jitter)
+        missed = Sighting.missed(), constant(ENDLESS)
+        sighting, stop = choose_per_frame(self.has_objects, found, missed)
+        return sky, slopes, sighting, gas_along(geodesic.until(stop))
+
+    def _past_several(self, holes: Sequence[Hole], clock: Clock, ray: Ray) -> _Seen:
+        sky, rays, _, slopes = journey_past(holes, clock, ray)
+        frames = tuple(hole.frame for hole in holes)
+        sighting = _past_thin_lens(self.screen, frames, ray.view, sky, ray.jitter)
+        sighting = choose_per_frame(self.has_objects, sighting, Sighting.missed())
+        cut = [one and _cut(frame, one, sighting) for frame, one in zip(frames, rays, strict=True)]
+        return sky, slopes, sighting, along_each(holes, clock, cut, sky.shift, ray.jitter)
+
+
+@group("Objects on Screen")
+def _along(
+    screen: Screen, frame: Frame, path: Trajectory, sky: Sky, jitter: Scalar
+) -> tuple[Sighting, Scalar]:
+    """And the angle at which the path ends."""
+    outward, start = path.circle.start, frame.local_point(from_view(screen.here))
+    begin = minimum(atan2(length(cross(outward, start)), dot(outward, start)), 0.95 * path.end)
+
+    def angle_at(fraction: Scalar) -> Scalar:
+        """A ray crosses the screen fastest as it leaves."""
+        return mix(begin, path.end, fraction * (1 + _EASING * (1 - fraction)))
+
+    def point_at(fraction: Scalar) -> Vector:
+        angle = angle_at(fraction)
+        place = path.place(angle)
+        return frame.scene_point(path.direction(angle, place) * place.radius)
+
+    sighting = march(screen, point_at, sky.direction, sky.escapes, jitter)
+    return sighting, mix(angle_at(minimum(sighting.fraction, 1)), ENDLESS, sighting.fraction > 1)
+
+
+@group("Objects on Screen")
+def _past_thin_lens(
+    screen: Screen, frames: tuple[Frame, ...], view: Vector, sky: Sky, jitter: Scalar
+) -> Sighting:
+    """The ray takes all its bending at once, beside the holes that give it most."""
+    start = from_view(screen.here)
+    lines = [frame.centre - start for frame in frames]
+    misses = [length(cross(line, view)) for line in lines]
+    weights = [
+        (frame.present * frame.unit / (miss + frame.unit)) ** 2 + 1e-20
+        for frame, miss in zip(frames, misses, strict=True)
+    ]
+    # A path's two asymptotes meet beyond its nearest approach.
+    beyond = sky.escapes * minimum(
+        distance(view, sky.direction) / distance(view, -sky.direction), 1
+    )
+    depths = (dot(line, view) + miss * beyond for line, miss in zip(lines, misses, strict=True))
+    total = sum(weights, constant(0))
+    depth = sum((a * b for a, b in zip(weights, depths, strict=True)), constant(0)) / total
+    depth = maximum(depth, screen.margin / 10)
+
+    def point_at(fraction: Scalar) -> Vector:
+        leaving = maximum(fraction - _INCOMING, 0) / (1 - fraction) * sky.escapes
+        arriving = minimum(fraction / _INCOMING, 1)
+        return start + view * (depth * arriving) + sky.direction * (depth * leaving)
+
+    return march(screen, point_at, sky.direction, sky.escapes, jitter)
+
+
+@group("Ray to Object")
+def _cut(frame: Frame, ray: OsculatingRay, sighting: Sighting) -> OsculatingRay:
+    start, end = ray.sight.origin, frame.local_point(sighting.point)
+    swept = atan2(length(cross(start, end)), dot(start, end))
+    is_ahead = dot(end - start, ray.sight.view) > 0
+    # A second image's ray has gone the longer way round.
+    is_round = dot(cross(start, end), cross(start, ray.sight.view)) < 0
+    stop = mix(swept, math.tau - swept, is_round) * is_ahead
+    return ray._replace(stop=minimum(ray.stop, mix(stop, ENDLESS, sighting.fraction > 1)))
+
+
+@group("Draw Lens")
+def _drawn(
+    lens: ScreenSpace,
+    view: Vector,
+    sighting: Sighting,
+    tint: Vector,
+    gas: Transfer,
+    sky: Vector,
+    escapes: Scalar,
+) -> Light:
+    found, way = sighting.found, sighting.point - from_view(lens.screen.here)
+    # Where a surface cuts the lens, a pixel's error would be a wide angle.
+    aim = normalize(mix(view, normalize(way), smoothstep(*_SEAM, length(way) / lens.screen.margin)))
+    inputs = {
+        "Color": tint * (gas.transmittance * found),
+        "Roughness": constant(0),
+        "IOR": constant(_IOR),
+        "Normal": view - aim * _IOR,
+    }
+    refraction = node("ShaderNodeBsdfRefraction", inputs).light()
+    to_sky = gas.transmittance * (1 - found)
+
+    over_sky = emission(gas.radiance + sky * to_sky + lens.air * (1 - found))
+    kept = gas.radiance + sky * (to_sky * (1 - escapes))  # with a wormhole's far side
+    # EEVEE dims what a surface emits by its holdout.
+    clearness = minimum(to_sky * escapes, 1 - _FAINTEST * (length(kept) > _FAINTEST))
+    holdout = only_where(clearness, node("ShaderNodeHoldout").light())
+    over_film = both(emission(kept * (1 / (1 - clearness))), holdout)
+    picture = choose_per_frame(lens.clear_film, over_film, over_sky)
+    return choose_per_frame(lens.has_objects, both(picture, refraction), picture)

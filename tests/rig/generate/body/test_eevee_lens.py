@@ -1,0 +1,142 @@
+"""EEVEE's lens, against Cycles' picture of the same scene."""
+
+import bpy
+import numpy as np
+import own_gas
+import pytest
+import scenes
+import uniforms
+from props import also, thorough
+
+from bh_lensing.rig.problems import find_problems
+
+KB = 1024
+RED, BLUE = (1, 0, 0), (0, 0.05, 0.3)
+LENS = {"lens_objects": True, "bloom": False, "disk_lighting": 0, "sky": "WORLD"}
+EVERYTHING = {"spin": 0.9, "jets": True, "sky": "STARS"}
+
+
+@pytest.fixture
+def small(scene):
+    scene.render.resolution_x, scene.render.resolution_y = 192, 108
+    scenes.pinpoint(scene)
+    scenes.flat_sky(scene, BLUE)
+    return scene
+
+
+def moon(place, radius, scale=1):
+    ball = scenes.ball(np.multiply(place, scale), radius * scale, scenes.glowing(RED))
+    ball.data.shade_smooth()
+    return ball
+
+
+def in_both(scene):
+    scene.render.engine = "CYCLES"
+    in_cycles = scenes.render(scene)
+    scene.render.engine = "BLENDER_EEVEE"
+    with scenes.without_the_add_on():
+        return in_cycles, scenes.render(scene)
+
+
+def is_red(picture):
+    return (picture[..., 0] > 0.45) & (picture[..., 1] < 0.02)
+
+
+def overlap(first, second):
+    return (first & second).sum() / (first | second).sum()
+
+
+def lenses_in_view():
+    instances = bpy.context.evaluated_depsgraph_get().object_instances
+    meshes = (one.object.data for one in instances if one.object.name == "BH EEVEE Lens")
+    return [sum(face.area for face in mesh.polygons) for mesh in meshes]
+
+
+@thorough
+@pytest.mark.parametrize(("scale", "spin"), [(1, 0), (0.01, 0), (100, 0), (1, 0.9)])
+def test_a_moon_has_both_its_images_and_the_shadow_hides_it(small, scale, spin):
+    scenes.add(small, **LENS, mass=scale, spin=spin)
+    moon((6, 20, -2), 3, scale)
+    scenes.frame_hole(small, 40 * scale)
+    small.camera.data.clip_end = max(100, 100 * scale)
+    in_cycles, in_eevee = in_both(small)
+    assert overlap(is_red(in_cycles), is_red(in_eevee)) > 0.85
+    assert overlap(is_red(in_cycles)[:, :96], is_red(in_eevee)[:, :96]) > 0.7  # the second image
+    assert overlap(*(one[..., :3].max(-1) < 0.01 for one in (in_cycles, in_eevee))) > 0.97
+
+
+@thorough
+def test_an_orthographic_camera_has_both_images(small):
+    scenes.add(small, **LENS)
+    moon((6, 20, -2), 3)
+    small.camera.data.type, small.camera.data.ortho_scale = "ORTHO", 60
+    assert overlap(*map(is_red, in_both(small))) > 0.85
+
+
+@thorough
+def test_two_holes_lens_a_moon(small):
+    for place in (-6, 0, 0), (5, 2, 0):
+        scenes.add(small, **LENS, mass=0.5).location = place
+    moon((6, 20, -2), 3)
+    assert overlap(*map(is_red, in_both(small))) > 0.8
+
+
+@thorough
+def test_a_closed_room_shows_the_hole_and_no_sky(small):
+    scenes.add(small, **LENS)
+    bpy.ops.mesh.primitive_cube_add(size=120)
+    bpy.context.object.data.materials.append(scenes.glowing((0, 1, 0)))
+    moon((0, -25, 1.5), 1)
+    in_cycles, in_eevee = in_both(small)
+    assert overlap(*(one[..., 1] > 0.5 for one in (in_cycles, in_eevee))) > 0.97
+    assert overlap(is_red(in_cycles), is_red(in_eevee)) > 0.85
+    assert ((in_eevee[..., 2] > 0.2) & (in_eevee[..., 1] < 0.5)).mean() < 0.005
+
+
+@thorough
+def test_gas_and_a_moon_hide_each_other_on_transparent_film(small):
+    scenes.add(small, **LENS, disk="THIN", quality="DRAFT")
+    moon((7, -8, 0), 1.8)
+    small.render.film_transparent = True
+    in_cycles, in_eevee = in_both(small)
+    assert overlap(is_red(in_cycles), is_red(in_eevee)) > 0.85
+    assert np.abs(in_eevee - in_cycles)[..., :3].mean() < 0.15 * in_cycles[..., :3].mean()
+    assert np.abs(in_eevee - in_cycles)[..., 3].mean() < 0.01 and in_eevee[-1, 0, 3] == 0
+
+
+def test_the_lens_has_no_area_and_its_settings_are_given_back(scene):
+    tracing = scene.eevee.ray_tracing_options
+    before = scene.eevee.use_raytracing, tracing.resolution_scale, tracing.screen_trace_thickness
+    hole = scenes.add(scene, **LENS)
+    assert lenses_in_view() == [0] and scene.eevee.use_raytracing
+
+    scene.render.engine = "BLENDER_EEVEE"
+    moon((6, 20, -2), 3).active_material.surface_render_method = "BLENDED"
+    (note,) = find_problems(scene, hole)
+    assert "'Glow'" in note.message
+    note.mend()
+    after = scene.eevee.use_raytracing, tracing.resolution_scale, tracing.screen_trace_thickness
+    assert after == before and lenses_in_view() == []
+    assert "BH EEVEE Lens" not in (*bpy.data.objects.keys(), *bpy.data.materials.keys())
+
+
+@pytest.mark.parametrize("preset", ["gargantua", also("quasar")])
+def test_a_spinning_lens_with_jets_and_stars_binds_little(scene, monkeypatch, preset):
+    uniforms.keep_loops(monkeypatch)
+    moon((6, 20, -2), 3)
+    scenes.add(scene, preset, **LENS | EVERYTHING, disk_clouds=0.5)
+    block, samplers = uniforms.lens_bindings()
+    assert 10 * KB < block < 32 * KB and samplers <= 16
+
+
+@thorough
+def test_four_holes_fit_or_else_have_no_lens(scene, monkeypatch):
+    uniforms.keep_loops(monkeypatch)
+    moon((6, 20, -2), 3)
+    for index, preset in enumerate(("gargantua", "m87", "quasar", "dust_ring")):
+        hole = scenes.add(scene, preset, **LENS | EVERYTHING | {"lens_objects": index == 3})
+        hole.location = (50 * index, 5 * index, 0)
+    block, samplers = uniforms.lens_bindings()
+    assert block < 62 * KB and samplers <= 16
+    hole.bh_lensing.gas_nodes = own_gas.ball_nodes((0, 0, 9), 3, 0.1)
+    assert lenses_in_view() == []
