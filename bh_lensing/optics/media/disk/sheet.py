@@ -75,8 +75,10 @@ def sheet(
     return painted(gas, point.direction, radius, matter, point.frame_drag)
 
 
-def even_sheet(gas: Gas, photon: Photon, radius: Scalar, steepness: Scalar) -> Matter:
-    glow, optical_depth = _streaked(gas, photon, radius, steepness, unfolded(0), unfolded(0))
+def streaked_sheet(
+    gas: Gas, photon: Photon, radius: Scalar, steepness: Scalar, lanes: Scalar, filaments: Scalar
+) -> Matter:
+    glow, optical_depth = _streaked(gas, photon, radius, steepness, lanes, filaments)
     return Matter(radiance(gas, photon, radius, glow), optical_depth)
 
 
