@@ -119,7 +119,7 @@ def live_view() -> View:
         width=width,
         height=of_camera("height * percentage / 100"),
         pixel_angle=pixel_angle,
-        filter_angle=pixel_angle * of_camera("min(filter_width, 1)"),
+        filter_angle=pixel_angle * of_camera("clamp(filter_width * 1.02 - 0.02)"),
         filter_glossy=of_camera("filter_glossy"),
         clear_film=of_camera("clear_film"),
         has_aperture=of_camera("aperture"),
