@@ -6,6 +6,8 @@ import bpy
 from bpy.types import Context
 
 from ..rig.analysis.readouts import measure
+from ..rig.generate.body.eevee_lens import has_eevee_lens
+from ..rig.model.holes import holes_in
 from ..rig.model.spacetimes import chosen_spacetime, may_spin
 from .base import MAIN_PANEL, Panel, SubPanel, fields, paragraph, readout
 from .findings import messages_for, polled_hole, shown_hole
@@ -40,6 +42,9 @@ class BH_LENSING_PT_hole(Panel):
     def _draw_shading_hint(self, context: Context) -> None:
         shading = context.space_data.shading
         setting = {"MATERIAL": "use_scene_world", "RENDERED": "use_scene_world_render"}
+        in_eevee = shading.type == "MATERIAL" or context.engine == "BLENDER_EEVEE"
+        if shading.type in setting and in_eevee and has_eevee_lens(holes_in(context.scene)):
+            return
         if shading.type in setting and not getattr(shading, setting[shading.type]):
             box = self.layout.box()
             paragraph(box, context, "The hole is drawn by the World, which this view leaves out")

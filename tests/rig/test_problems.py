@@ -118,9 +118,10 @@ def test_problems_of_the_disk_and_of_lensed_objects(scene):
     assert_mended(scene, hole, "film")
     scene.cycles.transparent_max_bounces = 1
     assert_mended(scene, hole, "bounces")
-    scene.render.engine = "BLENDER_EEVEE"
-    assert_mended(scene, hole, "eevee")
+    scene.render.engine, scene.eevee.use_raytracing = "BLENDER_EEVEE", False
+    assert_mended(scene, hole, "raytracing")
     assert keys(scene, hole) == []
+    scene.render.engine = "CYCLES"
 
     bpy.ops.object.volume_add()
     assert keys(scene, hole) == ["volume"]

@@ -77,6 +77,8 @@ WORKING_SPACE = "bh_lensing_working_space"  # the colour space of that build
 # On a scene: its own settings, while ours stand.
 CYCLES = "bh_lensing_cycles_borrowed"
 SAMPLING = "bh_lensing_sampling_borrowed"
+EEVEE = "bh_lensing_eevee_borrowed"
+TRACING = "bh_lensing_tracing_borrowed"
 SHADING_SYSTEM = "bh_lensing_shading_system"
 BORROWED = "bh_lensing_footage_borrowed"
 DEVICE = "bh_lensing_compositor_borrowed"

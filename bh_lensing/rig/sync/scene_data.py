@@ -18,7 +18,7 @@ from ..live.features import SceneFeatures, expect_objects
 from ..live.inputs import follow_names
 from ..model.holes import holes_in, is_local, scenes_of
 from ..model.migrate import keeps_its_shells
-from . import binary_phase, cycles_settings
+from . import binary_phase, cycles_settings, eevee_settings
 
 
 def sync(scene: Scene) -> None:
@@ -29,6 +29,7 @@ def sync(scene: Scene) -> None:
     follow_names()
     binary_phase.sync(scene)
     cycles_settings.sync(scene)
+    eevee_settings.sync(scene)
     flags = cache(flags_of)
     transmissive = transmissive_for(scene, flags)
     features = features_of(scene, holes, transmissive, flags)
@@ -46,6 +47,7 @@ def release(scene: Scene) -> None:
     """For a scene that has no holes left."""
     texture_cache.sync(scene)
     cycles_settings.sync(scene)
+    eevee_settings.sync(scene)
     cycles_settings.sync_sampling(scene, has_objects=False)
     for key in stored.FEATURES, stored.PLACEMENT, stored.WORKING_SPACE:
         scene.pop(key, None)

@@ -323,14 +323,3 @@ def test_transparent_film_keeps_the_disk_and_the_shadow(scene):
     assert clear[..., :3] == pytest.approx(on_black[..., :3], abs=1e-4)
     assert 1 - clear[..., 3] == pytest.approx((on_white - on_black)[..., 1], abs=0.07)
     assert (clear[0, 0, 3], clear[11, 16, 3]) == (0, 1)
-
-
-def test_eevee_leaves_objects_unlensed_over_the_lensed_sky(scene):
-    scenes.compass_sky(scene)
-    hole = lens(scene)
-    expected = scenes.render(scene)
-    scene.render.engine = "BLENDER_EEVEE"
-    scenes.ball((0, 20, -2.28), 3, scenes.glowing(RED))
-    picture = scenes.render(scene)
-    assert hole.bh_lensing.lens_objects and picture[9, 16, :3] == pytest.approx(RED, abs=0.01)
-    assert picture[:, :8] == pytest.approx(expected[:, :8], abs=0.01)
