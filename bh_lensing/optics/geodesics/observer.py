@@ -47,7 +47,7 @@ def observe(
         end = inner_horizon_radius(hole.spin) if stepped else hole.spacetime.end_of_fall(hole.spin)
         here = normalize(here) * maximum(length(here), end)
         # No one hovers inside, so this factor is against infinity, and takes gravity in.
-        if hole.style.observer == "FALL":
+        if hole.style.observer == "FALL" or not hole.spacetime.has_gravity:
             return Sight(here, view, dial), hole.spacetime.falling_shift(here, view, hole.spin)
         velocity = _velocity_past_faller(hole, here)
         falling = hole.spacetime.falling_shift(here, _seen_at_rest(view, velocity), hole.spin)
