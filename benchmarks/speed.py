@@ -60,6 +60,8 @@ def measure(case: Case, rounds: int) -> NDArray[np.float64]:
     scene = benchmark_scene()
     if case.behind:
         case.behind()
+    # The gas then has as much detail as in a frame that is 1,920 pixels wide.
+    scene.cycles.filter_width = 0.1
     plain = scene.copy()
     plain.world = scene.world.copy()
     usual = {"mass": 1.0, "sky": "WORLD", "lens_objects": bool(case.behind)}

@@ -47,7 +47,10 @@ def stand_in(
     crossing = computed_after(crossing, earlier)
     # With spin the edge is nearer on one side, and to those rays the gas is as if further out.
     ring = path.ring()
-    scale = exp(ring.offset) * _EDGE_IMPACT / geodesic.trajectory.impact
+    own = ring.edge * exp(ring.offset)
+    scale = (
+        _EDGE_IMPACT / geodesic.trajectory.impact * (ring.edge + 1 / ring.edge) / (own + 1 / own)
+    )
     radii = gas.inner * scale, minimum(gas.furthest, _BRIGHT * gas.inner) * scale
     in_band, step, weight, cover = spread(ring, pixel, crossing, *radii)
     return StandIn(in_band, weight, cover, SolvedTrajectory.of(path.outwards(step)))
