@@ -122,6 +122,12 @@ def stream(scale: float, folder: Path) -> None:
     frames.render_still(scene, folder / "stream.jpg")
 
 
+def launched(name: str, scale: float, folder: Path) -> None:
+    scene = runpy.run_path(str(_CHECKOUT / f"examples/{name}.py"))["build"]()
+    _size(scene, _STILL, scale)
+    frames.render_still(scene, folder / f"{name}.jpg")
+
+
 def fly_by(scale: float, folder: Path) -> None:
     scene, hole = _preset_scene("gargantua", Viewpoint())
     scene.frame_end, scene.render.fps = 48, 16
@@ -143,6 +149,7 @@ def main() -> None:
         "stream": stream,
         "fly-by": fly_by,
     }
+    others |= {name: partial(launched, name) for name in ("title", "s2")}
     others |= {f"clouds-{name}": partial(clouds, name) for name in _CLOUDS}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", choices=[*_VIEWS, *others])
