@@ -26,7 +26,7 @@ from ....blender.live import driven_group
 from ....live.inputs import live_hole
 from ....model.holes import holes_in
 from ....model.spacetimes import chosen_spacetime
-from ...plan import style_of
+from ...plan import heeded_of, style_of
 from ...tables import table_images
 from .far_side import FarView, far_colour
 from .sampling import Beam, beam_of, filtered
@@ -120,7 +120,9 @@ def _through_camera(
     kind, shift_x, shift_y = driven_group("Camera Data", {**sources}, _TREE_TYPE).values()
     position, axes, frame = _camera(size)
     beam = _camera_beam(frame, axes, place, kind > 1.5, vector(shift_x, shift_y, 0))
-    holes = tuple(live_hole(one, _bare(style_of(one)), _TREE_TYPE) for one in objects)
+    holes = tuple(
+        live_hole(one, _bare(style_of(one)), _TREE_TYPE, heeded_of(one)) for one in objects
+    )
     usual = shared_spacetime(holes)
     sky, lit, shift, far = _bent(holes, position, beam, usual)
     if (with_spin := usual.with_spin()) and with_spin != usual:
