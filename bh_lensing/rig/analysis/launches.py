@@ -20,7 +20,7 @@ _THROW = Throw(variable("speed"), variable("heading"), variable("tilt"))
 _CLEARANCE = 2e-3  # M over the horizon
 
 
-class Viewpoint(Enum):
+class Vantage(Enum):
     """Whence a launched object is seen. Its nodes may not read a camera that depends on it."""
 
     CAMERA = "the active camera, wherever it is"
@@ -65,14 +65,14 @@ def obstacle(hole: Object, start: Vector, speed: float, tilt: float) -> str | No
     )
 
 
-def viewpoint_of(scene: Scene, path: Object) -> Viewpoint:
+def vantage_of(scene: Scene, path: Object) -> Vantage:
     cameras = cameras_of(scene)
     if path in map(path_carrying, cameras):
-        return Viewpoint.RIDING
+        return Vantage.RIDING
     if path_carrying(scene.camera):
-        return Viewpoint.LAUNCHED
+        return Vantage.LAUNCHED
     is_followed = any(path_carrying(one) for one in _placing(cameras))
-    return Viewpoint.TRACKING if is_followed else Viewpoint.CAMERA
+    return Vantage.TRACKING if is_followed else Vantage.CAMERA
 
 
 def cameras_of(scene: Scene) -> set[Object]:

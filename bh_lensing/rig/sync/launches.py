@@ -5,7 +5,7 @@ import zlib
 import bpy
 from bpy.types import Object, Scene
 
-from ..analysis.launches import Viewpoint, cameras_of, in_hole, viewpoint_of
+from ..analysis.launches import Vantage, cameras_of, in_hole, vantage_of
 from ..blender import stored
 from ..blender.blocks import building
 from ..generate.launch import materials, parts
@@ -68,23 +68,23 @@ def _is_home(scene: Scene, path: Object) -> bool:
 
 
 def _follow(scene: Scene, path: Object, members: list[Object]) -> None:
-    hole, viewpoint = path.parent, viewpoint_of(scene, path)
-    cameras_path = path_carrying(scene.camera) if viewpoint is Viewpoint.LAUNCHED else None
-    is_shifted = viewpoint is not Viewpoint.RIDING and any(map(lenses_objects, holes_in(scene)))
+    hole, vantage = path.parent, vantage_of(scene, path)
+    cameras_path = path_carrying(scene.camera) if vantage is Vantage.LAUNCHED else None
+    is_shifted = vantage is not Vantage.RIDING and any(map(lenses_objects, holes_in(scene)))
     tinted, style = materials.materials_of(members) if is_shifted else set(), style_of(hole)
     setup = (
         sorted(f"{one.name_full} {kind_of(one)}" for one in members),
         sorted(one.name_full if one else "" for one in tinted),
-        (viewpoint.name, cameras_path and cameras_path.name_full),
+        (vantage.name, cameras_path and cameras_path.name_full),
         (hole.name_full, may_spin(hole), style.palette, style.observer),
     )
     checksum = f"{zlib.crc32(repr(setup).encode()):08x}"
     is_launch_frame = abs(scene.frame_current_final - path["frame"]) < 0.5
-    if path[stored.SETUP] != checksum or (viewpoint is Viewpoint.TRACKING and is_launch_frame):
+    if path[stored.SETUP] != checksum or (vantage is Vantage.TRACKING and is_launch_frame):
         _note_viewer(scene, path)
     if path[stored.SETUP] != checksum:
         with building():
-            parts.build(path, members, viewpoint, cameras_path, tinted)
+            parts.build(path, members, vantage, cameras_path, tinted)
             path[stored.SETUP] = checksum
 
 

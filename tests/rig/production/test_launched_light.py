@@ -50,7 +50,6 @@ def test_a_dropped_ball_dims_by_its_whole_shift_and_can_glow_red(scene, backend,
 
 @pytest.mark.slow
 def test_eevee_shifts_it_by_its_motion_too_and_follows_its_material(scene):
-    """Against a twin that hovers at the same place, which has the rest of the shift."""
     scene.render.engine = "BLENDER_EEVEE"
     scenes.add(scene, **SHIFTED)
     peep(scene, (0.001, 0, 40), (0, 0, 0))
@@ -65,9 +64,7 @@ def test_eevee_shifts_it_by_its_motion_too_and_follows_its_material(scene):
     assert ball.active_material == material and len(nodes) == count
     rig.remove_launch(scene, [ball])
     assert not [one for one in bpy.data.materials if "Launched" in one.name]
-    ball.location.z, hovering = 5.229850, math.sqrt((1 - 2 / 5.53) / (1 - 2 / 40))
-    ratio = falling / (colour_on(scene, 41) @ LUMINANCE)
-    assert ratio == pytest.approx((0.479461 / hovering) ** 4, rel=0.1)
+    assert falling == pytest.approx(0.479461**4, rel=0.05)
 
 
 @pytest.mark.parametrize("spin", [0, pytest.param(0.9, marks=pytest.mark.slow)])
@@ -144,3 +141,19 @@ def test_the_largest_shaders_still_leave_room_on_cycles_stack(scene):
     scenes.add(scene, spin=0.9, observer="LAUNCHED", **SHIFTED, **fullest)
     rig.launch(scene, [scenes.ball((0, 20, 0), 3), scene.camera])
     assert not stack.overflows(scene, 66)
+
+
+@pytest.mark.slow
+def test_a_camera_launched_on_a_circle_has_the_orbiting_observer_s_aberration(scene):
+    scenes.compass_sky(scene)
+    scenes.pinpoint(scene)
+    plain = {"observer_colour": 0.0, "observer_beaming": 0.0}
+    hole = scenes.add(scene, spin=0.9, **plain)
+    hole.rotation_euler.z = 1
+    scenes.aim(scene.camera, (0, -9, 0), (9, -12, 2))
+    hovering = scenes.render(scene)
+    hole.bh_lensing.observer = "ORBIT"
+    orbiting = scenes.render(scene)
+    rig.launch(scene, [scene.camera])
+    assert hole.bh_lensing.observer == "LAUNCHED" and abs(orbiting - hovering).max() > 0.05
+    np.testing.assert_allclose(scenes.render(scene), orbiting, atol=5e-3)

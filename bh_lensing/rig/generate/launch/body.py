@@ -6,7 +6,7 @@ from bpy.types import Object
 
 from ....expr import constant
 from ...blender.shapes import Geometry, either
-from .flight import Flight
+from .flight import BodyFlight
 from .materials import Copies, is_bare, swapped
 from .pose import BodyPose, with_motion
 from .tides import realized, stretched
@@ -33,7 +33,7 @@ def kind_of(thing: Object) -> BodyKind | None:
 
 
 def carried(
-    geometry: Geometry, flight: Flight, pose: BodyPose, kind: BodyKind, copies: Copies
+    geometry: Geometry, flight: BodyFlight, pose: BodyPose, kind: BodyKind, copies: Copies
 ) -> Geometry:
     moving = with_motion(geometry, pose.motion)
     if not kind.is_emitted:

@@ -12,7 +12,7 @@ from ....expr.structure import unfolded
 from ....optics.geodesics.timelike.particle import Particle, ParticleState, Throw
 from ....optics.geodesics.timelike.worldline import Watch, follow_body
 from ....optics.hole import Hole
-from ...analysis.launches import Viewpoint
+from ...analysis.launches import Vantage
 from ...blender import stored
 from ...blender.drivers import Source
 from ...blender.live import formula, live_group, reading
@@ -40,7 +40,7 @@ class LaunchValues(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Flight:
+class BodyFlight:
     hole: Hole
     values: LaunchValues
     viewer: Vector  # these two are in the hole's frame
@@ -48,20 +48,20 @@ class Flight:
     rides: bool
 
     @staticmethod
-    def of(path: Object, viewpoint: Viewpoint, cameras_path: Object | None) -> "Flight":
+    def of(path: Object, vantage: Vantage, cameras_path: Object | None) -> "BodyFlight":
         hole, values = with_own_style(path.parent, 0, TREE, _READ), _values(path)
-        if viewpoint is Viewpoint.LAUNCHED and cameras_path:
+        if vantage is Vantage.LAUNCHED and cameras_path:
             gauge = cameras_path[stored.PARTS]["place"]
             read = _vector(gauge, "matrix_world[3]"), _vector(cameras_path, '["start"]')
             place, start = live_group("Viewer", read, TREE)
             own = with_own_style(cameras_path.parent, 0, TREE, ()).frame
             viewer, first = map(hole.frame.local_point, (place, own.scene_point(start)))
-        elif viewpoint is Viewpoint.CAMERA:
+        elif vantage is Vantage.CAMERA:
             camera = live_group("Viewer", _vector(None, "camera.matrix_world[3]"), TREE)
             viewer = first = hole.frame.local_point(camera)
         else:
             viewer = first = live_group("Viewer", _vector(path, '["viewer"]'), TREE)
-        return Flight(hole, values, viewer, first, viewpoint is Viewpoint.RIDING)
+        return BodyFlight(hole, values, viewer, first, vantage is Vantage.RIDING)
 
     @property
     def spin(self) -> Scalar:

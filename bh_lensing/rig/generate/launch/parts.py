@@ -8,13 +8,13 @@ from bpy.types import ID, GeometryAttributeConstraint, Material, NodesModifier, 
 
 from ....expr import Expr, Kind, variable
 from ....expr.structure import Function
-from ...analysis.launches import Viewpoint
+from ...analysis.launches import Vantage
 from ...blender import stored
 from ...blender.blocks import claim, new_tree, role_of
 from ...blender.drivers import Source, drive, drive_by_expression
 from ...blender.groups import library, write_group
 from .body import carried, kind_of
-from .flight import LEAD, TREE, Flight
+from .flight import LEAD, TREE, BodyFlight
 from .materials import tinted_copies
 from .path import drawn_path
 from .pose import PAST_FALLER, TURN, BodyPose, posed_point
@@ -45,13 +45,13 @@ def new_path(name: str, hole: Object) -> Object:
 def build(
     path: Object,
     members: list[Object],
-    viewpoint: Viewpoint,
+    vantage: Vantage,
     cameras_path: Object | None,
     tinted: set[Material | None],
 ) -> None:
     """Its nodes, anew. `members` are the launched objects and their descendants."""
     copies = tinted_copies(tinted, path.parent) if tinted else {}
-    flight, pose = Flight.of(path, viewpoint, cameras_path), path[stored.PARTS]["pose"]
+    flight, pose = BodyFlight.of(path, vantage, cameras_path), path[stored.PARTS]["pose"]
     own = variable("Geometry", Kind.OPAQUE)
     trees = {
         kind: _tree("Launched Body", carried(own, flight, BodyPose.of(pose), kind, copies), own)
@@ -125,7 +125,7 @@ def _reads(tree: NodeTree, pose: Object) -> bool:
 
 
 def _constrain(thing: Object, path: Object, attribute: str) -> None:
-    """It acts while the pose has its point, as `Flight.is_under_way` has it."""
+    """It acts while the pose has its point, as `BodyFlight.is_under_way` has it."""
     constraint = cast(GeometryAttributeConstraint, thing.constraints.new("GEOMETRY_ATTRIBUTE"))
     turns = attribute == TURN
     constraint.name = f"{_NAME} Facing" if turns else _NAME

@@ -7,14 +7,14 @@ from ....expr.functions import clamp, length
 from ....expr.structure import unfolded
 from ....optics.geodesics.timelike.worldline import Watch, follow_body
 from ...blender.shapes import IN_VIEWPORT, Geometry, moved, only_if
-from .flight import Flight
+from .flight import BodyFlight
 from .spaces import from_scene
 
 _POINTS, _STEPS = 2000, 32
 _MOST_ORBITS = 20  # of a circle at the start's radius
 
 
-def drawn_path(flight: Flight) -> Geometry:
+def drawn_path(flight: BodyFlight) -> Geometry:
     """To the scene's last frame, and for at least one turn. It is not redone as time runs."""
     values = flight.values
     turn = math.tau * length(values.start) ** 1.5

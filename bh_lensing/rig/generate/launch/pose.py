@@ -15,7 +15,7 @@ from ....optics.geodesics.timelike.shift import MOTION_ATTRIBUTES, BodyMotion
 from ....optics.geodesics.timelike.worldline import motion_of
 from ...blender.shapes import Geometry, attribute, only_if
 from ...model.launches import FACINGS
-from .flight import Flight
+from .flight import BodyFlight
 
 TURN = "bh_turn"  # from the object's own rotation
 PAST_FALLER = "bh_past_faller"  # its velocity, for a camera
@@ -52,7 +52,7 @@ class BodyPose(NamedTuple):
         )
 
 
-def posed_point(flight: Flight) -> Geometry:
+def posed_point(flight: BodyFlight) -> Geometry:
     frame, values = flight.hole.frame, flight.values
     particle, state = flight.seen(values.start, _STEPS)
     velocity, clock = motion_of(particle, state)
@@ -93,7 +93,7 @@ def storing(
     return node("GeometryNodeStoreNamedAttribute", inputs, data_type=kind, domain=domain).opaque()
 
 
-def _facing(flight: Flight, outward: Vector, velocity: Vector, up: Vector) -> Expr:
+def _facing(flight: BodyFlight, outward: Vector, velocity: Vector, up: Vector) -> Expr:
     values, frame = flight.values, flight.hole.frame
     keeps, along = (abs(values.facing - list(FACINGS).index(one)) < 0.5 for one in ("KEEP", "PATH"))
     forward = mix(-outward, velocity, along * (length(velocity) > 1e-5))

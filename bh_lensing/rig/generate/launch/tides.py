@@ -9,7 +9,7 @@ from ....optics.geodesics.timelike.shift import BodyMotion
 from ....optics.geodesics.timelike.worldline import motion_of
 from ....optics.spacetime.orbits import horizon_radius
 from ...blender.shapes import POSITION, Geometry, attribute, captured, either, joined, moved
-from .flight import Flight
+from .flight import BodyFlight
 from .pose import BodyPose, storing, with_motion
 from .spaces import from_scene, to_scene
 
@@ -21,7 +21,7 @@ _NORMAL = "bh_normal"
 
 
 def stretched(
-    geometry: Geometry, flight: Flight, pose: BodyPose, keeps_vertices: Scalar
+    geometry: Geometry, flight: BodyFlight, pose: BodyPose, keeps_vertices: Scalar
 ) -> Geometry:
     """Each instance goes as one point. `keeps_vertices` is for a mesh that instances on them."""
     parts = node("GeometryNodeSeparateComponents", {0: geometry})
@@ -34,7 +34,7 @@ def stretched(
     return joined(points, _scattered(parts.opaque("Instances"), fields), *others)
 
 
-def _followed(flight: Flight, pose: BodyPose) -> list[Vector]:
+def _followed(flight: BodyFlight, pose: BodyPose) -> list[Vector]:
     """A point's place in the object, its velocity and its clock's rate.
 
     That fraction of its offset from the centre is left to the tides, and the rest stays rigid.
