@@ -223,6 +223,11 @@ BUILT_IN = {
         | {
             "disk": "THIN",
             "solar_masses": 36.0,
+            # As they merge they have no gas, and show only against a bright sky.
+            "sky_right_ascension": math.radians(272.0),
+            "sky_declination": math.radians(-27.0),
+            "milky_way": 1.2,
+            "star_brightness": 5.0,
             "disk_inner": 3.6,
             "disk_outer": 11.0,
             "disk_brightness": 10.0,

@@ -12,12 +12,13 @@ from pathlib import Path
 from typing import Any
 
 from bpy.types import Object, Scene
-from mathutils import Vector
+from mathutils import Matrix, Vector
 
 from bh_lensing import presets
 from bh_lensing.cli import frames, scenes
 from bh_lensing.cli.viewpoint import Viewpoint
 from bh_lensing.expr.nodes import fill_ramp
+from bh_lensing.rig.editing.ray_fan import add_ray_fan
 from bh_lensing.rig.editing.shots import add_shot
 from bh_lensing.rig.generate.compositing import compositor
 
@@ -128,6 +129,24 @@ def launched(name: str, scale: float, folder: Path) -> None:
     frames.render_still(scene, folder / f"{name}.jpg")
 
 
+def real_sky(scale: float, folder: Path) -> None:
+    """Orion, beside a hole that is too far off to bend much of it."""
+    aim = {"sky_right_ascension": math.radians(71), "sky_declination": math.radians(3)}
+    view = Viewpoint(distance=420, elevation=5, fov=62)
+    scene, _ = _preset_scene("gargantua", view, disk="THIN", star_brightness=3, **aim)
+    _size(scene, _STILL, scale, 8)
+    frames.render_still(scene, folder / "real-sky.jpg")
+
+
+def ray_fan(scale: float, folder: Path) -> None:
+    view = Viewpoint(distance=52, elevation=50, fov=55)
+    gas = {"disk": "THIN", "disk_brightness": 2.0, "disk_outer": 16.0}
+    scene, hole = _preset_scene("gargantua", view, mass=1.0, spin=0.9, **gas)
+    add_ray_fan(scene, hole, Matrix.Translation((-24, 0, 0)), 15, 1.0).hide_render = False
+    _size(scene, _STILL, scale, 8)
+    frames.render_still(scene, folder / "ray-fan.jpg")
+
+
 def fly_by(scale: float, folder: Path) -> None:
     scene, hole = _preset_scene("gargantua", Viewpoint())
     scene.frame_end, scene.render.fps = 48, 16
@@ -147,6 +166,8 @@ def main() -> None:
         "planet": planet,
         "dusk": dusk,
         "stream": stream,
+        "real-sky": real_sky,
+        "ray-fan": ray_fan,
         "fly-by": fly_by,
     }
     others |= {name: partial(launched, name) for name in ("title", "s2")}
