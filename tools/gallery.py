@@ -33,10 +33,11 @@ _VIEWS = {
     "dust_ring": Viewpoint(distance=48, elevation=14, roll=10),
     "binary": Viewpoint(distance=66, elevation=11, azimuth=62, fov=42),
     "merger": Viewpoint(distance=62, elevation=20, fov=45),
-    "neutron_star": Viewpoint(distance=36, elevation=12, azimuth=-32, roll=-14, fov=60),
-    "wormhole": Viewpoint(distance=11, elevation=-4, azimuth=-32, fov=55),
+    "neutron_star": Viewpoint(distance=36, elevation=12, azimuth=-14, roll=-14, fov=60),
+    "wormhole": Viewpoint(distance=10, elevation=-4, azimuth=-8, fov=55),
     "bare": Viewpoint(distance=30, elevation=-4, azimuth=-32, fov=80),
 }
+_SAGITTARIUS = {"sky_right_ascension": 4.65, "sky_declination": -0.5}
 _CLOUDS = {  # the camera's place and target, in M, and its field and roll, in degrees
     "wide": ((0, -41.7, 5.5), (0, 0, 0), 58, -6),
     "edge-on": ((0, -40, 0), (0, 0, 0), 55, 0),
@@ -63,7 +64,8 @@ def _size(scene: Scene, size: tuple[int, int], scale: float, samples: int = _SAM
 
 def still(name: str, scale: float, folder: Path) -> None:
     stars = {"sky": "STARS", "star_brightness": 3, "milky_way": 4} if name == "bare" else {}
-    scene, _ = _preset_scene(name, _VIEWS[name], **stars)
+    aim = _SAGITTARIUS if name in ("wormhole", "neutron_star") else {}
+    scene, _ = _preset_scene(name, _VIEWS[name], **stars | aim)
     _size(scene, _STILL, scale)
     frames.render_still(scene, folder / f"preset-{name}.jpg")
 
