@@ -53,6 +53,11 @@ def add_suzanne(triangles: int) -> None:
     bpy.ops.object.mode_set(mode="OBJECT")
 
 
+def report(what: str, value: float, unit: str = "s", limit: float | None = None) -> bool:
+    print(f"| {what} | {value:.2f} {unit} | {f'{limit:g} {unit}' if limit else ''} |", flush=True)
+    return limit is None or value <= limit
+
+
 def cpu_seconds(action: Callable[[], object]) -> float:
     start = time.process_time()
     action()

@@ -1,6 +1,6 @@
 """What users wait for besides samples, and how time and memory grow.
 
-python3 tools/run.py python benchmarks/waiting.py [editing] [frames] [growth] [eevee] [1080p]
+python3 tools/run.py python benchmarks/waiting.py [editing] [frames] [growth] [eevee]
 """
 
 import argparse
@@ -9,12 +9,11 @@ import re
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 from typing import Any
 
 import bpy
-from measuring import add_planet, benchmark_scene, cpu_seconds, frame_cost
+from measuring import add_planet, benchmark_scene, cpu_seconds, frame_cost, report
 
 from bh_lensing import presets, rig
 from bh_lensing.solver import tables
@@ -35,11 +34,6 @@ _SWITCHES = (
 )
 
 
-def _row(what: str, value: float, unit: str = "s", limit: float | None = None) -> bool:
-    print(f"| {what} | {value:.2f} {unit} | {f'{limit:g} {unit}' if limit else ''} |", flush=True)
-    return limit is None or value <= limit
-
-
 def _add(scene: Any, preset: str = presets.DEFAULT, **changes: Any) -> Any:
     return rig.add_hole(scene, presets.load(preset) | {"mass": 1.0} | changes)
 
@@ -53,16 +47,16 @@ def _saved_megabytes() -> float:
 
 def editing() -> bool:
     scene = benchmark_scene()
-    met = _row("Add, the first time", cpu_seconds(bpy.ops.bh_lensing.add), limit=3)
+    met = report("Add, the first time", cpu_seconds(bpy.ops.bh_lensing.add), limit=3)
     tables.bake.cache_clear()
-    met &= _row("Bake the tables", cpu_seconds(lambda: tables.bake(Schwarzschild())), limit=1)
+    met &= report("Bake the tables", cpu_seconds(lambda: tables.bake(Schwarzschild())), limit=1)
     packed = sum(one.packed_file.size for one in bpy.data.images if one.name.startswith("BH"))
-    met &= _row("Tables in the file", packed / 1e6, "MB", 10)
-    met &= _row("The file, compressed as Blender saves it", _saved_megabytes(), "MB", 6)
+    met &= report("Tables in the file", packed / 1e6, "MB", 10)
+    met &= report("The file, compressed as Blender saves it", _saved_megabytes(), "MB", 6)
     switches = scene.objects["Black Hole"].bh_lensing
     for name, value in _SWITCHES:
         spent = cpu_seconds(lambda: setattr(switches, name, value))  # noqa: B023
-        met &= _row(f"Switch `{name}` to {value}", spent, limit=2)
+        met &= report(f"Switch `{name}` to {value}", spent, limit=2)
     return met
 
 
@@ -78,11 +72,11 @@ def _start_up(preset: str | None, has_planet: bool = False, **changes: Any) -> f
 
 def frames() -> bool:
     plain, met = _start_up(None), True
-    _row("Start of a frame, with no hole", plain)
+    report("Start of a frame, with no hole", plain)
     for preset in ("gargantua", "physical"):
-        met &= _row(f"`{preset}`, over that", _start_up(preset) / plain, "times", 2.5)
-        _row(f"`{preset}` with a planet", _start_up(preset, True) / plain, "times")
-    _row("`physical` in OSL", _start_up("physical", backend="OSL") / plain, "times")
+        met &= report(f"`{preset}`, over that", _start_up(preset) / plain, "times", 2.5)
+        report(f"`{preset}` with a planet", _start_up(preset, True) / plain, "times")
+    report("`physical` in OSL", _start_up("physical", backend="OSL") / plain, "times")
     return met
 
 
@@ -109,7 +103,7 @@ def growth() -> bool:
         for name, small, large in zip(
             ("Time", "Memory"), measure(*usual), measure(*tenfold), strict=True
         ):
-            met &= _row(f"{name} for ten times the {what}", large / small, "times", 11)
+            met &= report(f"{name} for ten times the {what}", large / small, "times", 11)
     return met
 
 
@@ -121,10 +115,10 @@ def eevee() -> bool:
             _add(scene, preset, bloom=False)
         for which in ("first", "second"):
             scene.frame_current += 1
-            _row(
+            report(
                 f"EEVEE's {which} frame, {preset or 'no hole'}", cpu_seconds(bpy.ops.render.render)
             )
-    return _row("A pixel of the volume disk and stars", _eevee_pixel() * 1e6, "µs")
+    return report("A pixel of the volume disk and stars", _eevee_pixel() * 1e6, "µs")
 
 
 def _eevee_pixel() -> float:
@@ -140,21 +134,12 @@ def _eevee_pixel() -> float:
     return (fastest(800, 450) - fastest(160, 90)) / (800 * 450 - 160 * 90)
 
 
-def full_frame() -> bool:
-    scene = benchmark_scene(1920)
-    _add(scene, sky="STARS")
-    scene.render.compositor_device, start = "CPU", time.perf_counter()
-    _row("Gargantua at 1080p and 16 samples, CPU time", frame_cost(scene, 16))
-    return _row("The same, on the clock", time.perf_counter() - start)
-
-
 def main() -> int:
     parts = {
         "editing": editing,
         "frames": frames,
         "growth": growth,
         "eevee": eevee,
-        "1080p": full_frame,
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", choices=parts)

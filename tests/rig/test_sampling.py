@@ -31,6 +31,9 @@ def changed(scene, before):
 def test_lit_objects_keep_their_threshold_and_the_denoiser(start_up):
     before = sampling(start_up)
     hole = rig.add_hole(start_up, BARE)
+    assert changed(start_up, before) == before.keys()
+    start_up.render.use_motion_blur = True
+    scene_data.sync(start_up)
     assert changed(start_up, before) == before.keys() - {"samples"}
     scenes.ball((0, 5, 0), 1)
     scene_data.sync(start_up)
@@ -44,7 +47,7 @@ def test_what_the_user_chose_stands_and_a_sky_that_lights_keeps_its_map(start_up
     start_up.cycles.adaptive_min_samples = 40
     before = sampling(start_up)
     hole = rig.add_hole(start_up, BARE)
-    assert changed(start_up, before) == {"adaptive_threshold", "use_denoising"}
+    assert changed(start_up, before) == {"samples", "adaptive_threshold", "use_denoising"}
     start_up.cycles.adaptive_threshold = 0.25
     rig.remove_hole(hole)
     assert sampling(start_up) == before | {"adaptive_threshold": 0.25}

@@ -18,7 +18,7 @@ from ..live.features import SceneFeatures, expect_objects
 from ..live.inputs import follow_names
 from ..model.holes import holes_in, is_local, scenes_of
 from ..model.migrate import keeps_its_shells
-from . import binary_phase, cycles_settings, eevee_settings
+from . import binary_phase, cycles_settings, eevee_settings, sampling
 
 
 def sync(scene: Scene) -> None:
@@ -38,7 +38,7 @@ def sync(scene: Scene) -> None:
     if features != stored_features(scene):
         scene[stored.FEATURES] = [int(one) for one in features]
         scene.update_tag()
-    cycles_settings.sync_sampling(scene, bool(features.has_objects))
+    sampling.sync(scene, bool(features.has_objects))
     _expect_objects()
     _fit_hosts(scene, holes, transmissive)
 
@@ -48,7 +48,7 @@ def release(scene: Scene) -> None:
     texture_cache.sync(scene)
     cycles_settings.sync(scene)
     eevee_settings.sync(scene)
-    cycles_settings.sync_sampling(scene, has_objects=False)
+    sampling.sync(scene, has_objects=False)
     for key in stored.FEATURES, stored.PLACEMENT, stored.WORKING_SPACE:
         scene.pop(key, None)
 
