@@ -148,12 +148,12 @@ def test_a_camera_launched_on_a_circle_has_the_orbiting_observer_s_aberration(sc
     scenes.compass_sky(scene)
     scenes.pinpoint(scene)
     plain = {"observer_colour": 0.0, "observer_beaming": 0.0}
-    hole = scenes.add(scene, spin=0.9, **plain)
+    hole = scenes.add(scene, spin=0.9, observer="ORBIT", **plain)
     hole.rotation_euler.z = 1
     scenes.aim(scene.camera, (0, -9, 0), (9, -12, 2))
-    hovering = scenes.render(scene)
-    hole.bh_lensing.observer = "ORBIT"
     orbiting = scenes.render(scene)
+    hole.bh_lensing.observer = "HOVER"
+    hovering = scenes.render(scene)
     rig.launch(scene, [scene.camera])
     assert hole.bh_lensing.observer == "LAUNCHED" and abs(orbiting - hovering).max() > 0.05
     np.testing.assert_allclose(scenes.render(scene), orbiting, atol=5e-3)
