@@ -69,7 +69,7 @@ def launch_at(hole: Hole, sight: Sight) -> Launch:
 def outset(holes: Sequence[Hole], camera: Vector, view: Vector) -> Outset:
     """The first hole's settings say how the camera moves."""
     first = holes[0]
-    sight, doppler = observe(first, camera, view, stepped=True)
+    sight, doppler = observe(first, camera, view, stepped=True, keeps_azimuth=True)
     starts, at_rest = [launch_at(first, sight)], first.frame.scene_direction(sight.view)
     for hole in holes[1:]:
         hovering = hole.restyled(observer="HOVER")
