@@ -151,7 +151,12 @@ class _Compositor:
         else:
             totals = [*map(before, cuts), composited(layers)]
         ends = neighbours((Transfer.clear(), *totals))
-        return [further.beyond(nearer) for nearer, further in ends]
+        front, *behind = (further.beyond(nearer) for nearer, further in ends)
+        if len(self.others) > 1 and not is_rolled:  # the gaps take less stack than their makings
+            front = front._replace(
+                transmittance=computed_after(front.transmittance, front.radiance, tuple(behind))
+            )
+        return [front, *behind]
 
 
 def _rising(angles: Sequence[Scalar]) -> tuple[Scalar, ...]:
