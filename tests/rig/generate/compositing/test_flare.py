@@ -48,7 +48,7 @@ def test_the_spread_is_a_power_of_the_distance():
 
 
 def test_the_resolution_does_not_change_it():
-    small, large = (flared(spot(40, 30, scale))[..., 0] for scale in (1, 6))
+    small, large = (flared(spot(40, 30, scale), Size=0.6)[..., 0] for scale in (1, 6))
     large = large.reshape(90, 6, 160, 6).mean(axis=(1, 3))
     around = np.hypot(*(np.indices(small.shape) - np.array([30.5, 40.5])[:, None, None]))
     veiled = (around > 5) & (around < 70)
@@ -57,5 +57,5 @@ def test_the_resolution_does_not_change_it():
 
 def test_size_narrows_it_and_threshold_spares_dim_light():
     pixels = spot(79, 44)
-    assert flared(pixels, Size=0.05)[44, 110, 0] < flared(pixels)[44, 110, 0] / 100
+    assert flared(pixels, Size=0.05)[44, 110, 0] < flared(pixels, Size=0.6)[44, 110, 0] / 100
     assert flared(pixels, Threshold=20)[..., 2] == pytest.approx(pixels[..., 2])
