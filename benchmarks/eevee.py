@@ -1,0 +1,85 @@
+"""What a pixel and the first frame cost in EEVEE. Times are the CPU's, so they suit Mesa.
+
+python3 tools/run.py python benchmarks/eevee.py [pixels] [first]
+"""
+
+import argparse
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import bpy
+from bpy.types import Scene
+from measuring import add_planet, benchmark_scene, cpu_seconds
+
+from bh_lensing import presets, rig
+
+_WIDTH, _MORE_SAMPLES = 320, 4
+
+
+def _scene(has_hole: bool, has_planet: bool = False, spin: float = 0.0) -> Scene:
+    scene = benchmark_scene(_WIDTH)
+    scene.render.engine, scene.eevee.taa_render_samples = "BLENDER_EEVEE", 1
+    if has_planet:
+        add_planet()
+    if has_hole:
+        rig.add_hole(scene, presets.load("gargantua") | {"mass": 1.0, "bloom": False, "spin": spin})
+    return scene
+
+
+def _row(what: str, value: float, unit: str, limit: float | None = None) -> bool:
+    print(f"| {what} | {value:.2f} {unit} | {limit or ''} |", flush=True)
+    return limit is None or value <= limit
+
+
+def _pixel(scene: Scene) -> float:
+    """Microseconds, from two counts of samples, so that no start-up is in it."""
+    scene.world.probe_resolution = scene.eevee.gi_cubemap_resolution = "128"
+    scene.eevee.use_shadows = False
+    bpy.ops.render.render()
+    few = cpu_seconds(bpy.ops.render.render)
+    scene.eevee.taa_render_samples += _MORE_SAMPLES
+    count = _MORE_SAMPLES * scene.render.resolution_x * scene.render.resolution_y
+    return (cpu_seconds(bpy.ops.render.render) - few) / count * 1e6
+
+
+def pixels() -> bool:
+    met = True
+    for where, has_planet in ("the World", False), ("the lens, with a planet", True):
+        still, spinning = (_pixel(_scene(True, has_planet, spin)) for spin in (0.0, 0.9))
+        _row(f"A pixel of {where}", still, "µs")
+        met &= _row("With spin, over that", spinning / still, "times", 1.5)
+    return met
+
+
+def _first_frame(has_hole: bool) -> None:
+    _scene(has_hole)
+    print("Seconds", cpu_seconds(bpy.ops.render.render))
+
+
+def first() -> bool:
+    """Each in a new process, which has no compiled shaders to start from."""
+
+    def measure(has_hole: bool) -> float:
+        command = [sys.executable, "-c", f"import eevee; eevee._first_frame({has_hole})"]
+        variables = os.environ | {"MESA_SHADER_CACHE_DISABLE": "true"}
+        printed = subprocess.check_output(command, cwd=Path(__file__).parent, env=variables)
+        return float(printed.split(b"Seconds")[1].split()[0])
+
+    plain = measure(False)
+    _row("The first frame, with no hole", plain, "s")
+    return _row("With `gargantua`, over that", measure(True) / plain, "times", 2)
+
+
+def main() -> int:
+    parts = {"pixels": pixels, "first": first}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", choices=parts)
+    chosen = parser.parse_args().parts or parts
+    print("| What | Measured | Limit |\n|---|---|---|")
+    return sum(not parts[name]() for name in chosen)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
