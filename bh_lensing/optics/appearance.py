@@ -58,7 +58,7 @@ class Clouds:
     AROUND, UPWARD, OUTWARD = 1.9, 1.1, 7.0  # noise cells per radian, half-height and e-fold
     DETAIL, ROUGHNESS = 2, 0.55
     MOST_STIR = 1.2  # more would push them through the top of the gas
-    COVER, COVER_INWARD = -1.2, 2.0  # the second is added at the inner edge
+    COVER, COVER_INWARD = -1.25, 2.35  # the second is added at the inner edge
     CLEARING_AT_TOP, CLEARING_IN_STREAMS = 3.4, 2.6
     OPACITY, HAZE = 1.0, 0.1
     HAZE_FROM = (-5.0, 1.0)  # twice the field, between which haze sets in

@@ -36,7 +36,7 @@ def test_the_shadow_is_black_and_the_ring_stands_beyond_a_dark_gap(scene):
 @pytest.mark.slow
 def test_its_grain_at_four_samples(scene):
     scenes.add(scene, "gargantua", lens_objects=False, bloom=False)
-    border = 0.56, 0.68, 0.17, 0.86
+    border = 0.5, 0.7, 0.17, 0.86  # the right half of the shadow and its arches
     quick = luminance(scene, (960, 540), 4, border)
     scene.cycles.seed = 1
     quick, converged = (

@@ -34,7 +34,7 @@ _FAR = 1.4, 2.1  # disk radii to the camera. From nearer, even slices would show
 _SHORTEST, _PER_FIELD = 0.024, 0.045  # a step's length over the radius
 _ADAPTIVE_STEP = 0.03  # the same, on average, where there can be any number
 _CLOSE_UP = 3.0, 4.0  # the first over the second is taken off a step at the camera, less from afar
-_FIELD_SLANT, _DETAIL_SLANT = 2.2, (0.7, 3.5)  # by which a footprint is drawn out on a cloud
+_FIELD_SLANT, _DETAIL_SLANT = 2.5, (0.7, 4.2)  # by which a footprint is drawn out on a cloud
 _PROMINENCE = 0.42, 0.75  # fractions of the light between which a cloud's detail sets in
 
 
