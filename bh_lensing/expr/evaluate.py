@@ -90,7 +90,7 @@ def _compute(node: Expr, args: list[Any], tables: Tables) -> _Held:
 def _repeat(loop: Loop, args: list[Floats | _Parts], tables: Tables) -> list[Floats | _Parts]:
     state = args[: len(loop.state)]
     known: dict[Expr, _Held] = dict(zip((*loop.state, *loop.shared), args, strict=True))
-    for index in range(int(_run([loop.count], known, tables)[0])):
+    for index in range(int(np.max(_run([loop.count], known, tables)[0]))):
         known |= {loop.index: np.float32(index), **dict(zip(loop.state, state, strict=True))}
         done = False if loop.done is None else _run([loop.done], known, tables)[0] > 0
         if np.all(done):

@@ -273,7 +273,8 @@ def repeat[S](
     until: Callable[[S], Scalar] | None = None,
     steady: object = (),
 ) -> S:
-    """Applies `step(index, state)` `count` times. An expression must fold to a constant.
+    """Applies `step(index, state)` `count` times. An expression must fold to a constant,
+    unless only EEVEE is to run it. There it may differ by ray, if further steps would do nothing.
 
     `until` is asked before each step and ends the loop early. Node trees cannot do that.
     `steady` is a nest of values that Blender will fold to constants, which spares a few nodes.

@@ -101,7 +101,7 @@ class _Compositor:
         return seen
 
     def looped(self) -> Transfer:
-        """With no stand-ins. EEVEE compiles a loop's body once."""
+        """With no stand-ins. EEVEE compiles a loop's body once, and takes a count for each ray."""
 
         def add(order: Scalar, seen: Transfer) -> Transfer:
             gap = Transfer.clear()
@@ -109,7 +109,9 @@ class _Compositor:
                 gap = pairwise(partial(mix, fraction=abs(order - index) < 0.5), gap, one)
             return seen.over(self.lead.layer(self.gas, self._segment(order)).transfer).over(gap)
 
-        return repeat(self.count, self.gaps[0], add, steady=self.gas.steady)
+        met = sum((self._segment(order).is_met for order in range(self.count)), constant(0))
+        count = maximum(met, len(self.gaps) - 1) if self.others else met
+        return repeat(count, self.gaps[0], add, steady=self.gas.steady)
 
     def _segment(self, order: Scalar | int) -> PathSegment:
         return self.crossings.segment(self.geodesic, order)
