@@ -26,7 +26,7 @@ from ....optics.integrators.objects import FarClip, Probe
 from ....optics.integrators.picture import lens_picture, onward_picture
 from ....optics.integrators.ray import Ray
 from ...live.cameras import FLAT_DISTANCE, camera_position, from_camera
-from ...live.features import is_roomy
+from ...live.features import is_roomy, is_unsynced
 from .. import geodesic_cache
 from ..hosts import held_out, may_have_sheet, needs_lens
 from ..plan import Plan
@@ -64,9 +64,19 @@ def lens_surface(plan: Plan, hole: Object, exits: Exits) -> tuple[Light, list[Ex
     ray, seen = _at_lens(plan, hole, exits.beyond)
     draw = partial(lens_picture, ray=ray, exits=exits)
     own = plan.live[hole]
-    is_there = constant(1) if plan.carrier else needs_lens(plan.view.shutter.length, plan.passes)
+    is_there = needs_lens(plan.view.shutter.length, plan.passes)
+    if plan.carrier:
+        is_there = maximum(is_there, _outdoes_the_world(plan))
     picture = drawn(plan, seen, draw, transparent(), own)
     return _only_if(is_there, picture), aov_outputs(plan, ray, seen, own)
+
+
+def _outdoes_the_world(plan: Plan) -> Scalar:
+    """Or else the lens is left clear, so that Cycles compiles the picture only once."""
+    features, passes, view = plan.features, plan.passes, plan.view
+    of_scene = features.has_objects + features.shows_a_sun + features.has_other_cameras
+    of_film = passes.of_data + passes.of_light + view.clear_film + (1 - view.is_pinhole)
+    return of_scene + of_film + is_unsynced() > 0
 
 
 def cached_surface(plan: Plan, hole: Object, exits: Exits) -> tuple[Light, list[Expr]]:
