@@ -8,6 +8,7 @@ import bpy
 from .. import parameters, presets, rig
 from ..errors import UserError
 from ..rig.editing.shots import add_shot
+from ..rig.editing.sky_aim import AIM, face_camera
 from ..rig.model.holes import holes_in
 from . import scenes
 from .console import warn
@@ -32,10 +33,11 @@ def stage(arguments: Namespace) -> tuple[bpy.types.Scene, Record]:
         use_device(scene, arguments.device)
     if arguments.fps:
         scene.render.fps, scene.render.fps_base = arguments.fps, 1
+    # A shot or a merger must be the same whichever part of it is rendered.
+    spans_the_range = arguments.shot or (preset | changes).get(presets.MERGER)
     if arguments.length:
         scene.frame_end = scene.frame_start + arguments.length - 1
-    # A shot spans the scene's range, and must be the same whichever part of it is rendered.
-    elif arguments.frames and len(arguments.frames) > 1 and not arguments.shot:
+    elif arguments.frames and len(arguments.frames) > 1 and not spans_the_range:
         frames = arguments.frames
         scene.frame_start, scene.frame_end, scene.frame_step = frames[0], frames[-1], frames.step
     if arguments.world:
@@ -61,4 +63,6 @@ def stage(arguments: Namespace) -> tuple[bpy.types.Scene, Record]:
     elif placement or not arguments.blend:
         viewpoint = Viewpoint(**placement)
         scenes.place_camera(scene, hole, viewpoint)
+    if adds_hole and changes.keys().isdisjoint(AIM):
+        face_camera(scene, hole, presets.parts_of(preset).values)
     return scene, record_of(scene, arguments, settings, viewpoint)

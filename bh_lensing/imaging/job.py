@@ -100,7 +100,6 @@ def _common_size(headers: dict[Path, Header]) -> tuple[int, int]:
 
 def _write_frame(path: Path, encoding: Encoding, sides: Sequence[_Side], tint: Tint | None) -> None:
     header = encoding.header
-    black = np.array([[0], [0], [0], [1]], np.float32)[3 - header.colours :]
 
     def assembled(
         side: _Side, encode: Callable[[Floats], Iterable[Pixels]], dark: Pixels
@@ -113,10 +112,12 @@ def _write_frame(path: Path, encoding: Encoding, sides: Sequence[_Side], tint: T
         )
 
     if len(sides) == 1:
+        black = np.array([[0], [0], [0], [1]], np.float32)[3 - header.colours :]
         dark = np.concatenate(encoding.encode(black)).astype(header.kind)
         return encoding.write(path, assembled(sides[0], encoding.encode, dark))
     # Each is black where the other is not, and on the mouth's edge their light must add.
-    dark = black[: sides[0].pyramids[0].channels, 0]
+    dark = np.zeros(sides[0].pyramids[0].channels, np.float32)
+    dark[-1] = len(dark) % 2 == 0  # an even number of planes ends in alpha
     near, far = (assembled(side, iter, dark) for side in sides)
     planes = encoding.encode(np.moveaxis(near + far - dark, -1, 0))
     encoding.write(path, np.stack(planes, axis=-1).astype(header.kind))

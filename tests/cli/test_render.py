@@ -123,6 +123,26 @@ def test_a_shot_spans_the_length_whichever_frames_are_rendered(shot):
     assert abs(x) < 1e-3 and y > 0.9  # half way round, from -Y
 
 
+PLAIN = "--set", "model=POLYNOMIAL", "--set", "disk=NONE", "--set", "sky=WORLD", "--no-render"
+
+
+def test_a_merger_is_the_same_whichever_part_is_rendered():
+    assert render("--preset", "merger", *PLAIN, "--frames", "61-64") == 0
+    scene = bpy.context.scene
+    scene.frame_set(1)
+    assert holes_in(scene)[0].parent["distance"] == pytest.approx(11)
+    scene.frame_set(64)
+    assert holes_in(scene)[0].parent["distance"] > 6
+
+
+def test_a_presets_place_in_the_sky_is_behind_the_hole():
+    assert render("--preset", "m87", *PLAIN, "--azimuth", 30, "--elevation", 0) == 0
+    (hole,) = holes_in(bpy.context.scene)
+    assert math.degrees(hole["sky_right_ascension"]) == pytest.approx(187.7 - 30.8, abs=0.1)
+    assert render("--preset", "m87", *PLAIN, "--azimuth", 30, "--set", "sky_declination=1") == 0
+    assert holes_in(bpy.context.scene)[0]["sky_declination"] == 1
+
+
 def test_the_camera_backs_away_from_a_wide_disk():
     scene, _ = scenes.preset_scene({"disk": "NONE", "sky": "WORLD", "disk_outer": 45, "mass": 2})
     assert scene.camera.location.length == pytest.approx(200)

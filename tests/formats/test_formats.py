@@ -164,6 +164,13 @@ def test_an_edit_that_old_nodes_miss_is_told(scene, sample):
     assert not {"stale", "older"} & set(keys(scene, hole)) and hole["object_redshift"] == 0.5
 
 
+@pytest.mark.slow
+def test_a_launch_brings_the_nodes_that_shift_its_light(scene, sample):
+    (hole,) = holes_in(scene)
+    rig.launch(scene, [scene.objects["Cube"]], speed=0)
+    assert hole[VERSION] == FORMAT_VERSION
+
+
 def test_removing_its_holes_leaves_nothing_of_ours(scene):
     with bpy.context.temp_override(scene=bpy.data.scenes["Footage"]):
         bpy.ops.bh_lensing.remove_footage()
@@ -186,6 +193,7 @@ def test_a_preset_gives_the_look_that_it_was_saved_from(scene, sample):
     added = rig.add_hole(scenes.fresh(), {"model": "POLYNOMIAL"})
     apply_preset(added, preset | {"model": "POLYNOMIAL"})
     assert added["object_redshift"] == preset["object_redshift"] != 1
+    assert added.bh_lensing.star_field == "RANDOM"
 
 
 @pytest.mark.parametrize("header", [{}, {"version": 1}])

@@ -421,6 +421,12 @@ def test_a_wormholes_mouth_leaves_no_seam(channels, distance):
     np.testing.assert_allclose(read("out.png")[0], read("even.png")[0], atol=0.005)
 
 
+def test_a_wormhole_keeps_the_alpha_of_a_grey_picture_that_is_written_in_colour():
+    write("grey.png", np.full((8, 16, 2), 0.2), "uint8")
+    assert not run("grey.png", "out.exr", "--model", "wormhole")
+    np.testing.assert_allclose(read("out.exr")[0][..., 3], 0.2, atol=0.005)
+
+
 def test_a_far_sky_needs_a_wormhole_and_is_not_written_over(capsys):
     for name in ("near.png", "far.png"):
         write(name, np.ones((8, 16, 3)), "uint8")

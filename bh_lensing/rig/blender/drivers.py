@@ -61,7 +61,7 @@ def is_animated(block: Object | NodeTree, path: str) -> bool:
     return bool(animation.drivers.find(path) or (keyed and keyed.fcurves.find(path)))
 
 
-def blocks_read_by(block: NodeTree) -> Iterator[ID | None]:
+def blocks_read_by(block: Object | NodeTree) -> Iterator[ID | None]:
     """With None for each that has been deleted."""
     for curve in block.animation_data.drivers if block.animation_data else ():
         for variable in curve.driver.variables:

@@ -21,8 +21,10 @@ from ..model.launches import (
     path_of,
     write_launch,
 )
+from ..model.migrate import has_older_nodes
 from ..model.spacetimes import chosen_spacetime
 from ..sync import scene_data
+from ..sync.build import build_scene
 from ..sync.launches import follow_launches, remove_path
 
 
@@ -44,6 +46,8 @@ def launch(
         raise UserError("Select the objects to launch: a hole cannot be one")
     scene.view_layers[0].update()
     starts = [_start(scene, one, hole, values) for one in sorted(tops, key=lambda one: one.name)]
+    if has_older_nodes(scene):  # which would not shift its light
+        build_scene(scene)
     with building():
         paths = [_new_launch(scene, *start, values, facing) for start in starts]
     follow_launches(scene)
@@ -134,7 +138,8 @@ def _new_launch(
     path.id_properties_ui("frame").update(description="When it is seen to leave", step=100)
     # The place that a launched camera reports while it waits.
     path[stored.PARTS]["place"].location = thing.matrix_world.translation
-    homes = (one for one in thing.users_collection if one.is_editable and not role_of(one))
+    shown = (one for one in scene.collection.children_recursive if one.is_editable)
+    homes = (one for one in shown if one in thing.users_collection)
     next(homes, scene.collection).objects.link(path)
     parts.put_on(thing, path)
     return path
@@ -146,4 +151,4 @@ def _take_off(thing: Object) -> None:
         remove_path(path)
     else:
         parts.take_off(thing)
-        parts.release(path, [thing, *thing.children_recursive])
+        parts.release()

@@ -56,7 +56,8 @@ _BUILT_BY_1_1 = "bh_lensing_own_visibility"  # on a hole
 
 
 def migrate_preset(settings: Mapping[str, object], version: int) -> dict[str, object]:
-    absent: Mapping[str, object] = _since(version) if settings.keys() >= _ALWAYS_SAVED else {}
+    is_saved = settings.keys() >= _ALWAYS_SAVED
+    absent: Mapping[str, object] = {**_since(version), "star_field": "RANDOM"} if is_saved else {}
     return {
         name: migrate_preset(value, version) if isinstance(value, Mapping) else value
         for name, value in {**absent, **settings}.items()

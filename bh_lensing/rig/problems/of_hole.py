@@ -56,7 +56,8 @@ def _scale(_scene: Scene, hole: Object) -> Iterator[Problem]:
         yield Note("flat", "The hole has no mass on this frame, as after a merger")
     elif min(scale) == 0:
         problem = Problem("flat", "The hole's scale is 0, so it has no mass")
-        yield problem.offer("Reset", hole, scale=(1, 1, 1)) if 0 in hole.scale[:] else problem
+        flat = {name: (1, 1, 1) for name in ("scale", "delta_scale") if 0 in getattr(hole, name)[:]}
+        yield problem.offer("Reset", hole, **flat) if flat else problem
     elif max(scale) > 1.001 * min(scale):
         mean = math.prod(scale) ** (1 / 3)
         even = [own * mean / whole for own, whole in zip(hole.scale, scale, strict=True)]

@@ -8,6 +8,7 @@ from bpy.types import Object, Scene
 from ..analysis.launches import Vantage, cameras_of, in_hole, vantage_of
 from ..blender import stored
 from ..blender.blocks import building
+from ..blender.borrowing import borrow
 from ..generate.launch import materials, parts
 from ..generate.launch.body import kind_of
 from ..generate.plan import lenses_objects, style_of
@@ -17,16 +18,16 @@ from ..model.spacetimes import may_spin
 
 
 def follow_launches(scene: Scene) -> None:
-    """A launch whose hole or object has been deleted goes too. Not for use inside a build."""
-    marked = [one for one in bpy.data.objects if stored.SETUP in one or stored.OBSERVER in one]
+    """A launch whose hole, path or object has been deleted goes too. Not for use inside a build."""
+    keys = stored.PATH, stored.SETUP, stored.OBSERVER
+    marked = [one for one in bpy.data.objects if any(key in one for key in keys)]
     if not marked:
         return
-    for path in [one for one in marked if is_path(one) and one.is_editable]:
-        if not is_hole(path.parent) or not launched_on(path):
-            remove_path(path)
+    for thing in [one for one in marked if is_local(one)]:
+        _mend(thing)
     _follow_observer(scene)
     for path, members in carried_in(scene).items():
-        if path.is_editable and _is_home(scene, path):
+        if is_local(path) and _is_home(scene, path):
             _follow(scene, path, members)
     if stale := materials.stale_copies():
         with building():
@@ -39,7 +40,7 @@ def remove_path(path: Object) -> None:
     with building():
         for thing in launched_on(path):
             parts.take_off(thing)
-        parts.release(path, bpy.data.objects)
+        parts.release()
         bpy.data.objects.remove(path)
 
 
@@ -47,19 +48,27 @@ def paths_round(hole: Object) -> list[Object]:
     return list(filter(is_path, hole.children))
 
 
+def _mend(thing: Object) -> None:
+    """After what Blender's own Delete and Duplicate do to a launch."""
+    if not is_path(thing):
+        if stored.PATH in thing and thing[stored.PATH] is None:
+            with building():
+                parts.take_off(thing)
+                parts.release()
+    elif not is_hole(thing.parent) or not launched_on(thing):
+        remove_path(thing)
+    elif parts.is_duplicate(thing):
+        with building():
+            parts.separate(thing)
+
+
 def _follow_observer(scene: Scene) -> None:
     """While a camera of the scene is launched, the hole's Motion is borrowed."""
     lead = next(iter(holes_in(scene)), None)
     if lead is None or not is_local(lead) or lead.users_scene[:1] != (scene,):
         return
-    switches, is_wanted = lead.bh_lensing, any(map(path_carrying, cameras_of(scene)))
-    if is_wanted and stored.OBSERVER not in lead:
-        lead[stored.OBSERVER] = switches.observer
-        switches.observer = "LAUNCHED"
-    elif not is_wanted and stored.OBSERVER in lead:
-        own = lead.pop(stored.OBSERVER)
-        if switches.observer == "LAUNCHED":
-            switches.observer = own
+    is_needed = any(map(path_carrying, cameras_of(scene)))
+    borrow(lead.bh_lensing, stored.OBSERVER, {"observer": "LAUNCHED"}, {"observer": is_needed})
 
 
 def _is_home(scene: Scene, path: Object) -> bool:

@@ -187,6 +187,36 @@ def test_a_duplicate_can_be_taken_off_or_deleted_alone(scene):
     assert len(bpy.data.objects) == before + 1
 
 
+def test_a_duplicated_path_leaves_the_first_alone_and_a_deleted_one_lets_go(scene):
+    scenes.add(scene, **PLAIN)
+    thing = cube((10, 0, 0))
+    before = blocks()
+    (path,) = rig.launch(scene, [thing])
+    x, y, _ = place_on(scene, thing, 50)
+    path.select_set(True)
+    bpy.ops.object.duplicate()
+    twin = bpy.context.object
+    change(twin["bh_lensing_path"], speed=-1.0)
+    bpy.context.view_layer.update()
+    assert place_on(scene, thing, 50)[:2] == (x, y) and thing.modifiers
+    assert place_on(scene, twin, 50)[:2] == pytest.approx((x, -y), abs=1e-3)
+
+    rig.remove_launch(scene, [twin])
+    assert place_on(scene, thing, 50)[:2] == (x, y) and thing.modifiers
+    bpy.data.batch_remove([twin.data, twin, path])
+    bpy.context.view_layer.update()
+    assert place_on(scene, thing, 50)[:] == (10, 0, 0)
+    assert not (thing.modifiers or thing.constraints or thing.keys()) and blocks() == before
+
+
+def test_the_path_of_a_rigid_body_is_in_the_scene(scene):
+    scenes.add(scene, **PLAIN)
+    thing = cube((10, 0, 0))
+    bpy.ops.rigidbody.object_add(type="PASSIVE")
+    (path,) = rig.launch(scene, [thing])
+    assert path.users_scene and not path.rigid_body
+
+
 def test_what_cannot_be_is_refused_and_changes_nothing(scene):
     hole, fine, thing = scenes.add(scene, **PLAIN), placed((20, 0, 0), name="A"), placed((0, 0, 0))
     before = blocks()

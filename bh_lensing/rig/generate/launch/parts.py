@@ -1,18 +1,18 @@
 """Makes a launch's objects and node groups, and fits them to what it carries or takes them off."""
 
-from collections.abc import Iterable
 from typing import cast
 
 import bpy
-from bpy.types import ID, GeometryAttributeConstraint, Material, NodesModifier, NodeTree, Object
+from bpy.types import GeometryAttributeConstraint, Material, Mesh, NodesModifier, NodeTree, Object
 
 from ....expr import Expr, Kind, variable
 from ....expr.structure import Function
 from ...analysis.launches import Vantage
 from ...blender import stored
 from ...blender.blocks import claim, new_tree, role_of
-from ...blender.drivers import Source, drive, drive_by_expression
+from ...blender.drivers import Source, blocks_read_by, drive, drive_by_expression
 from ...blender.groups import library, write_group
+from ...model.launches import is_path, launched_on, path_carrying
 from .body import carried, kind_of
 from .flight import LEAD, TREE, BodyFlight
 from .materials import tinted_copies
@@ -25,21 +25,26 @@ _NO_VELOCITY = (1.0, 1.0, 1.0)  # past light's, which the observer takes for hov
 
 
 def new_path(name: str, hole: Object) -> Object:
-    """With its pose, and two empties through which drivers read that. Those are in no scene."""
-    path, pose = (
-        bpy.data.objects.new(one, claim(bpy.data.meshes.new(_NAME), "mesh", f"BH {_NAME}"))
-        for one in (f"{name} Path", "Pose")
-    )
-    parts = {"pose": claim(pose, _ROLE, "BH Pose")}
-    for title in "place", "velocity":
-        parts[title] = claim(bpy.data.objects.new(title, None), _ROLE, f"BH {title.title()}")
-    path.parent, path[stored.PARTS], path[stored.SETUP] = hole, parts, ""
-    _constrain(parts["place"], path, "position")
-    _constrain(parts["velocity"], path, PAST_FALLER)
-    parts["velocity"].location = _NO_VELOCITY
-    path.hide_render, path.display_type = True, "WIRE"
+    """In no collection yet."""
+    path = bpy.data.objects.new(f"{name} Path", _new_mesh())
+    path.parent, path.hide_render, path.display_type = hole, True, "WIRE"
     path.lock_location = path.lock_rotation = path.lock_scale = (True, True, True)
+    _give_parts(path)
     return path
+
+
+def is_duplicate(path: Object) -> bool:
+    """Blender copies no object that is in no scene, so a duplicate has its original's parts."""
+    return path not in blocks_read_by(path[stored.PARTS]["place"])
+
+
+def separate(path: Object) -> None:
+    """Gives a duplicate its own parts. They have no nodes until it is built."""
+    waiting_place = path[stored.PARTS]["place"].location.copy()
+    _give_parts(path)
+    path[stored.PARTS]["place"].location = waiting_place
+    for constraint in (one for thing in launched_on(path) for one in _constraints_of(thing)):
+        constraint.target = path[stored.PARTS]["pose"]
 
 
 def build(
@@ -59,7 +64,7 @@ def build(
     }
     _modify(pose, _tree("Pose", posed_point(flight)))
     _modify(path, _tree("Path", drawn_path(flight)))
-    release(path, set(bpy.data.objects) - set(members))
+    release()
     for member in (one for one in members if one.is_editable):
         if kind := kind_of(member):
             _put_in_order(member, _modify(member, trees[kind]))
@@ -75,22 +80,39 @@ def put_on(thing: Object, path: Object) -> None:
 
 
 def take_off(thing: Object) -> None:
-    for one in [one for one in thing.constraints if role_of(getattr(one, "target", None)) == _ROLE]:
+    for one in _constraints_of(thing):
         _undrive(thing, one.path_from_id("influence"))
         thing.constraints.remove(one)
     del thing[stored.PATH]
     thing.update_tag()
 
 
-def release(path: Object, things: Iterable[Object]) -> None:
-    """Takes this launch's modifier, and its velocity, from those that have them."""
-    parts = path[stored.PARTS]
-    for thing in (one for one in things if one.is_editable):
-        if (modifier := _modifier_of(thing)) and _reads(modifier.node_group, parts["pose"]):
+def release() -> None:
+    """Takes the modifier and the velocity from all that no launch carries any more."""
+    for thing in (one for one in bpy.data.objects if one.is_editable):
+        if path_carrying(thing) or is_path(thing) or role_of(thing):
+            continue
+        if modifier := _modifier_of(thing):
             thing.modifiers.remove(modifier)
-        if stored.VELOCITY in thing and _gauge_of(thing) in (parts["velocity"], None):
+        if stored.VELOCITY in thing:
             _undrive(thing, f'["{stored.VELOCITY}"]')
             del thing[stored.VELOCITY]
+
+
+def _new_mesh() -> Mesh:
+    return claim(bpy.data.meshes.new(_NAME), "mesh", f"BH {_NAME}")
+
+
+def _give_parts(path: Object) -> None:
+    """Its pose, and two empties through which drivers read that. They are in no scene."""
+    parts = {
+        title: claim(bpy.data.objects.new(title, data), _ROLE, f"BH {title.title()}")
+        for title, data in (("pose", _new_mesh()), ("place", None), ("velocity", None))
+    }
+    path[stored.PARTS], path[stored.SETUP] = parts, ""
+    _constrain(parts["place"], path, "position")
+    _constrain(parts["velocity"], path, PAST_FALLER)
+    parts["velocity"].location = _NO_VELOCITY
 
 
 def _tree(title: str, geometry: Expr, *inputs: Expr) -> NodeTree:
@@ -119,9 +141,9 @@ def _put_in_order(thing: Object, modifier: NodesModifier) -> None:
         thing.modifiers.move(own, systems[0])
 
 
-def _reads(tree: NodeTree, pose: Object) -> bool:
-    readers = (one for one in tree.nodes if one.type == "OBJECT_INFO")
-    return any(one.inputs[0].default_value == pose for one in readers)
+def _constraints_of(thing: Object) -> list[GeometryAttributeConstraint]:
+    readers = (one for one in thing.constraints if isinstance(one, GeometryAttributeConstraint))
+    return [one for one in readers if role_of(one.target) == _ROLE]
 
 
 def _constrain(thing: Object, path: Object, attribute: str) -> None:
@@ -150,9 +172,3 @@ def _give_velocity(camera: Object, gauge: Object) -> None:
     camera.driver_remove(name)
     for axis in range(3):
         drive(camera, name, Source(gauge, f"matrix_world[3][{axis}]", 1), axis)
-
-
-def _gauge_of(camera: Object) -> ID | None:
-    held = camera.animation_data
-    curve = held and held.drivers.find(f'["{stored.VELOCITY}"]')
-    return curve.driver.variables[0].targets[0].id if curve else None
