@@ -23,7 +23,7 @@ from bh_lensing.rig.editing.shots import add_shot
 from bh_lensing.rig.generate.compositing import compositor
 
 _CHECKOUT = Path(__file__).resolve().parents[1]
-_STILL, _SAMPLES = (640, 360), 6
+_STILL, _SAMPLES = (640, 360), 4
 _VIEWS = {
     "gargantua": Viewpoint(distance=44, elevation=6.5, roll=-6),
     "physical": Viewpoint(distance=36, elevation=9),

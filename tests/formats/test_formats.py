@@ -96,6 +96,7 @@ def test_a_file_renders_as_saved_until_it_is_baked(scene, sample, tmp_path):
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "again.blend"))
     assert_alike(scenes.render(scene), then)
     assert nodes == built()
+    assert not scene.eevee.use_raytracing and scene.cycles.adaptive_min_samples == 0
 
     bpy.ops.bh_lensing.bake()
     assert nodes != built()

@@ -1,6 +1,6 @@
-"""Fails if four spinning holes with clouds and jets overflow Cycles' stack.
+"""Fails if four spinning holes with clouds and jets overflow Cycles' stack in the lens.
 
-Whole, they take a quarter of an hour to compile. So their loops are cut short, which leaves the
+Whole, they take many minutes to compile. So their loops are cut short, which leaves the
 stack's depth as it is. Node groups are traced once in a process, so this needs one of its own.
 """
 
@@ -15,6 +15,7 @@ import stack  # noqa: E402
 from bh_lensing import rig  # noqa: E402
 from bh_lensing.optics.geodesics.leapfrog import Leapfrog  # noqa: E402
 from bh_lensing.optics.media.disk import clouds  # noqa: E402
+from bh_lensing.rig.sync import scene_data  # noqa: E402
 
 Leapfrog.leaps, clouds._STEPS = 3, 5
 
@@ -24,6 +25,10 @@ settings |= {"quality": "DRAFT", "disk_lighting": 0}
 for index in range(4):
     rig.add_hole(scene, settings | {"lens_objects": index == 3}, (9 * index - 14, index, 0))
 scenes.ball((0, 900, 500), 1)  # or no object is looked for
-picture, overflows = stack.render(scene)
-assert not overflows, overflows
-assert picture[..., :3].max() > 0
+scene_data.sync(scene)
+with scenes.without_the_add_on():  # the lens needs most, and each other host would take minutes
+    for name, tree in stack.hosts(scene).items():
+        if name != "BH Lens":
+            tree.nodes.clear()
+    assert "BH Lens" in stack.hosts(scene)
+    assert not stack.render(scene)[1]

@@ -6,7 +6,6 @@ from ..blender import stored
 from ..blender.borrowing import borrow_defaults
 from ..generate.gas.sources import has_own_gas
 from ..model.holes import holes_in
-from ..model.migrate import has_older_nodes
 
 # Cycles would take 80 samples before it first asks whether a pixel is clean. It asks at every 16th.
 _ALWAYS = {"adaptive_min_samples": 8}
@@ -17,7 +16,7 @@ _WITH_NO_NOISE = {"samples": 8}
 
 def sync(scene: Scene, has_objects: bool) -> None:
     holes = holes_in(scene)
-    is_ours = bool(holes) and not has_older_nodes(scene)
+    is_ours = bool(holes)
     is_bare = is_ours and not has_objects and all(one.bh_lensing.lensing for one in holes)
     is_sharp = is_bare and not (_is_blurred(scene) or any(map(has_own_gas, holes)))
     needed = dict.fromkeys(_ALWAYS, is_ours) | dict.fromkeys(_WITH_NO_OBJECTS, is_bare)

@@ -17,7 +17,7 @@ from ..generate.world import texture_cache
 from ..live.features import SceneFeatures, expect_objects
 from ..live.inputs import follow_names
 from ..model.holes import holes_in, is_local, scenes_of
-from ..model.migrate import keeps_its_shells
+from ..model.migrate import has_older_nodes, keeps_its_shells
 from . import binary_phase, cycles_settings, eevee_settings, sampling
 
 
@@ -29,7 +29,6 @@ def sync(scene: Scene) -> None:
     follow_names()
     binary_phase.sync(scene)
     cycles_settings.sync(scene)
-    eevee_settings.sync(scene)
     flags = cache(flags_of)
     transmissive = transmissive_for(scene, flags)
     features = features_of(scene, holes, transmissive, flags)
@@ -38,7 +37,9 @@ def sync(scene: Scene) -> None:
     if features != stored_features(scene):
         scene[stored.FEATURES] = [int(one) for one in features]
         scene.update_tag()
-    sampling.sync(scene, bool(features.has_objects))
+    if not has_older_nodes(scene):  # which render as they were saved
+        eevee_settings.sync(scene)
+        sampling.sync(scene, bool(features.has_objects))
     _expect_objects()
     _fit_hosts(scene, holes, transmissive)
 
