@@ -12,7 +12,7 @@ from bpy.types import Object, Scene
 from ...parameters import ParameterValue
 from ..blender import stored
 from ..live.clock import drive_by_time
-from ..model.binaries import DERIVED, ORBIT_PARAMETERS, Binary, binary_of
+from ..model.binaries import DERIVED, ORBIT_PARAMETERS, Binary, binary_of, stop_orbit
 from ..model.holes import new_hole, number_of, settings_of, write_settings
 
 _PIVOT_NAME = "Binary Orbit"
@@ -70,18 +70,11 @@ def remove_orbit(hole: Object) -> None:
     pivot = pivot_of(hole)
     if pivot is None:
         return
-    if pair := binary_of(hole):
-        _stop(pair)
+    if binary_of(hole):
+        stop_orbit(pivot)
     if len(pivot.children) > 1 or not pivot.name.startswith(_PIVOT_NAME):
         return
     is_keyed = pivot.animation_data and pivot.animation_data.action
     ours = {stored.ORBIT, *ORBIT_PARAMETERS, *DERIVED}
     if not (is_keyed or pivot.constraints or set(pivot.keys()) - ours):
         bpy.data.objects.remove(pivot)
-
-
-def _stop(pair: Binary) -> None:
-    for thing in pair:
-        for curve in list(thing.animation_data.drivers) if thing.animation_data else ():
-            if any(one.targets[0].id in pair for one in curve.driver.variables):
-                thing.animation_data.drivers.remove(curve)

@@ -50,8 +50,9 @@ def add_ray_fan(
     for kind in _UNSEEN_BY:
         setattr(drawing, f"visible_{kind}", False)
     mass = {"mass": Source(hole, '["mass"]')}
+    size = f"mass / {hole['mass']:.9g} if mass > 0 else 1"  # a deleted hole has none
     for axis in range(3):
-        drive_by_expression(drawing, "delta_scale", f"mass / {hole['mass']:.9g}", mass, axis)
+        drive_by_expression(drawing, "delta_scale", size, mass, axis)
     _add_values(drawing, thickness)
     longest = max(np.linalg.norm(np.diff(ray.points, axis=0), axis=1).sum() for ray in rays)
     drawing.modifiers.new("Rays", "NODES").node_group = line_tree(drawing, float(longest))

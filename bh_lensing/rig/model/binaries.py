@@ -7,6 +7,7 @@ from bpy.types import Object
 from ...parameters import Parameter
 from ..blender import stored
 from ..blender.drivers import Source, drive_by_expression
+from .holes import is_hole
 
 # fmt: off
 ORBIT_PARAMETERS = {one.name: one for one in (
@@ -68,12 +69,38 @@ class Binary(NamedTuple):
 def binary_of(hole: Object) -> Binary | None:
     """None too once the pair has lost a hole, or if it was added before orbits had values."""
     pivot = hole.parent
-    if pivot is None or stored.ORBIT not in pivot or pivot.animation_data is None:
-        return None
-    curve = pivot.animation_data.drivers.find('["ratio"]')
-    read = {one.name: one.targets[0].id for one in curve.driver.variables} if curve else {}
-    first, second = (cast(Object | None, read.get(name)) for name in ("m1", "m2"))
+    read = _read_for_ratio(pivot)
+    first, second = read.get("m1"), read.get("m2")
     return Binary(pivot, first, second) if first and second and hole in (first, second) else None
+
+
+def is_half_deleted(pivot: Object | None) -> bool:
+    """Whether it still drives a pair, though one hole has been deleted."""
+    return None in _read_for_ratio(pivot).values()
+
+
+def stop_orbit(pivot: Object) -> None:
+    """Leaves the holes as they now are. The user's own drivers stay, though they read the pair."""
+    of_holes = {("delta_location", 0)}
+    if "countdown" in pivot:
+        of_holes |= {('["disk_outer"]', 0), ('["spin"]', 0)}
+        of_holes |= {("delta_scale", axis) for axis in range(3)}
+    for hole in filter(is_hole, pivot.children):
+        for curve in list(hole.animation_data.drivers) if hole.animation_data else ():
+            reads_orbit = any(one.targets[0].id == pivot for one in curve.driver.variables)
+            if reads_orbit and (curve.data_path, curve.array_index) in of_holes:
+                hole.animation_data.drivers.remove(curve)
+    pivot.driver_remove("rotation_euler", 2)
+    for name in DERIVED & set(pivot.keys()):
+        pivot.driver_remove(f'["{name}"]')
+
+
+def _read_for_ratio(pivot: Object | None) -> dict[str, Object | None]:
+    if pivot is None or stored.ORBIT not in pivot or pivot.animation_data is None:
+        return {}
+    curve = pivot.animation_data.drivers.find('["ratio"]')
+    variables = curve.driver.variables if curve else ()
+    return {one.name: cast(Object | None, one.targets[0].id) for one in variables}
 
 
 def growth_of(hole: Object) -> float:

@@ -12,7 +12,7 @@ from bpy_extras.anim_utils import animdata_get_channelbag_for_assigned_slot
 from numpy.typing import NDArray
 
 from ..blender.drivers import drive_by_frame
-from ..model.binaries import Binary, binary_of
+from ..model.binaries import Binary, binary_of, is_half_deleted, stop_orbit
 from ..model.holes import holes_in, is_local
 
 _LAG = '["lag"]'
@@ -20,7 +20,10 @@ _MOST_KEYS = 2000
 
 
 def sync(scene: Scene) -> None:
-    for pair in {binary_of(hole) for hole in holes_in(scene) if is_local(hole)}:
+    holes = list(filter(is_local, holes_in(scene)))
+    for pivot in filter(is_half_deleted, {hole.parent for hole in holes}):
+        stop_orbit(pivot)
+    for pair in set(map(binary_of, holes)):
         if pair and not pair.merges:
             _store(pair.pivot, _lags(scene, pair))
 

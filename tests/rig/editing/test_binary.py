@@ -14,6 +14,7 @@ from scipy.integrate import quad
 from bh_lensing import presets, rig
 from bh_lensing.errors import UserError
 from bh_lensing.rig.analysis.real_units import real_sizes
+from bh_lensing.rig.blender.drivers import Source, drive
 from bh_lensing.rig.editing.merger import fit_to_frames
 from bh_lensing.rig.model.binaries import binary_of
 from bh_lensing.rig.model.holes import holes_in, unit_of
@@ -125,6 +126,21 @@ def test_equal_masses_leave_the_known_remnant_when_the_other_is_removed(scene):
         bpy.ops.bh_lensing.fit_merger()
     rig.remove_hole(first)
     assert contents() == before
+
+
+def test_removing_one_hole_keeps_the_users_drivers_on_the_other(scene):
+    first = quick(scene, companion={})
+    drive(first, '["disk_outer"]', Source(first, '["mass"]'))
+    rig.remove_hole(holes_in(scene)[1])
+    assert [one.data_path for one in first.animation_data.drivers] == ['["disk_outer"]']
+    assert not first.parent.animation_data.drivers
+
+
+def test_deleting_one_hole_of_a_merger_frees_the_other(scene):
+    first = quick(scene, **MERGER)
+    bpy.data.objects.remove(holes_in(scene)[1])
+    watcher.sync_now()
+    assert not first.animation_data.drivers and not first.parent.animation_data.drivers
 
 
 def test_a_merger_that_cannot_be_is_refused(scene):

@@ -145,6 +145,16 @@ def test_rendered_rays_lie_unbent_over_the_disk(scene, engine):
     assert (red > 0.1).mean() > 0.3
 
 
+def test_a_fan_outlives_its_hole(scene):
+    hole = shots.add(scene, lensing=False, mass=1.0)
+    shots.frame_hole(scene)
+    bpy.ops.bh_lensing.ray_fan(count=3)
+    (fan,) = fans_of(hole)
+    rig.remove_hole(hole)
+    scene.frame_set(2)
+    assert fan.matrix_world.to_scale()[:] == pytest.approx((1, 1, 1))
+
+
 def test_kerr_rays_without_spin_are_schwarzschilds():
     fan = aim_fan(np.array([3.0, -14, 5]), np.array([1.0, 0, 1]), 25, 2 * np.pi)
     for kerr, exact in zip(trace_kerr_fan(0, fan), trace_fan(Schwarzschild(), fan), strict=True):
