@@ -11,7 +11,7 @@ from pathlib import Path
 
 import bpy
 from bpy.types import Scene
-from measuring import add_planet, benchmark_scene, cpu_seconds
+from measuring import add_planet, benchmark_scene, cpu_seconds, report
 
 from bh_lensing import presets, rig
 
@@ -28,28 +28,22 @@ def _scene(has_hole: bool, has_planet: bool = False, spin: float = 0.0) -> Scene
     return scene
 
 
-def _row(what: str, value: float, unit: str, limit: float | None = None) -> bool:
-    print(f"| {what} | {value:.2f} {unit} | {limit or ''} |", flush=True)
-    return limit is None or value <= limit
-
-
 def _pixel(scene: Scene) -> float:
     """Microseconds, from two counts of samples, so that no start-up is in it."""
     scene.world.probe_resolution = scene.eevee.gi_cubemap_resolution = "128"
     scene.eevee.use_shadows = False
-    bpy.ops.render.render()
-    few = cpu_seconds(bpy.ops.render.render)
+    few = min(cpu_seconds(bpy.ops.render.render) for _ in range(3))
     scene.eevee.taa_render_samples += _MORE_SAMPLES
     count = _MORE_SAMPLES * scene.render.resolution_x * scene.render.resolution_y
-    return (cpu_seconds(bpy.ops.render.render) - few) / count * 1e6
+    return (min(cpu_seconds(bpy.ops.render.render) for _ in range(2)) - few) / count * 1e6
 
 
 def pixels() -> bool:
     met = True
     for where, has_planet in ("the World", False), ("the lens, with a planet", True):
         still, spinning = (_pixel(_scene(True, has_planet, spin)) for spin in (0.0, 0.9))
-        _row(f"A pixel of {where}", still, "µs")
-        met &= _row("With spin, over that", spinning / still, "times", 1.5)
+        report(f"A pixel of {where}", still, "µs")
+        met &= report("With spin, over that", spinning / still, "times", 1.5)
     return met
 
 
@@ -68,8 +62,8 @@ def first() -> bool:
         return float(printed.split(b"Seconds")[1].split()[0])
 
     plain = measure(False)
-    _row("The first frame, with no hole", plain, "s")
-    return _row("With `gargantua`, over that", measure(True) / plain, "times", 2)
+    report("The first frame, with no hole", plain, "s")
+    return report("With `gargantua`, over that", measure(True) / plain, "times", 2)
 
 
 def main() -> int:

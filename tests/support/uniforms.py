@@ -14,6 +14,7 @@ from bh_lensing.expr.nodes import TreeWriter
 
 _BYTES = {"VALUE": 4, "INT": 4, "VECTOR": 12, "RGBA": 16}
 _MAPPING = 88  # bytes that a texture may have beside its inputs
+_FOR_RAYCAST = 3  # samplers: of depth, normals and objects
 _OURS = "Not Folded"
 
 
@@ -79,7 +80,8 @@ def lens_bindings():
     tree.nodes.remove(tree.get_output_node("CYCLES"))
     tree.get_output_node("EEVEE").target = "ALL"
     material = material.evaluated_get(bpy.context.evaluated_depsgraph_get())
-    return _bindings_of(bpy.types.InlineShaderNodes.from_material(material))
+    block, samplers = _bindings_of(bpy.types.InlineShaderNodes.from_material(material))
+    return Bindings(block, samplers + _FOR_RAYCAST)
 
 
 def _bindings_of(inlined):

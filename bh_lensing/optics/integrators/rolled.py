@@ -49,7 +49,7 @@ class Rolled:
     ) -> Traced:
         if len(holes) > 1:
             sky, rays, _, slopes = journey_past(holes, clock, ray)
-            seen = along_each(holes, clock, rays, shift or sky.shift, ray.jitter)
+            seen = along_each(holes, clock, rays, shift or sky.shift, ray)
         else:
             sky, slopes, geodesic = flyby_of(holes[0], ray, shift, self.deviation)
             seen = rolled_transfer(Media.of(holes[0], clock), geodesic)
@@ -84,7 +84,11 @@ def _fitted(spacetime: Spacetime, falls: bool, spin: Scalar, geodesic: Geodesic)
 
 
 def flyby_of(hole: Hole, ray: Ray, shift: Shift | None, deviation: Scalar) -> Solved:
-    return _flyby_of(hole, _bare(ray), shift, deviation)
+    return _flyby_of(hole, _bare(ray), shift, deviation, _pixel(ray))
+
+
+def _pixel(ray: Ray) -> Scalar:
+    return unfolded(0 if ray.pixel is None else ray.pixel)
 
 
 def _bare(ray: Ray) -> Ray:
@@ -92,7 +96,9 @@ def _bare(ray: Ray) -> Ray:
 
 
 @group("Ray in Loops")
-def _flyby_of(hole: Hole, ray: Ray, shift: Shift | None, deviation: Scalar) -> Solved:
+def _flyby_of(
+    hole: Hole, ray: Ray, shift: Shift | None, deviation: Scalar, pixel: Scalar
+) -> Solved:
     def followed(view: Vector) -> tuple[Vector, tuple[Scalar, Shift, Path, Scalar]]:
         flyby = follow(hole, ray.origin, view, partial(_path, hole.spacetime))
         return flyby.sky, (flyby.escapes, flyby.shift, flyby.path, length(flyby.sight.origin))
@@ -104,7 +110,7 @@ def _flyby_of(hole: Hole, ray: Ray, shift: Shift | None, deviation: Scalar) -> S
     geodesic = Geodesic.of(path, shift or own_shift, ray.jitter, radius)
     # Or else EEVEE may declare what the sky shares with the path's places inside a loop over those.
     end = computed_after(geodesic.trajectory.end, sky)
-    geodesic = replace(geodesic, trajectory=replace(geodesic.trajectory, end=end))
+    geodesic = replace(geodesic, trajectory=replace(geodesic.trajectory, end=end), pixel=pixel)
     geodesic = _fitted(hole.spacetime, crosses_horizon(hole), hole.orbits.spin, geodesic)
     return Solved(
         Sky(sky, escapes, own_shift),
@@ -123,14 +129,15 @@ def along_each(
     clock: Clock,
     rays: Sequence[OsculatingRay | None],
     shift: Shift,
-    jitter: Scalar,
+    ray: Ray,
 ) -> Transfer:
     drawn = [(hole, one) for hole, one in zip(holes, rays, strict=True) if one]
     if not drawn:
         return Transfer.clear()
     alike = _alike([hole for hole, _ in drawn], clock)
     each = tuple((media, hole.spin, one) for media, (hole, one) in zip(alike, drawn, strict=True))
-    transfers = _along_each(holes[0].spacetime, crosses_horizon(holes[0]), each, shift, jitter)
+    spacetime, falls = holes[0].spacetime, crosses_horizon(holes[0])
+    transfers = _along_each(spacetime, falls, each, shift, ray.jitter, _pixel(ray))
     layers = [Layer(seen, one.depth) for seen, (_, one) in zip(transfers, drawn, strict=True)]
     return mingled(layers, holes)
 
@@ -142,6 +149,7 @@ def _along_each(
     each: tuple[tuple[Media, Scalar, OsculatingRay], ...],
     shift: Shift,
     jitter: Scalar,
+    pixel: Scalar,
 ) -> tuple[Transfer, ...]:
     has_clouds = sum((media.gas.settings.disk_clouds for media, *_ in each), constant(0)) > 0
 
@@ -151,7 +159,7 @@ def _along_each(
         clouds = choose_per_frame(1 - has_clouds, constant(0), media.gas.settings.disk_clouds)
         gas = replace(media.gas, settings=replace(media.gas.settings, disk_clouds=clouds))
         geodesic = ray.geodesic(_path(spacetime, spin, ray.sight), shift, jitter)
-        geodesic = _fitted(spacetime, falls, gas.orbits.spin, geodesic)
+        geodesic = _fitted(spacetime, falls, gas.orbits.spin, replace(geodesic, pixel=pixel))
         return rolled_transfer(replace(media, gas=gas), geodesic)
 
     return tuple(rolled(along, each))

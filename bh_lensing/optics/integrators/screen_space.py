@@ -6,7 +6,7 @@ the lens refracts straight towards it.
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from ...expr import Light, Scalar, Vector, constant, group
@@ -65,7 +65,11 @@ class ScreenSpace:
     ) -> Traced:
         past = self._past_several if len(holes) > 1 else self._past_one
         sky, slopes, sighting, seen = past(holes, clock, ray)
-        tint = object_tint(tuple(holes), ray.origin, sighting.point, sky.shift)
+        # Among several holes, what spin does to a clock is not worth its uniforms.
+        still = (replace(one, settings=replace(one.settings, spin=constant(0))) for one in holes)
+        tint = object_tint(
+            tuple(still if holes[1:] else holes), ray.origin, sighting.point, sky.shift
+        )
 
         def over(backdrop: Backdrop) -> Light:
             colour = backdrop.flattened().colour
@@ -94,7 +98,7 @@ class ScreenSpace:
         sighting = _past_thin_lens(self.screen, frames, ray.view, sky, ray.jitter)
         sighting = choose_per_frame(self.has_objects, sighting, Sighting.missed())
         cut = [one and _cut(frame, one, sighting) for frame, one in zip(frames, rays, strict=True)]
-        return sky, slopes, sighting, along_each(holes, clock, cut, sky.shift, ray.jitter)
+        return sky, slopes, sighting, along_each(holes, clock, cut, sky.shift, ray)
 
 
 @group("Objects on Screen")
