@@ -1,6 +1,6 @@
 """What users wait for besides samples, and how time and memory grow.
 
-python3 tools/run.py python benchmarks/waiting.py [editing] [frames] [growth] [eevee]
+python3 tools/run.py python benchmarks/waiting.py [editing] [frames] [growth]
 """
 
 import argparse
@@ -107,39 +107,11 @@ def growth() -> bool:
     return met
 
 
-def eevee() -> bool:
-    for preset in (None, "bare", "gargantua"):
-        scene = benchmark_scene()
-        scene.render.engine, scene.eevee.taa_render_samples = "BLENDER_EEVEE", 1
-        if preset:
-            _add(scene, preset, bloom=False)
-        for which in ("first", "second"):
-            scene.frame_current += 1
-            report(
-                f"EEVEE's {which} frame, {preset or 'no hole'}", cpu_seconds(bpy.ops.render.render)
-            )
-    return report("A pixel of the volume disk and stars", _eevee_pixel() * 1e6, "µs")
-
-
-def _eevee_pixel() -> float:
-    scene = benchmark_scene()
-    scene.render.engine, scene.eevee.taa_render_samples = "BLENDER_EEVEE", 1
-    rig.add_hole(scene, {"mass": 1.0, "sky": "STARS", "lens_objects": False})
-    scene.world.probe_resolution = scene.eevee.gi_cubemap_resolution = "128"
-
-    def fastest(width: int, height: int) -> float:
-        scene.render.resolution_x, scene.render.resolution_y = width, height
-        return min(cpu_seconds(bpy.ops.render.render) for _ in range(3))
-
-    return (fastest(800, 450) - fastest(160, 90)) / (800 * 450 - 160 * 90)
-
-
 def main() -> int:
     parts = {
         "editing": editing,
         "frames": frames,
         "growth": growth,
-        "eevee": eevee,
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", choices=parts)

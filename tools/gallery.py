@@ -119,6 +119,14 @@ def dusk(scale: float, folder: Path) -> None:
     frames.render_still(scene, folder / "dusk.jpg")
 
 
+def room(scale: float, folder: Path) -> None:
+    scene = runpy.run_path(str(_CHECKOUT / "examples/room.py"))["build"]()
+    _size(scene, (512, 288), scale)
+    scene.eevee.taa_render_samples = _SAMPLES
+    for scene.render.engine, name in ("CYCLES", "cycles"), ("BLENDER_EEVEE", "eevee"):
+        frames.render_still(scene, folder / f"room-{name}.jpg")
+
+
 def stream(scale: float, folder: Path) -> None:
     scene = runpy.run_path(str(_CHECKOUT / "examples/stream.py"))["build"]()
     _size(scene, _STILL, scale, 12)
@@ -167,6 +175,7 @@ def main() -> None:
         "m87-beam": m87_beam,
         "planet": planet,
         "dusk": dusk,
+        "room": room,
         "stream": stream,
         "real-sky": real_sky,
         "ray-fan": ray_fan,
