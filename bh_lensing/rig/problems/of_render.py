@@ -15,6 +15,7 @@ from ..generate.plan import lenses_objects
 from ..generate.world.texture_cache import cached_image
 from ..live.simplify import longest_side, shrinking
 from ..model.holes import holes_in
+from ..model.migrate import has_older_nodes
 from ..model.spacetimes import present_spacetime
 from .base import Note, Problem
 
@@ -78,7 +79,7 @@ def _texture_cache(scene: Scene, _hole: Object) -> Iterator[Problem]:
 
 
 def _objects(scene: Scene, hole: Object) -> Iterator[Problem]:
-    if not lenses_objects(hole) or scene.render.engine != "BLENDER_EEVEE":
+    if not lenses_objects(hole) or scene.render.engine != "BLENDER_EEVEE" or has_older_nodes(scene):
         return
     eevee = scene.eevee
     if not has_eevee_lens(holes_in(scene)):
