@@ -6,7 +6,6 @@ from ..blender import stored
 from ..blender.borrowing import borrow
 from ..generate.body.eevee_lens import has_eevee_lens
 from ..model.holes import holes_in
-from ..model.migrate import has_older_nodes
 
 # Lensed objects count as indirect light.
 _SCENE = {"use_raytracing": True, "ray_tracing_method": "SCREEN", "clamp_surface_indirect": 0.0}
@@ -15,7 +14,7 @@ _TRACING = {"resolution_scale": "1", "screen_trace_quality": 1.0, "screen_trace_
 
 
 def sync(scene: Scene) -> None:
-    is_needed = has_eevee_lens(holes_in(scene)) and not has_older_nodes(scene)
+    is_needed = has_eevee_lens(holes_in(scene))
     borrow(scene.eevee, stored.EEVEE, _SCENE, dict.fromkeys(_SCENE, is_needed))
     tracing = scene.eevee.ray_tracing_options
     borrow(tracing, stored.TRACING, _TRACING, dict.fromkeys(_TRACING, is_needed))

@@ -8,10 +8,7 @@ import scenes
 import uniforms
 from props import also, thorough
 
-from bh_lensing.rig.blender import stored
-from bh_lensing.rig.generate.world.wrapping import wrappers_in
 from bh_lensing.rig.problems import find_problems
-from bh_lensing.rig.sync import scene_data
 
 KB = 1024
 RED, BLUE = (1, 0, 0), (0, 0.05, 0.3)
@@ -121,14 +118,6 @@ def test_the_lens_has_no_area_and_its_settings_are_given_back(scene):
     after = scene.eevee.use_raytracing, tracing.resolution_scale, tracing.screen_trace_thickness
     assert after == before and lenses_in_view() == []
     assert "BH EEVEE Lens" not in (*bpy.data.objects.keys(), *bpy.data.materials.keys())
-
-
-def test_older_nodes_borrow_nothing_for_a_lens_that_they_lack(scene):
-    scenes.add(scene, **LENS)
-    for node in wrappers_in(scene.world):
-        node.node_tree[stored.VERSION] = 2
-    scene_data.sync(scene)
-    assert not scene.eevee.use_raytracing
 
 
 _TOO_LARGE = pytest.mark.xfail(reason="It binds 34 KB", strict=True, raises=AssertionError)
