@@ -48,6 +48,7 @@ def test_what_the_user_chose_stands_and_a_sky_that_lights_keeps_its_map(start_up
     before = sampling(start_up)
     hole = rig.add_hole(start_up, BARE)
     assert changed(start_up, before) == {"samples", "adaptive_threshold", "use_denoising"}
-    start_up.cycles.adaptive_threshold = 0.25
+    start_up.cycles.adaptive_threshold, start_up.cycles.adaptive_min_samples = 0.25, 0
+    scene_data.sync(start_up)
     rig.remove_hole(hole)
-    assert sampling(start_up) == before | {"adaptive_threshold": 0.25}
+    assert sampling(start_up) == before | {"adaptive_threshold": 0.25, "adaptive_min_samples": 0}

@@ -31,8 +31,10 @@ def borrow(
 def borrow_defaults(
     owner: bpy_struct, key: str, ours: Mapping[str, object], needed: Mapping[str, bool]
 ) -> None:
-    """As `borrow`, but a setting that the user has chosen is left alone."""
-    held = owner.id_data.get(key, ())
-    defaults = {one: getattr(owner.bl_rna.properties[one], "default", None) for one in ours}
-    is_free = {one: one in held or getattr(owner, one) == defaults[one] for one in ours}
-    borrow(owner, key, ours, {one: is_free[one] and needed[one] for one in needed})
+    """As `borrow`, but a setting that the user has chosen stays, even if they then reset it."""
+    held, offered = owner.id_data.get(key, ()), dict(ours)
+    for name in ours:
+        own, default = getattr(owner, name), getattr(owner.bl_rna.properties[name], "default", None)
+        if name not in held and own != default:
+            offered[name] = own
+    borrow(owner, key, offered, needed)

@@ -83,6 +83,7 @@ def test_both_draw_the_same_stars(scene):
 
 def test_both_draw_the_same_thin_disk_with_its_light_delay(scene):
     scenes.frame_hole(scene, elevation=20)
+    scenes.pinpoint(scene)  # or nodes would leave out the detail that is finer than a pixel
     scenes.add(scene, backend="OSL", disk="THIN", model="KERR", spin=0.9, disk_colour="RAMP")
     scene.frame_set(300)
     assert difference(*by_both(scene)) < 0.01

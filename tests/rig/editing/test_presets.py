@@ -89,7 +89,7 @@ def test_files_as_editors_save_them(folder, saved):
         (TEXT.replace("0.5", "NaN"), "spin must be"),
         (TEXT.replace('"THIN"', "null"), "'disk' is null"),
         (TEXT.replace("spin", "spinn"), "did you mean 'spin'"),
-        (TEXT.replace(": 1", ": 3"), "newer bh_lensing"),
+        (TEXT.replace(": 1", f": {presets.FORMAT_VERSION + 1}"), "newer bh_lensing"),
         ('{"spin": 0.5}', 'no "settings"'),
         ('{"settings": {"ramp": [[0.5, [1, NaN, 1]]]}}', "stops"),
         ('{"settings": {"companion": 3}}', "set of parameters"),

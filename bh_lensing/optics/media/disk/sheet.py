@@ -64,29 +64,20 @@ def sheet(
     eddies = gas.flow.eddies(point.direction, point.frame_drag, radius, None, delay)
     lanes, filaments, unseen = streaks(eddies, footprint * gas.flow.cells.z)
     # The mean over what is unseen, by Gauss-Hermite quadrature on two points.
-    (glow, depth), (other_glow, other_depth) = (
-        _streaked(gas, photon, radius, steepness, lanes, filaments + one)
+    first, second = (
+        streaked_sheet(gas, photon, radius, steepness, lanes, filaments + one)
         for one in (unseen, -unseen)
     )
-    clear, other_clear = exp(-depth), exp(-other_depth)
-    glow = mix(glow, other_glow, (1 - other_clear) / (2 - (clear + other_clear)))
-    depth = -log(maximum((clear + other_clear) / 2, 1e-30))
-    matter = Matter(radiance(gas, photon, radius, glow), depth)
+    clear = exp(-first.optical_depth), exp(-second.optical_depth)
+    source = mix(first.source, second.source, (1 - clear[1]) / (2 - (clear[0] + clear[1])))
+    matter = Matter(source, -log(maximum((clear[0] + clear[1]) / 2, 1e-30)))
     return painted(gas, point.direction, radius, matter, point.frame_drag)
 
 
+@group("Streaks")
 def streaked_sheet(
     gas: Gas, photon: Photon, radius: Scalar, steepness: Scalar, lanes: Scalar, filaments: Scalar
 ) -> Matter:
-    glow, optical_depth = _streaked(gas, photon, radius, steepness, lanes, filaments)
-    return Matter(radiance(gas, photon, radius, glow), optical_depth)
-
-
-@group("Streaks")
-def _streaked(
-    gas: Gas, photon: Photon, radius: Scalar, steepness: Scalar, lanes: Scalar, filaments: Scalar
-) -> tuple[Scalar, Scalar]:
-    """Its glow and its optical depth."""
     settings = gas.settings
     stir = settings.disk_turbulence
     outward = outwardness(gas, radius)
@@ -105,7 +96,8 @@ def _streaked(
     density = settings.disk_density * fraction * math.hypot(1, Sheet.SLANT)
     sine = minimum(steepness * opacity_shift(gas, photon, radius), 1)
     slanted = density * clumps / sqrt(sine**2 + Sheet.SLANT**2)
-    return glow, edges(gas, radius, mixed(Sheet.FRAY, stir), _SHEET_EDGES) * slanted
+    optical_depth = edges(gas, radius, mixed(Sheet.FRAY, stir), _SHEET_EDGES) * slanted
+    return Matter(radiance(gas, photon, radius, glow), optical_depth)
 
 
 @group("Smooth Face")
