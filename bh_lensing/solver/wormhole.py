@@ -12,8 +12,6 @@ import math
 from functools import lru_cache
 
 import numpy as np
-from scipy.interpolate import CubicSpline
-from scipy.optimize import newton
 
 from .models.base import Array
 from .tables import Table, patches
@@ -56,6 +54,8 @@ def _radii(width: float, turns: bool) -> Table:
 
     Progress is the fraction of the angle from infinity to the turning point, or to the mouth.
     """
+    from scipy.interpolate import CubicSpline
+
     mass = width / _WIDTH_PER_MASS
     root = np.linspace(0, 1, _CELLS // 2 + 1)
     progress = np.linspace(0, 1, _CELLS + 1)
@@ -92,6 +92,8 @@ def _flare(x: Array, offset: Array) -> Array:
 
 
 def _x_at(mass: float, radius: Array) -> Array:
+    from scipy.optimize import newton
+
     gain = (radius - THROAT) / mass
     guess = np.sqrt(2 * gain) + gain * 2 / np.pi
     return guess * newton(

@@ -85,8 +85,6 @@ def _objects(scene: Scene, hole: Object) -> Iterator[Problem]:
     if not has_eevee_lens(holes_in(scene)):
         note = Note("eevee", "With your own gas, EEVEE lenses objects past at most three holes")
         yield note.offer("Use Cycles", scene.render, engine="CYCLES")
-    elif has_older_nodes(scene):
-        return
     elif not eevee.use_raytracing or eevee.ray_tracing_method != "SCREEN":
         problem = Problem("raytracing", "EEVEE needs screen-space Raytracing to lens objects")
         yield problem.offer("Turn It On", eevee, use_raytracing=True, ray_tracing_method="SCREEN")

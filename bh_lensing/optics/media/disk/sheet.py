@@ -6,7 +6,7 @@ A ray crosses it at one known point, so it is sharp and free of noise however fe
 import math
 from typing import NamedTuple
 
-from ....expr import Real, Scalar, Vector, constant, group
+from ....expr import Real, Scalar, Vector, constant, group, repeat
 from ....expr.functions import (
     clamp,
     exp,
@@ -63,14 +63,16 @@ def sheet(
     radius, delay = gas.within(point.radius), point.delay * gas.settings.light_delay
     eddies = gas.flow.eddies(point.direction, point.frame_drag, radius, None, delay)
     lanes, filaments, unseen = streaks(eddies, footprint * gas.flow.cells.z)
-    # The mean over what is unseen, by Gauss-Hermite quadrature on two points.
-    first, second = (
-        streaked_sheet(gas, photon, radius, steepness, lanes, filaments + one)
-        for one in (unseen, -unseen)
-    )
-    clear = exp(-first.optical_depth), exp(-second.optical_depth)
-    source = mix(first.source, second.source, (1 - clear[1]) / (2 - (clear[0] + clear[1])))
-    matter = Matter(source, -log(maximum((clear[0] + clear[1]) / 2, 1e-30)))
+
+    def add(index: Scalar, sums: tuple[Vector, Scalar]) -> tuple[Vector, Scalar]:
+        """The mean over what is unseen, by Gauss-Hermite quadrature on two points."""
+        there = unseen * (2 * index - 1) + filaments
+        source, optical_depth = streaked_sheet(gas, photon, radius, steepness, lanes, there)
+        clear = exp(-optical_depth)
+        return sums[0] + source * (1 - clear), sums[1] + clear
+
+    light, clear = repeat(2, (constant((0, 0, 0)), constant(0)), add, steady=gas.steady)
+    matter = Matter(light * (1 / (2 - clear)), -log(maximum(clear / 2, 1e-30)))
     return painted(gas, point.direction, radius, matter, point.frame_drag)
 
 
