@@ -35,7 +35,21 @@ def features_of(
         has_other_cameras=bool(render_cameras(scene) - {scene.camera}),
         has_proxy=any(role_of(one) == PROXY for one in scene.objects),
         has_launched=any(stored.PATH in one for one in bpy.data.objects),
+        has_blended=any(blended_in(scene, holes)),
     )
+
+
+def blended_in(scene: Scene, holes: list[Object]) -> Iterator[str]:
+    """The names of the objects and materials that EEVEE draws after its opaque surfaces."""
+    used = (one for one in bpy.data.materials if one.users > one.use_fake_user and not role_of(one))
+    for material in used:
+        is_blended = material.surface_render_method == "BLENDED"
+        if is_blended or material.use_raytrace_refraction or has_volume(material):
+            yield material.name
+    as_gas = {hole.bh_lensing.gas_object for hole in holes}
+    for thing in scene.objects:
+        if thing.type in ("VOLUME", "GREASEPENCIL") and not (thing.hide_render or thing in as_gas):
+            yield thing.name
 
 
 def render_cameras(scene: Scene) -> set[Object]:

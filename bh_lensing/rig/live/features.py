@@ -29,6 +29,7 @@ class SceneFeatures[T](NamedTuple):
     has_other_cameras: T  # than the active one, that a render may look through
     has_proxy: T  # for the shells
     has_launched: T  # objects, whose motion shifts their light
+    has_blended: T  # materials or volumes, which EEVEE's lens would hide
 
 
 def is_roomy(features: SceneFeatures[Scalar]) -> Scalar:

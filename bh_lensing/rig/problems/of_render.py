@@ -6,8 +6,8 @@ import bpy
 from bpy.types import Object, Scene
 
 from ...optics.geodesics.observer import FALLING
-from ..analysis.material_flags import has_volume
 from ..analysis.readouts import measure
+from ..analysis.scene_features import blended_in
 from ..blender.blocks import role_of
 from ..generate.body.eevee_lens import has_eevee_lens
 from ..generate.gas import atlas
@@ -88,23 +88,9 @@ def _objects(scene: Scene, hole: Object) -> Iterator[Problem]:
     elif not eevee.use_raytracing or eevee.ray_tracing_method != "SCREEN":
         problem = Problem("raytracing", "EEVEE needs screen-space Raytracing to lens objects")
         yield problem.offer("Turn It On", eevee, use_raytracing=True, ray_tracing_method="SCREEN")
-    elif name := next(_not_in_the_depth_buffer(scene), None):
-        note = Note(
-            "eevee hides", f"EEVEE cannot lens '{name}', and hides it near or behind the hole"
-        )
-        yield note.offer("Leave Objects Unbent", hole.bh_lensing, lens_objects=False)
-
-
-def _not_in_the_depth_buffer(scene: Scene) -> Iterator[str]:
-    """The names of the objects and materials that EEVEE draws after its opaque surfaces."""
-    for material in (one for one in bpy.data.materials if one.users and not role_of(one)):
-        is_blended = material.surface_render_method == "BLENDED"
-        if is_blended or material.use_raytrace_refraction or has_volume(material):
-            yield material.name
-    as_gas = {hole.bh_lensing.gas_object for hole in holes_in(scene)}
-    for thing in scene.objects:
-        if thing.type in ("VOLUME", "GREASEPENCIL") and not (thing.hide_render or thing in as_gas):
-            yield thing.name
+    elif name := next(blended_in(scene, holes_in(scene)), None):
+        note = Note("eevee blended", f"EEVEE's lens would hide '{name}', so objects are not bent")
+        yield note.offer("Use Cycles", scene.render, engine="CYCLES")
 
 
 def _bounces(scene: Scene, hole: Object) -> Iterator[Problem]:

@@ -69,6 +69,7 @@ def _is_wanted() -> Scalar:
         ),
     )
     in_eevee, is_clear, can_trace = live_group("EEVEE Settings", settings, _TREE)
-    has_objects = live_features(_TREE).has_objects
+    features = live_features(_TREE)
+    has_objects = features.has_objects
     is_wanted = maximum(IN_VIEWPORT, in_eevee * maximum(has_objects, is_clear))
-    return is_wanted * maximum(can_trace, 1 - has_objects)
+    return is_wanted * maximum(can_trace, 1 - has_objects) * (1 - features.has_blended)

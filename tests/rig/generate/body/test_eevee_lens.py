@@ -9,6 +9,7 @@ import uniforms
 from props import also, thorough
 
 from bh_lensing.rig.problems import find_problems
+from bh_lensing.rig.sync import scene_data
 
 KB = 1024
 RED, BLUE = (1, 0, 0), (0, 0.05, 0.3)
@@ -114,7 +115,9 @@ def test_the_lens_has_no_area_and_its_settings_are_given_back(scene):
     moon((6, 20, -2), 3).active_material.surface_render_method = "BLENDED"
     (note,) = find_problems(scene, hole)
     assert "'Glow'" in note.message
-    note.mend()
+    scene_data.sync(scene)
+    assert lenses_in_view() == []  # or it would hide that moon
+    hole.bh_lensing.lens_objects = False
     after = scene.eevee.use_raytracing, tracing.resolution_scale, tracing.screen_trace_thickness
     assert after == before and lenses_in_view() == []
     assert "BH EEVEE Lens" not in (*bpy.data.objects.keys(), *bpy.data.materials.keys())
