@@ -5,6 +5,7 @@ from pathlib import Path
 import bpy
 import pytest
 import scenes
+from pages import scripts_in
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -19,10 +20,6 @@ def links_in(page):
 def anchors_in(page):
     headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.M)
     return {re.sub(r"[^\w -]", "", one).lower().replace(" ", "-") for one in headings}
-
-
-def scripts_in(page):
-    return re.findall(r"```python\n(.*?)```", (ROOT / "docs" / page).read_text("utf-8"), re.S)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -7,7 +7,7 @@ from pathlib import Path
 import bpy
 import pytest
 import scenes
-from test_docs import scripts_in
+from pages import scripts_in
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 

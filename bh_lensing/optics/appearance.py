@@ -88,7 +88,7 @@ class CloudBlur:
     OF_UNSEEN = 1.6  # for each deviation of the field that is in octaves which are left out
     CLEARNESS = 8.0
     SWELLING = 0.48
-    SKIN = 0.345
+    SKIN = 0.295
 
 
 class Jets:

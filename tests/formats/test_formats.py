@@ -66,11 +66,10 @@ def assert_settings_kept(sample, *holes):
 def assert_as_unlit(scene, sample):
     """New nodes place their samples differently, so it takes many for the noise to go.
 
-    They also draw clouds better, and leave out detail that is finer than the filter's width.
-    Cycles' box filter ignores that width.
+    They also draw clouds otherwise, and would leave out the detail that is finer than a pixel.
     """
     rig.configure(*holes_in(scene), {"disk_clouds": 0.0})
-    scene.cycles.pixel_filter_type, scene.cycles.filter_width = "BOX", 0.01
+    scenes.unfiltered(scene)
     scene.frame_set(5)
     scene.render.use_compositing, scene.cycles.samples = False, 256
     then, now = scenes.read(sample.folder / "unlit.exr"), scenes.render(scene)

@@ -44,11 +44,13 @@ def test_lit_objects_keep_their_threshold_and_the_denoiser(start_up):
 
 def test_what_the_user_chose_stands_and_a_sky_that_lights_keeps_its_map(start_up):
     scenes.compass_sky(start_up)
-    start_up.cycles.adaptive_min_samples = 40
+    start_up.cycles.adaptive_min_samples, start_up.cycles.samples = 40, 100
     before = sampling(start_up)
     hole = rig.add_hole(start_up, BARE)
-    assert changed(start_up, before) == {"samples", "adaptive_threshold", "use_denoising"}
+    assert changed(start_up, before) == {"adaptive_threshold", "use_denoising"}
     start_up.cycles.adaptive_threshold, start_up.cycles.adaptive_min_samples = 0.25, 0
+    start_up.cycles.samples = 8  # which happens to be ours
     scene_data.sync(start_up)
     rig.remove_hole(hole)
-    assert sampling(start_up) == before | {"adaptive_threshold": 0.25, "adaptive_min_samples": 0}
+    chosen = {"adaptive_threshold": 0.25, "adaptive_min_samples": 0, "samples": 8}
+    assert sampling(start_up) == before | chosen

@@ -82,6 +82,11 @@ def pinpoint(scene):
     scene.render.filter_size = 0.0
 
 
+def unfiltered(scene):
+    """Keeps detail that is finer than a pixel. Cycles' box filter ignores its width."""
+    scene.cycles.pixel_filter_type, scene.cycles.filter_width = "BOX", 0.01
+
+
 def solve_each_ray(scene):
     """As EEVEE does. With so few bounces and no Lens Objects, Cycles reads no path map."""
     scene.cycles.transparent_max_bounces = 1

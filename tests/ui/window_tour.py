@@ -83,13 +83,13 @@ def add_from_the_menu():
     yield from settle()
     red, _, blue = ui.grab(ui.region("WINDOW")).T
     assert (red > blue + 0.2).mean() > 0.005, "Solid shading shows no disk"
-    assert messages() == ["eevee"]
+    assert not messages()
 
 
 def read_the_panels():
     scene().render.engine = "CYCLES"
     bpy.ops.ed.undo_push()
-    yield from ui.until(lambda: drawn and not messages(), "the note goes")
+    yield from ui.until(lambda: drawn and not messages(), "the panel is drawn")
     for name, page in PAGES.items():
         shown.clear()
         shown.update(page)

@@ -32,9 +32,14 @@ def borrow_defaults(
     owner: bpy_struct, key: str, ours: Mapping[str, object], needed: Mapping[str, bool]
 ) -> None:
     """As `borrow`, but a setting that the user has chosen stays, even if they then reset it."""
-    held, offered = owner.id_data.get(key, ()), dict(ours)
-    for name in ours:
-        own, default = getattr(owner, name), getattr(owner.bl_rna.properties[name], "default", None)
-        if name not in held and own != default:
-            offered[name] = own
-    borrow(owner, key, offered, needed)
+    block, properties = owner.id_data, owner.bl_rna.properties
+    # Those are held as if ours were their own value, so that to give them back changes nothing.
+    chosen = {
+        name: value
+        for name, value in ours.items()
+        if needed.get(name) and getattr(owner, name) != getattr(properties[name], "default", None)
+    }
+    held = dict(block.get(key, {}))
+    if chosen.keys() - held.keys():
+        block[key] = chosen | held
+    borrow(owner, key, ours, needed)

@@ -92,7 +92,7 @@ def cached_surface(plan: Plan, hole: Object, exits: Exits) -> tuple[Light, list[
 
 def catcher_surface(plan: Plan, hole: Object, exits: Exits) -> Light:
     """The far sphere bends what has gone straight since a mirror, glass or a cut-out."""
-    ray, own = _from_last_bounce(), plan.live[hole]
+    ray, own = _from_last_bounce(plan), plan.live[hole]
     is_glossy, is_ray = plan.features.is_glossy, 1 - IS_SHADOW
     of_sky = mix(fraction_to_sky(plan), PAST_A_PORTAL, FROM_CAMERA)
     of_gas = mix(fraction_to_gas(plan), PAST_A_PORTAL, FROM_CAMERA) * is_ray
@@ -123,9 +123,9 @@ def hull_surface(plan: Plan, hole: Object, exits: Exits) -> Light:
     """A hull round something transmissive lenses the rays that leave it, objects and all."""
     probe = Probe(_just_ahead(plan, hole), constant(1), constant(1), _spare_chords(plan))
     probe = probe._replace(far_clip=_far_clip(plan), has_launched=plan.features.has_launched)
-    ray, far_off = _from_last_bounce(), FLAT_DISTANCE * plan.live[hole].frame.unit
+    ray, far_off = _from_last_bounce(plan), FLAT_DISTANCE * plan.live[hole].frame.unit
     pivot = mix(distance(ray.origin, camera_position()), far_off, plan.view.is_flat)
-    ray = ray._replace(probe=probe, pixel=plan.view.filter_angle, pivot=pivot)
+    ray = ray._replace(probe=probe, pivot=pivot)
     draw = partial(onward_picture, ray=ray, exits=replace(exits, fraction=constant(1)))
     seen = looks_through(plan) * PAST_A_PORTAL * _LEAVING
     picture = drawn(plan, seen, draw, transparent(), plan.live[hole])
@@ -189,8 +189,8 @@ def _meets_an_object(start: Vector, reach: Scalar, walls: int) -> Scalar:
     return met
 
 
-def _from_last_bounce() -> Ray:
-    return Ray(_HERE - _VIEW * TRAVELLED, _VIEW, white_noise(_VIEW).x)
+def _from_last_bounce(plan: Plan) -> Ray:
+    return Ray(_HERE - _VIEW * TRAVELLED, _VIEW, white_noise(_VIEW).x, pixel=plan.view.filter_angle)
 
 
 def _just_ahead(plan: Plan, hole: Object) -> Vector:
