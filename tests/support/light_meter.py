@@ -99,7 +99,8 @@ def light_in_the_picture(scene, position, pixels=192):
     for power, term in enumerate((0, _MIDDLE, 0, outwards, 0)):
         setattr(optics, f"fisheye_polynomial_k{power}", -term / half**power)
     scene.render.resolution_x = scene.render.resolution_y = pixels
-    scene.cycles.samples, scene.cycles.pixel_filter_type = 4, "BOX"
+    scene.cycles.samples = 4
+    scenes.unfiltered(scene)  # as a large frame is, nearly
     scene.view_layers[0].use_pass_z = True  # which spares the frame a geodesic cache
 
     along = (np.arange(pixels) + 0.5) / pixels * 2 - 1

@@ -21,9 +21,9 @@ from bh_lensing.ui import findings, footage, gas, hole, properties, sections
 PICTURES = Path(sys.argv[sys.argv.index("--") + 1])
 SUB_PANELS = (*hole.CLASSES[1:], *sections.CLASSES, *gas.CLASSES, footage.BH_LENSING_PT_bloom)
 PAGES = {
-    "panel": ("Sizes", "Disk"),
-    "panel-light": ("Light", "Pattern"),
-    "panel-sky": ("Jets", "Surface", "Own Gas", "Sky", "Observer"),
+    "panel": ("Sizes", "Disk", "Jets", "Surface"),
+    "panel-light": ("Light", "Pattern", "Own Gas"),
+    "panel-sky": ("Sky", "Observer"),
     "panel-lensing": ("Lensing", "Light Model", "Bloom"),
 }
 shown, drawn = set(PAGES["panel"]), set()

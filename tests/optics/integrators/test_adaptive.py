@@ -25,6 +25,7 @@ pytestmark = scenes.needs_osl
 def by_both(scene):
     """RGB from OSL, and from the nodes that stand in for it."""
     assert scene.cycles.shading_system
+    scenes.unfiltered(scene)  # as OSL is
     scripted = scenes.render(scene)[..., :3]
     scene.cycles.shading_system = False
     nodes = scenes.render(scene)[..., :3]
@@ -83,7 +84,6 @@ def test_both_draw_the_same_stars(scene):
 
 def test_both_draw_the_same_thin_disk_with_its_light_delay(scene):
     scenes.frame_hole(scene, elevation=20)
-    scenes.pinpoint(scene)  # or nodes would leave out the detail that is finer than a pixel
     scenes.add(scene, backend="OSL", disk="THIN", model="KERR", spin=0.9, disk_colour="RAMP")
     scene.frame_set(300)
     assert difference(*by_both(scene)) < 0.01
