@@ -131,7 +131,7 @@ def start_up(_percent: int) -> bool:
         report(f"{title}, with no hole", frame_cost(scene, 1))
         bpy.ops.bh_lensing.add(align="CAMERA")
         rig.configure(bpy.context.object, {"spin": spin})
-        report("With one", frame_cost(scene, 1))
+        report("With one", min(frame_cost(scene, 1) for _ in range(2)))
     return True
 
 

@@ -126,7 +126,7 @@ def look_through_the_lens():
     scene().cycles.preview_samples, scene().cycles.use_preview_denoising = 4, False
     scene().render.preview_pixel_size = "1"
     shading.type = "RENDERED"
-    yield from ui.until(lambda: _glowing() > 0.003, "Rendered shading shows the disk")
+    yield from ui.until(lambda: _glowing() > 0.006, "Rendered shading shows the disk")
     yield 8
     ui.save(ui.grab(), PICTURES / "viewport.jpg")
     shading.type = "SOLID"
@@ -144,7 +144,7 @@ def look_through_the_lens():
 
 
 def _glowing():
-    return (ui.grab(ui.region("WINDOW"))[100:-100, 100:-350].min(axis=-1) > 0.7).mean()
+    return (ui.grab(ui.region("WINDOW"))[100:-100, 100:-350].min(axis=-1) > 0.5).mean()
 
 
 def _shows_a_shadow():

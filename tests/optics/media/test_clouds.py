@@ -108,6 +108,7 @@ def test_they_loop_and_are_seen_late(scene):
 def test_osl_draws_the_same_clouds(scene, spin):
     hole = scenes.add(scene, "gargantua", spin=spin, **FILM)
     scene.cycles.samples, pictures = 8, []
+    scenes.unfiltered(scene)  # as OSL is
     for backend in ("NODES", "OSL"):
         hole.bh_lensing.backend = backend
         for position, target in (((0, -39, 8), (0, 0, 0)), ((0, -14, 1.5), (4, 0, 0))):
