@@ -197,6 +197,7 @@ def drawn_over(
     geodesic: Geodesic,
     stand_ins: tuple[StandIn, ...],
     backdrop: Backdrop,
+    most_crossings: int | None = None,
 ) -> Light:
     """Each of the lead's crossings is skipped, with all later ones, by rays that miss it."""
     whole = backdrop.flattened().behind(transfer_along(media, geodesic, ()))
@@ -208,7 +209,7 @@ def drawn_over(
 
     def onwards(order: int, seen: Transfer, beyond: Backdrop) -> Light:
         so_far = beyond.behind(reduce(Transfer.over, compositor.gaps[order + 1 :], seen))
-        if order == compositor.count:
+        if order in (compositor.count, most_crossings):
             return so_far
         if order:  # so few rays come this far that their stars are not worth skipping
             beyond = beyond.flattened(after=-seen.transmittance)

@@ -100,11 +100,19 @@ def trace(hole: Hole, clock: Clock, ray: Ray, shift: Shift | None, solve: Solver
     if shift is not None:
         whole = replace(whole, photon=whole.photon._replace(shift=Shift(*map(unfolded, shift))))
 
-    surface, seen = None, whole
+    surface, seen, two_ways = None, whole, None
     if ray.probe is not None:
         probe = ray.probe._replace(start=computed_after(ray.probe.start, way.first_place))
         surface, stop = find_surface(hole, whole.trajectory, probe, way.corners)
         seen = whole.until(mix(ENDLESS, stop, surface.found))
+        if way.is_cheap and ray.pivot is None:
+            # Two pictures, so that a ray pays for a surface or for stars. With one end, Cycles
+            # would merge their nodes. Too few rays leave glass to be worth compiling both.
+            shorter = replace(whole.trajectory, end=minimum(stop, whole.trajectory.end))
+            nearer = replace(whole.until(stop), trajectory=shorter)
+            # What shows behind the third crossing is far thinner than a pixel.
+            over_surface = partial(drawn_over, media, nearer, (), most_crossings=2)
+            two_ways = partial(drawn_over, media, whole, way.stand_ins), over_surface
     return Traced(
         computed_after(way.sky, way.first_place),
         way.escapes,
@@ -112,6 +120,7 @@ def trace(hole: Hole, clock: Clock, ray: Ray, shift: Shift | None, solve: Solver
         surface,
         over=partial(drawn_over, media, seen, way.stand_ins),
         transfer=partial(transfer_along, media, seen, way.stand_ins),
+        two_ways=two_ways,
         slopes=way.slopes,
         meeting=partial(disk_hit, hole.frame, media.gas, seen),
         skips_stars=way.is_cheap,

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from ...expr import Light, Scalar, Triple, Vector, constant
-from ...expr.blender import choose_per_frame, emission
+from ...expr.blender import choose_per_frame, choose_shader, emission
 from ...expr.functions import distance, dot, maximum, mix, normalize
 from ...expr.ordering import computed_after
 from ...expr.structure import unfolded
@@ -108,7 +108,11 @@ def _sent_on(shot: Shot, ray: Ray, traced: Traced, exits: Exits, gain: Vector) -
     shifted = object_tint(shot.holes, ray.origin, traced.surface.start, traced.shift, moving)
     shifted = choose_per_frame(active, shifted, constant((1, 1, 1)))
     surface = replace(to_surface(exits, traced.surface, shifted), gas_tint=gain)
-    return traced.over(to_either(sky, surface, found))
+    if traced.two_ways is None:
+        return traced.over(to_either(sky, surface, found))
+    over_sky, over_surface = traced.two_ways
+    either = choose_shader(1 - found, over_sky(sky), over_surface(surface))
+    return choose_per_frame(active, either, over_sky(sky))
 
 
 def _with_far_side(shot: Shot, traced: Traced, sky: Backdrop, gain: Triple = (1, 1, 1)) -> Backdrop:

@@ -42,6 +42,7 @@ class Traced(NamedTuple):
     surface: Surface | None
     over: Over  # the gas in front of the surface or the sky
     transfer: Callable[[], Transfer]  # the same as values
+    two_ways: tuple[Over, Over] | None = None  # the same and faster: over the sky, and the surface
     slopes: tuple[Vector, Vector] | None = (
         None  # as `PathWithDifferentials` has them, where they come cheaply
     )

@@ -46,6 +46,7 @@ def test_the_sky_and_the_gas_each_have_their_pass_and_light_group(scene, sky, sp
 @pytest.mark.parametrize("lens_objects", [False, props.also(True)])
 def test_aovs_of_the_gas_and_the_shadow(scene, lens_objects):
     hole = scenes.add(scene, **GAS | {"lens_objects": lens_objects, "disk": "VOLUME"})
+    scenes.ball((0, -900, 500), 1)  # or the World would draw one picture, and the lens the other
     on_black = scenes.render(scene)[..., :3]
     scenes.flat_sky(scene, (1, 1, 1))
     bpy.context.view_layer.objects.active = hole
