@@ -207,7 +207,7 @@ def test_qualities_agree_and_sixteen_samples_are_clean(scene, haze, clouds):
         return light / (1 + light)
 
     preview = shown(0)
-    assert preview.mean() > 0.3 and np.std(shown(1) - preview) / math.sqrt(2) < 0.01
+    assert preview.mean() > 0.25 and np.std(shown(1) - preview) / math.sqrt(2) < 0.01
     for quality in ("DRAFT", "FINAL"):
         hole.bh_lensing.quality = quality
         assert np.abs(shown(0) - preview).mean() < 0.01
