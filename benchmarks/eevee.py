@@ -3,7 +3,6 @@
 python3 tools/run.py python benchmarks/eevee.py [pixels] [first]
 """
 
-import argparse
 import os
 import subprocess
 import sys
@@ -11,7 +10,7 @@ from pathlib import Path
 
 import bpy
 from bpy.types import Scene
-from measuring import add_planet, benchmark_scene, cpu_seconds, report
+from measuring import add_planet, benchmark_scene, cpu_seconds, report, run_parts
 
 from bh_lensing import presets, rig
 
@@ -68,11 +67,7 @@ def first() -> bool:
 
 def main() -> int:
     parts = {"pixels": pixels, "first": first}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", choices=parts)
-    chosen = parser.parse_args().parts or parts
-    print("| What | Measured | Limit |\n|---|---|---|")
-    return sum(not parts[name]() for name in chosen)
+    return run_parts(parts, __doc__)
 
 
 if __name__ == "__main__":

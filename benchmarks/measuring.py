@@ -1,9 +1,10 @@
 """The benchmark view, and the clock that the benchmarks share."""
 
+import argparse
 import math
 import re
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import bpy
@@ -56,6 +57,15 @@ def add_suzanne(triangles: int) -> None:
 def report(what: str, value: float, unit: str = "s", limit: float | None = None) -> bool:
     print(f"| {what} | {value:.2f} {unit} | {f'{limit:g} {unit}' if limit else ''} |", flush=True)
     return limit is None or value <= limit
+
+
+def run_parts(parts: Mapping[str, Callable[[], bool]], description: str | None) -> int:
+    """Those that the command line names, or all. Returns how many missed a limit."""
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("parts", nargs="*", choices=parts)
+    chosen = parser.parse_args().parts or parts
+    print("| What | Measured | Limit |\n|---|---|---|")
+    return sum(not parts[name]() for name in chosen)
 
 
 def cpu_seconds(action: Callable[[], object]) -> float:

@@ -3,7 +3,6 @@
 python3 tools/run.py python benchmarks/waiting.py [editing] [frames] [growth]
 """
 
-import argparse
 import json
 import re
 import subprocess
@@ -13,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 import bpy
-from measuring import add_planet, benchmark_scene, cpu_seconds, frame_cost, report
+from measuring import add_planet, benchmark_scene, cpu_seconds, frame_cost, report, run_parts
 
 from bh_lensing import presets, rig
 from bh_lensing.solver import tables
@@ -113,11 +112,7 @@ def main() -> int:
         "frames": frames,
         "growth": growth,
     }
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", choices=parts)
-    chosen = parser.parse_args().parts or parts
-    print("| What | Measured | Limit |\n|---|---|---|")
-    return sum(not parts[name]() for name in chosen)
+    return run_parts(parts, __doc__)
 
 
 if __name__ == "__main__":
