@@ -37,9 +37,10 @@ GROUP_NODES = {
 _3D = {"noise_dimensions": "3D"}  # in the compositor, a new node has two
 _FILTERS = {"texel": "Closest", "picture": "Linear", "cubic": "Cubic"}
 # Cycles compares each node with all others of its type, so fewer Math nodes compile much faster.
+# These are Clamp nodes, and a product is a Mix with 0.
 _AS_CLAMPS = {"maximum": (1, (2, 3.4e38)), "minimum": (2, (1, -3.4e38))}
-# A CPU foresees Cycles' next step more often when most are alike. A product stays as it is, since
-# only then does Cycles drop what is multiplied by 0.
+# A CPU foresees Cycles' next step more often when most are alike. A product cannot be one, since
+# Cycles would no longer drop what is multiplied by 0.
 _AS_MULTIPLY_ADDS = {"ADD": 1.0, "SUBTRACT": -1.0}
 _FOLDING = ("constant", "vector", "separate", "item", "clamp", "mix")
 # Operation and output of the Vector Math node.
@@ -216,6 +217,9 @@ class TreeWriter(Wiring):
     def _math(self, operation: str, kind: Kind, args: Sequence[Feed]) -> Wire:
         idname = "ShaderNodeVectorMath" if kind is Kind.VECTOR else "ShaderNodeMath"
         is_shaded_number = kind is Kind.SCALAR and self.tree.bl_idname == "ShaderNodeTree"
+        if is_shaded_number and operation == "MULTIPLY":
+            factors = {0: args[1], 3: args[0]}
+            return self._later("ShaderNodeMix", factors, clamp_factor=False, label="Multiply")[0]
         if is_shaded_number and operation in _AS_MULTIPLY_ADDS:
             operation, args = "MULTIPLY_ADD", (args[1], _AS_MULTIPLY_ADDS[operation], args[0])
         return self._later(idname, dict(enumerate(args)), operation=operation)[0]

@@ -6,6 +6,9 @@ import scenes
 import stack
 import worlds
 
+from bh_lensing.rig.blender.stored import FEATURES
+from bh_lensing.rig.live.features import SceneFeatures
+
 ROOM = 66  # floats: the first multiple of 3 from 64
 FULLEST = {"disk": "VOLUME", "jets": True, "sky": "BOTH", "observer": "ORBIT", "lens_objects": True}
 FULLEST |= {"jet_structure": 1.0}
@@ -41,8 +44,9 @@ def test_the_widest_world_fits_beside_a_far_pane_and_both_forms_of_gas(scene, sp
     props.before_camera(scene, props.principled(Alpha=0), 20, 30)
     more = {"disk_clouds": 0.5, "object_redshift": 1, "sky_foreground": 0.1, "jets": jets}
     scenes.add(scene, spin=spin, **FULLEST | more)
-    assert "BH Portal Hull" in stack.hosts(scene)
-    assert not stack.render(scene)[1]
+    with stack.picture_in_world():
+        assert not stack.render(scene)[1]
+    assert SceneFeatures(*scene[FEATURES]).hull_walls
 
 
 def test_two_spinning_holes_leave_room(scene):

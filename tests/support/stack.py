@@ -21,7 +21,7 @@ FLOATS = 255
 
 def hosts(scene):
     """The node trees that draw the lensed picture, by name."""
-    names = "BH Lens", "BH Catcher", "BH Portal Hull"
+    names = "BH Lens", "BH Catcher"
     shells = [one for one in bpy.data.materials if one.name.startswith(names)]
     return {one.name: one.node_tree for one in (scene.world, *shells) if one.users}
 
@@ -46,9 +46,23 @@ def _ballast(tree, floats):
             tree.nodes.remove(one)
 
 
+@contextmanager
+def picture_in_world():
+    """As a viewport has it. A final render's World leaves it out where shells take every ray."""
+    gauges = [one.modifiers[0] for one in bpy.data.objects if one.name.startswith("BH Lens Gauge")]
+    for gauge in gauges:
+        gauge.show_render = False
+    try:
+        yield
+    finally:
+        for gauge in gauges:
+            gauge.show_render = True
+
+
 def overflows(scene, floats, trees=None):
     """Cycles' complaints, with that many floats of ballast in each tree, or in every host."""
-    with scenes.without_the_add_on(), ExitStack() as loads:  # which would wrap the ballast
+    # The add-on would wrap the ballast.
+    with scenes.without_the_add_on(), picture_in_world(), ExitStack() as loads:
         for tree in trees or hosts(scene).values():
             loads.enter_context(_ballast(tree, floats))
         return render(scene)[1]

@@ -191,15 +191,23 @@ def rolled_transfer(media: Media, geodesic: Geodesic) -> Transfer:
     return _Compositor(media, geodesic, True).looped() if media.members else Transfer.clear()
 
 
+@group("Meets Gas")
+def meets_lead(media: Media, geodesic: Geodesic, stand_ins: tuple[StandIn, ...]) -> Scalar:
+    return _Compositor(media, geodesic).is_needed(0, stand_ins) if media.members else constant(0)
+
+
 @group("Gas")
 def drawn_over(
     media: Media,
     geodesic: Geodesic,
     stand_ins: tuple[StandIn, ...],
     backdrop: Backdrop,
-    most_crossings: int | None = None,
+    is_met: bool = False,
 ) -> Light:
-    """Each of the lead's crossings is skipped, with all later ones, by rays that miss it."""
+    """Each of the lead's crossings is skipped, with all later ones, by rays that miss it.
+
+    The first `is_met` if the caller has dealt with those that miss it.
+    """
     whole = backdrop.flattened().behind(transfer_along(media, geodesic, ()))
     if not media.members:
         return choose_per_frame(unrolls_loops(), backdrop.behind(Transfer.clear()), whole)
@@ -209,13 +217,13 @@ def drawn_over(
 
     def onwards(order: int, seen: Transfer, beyond: Backdrop) -> Light:
         so_far = beyond.behind(reduce(Transfer.over, compositor.gaps[order + 1 :], seen))
-        if order in (compositor.count, most_crossings):
+        if order == compositor.count:
             return so_far
         if order:  # so few rays come this far that their stars are not worth skipping
             beyond = beyond.flattened(after=-seen.transmittance)
         crossing = compositor.crossing(order, _listed(stand_ins, order), beyond.colour)
         later = onwards(order + 1, seen.over(crossing), beyond)
         goes_on = compositor.is_needed(order, stand_ins) * (seen.transmittance > OPAQUE)
-        return choose_shader(goes_on, later, so_far)
+        return later if is_met and not order else choose_shader(goes_on, later, so_far)
 
     return choose_per_frame(unrolls_loops(), onwards(0, compositor.gaps[0], backdrop), whole)

@@ -16,10 +16,15 @@ from .picture import Shot
 from .ray import Ray, Sky
 
 
-class Measured(NamedTuple):
+class OfPath(NamedTuple):
+    """They come from the solved path, even where the picture reads the cache."""
+
     sky: Vector  # its direction
     crossing: Vector  # these two are `first_crossing` of the nearest hole
     times: Vector
+
+
+class OfPicture(NamedTuple):
     gas: Vector  # its light alone
     shadow: Scalar
     gas_depth: Scalar  # 0 where there is none
@@ -31,26 +36,36 @@ def clearness(shot: Shot, ray: Ray) -> Scalar:
     return traced.transfer().transmittance * traced.escapes
 
 
-def measurements(shot: Shot, ray: Ray) -> Measured:
-    # Cycles would keep all that this ray shares with the picture's on its stack, so it is a twin.
-    ray = ray._replace(
-        origin=computed_after(ray.origin, ray.view), view=computed_after(ray.view, ray.origin)
+def twin(ray: Ray, *earlier: object) -> Ray:
+    """Cycles would keep on its stack all that a ray has in common with another, or with AOVs."""
+    return ray._replace(
+        origin=computed_after(ray.origin, ray.view, earlier),
+        view=computed_after(ray.view, ray.origin, earlier),
     )
+
+
+def of_path(shot: Shot, ray: Ray) -> OfPath:
     hole = _nearest(shot.holes, ray.origin)
-    media, traced = Media.of(hole, shot.clock), shot.integrator.trace(shot.holes, shot.clock, ray)
-    way = followed(hole, media, ray)
+    way = followed(hole, Media.of(hole, shot.clock), ray)
     sky = Sky(*way[:3]) if len(shot.holes) == 1 else sky_of(shot.holes, ray.origin, ray.view)
+    return OfPath(sky.direction * sky.escapes, *first_crossing(way.geodesic, hole.orbits))
+
+
+def of_picture(shot: Shot, ray: Ray) -> OfPicture:
+    traced = shot.integrator.trace(shot.holes, shot.clock, ray)
     blocked = traced.surface.found if traced.surface else constant(0)
-    is_met, point = (
-        traced.meeting() if traced.meeting else disk_hit(hole.frame, media.gas, way.geodesic)
-    )
-    return Measured(
-        sky.direction * sky.escapes,
-        *first_crossing(way.geodesic, hole.orbits),
+    is_met, point = traced.meeting() if traced.meeting else _nearest_disk(shot, ray)
+    return OfPicture(
         gas=traced.transfer().radiance,
         shadow=(1 - traced.escapes) * (1 - blocked),
         gas_depth=distance(point, ray.eye if ray.eye is not None else ray.origin) * is_met,
     )
+
+
+def _nearest_disk(shot: Shot, ray: Ray) -> tuple[Scalar, Vector]:
+    hole = _nearest(shot.holes, ray.origin)
+    media = Media.of(hole, shot.clock)
+    return disk_hit(hole.frame, media.gas, followed(hole, media, ray).geodesic)
 
 
 def _nearest(holes: tuple[Hole, ...], camera: Vector) -> Hole:

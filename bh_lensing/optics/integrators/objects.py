@@ -43,6 +43,9 @@ class Probe(NamedTuple):
     def passes_shells(self) -> Scalar:
         return self.spare > 0
 
+    def keeps(self, found: Scalar, met: Vector) -> Scalar:
+        return found * self.far_clip.keeps(met) if self.far_clip else found
+
 
 class Surface(NamedTuple):
     """A straight ray that meets a surface where the bent one does."""
@@ -141,6 +144,4 @@ def surface_at(probe: Probe, found: Scalar, landing: Landing) -> Surface:
     clearance = 1e-4 * scale + 1e-5 * (length(point) + way)
     is_seen = raycast(point - direction * clearance, direction, 2 * clearance * found).found
     back = mix(minimum(way, 3 * scale) * _WIDEST_HAIR, clearance, is_seen + is_left)
-    if probe.far_clip:
-        found *= probe.far_clip.keeps(met)
-    return Surface(found, point - direction * back, direction)
+    return Surface(probe.keeps(found, met), point - direction * back, direction)

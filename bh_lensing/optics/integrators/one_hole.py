@@ -1,42 +1,26 @@
 """A ray past one hole, whose whole path is known at once."""
 
 from dataclasses import replace
-from functools import partial, reduce
+from functools import partial
 from typing import NamedTuple
 
 from ...expr import Scalar, Vector, constant, group
-from ...expr.blender import choose_per_frame
-from ...expr.functions import (
-    atan2,
-    clamp,
-    cross,
-    distance,
-    dot,
-    length,
-    maximum,
-    minimum,
-    mix,
-    normalize,
-    smoothstep,
-)
-from ...expr.ordering import computed_after
+from ...expr.functions import clamp, distance, length, mix, normalize, smoothstep
+from ...expr.ordering import all_after, computed_after
 from ...expr.structure import unfolded
 from ..geodesics.analytic import Flyby, Solver, follow
-from ..geodesics.chords import Chords
 from ..geodesics.observer import Shift, crosses_horizon, observe
-from ..geodesics.segment import ENDLESS, Geodesic
-from ..geodesics.trajectory import SolvedTrajectory, Trajectory
-from ..hole import Frame, Hole
+from ..geodesics.segment import Geodesic
+from ..hole import Hole
 from ..media.turbulence import Clock
 from ..spacetime.path import Cornered, PathWithDifferentials, square_to
-from .compositing import Media, StandIn, drawn_over, transfer_along
+from .chord_search import first_hit, landing_of
+from .compositing import Media, StandIn, drawn_over, meets_lead, transfer_along
 from .disk_hit import disk_hit
-from .objects import Landing, Probe, Search, Surface, searched, surface_at
-from .ray import Ray, Traced
+from .ray import Ray, Shortcut, Traced
 from .ring_filter import stand_ins
 
 _NUDGE = 2e-3  # radians
-_MOST_AT_ONCE = 10  # chords of a path from tables, on Cycles' stack
 
 
 class Followed(NamedTuple):
@@ -100,27 +84,28 @@ def trace(hole: Hole, clock: Clock, ray: Ray, shift: Shift | None, solve: Solver
     if shift is not None:
         whole = replace(whole, photon=whole.photon._replace(shift=Shift(*map(unfolded, shift))))
 
-    surface, seen, two_ways = None, whole, None
+    surface, seen, shortcut = None, whole, None
     if ray.probe is not None:
         probe = ray.probe._replace(start=computed_after(ray.probe.start, way.first_place))
-        surface, stop = find_surface(hole, whole.trajectory, probe, way.corners)
-        seen = whole.until(mix(ENDLESS, stop, surface.found))
-        if way.is_cheap and ray.pivot is None:
-            # Two pictures, so that a ray pays for a surface or for stars. With one end, Cycles
-            # would merge their nodes. Too few rays leave glass to be worth compiling both.
-            shorter = replace(whole.trajectory, end=minimum(stop, whole.trajectory.end))
-            nearer = replace(whole.until(stop), trajectory=shorter)
-            # What shows behind the third crossing is far thinner than a pixel.
-            over_surface = partial(drawn_over, media, nearer, (), most_crossings=2)
-            two_ways = partial(drawn_over, media, whole, way.stand_ins), over_surface
+        hit = first_hit(hole, whole.trajectory, probe, way.corners)
+        surface, stop = landing_of(hole, whole.trajectory, probe, hit)
+        seen = whole.until(stop)
+        if way.is_cheap and len(media.members) < 2:  # any other is gathered for every ray
+            twin = all_after(hit, hit.found)
+            shortcut = Shortcut(
+                meets_lead(media, whole.until(hit.latest), way.stand_ins),
+                partial(drawn_over, media, seen, way.stand_ins, is_met=True),
+                landing_of(hole, whole.trajectory, probe, twin)[0],
+            )
     return Traced(
         computed_after(way.sky, way.first_place),
         way.escapes,
         shift or way.shift,
         surface,
         over=partial(drawn_over, media, seen, way.stand_ins),
-        transfer=partial(transfer_along, media, seen, way.stand_ins),
-        two_ways=two_ways,
+        # Three readings of the cache do not fit on Cycles' stack at once.
+        transfer=partial(transfer_along, media, seen, () if solve else way.stand_ins),
+        shortcut=shortcut,
         slopes=way.slopes,
         meeting=partial(disk_hit, hole.frame, media.gas, seen),
         skips_stars=way.is_cheap,
@@ -134,45 +119,3 @@ def _crowding(flyby: Flyby, ray: Ray) -> Scalar:
     aside, _ = square_to(ray.view)
     beside, _ = observe(flyby.hole, ray.origin, normalize(ray.view + aside * _NUDGE))
     return distance(beside.view, flyby.sight.view) / _NUDGE
-
-
-def find_surface(
-    hole: Hole, path: Trajectory, probe: Probe, corners: tuple[Vector, ...] = ()
-) -> tuple[Surface, Scalar]:
-    """And the path's angle there. `corners` are those of its chords, if the cache has them."""
-    assert isinstance(path, SolvedTrajectory)
-    found = _find_surface(hole.frame, path, probe, unfolded(hole.style.quality.chords), corners)
-    return choose_per_frame(probe.active, found, (Surface.missed(), constant(0)))
-
-
-@group("Objects")
-def _find_surface(
-    frame: Frame, path: SolvedTrajectory, probe: Probe, count: Scalar, corners: tuple[Vector, ...]
-) -> tuple[Surface, Scalar]:
-    outward, start = path.circle.start, frame.local_point(probe.start)
-    swept = minimum(atan2(length(cross(outward, start)), dot(outward, start)), path.end)
-    chords = Chords.along(path, frame, count, choose_per_frame(probe.is_late, swept, constant(0)))
-    all_fit = path.is_tight * (count < _MOST_AT_ONCE + 0.5) * (1 - probe.passes_shells)
-
-    def corner_at(fraction: Scalar, last: Search) -> Vector:
-        return chords.corner(fraction, mix(computed_after(constant(0), last.met), 0, all_fit))
-
-    begun = Search.begun(probe.start)
-    search = searched(begun, corner_at, count, probe.spare)
-    if corners:
-        points = map(frame.scene_point, corners)
-        cached = reduce(lambda last, point: last.cast(point, constant(0)), points, begun)
-        search = choose_per_frame(probe.is_central * (1 - probe.passes_shells), cached, search)
-
-    fraction, met, centre = search.chords / count, search.met, frame.centre
-    earlier, last = fraction - 1 / count, chords.corner(fraction)
-    first = mix(chords.corner(earlier), probe.start, earlier < 0.5 / count)
-    # From the fraction of the chord's length to the fraction of its angle.
-    ahead = distance(met, first) / distance(first, centre)
-    behind = distance(met, last) / distance(last, centre)
-    angles = chords.spacing.angle(earlier), chords.spacing.angle(fraction)
-    angle, radius = mix(*angles, ahead / maximum(ahead + behind, 1e-30)), distance(met, centre)
-    nudge = minimum((angles[1] - angles[0]) / 8, path.impact * frame.unit / radius / 16)
-    near = chords.point(maximum(angle - nudge, 0)), chords.point(minimum(angle + nudge, path.end))
-    landing = Landing(met, normalize(last - first), near, radius)
-    return surface_at(probe, 1 - search.searching, landing), angle

@@ -12,6 +12,7 @@ from ...expr.structure import unfolded
 from ..geodesics.clocks import joint_lapse, lapse, object_tint, tint_of_shift
 from ..geodesics.observer import Shift
 from ..hole import Hole
+from ..media.transfer import Transfer
 from ..media.turbulence import Clock
 from ..sky.footprint import Lens, footprint, neighbours, slopes_of, star_deviation
 from ..sky.real_sky import RealSky
@@ -22,6 +23,7 @@ from .backdrop import Backdrop, Sink
 from .exits import Exits, Skyward, to_either, to_sky, to_surface
 from .far_side import far_sky, has_far_stars
 from .launched import launched_shift
+from .objects import Surface
 from .ray import Ray, RayIntegrator, Traced
 
 
@@ -103,16 +105,21 @@ def _sent_on(shot: Shot, ray: Ray, traced: Traced, exits: Exits, gain: Vector) -
     sky = replace(sky if traced.skips_stars else sky.flattened(), gas_tint=gain)
     if traced.surface is None or ray.probe is None:
         return traced.over(sky)
-    found, active = traced.surface.found, ray.probe.active
-    moving = launched_shift(shot.holes[0], ray.probe, traced.surface)
-    shifted = object_tint(shot.holes, ray.origin, traced.surface.start, traced.shift, moving)
-    shifted = choose_per_frame(active, shifted, constant((1, 1, 1)))
-    surface = replace(to_surface(exits, traced.surface, shifted), gas_tint=gain)
-    if traced.two_ways is None:
-        return traced.over(to_either(sky, surface, found))
-    over_sky, over_surface = traced.two_ways
-    either = choose_shader(1 - found, over_sky(sky), over_surface(surface))
-    return choose_per_frame(active, either, over_sky(sky))
+    found, probe = traced.surface.found, ray.probe
+
+    def on(surface: Surface) -> Backdrop:
+        moving = launched_shift(shot.holes[0], probe, surface)
+        shifted = object_tint(shot.holes, ray.origin, surface.start, traced.shift, moving)
+        shifted = choose_per_frame(probe.active, shifted, constant((1, 1, 1)))
+        return to_surface(exits, surface, shifted)
+
+    either = to_either(sky, on(traced.surface), found)
+    if traced.shortcut is None:
+        return traced.over(either)
+    meets_gas, over, surface = traced.shortcut
+    to_stars, to_object = (one.behind(Transfer.clear()) for one in (sky, on(surface)))
+    bare = choose_per_frame(probe.active, choose_shader(1 - found, to_stars, to_object), to_stars)
+    return choose_shader(meets_gas, over(either), bare)
 
 
 def _with_far_side(shot: Shot, traced: Traced, sky: Backdrop, gain: Triple = (1, 1, 1)) -> Backdrop:

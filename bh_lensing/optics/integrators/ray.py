@@ -35,6 +35,14 @@ type Over = Callable[[Backdrop], Light]
 """Lays gas over a backdrop."""
 
 
+class Shortcut(NamedTuple):
+    """For rays that miss the gas, which then pay for a surface or for stars, and not for both."""
+
+    meets_gas: Scalar
+    over: Over  # for the rays that do
+    surface: Surface  # for the others. It shares no nodes, which Cycles would run for every ray
+
+
 class Traced(NamedTuple):
     sky: Vector
     escapes: Scalar
@@ -42,7 +50,7 @@ class Traced(NamedTuple):
     surface: Surface | None
     over: Over  # the gas in front of the surface or the sky
     transfer: Callable[[], Transfer]  # the same as values
-    two_ways: tuple[Over, Over] | None = None  # the same and faster: over the sky, and the surface
+    shortcut: Shortcut | None = None
     slopes: tuple[Vector, Vector] | None = (
         None  # as `PathWithDifferentials` has them, where they come cheaply
     )

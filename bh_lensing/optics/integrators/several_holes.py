@@ -33,9 +33,10 @@ from ..media.turbulence import Clock
 from ..spacetime.launch import head_start
 from ..spacetime.path import PathWithDifferentials, Ringed
 from .backdrop import Backdrop
+from .chord_search import first_hit, landing_of
 from .compositing import Media, transfer_along, transfer_in_turn
 from .objects import Landing, Probe, Search, Surface, surface_at
-from .one_hole import find_surface, first_place
+from .one_hole import first_place
 from .ray import Ray, Sky, Traced
 from .ring_filter import stand_in
 
@@ -273,11 +274,9 @@ def _by_planes(
     planes, surface = lens_planes(holes, ray.origin, ray.view), None
     stop, is_open = constant(ENDLESS), constant(1)
     if ray.probe:
-        nearest = planes[0]
-        surface, angle = find_surface(
-            nearest.hole, nearest.geodesic(ray.jitter).trajectory, ray.probe
-        )
-        stop, is_open = mix(ENDLESS, angle, surface.found), 1 - surface.found
+        along = planes[0].hole, planes[0].geodesic(ray.jitter).trajectory, ray.probe
+        surface, stop = landing_of(*along, first_hit(*along))
+        is_open = 1 - surface.found
 
     rays, escapes = [], constant(1)
     for plane in planes:

@@ -4,6 +4,7 @@ import zlib
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
+from typing import NamedTuple
 
 import numpy as np
 from bpy.types import ID, NodeTree, Object, Scene
@@ -102,6 +103,14 @@ def signature(scene: Scene) -> str:
     return f"{zlib.crc32(repr([*parts, osl.signature(scene), space, *own, *far]).encode()):08x}"
 
 
+class LensInUse(NamedTuple):
+    """For a whole frame. Where it cannot be told, each is 0."""
+
+    is_up: Scalar = constant(0)  # round the camera of a final render
+    is_cached: Scalar = constant(0)
+    gauge: Object | None = None  # that tells it
+
+
 @dataclass
 class Plan:
     """Its properties make data-blocks, so it is used inside `blocks.building`."""
@@ -124,6 +133,7 @@ class Plan:
         self.carrier = next(filter(lenses_objects, self.objects), None)
         self.bearer = bearer_of(self.objects)
         self.own_sky: NodeTree | None = None  # the copy of Cycles' sky, once the World has one
+        self.lens = LensInUse()  # until a build has made its gauge
 
     @cached_property
     def scripted(self) -> bool:

@@ -23,7 +23,6 @@ class Passes(NamedTuple):
     of_light: Scalar  # any that tells the World's light from a mesh's
     of_data: Scalar  # any that Cycles writes at the first surface which is not clear
     of_depth: Scalar  # any that asks where that surface is
-    is_overridden: Scalar  # by a Material Override
     has_other_world: Scalar  # by a World Override
 
 
@@ -41,7 +40,6 @@ def live_passes(tree_type: str = "ShaderNodeTree") -> Passes:
         of_light=formula("emit != 0 or environment != 0 or group >= 0", **of_light),
         of_data=any_of([*of_data, Source(VIEW_LAYER, "aovs[0].is_valid")]),
         of_depth=any_of([*switches(*_OF_DEPTH).values()]),
-        is_overridden=leads_somewhere("material_override.pass_index"),
         has_other_world=leads_somewhere("world_override.sun_angle"),
     )
     return live_group("Passes", passes, tree_type)

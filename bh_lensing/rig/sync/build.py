@@ -70,6 +70,7 @@ def build_scene(scene: Scene) -> None:
         for hole in plan.objects:
             complete(hole)
             volume.sync(scene, hole)
+        plan.lens = modifier.lens_in_use(plan)
         wrapped = wrapping.world_to_wrap(scene)
         try:
             groups = {one: _world_group(plan, one) for one in wrapping.outputs_of(wrapped)}
@@ -207,6 +208,8 @@ def _world_group(plan: Plan, output: Node) -> NodeTree:
     is_for_cycles = output == output.id_data.get_output_node("CYCLES")
     group = shaders.world_group(plan, surface, is_for_cycles)
     group[stored.SWITCHES] = signature(plan.scene)
+    if plan.lens.gauge:
+        group[stored.GAUGE] = plan.lens.gauge
     if plan.lead.bh_lensing.sky != "STARS":
         group[stored.SKY] = fingerprint(surface)
         note_copy(group)

@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ....expr import Scalar, Vector, constant, group
-from ....expr.functions import acos, atan2, clamp, cos, maximum, mix, sign, sqrt, tan, vector
+from ....expr.functions import acos, atan2, clamp, cos, maximum, mix, sign, sqrt, tan
 
 _MEANS = 4
 
@@ -97,10 +97,7 @@ def time_at(radial: Radial, y: Scalar) -> Scalar:
 
 
 def x_at(radial: Radial, time: Scalar) -> Scalar:
-    """Through the group for three times, since one of its own would add 1% to a saved file."""
-    if radial.is_rolled:
-        return phase_at(radial, time).x
-    return phase_at(radial, vector(time, time, time)).x.x
+    return phase_at(radial, time).x
 
 
 @group("Radius at Time")

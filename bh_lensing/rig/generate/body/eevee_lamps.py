@@ -2,7 +2,7 @@
 
 A point light gives the intensity edge on. On each side of the disk, nested spot lights then add or
 take away its change from one elevation to the next. Their strengths come from the light probes,
-through the one result of Geometry Nodes that a driver can read: an object's dimensions.
+through gauges.
 """
 
 import math
@@ -12,24 +12,21 @@ from typing import cast
 
 from bpy.types import Light, Object, Scene, SpotLight
 
-from ....expr import constant
-from ....expr.blender import emission, node
+from ....expr.blender import emission
 from ....optics.lights.probes import nested_intensities
 from ...blender import stored
 from ...blender.drivers import Source, drive_by_expression
+from ...blender.holders import gauge_of, readings
 from .lamp_parts import drive_in_units, lamp_object, new_ball, write_emission
-from .light_probes import holder, probes_of
+from .light_probes import probes_of
 
 _ELEVATIONS = tuple(map(math.radians, (0, 14, 32, 58, 80)))
 _REACH = 400  # in the ball's radii. EEVEE's own guess would cut the light off where it still shows
 
 
 def eevee_lamps(scene: Scene, hole: Object, grid: Object) -> Iterator[Object]:
-    gauges = []
-    for intensity in nested_intensities(probes_of(grid), _ELEVATIONS):
-        ends = {"Count": constant(2), "Offset": intensity}
-        gauges.append(holder("Light Gauge", node("GeometryNodeMeshLine", ends).opaque()))
-
+    intensities = nested_intensities(probes_of(grid), _ELEVATIONS)
+    gauges = [gauge_of("Light Gauge", one) for one in intensities]
     yield lamp_object(_light(scene, hole, "POINT", gauges[0]), "EEVEE Light")
     for (low, before), (high, after) in pairwise(zip(_ELEVATIONS, gauges, strict=True)):
         light = cast(SpotLight, _light(scene, hole, "SPOT", after, before))
@@ -52,8 +49,8 @@ def _light(
 
     sources = {"dial": Source(hole, '["disk_lighting"]')}
     for prefix, one in ("", gauge), ("less_", less):
-        for axis, channel in enumerate("rgb" if one else ""):
-            sources[prefix + channel] = Source(one, f"dimensions[{axis}]")
+        for channel, source in zip("rgb", readings(one) if one else (), strict=False):
+            sources[prefix + channel] = source
     changes = [f"({channel} - less_{channel})" if less else channel for channel in "rgb"]
     sign = f"(1 if {' + '.join(changes)} >= 0 else -1)"
     for index, change in enumerate(changes):

@@ -11,6 +11,7 @@ from ....expr.blender import Given, node
 from ....expr.functions import maximum, vector
 from ....optics.hole import Hole
 from ...blender.drivers import Source
+from ...blender.holders import holder
 from ...blender.live import formula, live_group
 from ...blender.shapes import (
     IN_VIEWPORT,
@@ -29,7 +30,6 @@ from ..hosts import held_out
 from ..plan import Plan, lenses_objects
 from ..shaders import eevee_lens as shader
 from . import materials
-from .light_probes import holder
 
 _TREE = "GeometryNodeTree"
 _ASKEW = (0.31, 0.57, 0.23)  # in M. No view is centred on it, so it tells perspective from none

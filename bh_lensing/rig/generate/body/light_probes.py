@@ -6,7 +6,6 @@ nothing but the hole's values, and so runs only when the hole is edited.
 
 from functools import partial
 
-import bpy
 from bpy.types import NodeTree, Object
 
 from ....expr import Expr, Kind, Scalar, Vector, constant, variable
@@ -17,8 +16,9 @@ from ....expr.structure import Function, leaves, refill
 from ....optics.hole import fixed_hole
 from ....optics.lights.irradiance import ProbeRay, probe_intensity
 from ....optics.lights.probes import PROBE_COUNT, denoised, encoded, probe_place, ray_count
-from ...blender.blocks import claim, new_tree, role_of
+from ...blender.blocks import new_tree, role_of
 from ...blender.groups import library, write_group
+from ...blender.holders import HOLDER, holder
 from ...blender.live import driven_group
 from ...blender.shapes import IN_VIEWPORT, POSITION, Geometry, either, moved, only_if
 from ...live.features import live_features
@@ -27,7 +27,6 @@ from ..plan import heeded_of, style_of
 from .ramp_copy import follow_stops, ramp_copy
 
 _TREE = "GeometryNodeTree"
-_ROLE = "probes"
 _ON_LAMP = tuple(f"bh_light_{index}" for index in range(PROBE_COUNT))
 _INDEX = node("GeometryNodeInputIndex").scalar()
 _ALL = constant(1)
@@ -62,13 +61,13 @@ def _probes_tree(hole: Object) -> NodeTree:
     probes = only_if(fixed.settings.disk_lighting > 0, moved(rays.geometry, light))
     named = {str(fixed.style.ramp): ramp_copy(hole)} if fixed.style.ramp else {}
     function = Function("Trace Light Probes", (effort,), (("Geometry", probes),))
-    return write_group(new_tree(function.title, _TREE, _ROLE), function, library(named, _TREE))
+    return write_group(new_tree(function.title, _TREE, HOLDER), function, library(named, _TREE))
 
 
 def follow_ramp(hole: Object, body: NodeTree) -> None:
     read = (one.inputs[0].default_value for one in body.nodes if one.type == "OBJECT_INFO")
     if hole.bh_lensing.disk_colour == "RAMP":
-        grids = (one for one in read if role_of(one) == _ROLE)
+        grids = (one for one in read if role_of(one) == HOLDER)
         follow_stops(hole, *(one.node_group for grid in grids for one in grid.modifiers))
 
 
@@ -151,16 +150,6 @@ def _stored(
         data_type=kind,
         domain=domain,
     ).opaque()
-
-
-def holder(title: str, geometry: Geometry) -> Object:
-    """An object that is in no scene, and is worked out for whatever reads it."""
-    mesh = claim(bpy.data.meshes.new(title), _ROLE, f"BH {title}")
-    thing = claim(bpy.data.objects.new(title, mesh), _ROLE, f"BH {title}")
-    function = Function(title, (), (("Geometry", geometry),))
-    tree = write_group(new_tree(title, _TREE, _ROLE), function, library({}, _TREE))
-    thing.modifiers.new(title, "NODES").node_group = tree
-    return thing
 
 
 def _geometry_of(thing: Object) -> Geometry:

@@ -11,9 +11,10 @@ from ....optics.hole import Hole
 from ....optics.media.gas import disk_radii
 from ....optics.media.jets import EDGE
 from ...blender.blocks import new_tree, role_of
-from ...blender.drivers import drive_by_expression
+from ...blender.drivers import Source, drive_by_expression
 from ...blender.groups import library, write_group
-from ...blender.live import live_group, reading
+from ...blender.holders import readings
+from ...blender.live import formula, live_group, reading
 from ...blender.shapes import (
     IN_VIEWPORT,
     POSITION,
@@ -27,13 +28,14 @@ from ...blender.shapes import (
     sphere,
 )
 from ...live.features import feature_source
+from ...model.holes import is_local
 from ..gas import sources
 from ..hosts import needs_proxy
-from ..plan import Plan, with_own_style
+from ..plan import LensInUse, Plan, with_own_style
 from . import materials
 from .eevee_lens import eevee_lens, has_eevee_lens
 from .lamps import gives_light, lamps, lamps_in
-from .shells import shells
+from .shells import lens_gauge, shells
 
 _ROLE = "body"
 _TREE = "GeometryNodeTree"
@@ -76,6 +78,17 @@ def body_tree(plan: Plan, hole: Object) -> NodeTree:
         is_superseded = live_group("Proxy", reading(feature_source("has_proxy")), _TREE)
         geometry = joined(geometry, only_if(1 - is_superseded, _lenses(plan, hole, live)))
     return _modifier_tree(plan, hole, "Body", geometry)
+
+
+def lens_in_use(plan: Plan) -> LensInUse:
+    """Unknown for a proxy's shells, and of no help for a lens that leaves objects to the World."""
+    hole = plan.carrier
+    if hole is None or not is_local(hole) or needs_proxy(plan.objects):
+        return LensInUse()
+    gauge = lens_gauge(plan, hole, with_own_style(hole, 0, _TREE, _SHAPING))
+    is_on = Source(hole, f'modifiers["{_MODIFIER}"].show_render')
+    is_up, is_cached, _ = (formula("one * on", one=one, on=is_on) for one in readings(gauge))
+    return LensInUse(*live_group("Lens in Use", (is_up, is_cached)), gauge)
 
 
 def proxy_tree(plan: Plan, hole: Object) -> NodeTree:

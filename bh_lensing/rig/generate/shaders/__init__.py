@@ -2,10 +2,10 @@
 
 from .exits import SINK_RADIUS, catcher_radius, exits_of
 from .shells import (
+    HULL_ATTRIBUTE,
     OFFSET_ATTRIBUTE,
     cached_surface,
     catcher_surface,
-    hull_surface,
     lens_surface,
     matte_surface,
     shade_surface,
@@ -15,13 +15,13 @@ from .shells import (
 from .world import world_group
 
 __all__ = [
+    "HULL_ATTRIBUTE",
     "OFFSET_ATTRIBUTE",
     "SINK_RADIUS",
     "cached_surface",
     "catcher_radius",
     "catcher_surface",
     "exits_of",
-    "hull_surface",
     "lens_surface",
     "matte_surface",
     "shade_surface",

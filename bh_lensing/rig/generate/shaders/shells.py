@@ -23,12 +23,12 @@ from ....optics.integrators.backdrop import RELAY_GAIN, SINKWARDS
 from ....optics.integrators.exits import Exits
 from ....optics.integrators.measures import clearness
 from ....optics.integrators.objects import FarClip, Probe
-from ....optics.integrators.picture import lens_picture, onward_picture
+from ....optics.integrators.picture import Shot, lens_picture, onward_picture
 from ....optics.integrators.ray import Ray
 from ...live.cameras import FLAT_DISTANCE, camera_position, from_camera
-from ...live.features import is_roomy, is_unsynced
+from ...live.features import is_roomy
 from .. import geodesic_cache
-from ..hosts import held_out, may_have_sheet, needs_lens
+from ..hosts import held_out, lens_draws, may_have_sheet
 from ..plan import Plan
 from .aovs import aov_outputs
 from .drawing import drawn, shot_of
@@ -50,6 +50,7 @@ from .rays import (
 )
 
 OFFSET_ATTRIBUTE = "bh_offset"  # on the lens: from the camera, in the scene's frame
+HULL_ATTRIBUTE = "bh_hull"  # 1 on a portal hull
 
 _HERE, _VIEW = POINT.vector("Position"), -POINT.vector("Incoming")
 _LEAVING = POINT.scalar("Backfacing")
@@ -63,49 +64,66 @@ def lens_surface(plan: Plan, hole: Object, exits: Exits) -> tuple[Light, list[Ex
     """The lens's closure and AOVs."""
     ray, seen = _at_lens(plan, hole, exits.beyond)
     draw = partial(lens_picture, ray=ray, exits=exits)
-    own = plan.live[hole]
-    is_there = needs_lens(plan.view.shutter.length, plan.passes)
-    if plan.carrier:
-        is_there = maximum(is_there, _outdoes_the_world(plan))
+    own, is_there = plan.live[hole], lens_draws(plan) * (1 - plan.lens.is_cached)
     picture = drawn(plan, seen, draw, transparent(), own)
-    return _only_if(is_there, picture), aov_outputs(plan, ray, seen, own)
-
-
-def _outdoes_the_world(plan: Plan) -> Scalar:
-    """Or else the lens is left clear, so that Cycles compiles the picture only once."""
-    features, passes, view = plan.features, plan.passes, plan.view
-    of_scene = features.has_objects + features.shows_a_sun + features.has_other_cameras
-    of_film = passes.of_data + passes.of_light + view.clear_film + (1 - view.is_pinhole)
-    return of_scene + of_film + is_unsynced() > 0
+    return _only_if(is_there, picture), aov_outputs(plan, ray, seen, is_there, own)
 
 
 def cached_surface(plan: Plan, hole: Object, exits: Exits) -> tuple[Light, list[Expr]]:
     """The same from the geodesic cache."""
     (ray, seen), own = _at_lens(plan, hole, exits.beyond), plan.live[hole]
     read = partial(geodesic_cache.read, geodesic_cache.corner_count(plan, hole))
-    shot = replace(
-        shot_of(plan, plan.variants()[-1][1], own), integrator=Analytic(partial(cached_path, read))
-    )
+    integrator, is_there = Analytic(partial(cached_path, read)), geodesic_cache.may_be_read(plan)
+    shot = replace(shot_of(plan, plan.variants()[-1][1], own), integrator=integrator)
     picture = choose_shader(seen, lens_picture(shot, ray, exits), transparent())
-    return _only_if(geodesic_cache.may_be_read(plan), picture), aov_outputs(plan, ray, seen, own)
+    return _only_if(is_there, picture), aov_outputs(plan, ray, seen, is_there, own, integrator)
 
 
 def catcher_surface(plan: Plan, hole: Object, exits: Exits) -> Light:
-    """The far sphere bends what has gone straight since a mirror, glass or a cut-out."""
-    ray, own = _from_last_bounce(plan), plan.live[hole]
+    """The far sphere bends what has gone straight since a mirror, glass or a cut-out.
+
+    The portal hulls have this shader too, and lens the rays that leave them, objects and all.
+    """
     is_glossy, is_ray = plan.features.is_glossy, 1 - IS_SHADOW
-    of_sky = mix(fraction_to_sky(plan), PAST_A_PORTAL, FROM_CAMERA)
-    of_gas = mix(fraction_to_gas(plan), PAST_A_PORTAL, FROM_CAMERA) * is_ray
-    seen = choose_per_frame(is_glossy, of_gas > 0, sees_gas(plan) * PAST_A_PORTAL)
+    has_hulls = (plan.features.hull_walls > 0) * (hole == plan.carrier)
+    is_hull = node("ShaderNodeAttribute", attribute_name=HULL_ATTRIBUTE).scalar("Factor")
+    leaves_hull = looks_through(plan) * PAST_A_PORTAL * _LEAVING
+
+    def unless_hull(fraction: Scalar) -> Scalar:
+        return choose_per_frame(has_hulls, mix(fraction, leaves_hull, is_hull), fraction)
+
+    of_sky = unless_hull(mix(fraction_to_sky(plan), PAST_A_PORTAL, FROM_CAMERA))
+    of_gas = unless_hull(mix(fraction_to_gas(plan), PAST_A_PORTAL, FROM_CAMERA) * is_ray)
+    seen = choose_per_frame(is_glossy, of_gas > 0, unless_hull(sees_gas(plan) * PAST_A_PORTAL))
     sent = replace(exits, fraction=choose_per_frame(is_glossy, of_sky / of_gas, constant(1)))
+
+    def draw(shot: Shot) -> Light:
+        plain = onward_picture(shot, _from_last_bounce(plan), sent)
+        if hole != plan.carrier:
+            return plain
+        searching = onward_picture(shot, _searching_ray(plan, hole, is_hull), sent)
+        return choose_per_frame(has_hulls, searching, plain)
+
     unseen = choose_per_frame(is_glossy, emission((0.0, 0.0, 0.0)), transparent())
-    picture = drawn(plan, seen, partial(onward_picture, ray=ray, exits=sent), unseen, own)
+    picture = drawn(plan, seen, draw, unseen, plan.live[hole])
     # A bounce that sees no gas still makes up for the shadow rays that are stopped beside it.
     is_bounce = is_ray * (1 - (of_gas > 0))
     straight_on = portal(of_sky * is_bounce, _HERE + _VIEW * (exits.beyond / 10), _VIEW)
     blended = both(choose_shader(of_gas, picture, straight_on), _clear(1 - of_sky))
     is_there = plan.features.has_objects * (hole == plan.carrier)
     return choose_per_frame(is_glossy, blended, _only_if(is_there, picture))
+
+
+def _searching_ray(plan: Plan, hole: Object, is_hull: Scalar) -> Ray:
+    """From a hull. At the far sphere it is clipped at once, and so meets nothing."""
+    far_clip = _far_clip(plan)
+    probe = Probe(_just_ahead(plan, hole), constant(1), constant(1), _spare_chords(plan))._replace(
+        far_clip=far_clip._replace(depth=far_clip.depth * is_hull),
+        has_launched=plan.features.has_launched,
+    )
+    ray, far_off = _from_last_bounce(plan), FLAT_DISTANCE * plan.live[hole].frame.unit
+    pivot = mix(distance(ray.origin, camera_position()), far_off, plan.view.is_flat)
+    return ray._replace(probe=probe, pivot=pivot * is_hull)
 
 
 def shade_surface(plan: Plan) -> Light:
@@ -117,19 +135,6 @@ def shade_surface(plan: Plan) -> Light:
 
 def _clear(fraction: Scalar) -> Light:
     return node("ShaderNodeBsdfTransparent", {"Color": fraction}).light()
-
-
-def hull_surface(plan: Plan, hole: Object, exits: Exits) -> Light:
-    """A hull round something transmissive lenses the rays that leave it, objects and all."""
-    probe = Probe(_just_ahead(plan, hole), constant(1), constant(1), _spare_chords(plan))
-    probe = probe._replace(far_clip=_far_clip(plan), has_launched=plan.features.has_launched)
-    ray, far_off = _from_last_bounce(plan), FLAT_DISTANCE * plan.live[hole].frame.unit
-    pivot = mix(distance(ray.origin, camera_position()), far_off, plan.view.is_flat)
-    ray = ray._replace(probe=probe, pivot=pivot)
-    draw = partial(onward_picture, ray=ray, exits=replace(exits, fraction=constant(1)))
-    seen = looks_through(plan) * PAST_A_PORTAL * _LEAVING
-    picture = drawn(plan, seen, draw, transparent(), plan.live[hole])
-    return _only_if(plan.features.hull_walls > 0, picture)
 
 
 def matte_surface(plan: Plan, hole: Object) -> Light:

@@ -20,7 +20,7 @@ from ...blender.groups import write_group
 from ...live.cameras import camera_position, from_camera
 from ...model.migrate import keeps_its_shells
 from ..geodesic_cache import may_be_read
-from ..hosts import held_out, needs_lens
+from ..hosts import held_out, needs_lens, shells_take_all
 from ..plan import Plan
 from ..world.sky_copy import copy_sky
 from ..world.wrapping import WRAPPER
@@ -46,7 +46,8 @@ def world_group(plan: Plan, surface: NodeSocket, is_for_cycles: bool = True) -> 
     unbent = _is_unbent(plan)
     seen = sees_a_hole(plan) * unbent
     lensed = drawn(plan, seen, lambda shot: _picture(shot, ray, own_sky), plain)
-    lensed = _with_paint(plan, lensed)
+    is_spared = shells_take_all(plan)
+    lensed = _with_paint(plan, choose_per_frame(is_spared, plain, lensed))
     if bearer := plan.bearer:
         bare = drawn(plan, seen, lambda shot: _picture(_no_gas(shot), ray, own_sky), plain)
         behind_matte = choose_shader(FROM_CAMERA * PAST_A_SHELL, bare, lensed)
@@ -60,7 +61,8 @@ def world_group(plan: Plan, surface: NodeSocket, is_for_cycles: bool = True) -> 
         "Black Hole", (own,), (("Surface", choose_per_frame(present, lensed, own)),)
     )
     tree = new_tree("World", role=WRAPPER)
-    return write_group(tree, function, plan.library, *aov_outputs(plan, ray, unbent))
+    aovs = aov_outputs(plan, ray, unbent, 1 - is_spared)
+    return write_group(tree, function, plan.library, *aovs)
 
 
 def _picture(shot: Shot, ray: Ray, own_sky: Callable[[Vector], Vector] | None) -> Light:
