@@ -37,7 +37,6 @@ GROUP_NODES = {
 _3D = {"noise_dimensions": "3D"}  # in the compositor, a new node has two
 _FILTERS = {"texel": "Closest", "picture": "Linear", "cubic": "Cubic"}
 # Cycles compares each node with all others of its type, so fewer Math nodes compile much faster.
-# These are Clamp nodes, and a product is a Mix with 0.
 _AS_CLAMPS = {"maximum": (1, (2, 3.4e38)), "minimum": (2, (1, -3.4e38))}
 # A CPU foresees Cycles' next step more often when most are alike. A product cannot be one, since
 # Cycles would no longer drop what is multiplied by 0.
@@ -94,11 +93,11 @@ class TreeWriter(Wiring):
         self._values: dict[Expr, Any] = {}
         self._bundles: list[Bundle] = []
         self._joins: dict[tuple[Wire, ...], Wire] = {}
-        self._uses_bundles = tree.bl_idname == "ShaderNodeTree"
+        self._is_shader = tree.bl_idname == "ShaderNodeTree"
 
     def write_function(self, function: Function, extras: Sequence[Expr] = ()) -> None:
         """Makes the tree a group that computes the function. `extras` feed no result: AOVs."""
-        inputs, outputs = ports_of(function, self._uses_bundles)
+        inputs, outputs = ports_of(function, self._is_shader)
         given = self._unpack(inputs, self.open_group(function), function.parameters, True)
         self._values.update(zip(function.parameters, given, strict=True))
         results = [folded(value) for _, value in function.results]
@@ -107,7 +106,7 @@ class TreeWriter(Wiring):
 
     def open_group(self, function: Function) -> NodeOutputs | tuple[()]:
         """Gives the tree the function's sockets, and returns those of its inputs."""
-        inputs, outputs = ports_of(function, self._uses_bundles)
+        inputs, outputs = ports_of(function, self._is_shader)
         results = [value for _, value in function.results]
         sides = (("INPUT", inputs, function.parameters), ("OUTPUT", outputs, results))
         new: Callable[..., object] = self.tree.interface.new_socket
@@ -205,7 +204,7 @@ class TreeWriter(Wiring):
 
     def _call(self, call: Expr, args: Sequence[Expr]) -> list[Feed]:
         function = call.detail
-        inputs, outputs = ports_of(function, self._uses_bundles)
+        inputs, outputs = ports_of(function, self._is_shader)
         placed = self._group(function, self._pack(inputs, args, is_exact=False))
         results = [item(call, i, value.kind) for i, (_, value) in enumerate(function.results)]
         return self._unpack(outputs, placed, results, False)
@@ -216,10 +215,9 @@ class TreeWriter(Wiring):
 
     def _math(self, operation: str, kind: Kind, args: Sequence[Feed]) -> Wire:
         idname = "ShaderNodeVectorMath" if kind is Kind.VECTOR else "ShaderNodeMath"
-        is_shaded_number = kind is Kind.SCALAR and self.tree.bl_idname == "ShaderNodeTree"
+        is_shaded_number = kind is Kind.SCALAR and self._is_shader
         if is_shaded_number and operation == "MULTIPLY":
-            factors = {0: args[1], 3: args[0]}
-            return self._later("ShaderNodeMix", factors, clamp_factor=False, label="Multiply")[0]
+            return self._product(kind, *args)
         if is_shaded_number and operation in _AS_MULTIPLY_ADDS:
             operation, args = "MULTIPLY_ADD", (args[1], _AS_MULTIPLY_ADDS[operation], args[0])
         return self._later(idname, dict(enumerate(args)), operation=operation)[0]
@@ -233,6 +231,8 @@ class TreeWriter(Wiring):
             case "multiply_add":
                 return self._math("MULTIPLY_ADD", node.kind, args)
             case "scale":
+                if self._is_shader:
+                    return self._product(node.kind, *args)
                 inputs = {0: args[0], 3: args[1]}
                 return self._later("ShaderNodeVectorMath", inputs, operation="SCALE")[0]
         if node.op in _AS_CLAMPS and node.kind is Kind.SCALAR:
@@ -316,11 +316,15 @@ class TreeWriter(Wiring):
                 return self._repeat(node.detail, args)
         raise TypeError(f"No node computes {node!r} ({node.detail})")
 
-    def _mix(self, kind: Kind, a: Feed, b: Feed, fraction: Feed) -> Wire:
+    def _mix(self, kind: Kind, a: Feed, b: Feed, fraction: Feed, label: str = "") -> Wire:
         data_type, first, output = ("VECTOR", 4, 1) if kind is Kind.VECTOR else ("FLOAT", 2, 0)
         inputs = {0: fraction, first: a, first + 1: b}
-        node = self._place("ShaderNodeMix", inputs, data_type=data_type, clamp_factor=False)
-        return node.outputs[output]
+        settings = {"data_type": data_type, "clamp_factor": False, "label": label}
+        return self._later("ShaderNodeMix", inputs, **settings)[output]
+
+    def _product(self, kind: Kind, value: Feed, factor: Feed) -> Wire:
+        """Not a Math node, for Cycles' sake. For a vector it also has half as many uniforms."""
+        return self._mix(kind, 0.0, value, factor, "Multiply")
 
     def _raycast(self, inputs: Mapping[int, Feed]) -> Results:
         """Blender 5.2 ignores an object's Raycast visibility, so hits on our own are dropped."""

@@ -95,8 +95,9 @@ def test_switches_render(scene, switches):
     assert not overflows
     # With lensing off, the horizon and the gas are ordinary objects, in front of the glow.
     assert is_sound(picture if switches.get("lensing", True) else picture[:2, :4])
-    # A camera that falls past 40 M sees the sky ahead brightened by its Doppler factor.
-    doppler = 1 / (1 - (2 / 40) ** 0.5) if switches["observer"] == "FALL" else 1
+    # A moving camera sees the sky ahead brightened. In orbit at 40 M, that is at the frame's edge.
+    speeds = {"FALL": (2 / 40) ** 0.5, "ORBIT": 38**-0.5 * np.sin(scene.camera.data.angle / 2)}
+    doppler = 1 / (1 - speeds.get(switches["observer"], 0))
     assert (picture[..., :3].max() > 1.2 * doppler**4) == (switches["disk"] != "NONE")
 
 

@@ -65,17 +65,34 @@ class ScreenSpace:
     ) -> Traced:
         past = self._past_several if len(holes) > 1 else self._past_one
         sky, slopes, sighting, seen = past(holes, clock, ray)
+
+        def over(backdrop: Backdrop) -> Light:
+            return self.drawn(holes, ray, sky, sighting, seen, backdrop.flattened().colour)
+
+        return Traced(*sky, None, over, lambda: seen, slopes=slopes)
+
+    def along(self, frame: Frame, path: Trajectory, ray: Ray, sky: Sky) -> tuple[Sighting, Scalar]:
+        """What a ray meets past one hole, and the angle at which its path ends."""
+        return _along(self.screen, frame, path, sky, ray.jitter)
+
+    def among(self, frames: tuple[Frame, ...], ray: Ray, sky: Sky) -> Sighting:
+        return _past_thin_lens(self.screen, frames, ray.view, sky, ray.jitter)
+
+    def drawn(
+        self,
+        holes: Sequence[Hole],
+        ray: Ray,
+        sky: Sky,
+        sighting: Sighting,
+        gas: Transfer,
+        behind: Vector,
+    ) -> Light:
         # Among several holes, what spin does to a clock is not worth its uniforms.
         still = (replace(one, settings=replace(one.settings, spin=constant(0))) for one in holes)
         tint = object_tint(
             tuple(still if holes[1:] else holes), ray.origin, sighting.point, sky.shift
         )
-
-        def over(backdrop: Backdrop) -> Light:
-            colour = backdrop.flattened().colour
-            return _drawn(self, ray.view, sighting, tint, seen, colour, sky.escapes)
-
-        return Traced(*sky, None, over, lambda: seen, slopes=slopes)
+        return _drawn(self, ray.view, sighting, tint, gas, behind, sky.escapes)
 
     def _past_one(self, holes: Sequence[Hole], clock: Clock, ray: Ray) -> _Seen:
         """With the groups that the World has for such a hole."""
@@ -87,7 +104,7 @@ class ScreenSpace:
             way = followed(hole, media, ray)
             sky, slopes, geodesic = Sky(way.sky, way.escapes, way.shift), way.slopes, way.geodesic
             gas_along = partial(transfer_along, media, stand_ins=())
-        found = _along(self.screen, hole.frame, geodesic.trajectory, sky, ray.jitter)
+        found = self.along(hole.frame, geodesic.trajectory, ray, sky)
         missed = Sighting.missed(), constant(ENDLESS)
         sighting, stop = choose_per_frame(self.has_objects, found, missed)
         return sky, slopes, sighting, gas_along(geodesic.until(stop))
@@ -95,8 +112,8 @@ class ScreenSpace:
     def _past_several(self, holes: Sequence[Hole], clock: Clock, ray: Ray) -> _Seen:
         sky, rays, _, slopes = journey_past(holes, clock, ray)
         frames = tuple(hole.frame for hole in holes)
-        sighting = _past_thin_lens(self.screen, frames, ray.view, sky, ray.jitter)
-        sighting = choose_per_frame(self.has_objects, sighting, Sighting.missed())
+        found = self.among(frames, ray, sky)
+        sighting = choose_per_frame(self.has_objects, found, Sighting.missed())
         cut = [one and _cut(frame, one, sighting) for frame, one in zip(frames, rays, strict=True)]
         return sky, slopes, sighting, along_each(holes, clock, cut, sky.shift, ray)
 
@@ -105,7 +122,6 @@ class ScreenSpace:
 def _along(
     screen: Screen, frame: Frame, path: Trajectory, sky: Sky, jitter: Scalar
 ) -> tuple[Sighting, Scalar]:
-    """And the angle at which the path ends."""
     outward, start = path.circle.start, frame.local_point(from_view(screen.here))
     begin = minimum(atan2(length(cross(outward, start)), dot(outward, start)), 0.95 * path.end)
 

@@ -77,7 +77,7 @@ def shell(plan: Plan, title: str, surface: Light, extras: Sequence[Expr] = ()) -
     return material
 
 
-def screen_lens(plan: Plan, surface: Light, displacement: Vector) -> Material:
+def screen_lens(plan: Plan, title: str, surface: Light, displacement: Vector) -> Material:
     """In Cycles it stays folded, and nothing of it is compiled."""
     in_cycles, no_thickness = unrolls_loops(), constant(0)
     for_eevee: dict[str, Expr] = {
@@ -86,9 +86,8 @@ def screen_lens(plan: Plan, surface: Light, displacement: Vector) -> Material:
         "Thickness": node("ShaderNodeMath", {0: no_thickness, 1: no_thickness}).scalar(),
     }
     outputs = {"CYCLES": dict[str, Expr](Surface=transparent()), "EEVEE": for_eevee}
-    material = _material(plan, "EEVEE Lens", _CLEAR, outputs)
-    material.use_raytrace_refraction, material.displacement_method = True, "DISPLACEMENT"
-    material.max_vertex_displacement = _ANYWHERE
+    material = _material(plan, title, _CLEAR, outputs)
+    material.displacement_method, material.max_vertex_displacement = "DISPLACEMENT", _ANYWHERE
     return material
 
 

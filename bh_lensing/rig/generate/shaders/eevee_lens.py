@@ -31,7 +31,7 @@ _WIDTH = 40  # of the triangle over its distance, which fills a view of 170 degr
 type _Extent = tuple[Frame, tuple[Bounds, ...]]
 
 
-def surface(plan: Plan) -> Light:
+def surface(plan: Plan, kind: type[ScreenSpace]) -> Light:
     is_flat, has_objects = _is_flat(), plan.features.has_objects
     screen = _screen(tuple(plan.live[one].frame for one in plan.lenses), is_flat, plan.view.width)
     origin = mix(camera_position(), from_afar(plan, _HERE, _VIEW), is_flat)
@@ -45,7 +45,7 @@ def surface(plan: Plan) -> Light:
     for condition, holes in plan.variants():
         shot = shot_of(plan, holes)
         deviation = star_deviation(shot.lead.settings, shot.pixel_angle)
-        integrator = ScreenSpace(deviation, screen, has_objects, plan.view.clear_film, air)
+        integrator = kind(deviation, screen, has_objects, plan.view.clear_film, air)
         drawn = world_picture(replace(shot, integrator=integrator), ray, own_sky)
         picture = choose_per_frame(condition, drawn, picture)
     return picture

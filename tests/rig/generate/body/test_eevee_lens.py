@@ -105,6 +105,34 @@ def test_gas_and_a_moon_hide_each_other_on_transparent_film(small):
     assert np.abs(in_eevee - in_cycles)[..., 3].mean() < 0.01 and in_eevee[-1, 0, 3] == 0
 
 
+@thorough
+@pytest.mark.parametrize("spin", [0, 0.9])
+def test_beside_a_blended_material_the_hole_still_hides_what_is_behind_it(small, spin):
+    """The control is Cycles' picture of the gas alone, as light and alpha."""
+    scenes.add(small, **LENS, disk="THIN", quality="DRAFT", spin=spin)
+    small.render.film_transparent = True
+    alone = scenes.render(small)
+    small.render.film_transparent, small.render.engine = False, "BLENDER_EEVEE"
+    wall = scenes.ball((-40, 70, -8), 40, scenes.glowing((0, 1, 0)))
+    ghost, near = moon((7, 30, 4), 5), moon((-2, -25, 3), 0.8)
+    ghost.active_material.surface_render_method = "BLENDED"
+    picture = scenes.render(small)
+
+    views, origin = scenes.pixel_views(small), small.camera.location
+
+    def covers(ball, fraction):
+        offset = np.subtract(ball.location, origin)
+        return np.linalg.norm(np.cross(views, offset), axis=-1) < fraction * ball.dimensions.x / 2
+
+    assert is_red(picture)[covers(near, 0.8)].all()
+    is_open = ~(covers(wall, 1.05) | covers(ghost, 1.1) | covers(near, 1.2))
+    behind = {(0, 1, 0): covers(wall, 0.95) & ~covers(near, 1.2), RED: covers(ghost, 0.9)}
+    for colour, where in {**behind, BLUE: is_open}.items():
+        expected = (alone[..., :3] + (1 - alone[..., 3:]) * colour)[where]
+        assert (alone[where, 3] > 0.99).sum() > 30 and (alone[where, 3] < 0.01).sum() > 30
+        assert np.abs(picture[where, :3] - expected).mean() < 0.1 * expected.mean()
+
+
 def test_the_lens_has_no_area_and_its_settings_are_given_back(scene):
     tracing = scene.eevee.ray_tracing_options
     before = scene.eevee.use_raytracing, tracing.resolution_scale, tracing.screen_trace_thickness
@@ -116,14 +144,11 @@ def test_the_lens_has_no_area_and_its_settings_are_given_back(scene):
     (note,) = find_problems(scene, hole)
     assert "'Glow'" in note.message
     scene_data.sync(scene)
-    assert lenses_in_view() == []  # or it would hide that moon
+    assert lenses_in_view() == [0]
     hole.bh_lensing.lens_objects = False
     after = scene.eevee.use_raytracing, tracing.resolution_scale, tracing.screen_trace_thickness
     assert after == before and lenses_in_view() == []
     assert "BH EEVEE Lens" not in (*bpy.data.objects.keys(), *bpy.data.materials.keys())
-
-
-_TOO_LARGE = pytest.mark.xfail(reason="It binds 34 KB", strict=True, raises=AssertionError)
 
 
 @pytest.mark.parametrize(
@@ -131,7 +156,7 @@ _TOO_LARGE = pytest.mark.xfail(reason="It binds 34 KB", strict=True, raises=Asse
     [
         {"jets": True, "sky": "STARS"},
         also({"spin": 0.9, "sky": "STARS"}),
-        pytest.param(EVERYTHING, marks=[thorough, _TOO_LARGE]),
+        pytest.param(EVERYTHING, marks=thorough),
     ],
 )
 def test_the_lens_binds_little(scene, monkeypatch, extras):
