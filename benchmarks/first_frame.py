@@ -1,6 +1,6 @@
 """What the first F12 costs, from Blender's start-up scene, beside the same scene with no hole.
 
-python3 tools/run.py python benchmarks/first_frame.py [samples] [grain] [start-up] [--percent 100]
+python3 tools/run.py python benchmarks/first_frame.py [PART ...] [--percent 100]
 """
 
 import argparse
@@ -23,6 +23,9 @@ from bh_lensing.rig.live.passes import AOVS
 _LUMINANCE = (0.2126, 0.7152, 0.0722)
 _ROUND_THE_SHADOW = (0.5, 0.68, 0.2, 0.82)  # its right half, in fractions of the frame
 _OF_STARS = (0.0, 0.25, 0.75, 1.0)
+_ON_THE_RING, _FEW_STARS = (0.53, 0.65, 0.42, 0.66), (0.0, 0.15, 0.8, 1.0)
+_TILE = 8  # pixels. The eye takes anything finer for grain
+_CREEP = 1e-4  # radians, a quarter of a pixel
 
 
 def start_up_scene() -> Scene:
@@ -57,8 +60,9 @@ def _luminance(scene: Scene, border: tuple[float, ...]) -> NDArray[np.float32]:
     with tempfile.TemporaryDirectory() as folder:
         render.filepath = str(Path(folder, "frame.exr"))
         bpy.ops.render.render(write_still=True)
-        pixels = np.array(bpy.data.images.load(render.filepath).pixels, np.float32)
-    return pixels.reshape(-1, 4)[:, :3] @ np.float32(_LUMINANCE)
+        image = bpy.data.images.load(render.filepath)
+        pixels = np.array(image.pixels, np.float32).reshape(*image.size[:][::-1], 4)
+    return pixels[..., :3] @ np.float32(_LUMINANCE)
 
 
 def _converge(scene: Scene) -> None:
@@ -90,6 +94,32 @@ def grain(percent: int) -> bool:
     met = report("Grain", 100 * _grain(gas, _luminance(scene, _ROUND_THE_SHADOW)), "%", 4)
     error = abs(stars.sum() / _luminance(scene, _OF_STARS).sum() - 1)
     return met & report("Error of the stars' light", 100 * error, "%", 5)
+
+
+def flicker(percent: int) -> bool:
+    """The gas and the camera creep, so that true changes are even. Each frame has its own seed."""
+    scene = start_up_scene()
+    scene.render.resolution_percentage, scene.cycles.use_animated_seed = percent, True
+    bpy.ops.bh_lensing.add(align="CAMERA")
+    hole = bpy.context.object
+    rig.configure(hole, {"disk_speed": hole["disk_speed"] / 20})
+    for title, border in ("round the shadow", _ON_THE_RING), ("among the stars", _FEW_STARS):
+        frames = []
+        for frame in range(1, 7):
+            scene.frame_set(frame)
+            scene.camera.rotation_euler.z += _CREEP
+            frames.append(_tiles(_luminance(scene, border)))
+        seen = np.sqrt(np.divide(frames, np.add(1, frames)))
+        jumps = np.abs(seen[1:-1] - (seen[:-2] + seen[2:]) / 2)
+        report(f"Flicker {title}, RMS", 255 * float(np.sqrt(np.mean(jumps**2))), "of 255")
+        report("At worst", 255 * float(jumps.max()), "of 255")
+    return True
+
+
+def _tiles(picture: NDArray[np.float32]) -> NDArray[np.float32]:
+    rows, columns = (side // _TILE for side in picture.shape)
+    whole = picture[: rows * _TILE, : columns * _TILE]
+    return whole.reshape(rows, _TILE, columns, _TILE).mean(axis=(1, 3))
 
 
 def _principled(**inputs: float) -> Material:
@@ -136,7 +166,7 @@ def start_up(_percent: int) -> bool:
 
 
 def main() -> int:
-    parts = {"samples": samples, "grain": grain, "start-up": start_up}
+    parts = {"samples": samples, "grain": grain, "flicker": flicker, "start-up": start_up}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", choices=parts)
     parser.add_argument("--percent", type=int, default=100, help="of 1920 x 1080")

@@ -14,6 +14,9 @@ from bh_lensing.expr.nodes import TreeWriter
 
 _BYTES = {"VALUE": 4, "INT": 4, "VECTOR": 12, "RGBA": 16}
 _MAPPING = 88  # bytes that a texture may have beside its inputs
+_UNSEEN = (
+    512  # bytes. The blocks in the GLSL that Mesa is given are up to 430 larger than the count
+)
 _FOR_RAYCAST = 3  # samplers: of depth, normals and objects
 _OURS = "Not Folded"
 
@@ -90,4 +93,4 @@ def _bindings_of(inlined):
         (node.image.name, node.interpolation) for node in sizes if getattr(node, "image", None)
     }
     has_ramps = any(node.type == "VALTORGB" for node in sizes)  # which share one texture
-    return Bindings(sum(sizes.values()), len(images) + has_ramps)
+    return Bindings(sum(sizes.values()) + _UNSEEN, len(images) + has_ramps)

@@ -67,7 +67,7 @@ class PolynomialTrajectory(Trajectory):
             series = [0] * order + [1 if 0 < order < _DEGREE else 0.5]
             for power, factor in enumerate(cheb2poly(series)):
                 if factor:
-                    terms[power] += total * ((float(factor),) * 3)
+                    terms[power] += total * float(factor)
         known = exact.circle, exact.end, exact.impact, exact.escapes, exact.has_drag, constant(0)
         return PolynomialTrajectory(*known, middle, half, spin, may_plunge, tuple(reversed(terms)))
 

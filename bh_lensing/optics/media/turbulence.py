@@ -23,7 +23,6 @@ from ...expr.functions import (
     sin,
     sqrt,
     vector,
-    whole_modulo,
     wrapped,
 )
 from ...expr.textures import noise
@@ -117,9 +116,9 @@ class Eddies:
         born = floor(ahead)
         age = ahead - born
         where = rotate_z(self.at_rest, self.turn * age + self.at_birth)
-        first = _APART / 2 * index + self.seed
-        offset = mix(first, first + _APART, whole_modulo(born, self.generations))
-        return where + offset, sin(age * math.pi)
+        # The half keeps a whole number from the edge, where a GPU's division may fall short.
+        number = modulo(born + 0.5, self.generations) + (index - 1) / 2
+        return where + mix(self.seed, self.seed + _APART, number), sin(age * math.pi)
 
 
 class Octaves(NamedTuple):

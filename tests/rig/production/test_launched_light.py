@@ -134,6 +134,16 @@ def test_it_streaks_along_its_orbit_while_the_shutter_is_open(scene, engine):
 
 
 @pytest.mark.slow
+def test_it_is_shifted_beside_a_second_hole_too(scene):
+    scenes.add(scene, **SHIFTED, disk="THIN", disk_inner=20, disk_outer=25)
+    scenes.add(scene, mass=0.001, disk="THIN").location = (400, 0, 0)
+    peep(scene, (0.001, 0, 40), (0, 0, 0))
+    scene.camera.data.sensor_width = 0.2
+    rig.launch(scene, [scenes.ball((0, 0, 10), 0.3, scenes.glowing((1, 1, 1)))], speed=0)
+    assert colour_on(scene, 21) @ LUMINANCE == pytest.approx(0.735309**4, rel=0.05)
+
+
+@pytest.mark.slow
 def test_the_largest_shaders_still_leave_room_on_cycles_stack(scene):
     scene.render.resolution_x, scene.render.resolution_y = 4, 4
     scenes.compass_sky(scene)

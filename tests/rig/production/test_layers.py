@@ -74,6 +74,18 @@ def test_material_override_leaves_the_hole_to_the_world(scene):
     assert rigs.keys(scene, hole) == ["catcher"]
 
 
+def test_the_world_draws_the_hole_wherever_the_shells_are_left_out(scene):
+    hole = scenes.add(scene, disk="THIN", disk_lighting=0, lens_objects=True)
+    expected = scenes.render(scene)
+    scenes.ball((0, -500, 0), 1)  # behind the camera, but it brings the lens
+    rigs.assert_alike(scenes.render(scene), expected)
+    for owner, switch in (scene.view_layers[0], "use_solid"), (hole.modifiers[0], "show_render"):
+        setattr(owner, switch, False)
+        with scenes.without_the_add_on():
+            rigs.assert_alike(scenes.render(scene), expected)
+        setattr(owner, switch, True)
+
+
 def test_a_holdout_cuts_out_the_gas_and_the_shadow_and_nothing_else(scene):
     hole = scenes.add(scene, disk="THIN", disk_density=1000, disk_turbulence=0, disk_lighting=0)
     scenes.ball((0, -25, 2.8), 1, scenes.glowing(props.RED))

@@ -3,28 +3,18 @@
 from bpy.types import World
 
 from ...blender import stored
-from ...blender.borrowing import borrow
+from ...blender.borrowing import borrow, borrow_defaults
 
-_USUAL_RESOLUTION = "1024"
+_COARSER = {"probe_resolution": "512"}
 # Above the threshold, EEVEE gathers all light into one sun lamp. The disk has lamps of its own.
-_OURS = {"probe_resolution": "512", "sun_threshold": 0.0}
-
-
-def _has_synced(world: World) -> bool:
-    return stored.PROBE in world
+_NO_SUN = {"sun_threshold": 0.0}
 
 
 def sync(world: World, has_own_sun: bool) -> None:
     """A resolution that the user has chosen stays, and so does a sun that their sky may hold."""
-    is_usual = world.probe_resolution == _USUAL_RESOLUTION and not _has_synced(world)
-    needed = {
-        "probe_resolution": is_usual or "probe_resolution" in world.get(stored.PROBE, ()),
-        "sun_threshold": not has_own_sun,
-    }
-    borrow(world, stored.PROBE, _OURS, needed)
-    if not _has_synced(world):
-        world[stored.PROBE] = {}
+    borrow_defaults(world, stored.PROBE, _COARSER, dict.fromkeys(_COARSER, True))
+    borrow(world, stored.PROBE, _NO_SUN, dict.fromkeys(_NO_SUN, not has_own_sun))
 
 
 def give_back(world: World) -> None:
-    borrow(world, stored.PROBE, _OURS, {})
+    borrow(world, stored.PROBE, _COARSER | _NO_SUN, {})
