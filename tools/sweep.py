@@ -40,6 +40,7 @@ from bh_lensing.optics.geodesics.bounds import Crossings
 from bh_lensing.optics.hole import Style, fixed_hole
 from bh_lensing.optics.sky.tint import sky_tint
 from bh_lensing.parameters import KEYABLE, SWITCHES, defaults
+from bh_lensing.rig.blender import stored
 from bh_lensing.rig.generate.plan import style_of
 from bh_lensing.rig.sync import build
 
@@ -153,6 +154,9 @@ def take_shot(scene: Scene, hole: Object, spins: bool, rng: random.Random) -> Sh
     dice = copy.copy(rng)
     values, camera = draw_values(spins, rng), scene.camera
     rig.configure(hole, values)
+    camera[stored.VELOCITY] = [
+        float(values[f"velocity_{axis}"]) for axis in "xyz"
+    ]  # as if launched
     draw_view(scene, rng)
     picture, overflows = stack.render(scene)
     kind = camera.data.panorama_type if camera.data.type == "PANO" else camera.data.type

@@ -45,6 +45,24 @@ def test_four_unlike_holes_with_all_their_gas_fit(counted):
 
 
 @thorough
+@pytest.mark.parametrize("preset", looks.BUILT_IN)
+def test_each_preset_looks_as_it_does_in_cycles(scene, preset):
+    scene.render.resolution_x, scene.render.resolution_y = 96, 54
+    is_lone_hole = preset not in ("binary", "merger", "wormhole")
+    hole = scenes.add(scene, preset, **PLAIN | (EVERYTHING if is_lone_hole else {"sky": "STARS"}))
+    if is_lone_hole:
+        hole.bh_lensing.gas_nodes = own_gas.ball_nodes((0, 0, 9), 3, 0.1)
+    scenes.frame_hole(scene, 50, 12)
+    scenes.pinpoint(scene)
+    scenes.solve_each_ray(scene)
+    in_cycles = scenes.render(scene)[..., :3]
+    scene.render.engine = "BLENDER_EEVEE"
+    error = np.abs(scenes.render(scene)[..., :3] - in_cycles).mean() / in_cycles.mean()
+    print(preset, error)
+    assert error < 0.15
+
+
+@thorough
 def test_two_unlike_spinning_holes_look_as_they_do_in_cycles(scene):
     scene.render.resolution_x, scene.render.resolution_y = 96, 54
     left = scenes.add(scene, "gargantua", **PLAIN | EVERYTHING)
