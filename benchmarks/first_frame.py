@@ -1,6 +1,6 @@
 """What the first F12 costs, from Blender's start-up scene, beside the same scene with no hole.
 
-python3 tools/run.py python benchmarks/first_frame.py [PART ...] [--percent 100]
+python3 tools/run.py python benchmarks/first_frame.py [samples] [grain] [flicker] [--percent 100]
 """
 
 import argparse
@@ -12,13 +12,11 @@ from pathlib import Path
 
 import bpy
 import numpy as np
-from bpy.types import Material, Scene
-from measuring import frame_cost, report
+from bpy.types import Scene
+from measuring import report, start_up_scene
 from numpy.typing import NDArray
 
-import bh_lensing
 from bh_lensing import rig
-from bh_lensing.rig.live.passes import AOVS
 
 _LUMINANCE = (0.2126, 0.7152, 0.0722)
 _ROUND_THE_SHADOW = (0.5, 0.68, 0.2, 0.82)  # its right half, in fractions of the frame
@@ -26,15 +24,6 @@ _OF_STARS = (0.0, 0.25, 0.75, 1.0)
 _ON_THE_RING, _FEW_STARS = (0.53, 0.65, 0.42, 0.66), (0.0, 0.15, 0.8, 1.0)
 _TILE = 8  # pixels. The eye takes anything finer for grain
 _CREEP = 1e-4  # radians, a quarter of a pixel
-
-
-def start_up_scene() -> Scene:
-    bpy.ops.wm.read_homefile(use_factory_startup=True)
-    bh_lensing.register()
-    bpy.data.objects.remove(bpy.data.objects["Cube"])
-    scene = bpy.context.scene
-    scene.render.engine, scene.render.use_compositing = "CYCLES", False
-    return scene
 
 
 def _seconds_of_samples(scene: Scene) -> float:
@@ -122,51 +111,8 @@ def _tiles(picture: NDArray[np.float32]) -> NDArray[np.float32]:
     return whole.reshape(rows, _TILE, columns, _TILE).mean(axis=(1, 3))
 
 
-def _principled(**inputs: float) -> Material:
-    material = bpy.data.materials.new("Principled")
-    for name, value in inputs.items():
-        material.node_tree.nodes["Principled BSDF"].inputs[name.title()].default_value = value
-    return material
-
-
-def _add_ship_and_pane(scene: Scene) -> None:
-    bpy.ops.mesh.primitive_monkey_add(size=0.8, location=(-2, 2, 0))
-    bpy.context.object.data.materials.append(_principled())
-    bpy.ops.mesh.primitive_plane_add(size=1, location=(4, -4, 3))
-    bpy.context.object.data.materials.append(_principled(roughness=0, **{"transmission weight": 1}))
-
-
-def _add_everything(scene: Scene) -> None:
-    _add_ship_and_pane(scene)
-    tree = scene.world.node_tree
-    fog = tree.nodes.new("ShaderNodeVolumeScatter")
-    fog.inputs["Density"].default_value = 0.01
-    tree.links.new(fog.outputs[0], tree.nodes["World Output"].inputs["Volume"])
-    scene.render.use_motion_blur = True
-    for name, kind in AOVS.items():
-        aov = scene.view_layers[0].aovs.add()
-        aov.name, aov.type = name, kind
-
-
-def start_up(_percent: int) -> bool:
-    cases = (
-        ("Start of a frame", lambda _: None, 0.0),
-        ("With a ship and a pane", _add_ship_and_pane, 0.0),
-        ("With glass, fog, blur, AOVs and spin", _add_everything, 0.9),
-    )
-    for title, furnish, spin in cases:
-        scene = start_up_scene()
-        scene.render.resolution_percentage, scene.cycles.use_denoising = 1, False
-        furnish(scene)
-        report(f"{title}, with no hole", frame_cost(scene, 1))
-        bpy.ops.bh_lensing.add(align="CAMERA")
-        rig.configure(bpy.context.object, {"spin": spin})
-        report("With one", min(frame_cost(scene, 1) for _ in range(2)))
-    return True
-
-
 def main() -> int:
-    parts = {"samples": samples, "grain": grain, "flicker": flicker, "start-up": start_up}
+    parts = {"samples": samples, "grain": grain, "flicker": flicker}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", choices=parts)
     parser.add_argument("--percent", type=int, default=100, help="of 1920 x 1080")

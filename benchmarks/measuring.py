@@ -41,6 +41,16 @@ def benchmark_scene(width: int = 160) -> Any:
     return scene
 
 
+def start_up_scene() -> Any:
+    """Blender's own, without its cube, in Cycles."""
+    bpy.ops.wm.read_homefile(use_factory_startup=True)
+    bh_lensing.register()
+    bpy.data.objects.remove(bpy.data.objects["Cube"])
+    scene = bpy.context.scene
+    scene.render.engine, scene.render.use_compositing = "CYCLES", False
+    return scene
+
+
 def add_planet() -> None:
     bpy.ops.mesh.primitive_uv_sphere_add(radius=3, location=(6, 20, 0))
 

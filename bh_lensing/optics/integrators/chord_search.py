@@ -71,20 +71,16 @@ def _first_hit(
         cached = reduce(lambda last, point: last.cast(point, constant(0)), points, begun)
         search = choose_per_frame(probe.is_central * (1 - probe.passes_shells), cached, search)
     found, fraction = probe.keeps(1 - search.searching, search.met), search.chords / count
-    return ChordHit(
-        found, search.met, fraction, mix(ENDLESS, chords.spacing.angle(fraction), found)
-    )
+    latest = mix(ENDLESS, chords.spacing.angle(fraction), found)
+    return ChordHit(found, search.met, fraction, latest)
 
 
 @group("Landing")
 def _landing(
     frame: Frame, path: Trajectory, probe: Probe, count: Scalar, hit: ChordHit
 ) -> tuple[Vector, Vector, Scalar]:
-    chords, (found, met, fraction, _), centre = (
-        _chords(frame, path, probe, count),
-        hit,
-        frame.centre,
-    )
+    chords, centre = _chords(frame, path, probe, count), frame.centre
+    found, met, fraction, _ = hit
     earlier, last = fraction - 1 / count, chords.corner(fraction)
     first = mix(chords.corner(earlier), probe.start, earlier < 0.5 / count)
     # From the fraction of the chord's length to the fraction of its angle.
@@ -94,7 +90,5 @@ def _landing(
     angle, radius = mix(*angles, ahead / maximum(ahead + behind, 1e-30)), distance(met, centre)
     nudge = minimum((angles[1] - angles[0]) / 8, path.impact * frame.unit / radius / 16)
     near = chords.point(maximum(angle - nudge, 0)), chords.point(minimum(angle + nudge, path.end))
-    _, start, direction = surface_at(
-        probe, found, Landing(met, normalize(last - first), near, radius)
-    )
-    return start, direction, mix(ENDLESS, angle, found)
+    surface = surface_at(probe, found, Landing(met, normalize(last - first), near, radius))
+    return surface.start, surface.direction, mix(ENDLESS, angle, found)

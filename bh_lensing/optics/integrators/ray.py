@@ -51,9 +51,7 @@ class Traced(NamedTuple):
     over: Over  # the gas in front of the surface or the sky
     transfer: Callable[[], Transfer]  # the same as values
     shortcut: Shortcut | None = None
-    slopes: tuple[Vector, Vector] | None = (
-        None  # as `PathWithDifferentials` has them, where they come cheaply
-    )
+    slopes: tuple[Vector, Vector] | None = None  # as in `PathWithDifferentials`, if they are cheap
     meeting: Callable[[], tuple[Scalar, Vector]] | None = None  # as `disk_hit`
     skips_stars: bool = False  # `over` takes a backdrop that is not `flattened`
 

@@ -11,7 +11,7 @@ from .drivers import Source
 from .groups import library, write_group
 from .shapes import Geometry
 
-HOLDER = "probes"  # the role, which files have from when only the light probes were held
+HOLDER = "probes"  # their role, as saved files spell it
 _TREE = "GeometryNodeTree"
 
 
