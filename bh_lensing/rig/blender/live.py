@@ -6,11 +6,12 @@ A driver's formula is a tenth of the size of the same nodes in a .blend.
 from collections.abc import Mapping, Sequence
 from functools import partial
 
-from bpy.types import NodeSocket
+from bpy.types import NodeSocket, Object
 
 from ...expr import Scalar
 from ...expr.blender import fed
 from ...expr.structure import Written, as_written, called
+from . import stored
 from .blocks import new_tree
 from .drivers import Source, drive, drive_by_expression
 from .groups import library
@@ -36,9 +37,20 @@ def any_of(sources: Sequence[Source]) -> Scalar:
     return formula(" or ".join(f"{name} != 0" for name in named), **named)
 
 
-def live_group[N](title: str, nest: N, tree_type: str = "ShaderNodeTree", role: str = "group") -> N:
-    """Puts a nest of such values, and of what is computed from them, in a new group."""
+def live_group[N](
+    title: str,
+    nest: N,
+    tree_type: str = "ShaderNodeTree",
+    role: str = "group",
+    gauge: Object | None = None,
+) -> N:
+    """Puts a nest of such values, and of what is computed from them, in a new group.
+
+    The group keeps the `gauge` that they read.
+    """
     function = as_written(new_tree(title, tree_type, role), title, nest)
+    if gauge:
+        function.tree[stored.GAUGE] = gauge
     _write(function)
     return called(function, (), nest)
 

@@ -45,7 +45,7 @@ KNOWN_AS = "bh_lensing_known_as"  # the name that it got, which a copy lacks. On
 SIZE = "bh_lensing_size"  # a tree's nodes and links, counted as it was built
 CHECKSUM = "bh_lensing_checksum"  # of a table's pixels
 
-# On one of EEVEE's lights, and on the World's group.
+# On one of EEVEE's lights, and on a group of drivers.
 GAUGE = "bh_lensing_gauge"  # the object that its drivers read, on which they hold no claim
 
 # On a group that lists objects of the scene.

@@ -108,7 +108,6 @@ class LensInUse(NamedTuple):
 
     is_up: Scalar = constant(0)  # round the camera of a final render
     is_cached: Scalar = constant(0)
-    gauge: Object | None = None  # that tells it
 
 
 @dataclass

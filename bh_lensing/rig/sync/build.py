@@ -208,8 +208,6 @@ def _world_group(plan: Plan, output: Node) -> NodeTree:
     is_for_cycles = output == output.id_data.get_output_node("CYCLES")
     group = shaders.world_group(plan, surface, is_for_cycles)
     group[stored.SWITCHES] = signature(plan.scene)
-    if plan.lens.gauge:
-        group[stored.GAUGE] = plan.lens.gauge
     if plan.lead.bh_lensing.sky != "STARS":
         group[stored.SKY] = fingerprint(surface)
         note_copy(group)

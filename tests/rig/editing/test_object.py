@@ -38,7 +38,7 @@ def test_add_and_render_in_the_factory_scene(scene, engine):
     hole = bpy.context.object
     assert hole.select_get()
     assert hole.bh_lensing.sky == "STARS"
-    assert keys(scene, hole) == ["eevee"] * (engine != "CYCLES")
+    assert keys(scene, hole) == []
     assert sum(image.packed_file.size for image in bpy.data.images if image.packed_file) < 10e6
 
     picture = scenes.render(scene)[..., :3]

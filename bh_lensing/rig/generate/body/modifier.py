@@ -88,7 +88,7 @@ def lens_in_use(plan: Plan) -> LensInUse:
     gauge = lens_gauge(plan, hole, with_own_style(hole, 0, _TREE, _SHAPING))
     is_on = Source(hole, f'modifiers["{_MODIFIER}"].show_render')
     is_up, is_cached, _ = (formula("one * on", one=one, on=is_on) for one in readings(gauge))
-    return LensInUse(*live_group("Lens in Use", (is_up, is_cached)), gauge)
+    return LensInUse(*live_group("Lens in Use", (is_up, is_cached), gauge=gauge))
 
 
 def proxy_tree(plan: Plan, hole: Object) -> NodeTree:

@@ -114,7 +114,7 @@ def test_beside_a_blended_material_the_hole_still_hides_what_is_behind_it(small,
     alone = scenes.render(small)
     small.render.film_transparent, small.render.engine = False, "BLENDER_EEVEE"
     wall = scenes.ball((-40, 70, -8), 40, scenes.glowing((0, 1, 0)))
-    ghost, near = moon((7, 30, 4), 5), moon((-2, -25, 3), 0.8)
+    ghost, near = moon((10, 30, 11), 8), moon((-2, -25, 3), 0.8)
     ghost.active_material.surface_render_method = "BLENDED"
     picture = scenes.render(small)
 
