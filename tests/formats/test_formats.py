@@ -142,6 +142,7 @@ def test_an_override_takes_only_what_it_can_save(sample):
     scenes.fresh()
     with bpy.data.libraries.load(sample.blend, link=True) as (_, fetched):
         fetched.objects = ["Black Hole"]
+    bpy.data.collections.new("Linked").objects.link(fetched.objects[0])  # or 5.3 overrides nothing
     hole = fetched.objects[0].override_create()
     rig.configure(hole, {"disk_dust": 0.125})
     assert hole["disk_dust"] == 0.125
