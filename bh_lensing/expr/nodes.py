@@ -327,7 +327,7 @@ class TreeWriter(Wiring):
         return self._mix(kind, 0.0, value, factor, "Multiply")
 
     def _raycast(self, inputs: Mapping[int, Feed]) -> Results:
-        """Blender 5.2 ignores an object's Raycast visibility, so hits on our own are dropped."""
+        """A hit on our own object is told apart, and counts as none."""
         hit = dict(self._place("ShaderNodeRaycast", inputs).outputs.items())
         return hit | {
             "Is Hit": self._math("SUBTRACT", Kind.SCALAR, [hit["Is Hit"], hit["Self Hit"]])

@@ -125,7 +125,8 @@ def attach(host: Object, tree: NodeTree) -> None:
     """To a hole, or to its proxy."""
     modifier = modifier_of(host) or host.modifiers.new(_MODIFIER, "NODES")
     modifier.node_group, modifier.show_render, modifier.show_viewport = tree, True, True
-    host.visible_raycast, host.lineart.usage = False, "EXCLUDE"
+    # The shells find each other by Raycast nodes. Cycles heeds this setting from Blender 5.3.
+    host.visible_raycast, host.lineart.usage = True, "EXCLUDE"
     sources = {name: feature_source(name) for name in ("has_shade", "is_glossy")}
     for lamp in lamps_in(tree):
         for rays in "visible_glossy", "visible_transmission":
