@@ -129,7 +129,7 @@ def room(scale: float, folder: Path) -> None:
 
 def stream(scale: float, folder: Path) -> None:
     scene = runpy.run_path(str(_CHECKOUT / "examples/stream.py"))["build"]()
-    _size(scene, _STILL, scale, 12)
+    _size(scene, _STILL, scale, 28)
     frames.render_still(scene, folder / "stream.jpg")
 
 
