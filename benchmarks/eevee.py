@@ -3,14 +3,11 @@
 python3 tools/run.py python benchmarks/eevee.py [pixels] [first]
 """
 
-import os
-import subprocess
 import sys
-from pathlib import Path
 
 import bpy
 from bpy.types import Scene
-from measuring import add_planet, benchmark_scene, cpu_seconds, report, run_parts
+from measuring import add_planet, benchmark_scene, cpu_seconds, in_new_process, report, run_parts
 
 from bh_lensing import presets, rig
 
@@ -46,19 +43,17 @@ def pixels() -> bool:
     return met
 
 
-def _first_frame(has_hole: bool) -> None:
+def _first_frame(has_hole: bool) -> float:
     _scene(has_hole)
-    print("Seconds", cpu_seconds(bpy.ops.render.render))
+    return cpu_seconds(bpy.ops.render.render)
 
 
 def first() -> bool:
     """Each in a new process, which has no compiled shaders to start from."""
 
     def measure(has_hole: bool) -> float:
-        command = [sys.executable, "-c", f"import eevee; eevee._first_frame({has_hole})"]
-        variables = os.environ | {"MESA_SHADER_CACHE_DISABLE": "true"}
-        printed = subprocess.check_output(command, cwd=Path(__file__).parent, env=variables)
-        return float(printed.split(b"Seconds")[1].split()[0])
+        call = f"_first_frame({has_hole})"
+        return in_new_process("eevee", call, MESA_SHADER_CACHE_DISABLE="true")
 
     plain = measure(False)
     report("The first frame, with no hole", plain, "s")

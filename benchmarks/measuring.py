@@ -1,10 +1,15 @@
 """The benchmark view, and the clock that the benchmarks share."""
 
 import argparse
+import json
 import math
+import os
 import re
+import subprocess
+import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 import bpy
@@ -76,6 +81,15 @@ def run_parts(parts: Mapping[str, Callable[[], bool]], description: str | None) 
     chosen = parser.parse_args().parts or parts
     print("| What | Measured | Limit |\n|---|---|---|")
     return sum(not parts[name]() for name in chosen)
+
+
+def in_new_process(script: str, call: str, **variables: str) -> Any:
+    """What a call of one of a benchmark's functions returns, with these environment variables."""
+    code = f"import json, {script}; print('Result', json.dumps({script}.{call}))"
+    printed = subprocess.check_output(
+        [sys.executable, "-c", code], cwd=Path(__file__).parent, env=os.environ | variables
+    )
+    return json.loads(printed.split(b"Result ")[1].splitlines()[0])
 
 
 def cpu_seconds(action: Callable[[], object]) -> float:

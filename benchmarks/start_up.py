@@ -3,9 +3,7 @@
 python3 tools/run.py python benchmarks/start_up.py [bare] [ship] [everything]
 """
 
-import os
 import shutil
-import subprocess
 import sys
 import tempfile
 from functools import partial
@@ -13,9 +11,9 @@ from pathlib import Path
 
 import bpy
 from bpy.types import Material, Scene
-from measuring import frame_cost, report, run_parts, start_up_scene
+from measuring import frame_cost, in_new_process, report, run_parts, start_up_scene
 
-_HERE = Path(__file__).resolve().parent
+_CHECKOUT = Path(__file__).resolve().parents[1]
 _LIMITS = {"bare": 1 / 2, "ship": 1 / 2, "everything": 1 / 6}  # of 1.1's time
 
 
@@ -42,7 +40,7 @@ def _add_everything(scene: Scene) -> None:
     scene.render.use_motion_blur = True
 
 
-def _print_seconds(case: str) -> None:
+def _measure(case: str) -> tuple[float, float]:
     """With no hole and with one, by the names that both releases have."""
     scene = start_up_scene()
     scene.render.resolution_percentage, scene.cycles.use_denoising = 1, False
@@ -54,21 +52,18 @@ def _print_seconds(case: str) -> None:
         bpy.ops.bh_lensing.add_aovs()
         bpy.context.object["spin"] = 0.9
         bpy.context.object.update_tag()
-    print("Seconds", plain, min(frame_cost(scene, 1) for _ in range(2)))
+    return plain, min(frame_cost(scene, 1) for _ in range(2))
 
 
 def _seconds(case: str, package_folder: Path | str) -> list[float]:
-    command = [sys.executable, "-c", f"import start_up; start_up._print_seconds({case!r})"]
-    variables = os.environ | {"PYTHONPATH": str(package_folder)}
-    printed = subprocess.check_output(command, cwd=_HERE, env=variables)
-    return [*map(float, printed.split(b"Seconds")[1].split()[:2])]
+    return in_new_process("start_up", f"_measure({case!r})", PYTHONPATH=str(package_folder))
 
 
 def _compare(case: str) -> bool:
     with tempfile.TemporaryDirectory() as folder:
-        shutil.unpack_archive(_HERE.parent / "tests/formats/1.1.zip", folder)
+        shutil.unpack_archive(_CHECKOUT / "tests/formats/1.1.zip", folder)
         _, earlier = _seconds(case, folder)
-    plain, now = _seconds(case, _HERE.parent)
+    plain, now = _seconds(case, _CHECKOUT)
     for title, seconds in ("with no hole", plain), ("in 1.1", earlier), ("now", now):
         report(f"`{case}`, {title}", seconds)
     return report("Now, over 1.1", now / earlier, "times", round(_LIMITS[case], 2))

@@ -3,16 +3,22 @@
 python3 tools/run.py python benchmarks/waiting.py [editing] [frames] [growth]
 """
 
-import json
 import re
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 from typing import Any
 
 import bpy
-from measuring import add_planet, benchmark_scene, cpu_seconds, frame_cost, report, run_parts
+from measuring import (
+    add_planet,
+    benchmark_scene,
+    cpu_seconds,
+    frame_cost,
+    in_new_process,
+    report,
+    run_parts,
+)
 
 from bh_lensing import presets, rig
 from bh_lensing.solver import tables
@@ -79,7 +85,7 @@ def frames() -> bool:
     return met
 
 
-def _render(width: int, count: int) -> None:
+def _render(width: int, count: int) -> tuple[float, int]:
     scene = benchmark_scene(width)
     _add(scene, bloom=False, lens_objects=False)
     scene.cycles.samples, scene.frame_end = 2, count
@@ -88,14 +94,12 @@ def _render(width: int, count: int) -> None:
         spent = cpu_seconds(lambda: bpy.ops.render.render(animation=True))
     # Not `getrusage`, whose peak starts at that of the parent process.
     peak = re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())
-    print(json.dumps([spent, int(peak[0])]))
+    return spent, int(peak[0])
 
 
 def growth() -> bool:
     def measure(width: int, count: int) -> list[float]:
-        code = f"import waiting; waiting._render({width}, {count})"
-        printed = subprocess.check_output([sys.executable, "-c", code], cwd=Path(__file__).parent)
-        return json.loads(next(line for line in printed.splitlines() if line.startswith(b"[")))
+        return in_new_process("waiting", f"_render({width}, {count})")
 
     met = True
     for what, usual, tenfold in (("pixels", (480, 1), (1518, 1)), ("frames", (96, 3), (96, 30))):

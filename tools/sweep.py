@@ -154,9 +154,8 @@ def take_shot(scene: Scene, hole: Object, spins: bool, rng: random.Random) -> Sh
     dice = copy.copy(rng)
     values, camera = draw_values(spins, rng), scene.camera
     rig.configure(hole, values)
-    camera[stored.VELOCITY] = [
-        float(values[f"velocity_{axis}"]) for axis in "xyz"
-    ]  # as if launched
+    # The Launched observer reads this, and not the keyed velocity.
+    camera[stored.VELOCITY] = [float(values[f"velocity_{axis}"]) for axis in "xyz"]
     draw_view(scene, rng)
     picture, overflows = stack.render(scene)
     kind = camera.data.panorama_type if camera.data.type == "PANO" else camera.data.type

@@ -14,9 +14,7 @@ from bh_lensing.expr.nodes import TreeWriter
 
 _BYTES = {"VALUE": 4, "INT": 4, "VECTOR": 12, "RGBA": 16}
 _MAPPING = 88  # bytes that a texture may have beside its inputs
-_UNSEEN = (
-    512  # bytes. The blocks in the GLSL that Mesa is given are up to 430 larger than the count
-)
+_UNSEEN = 512  # bytes. The blocks in the GLSL that Mesa gets are up to 430 over the count
 _FOR_RAYCAST = 3  # samplers: of depth, normals and objects
 _OURS = "Not Folded"
 
