@@ -31,7 +31,7 @@ def _step(node: Expr, private: Container[Expr]) -> Step:
     args = node.args
     if node.op == "add":
         for product, addend in (args, args[::-1]):
-            if product in private and _can_fuse(product, node):
+            if product in private and _can_fuse(product, node, private):
                 return Step("multiply_add", (*product.args, addend))
     if node.op == "multiply" and args[0].kind is not args[1].kind:
         return Step("scale", args if args[0].kind is Kind.VECTOR else args[::-1])
@@ -40,9 +40,15 @@ def _step(node: Expr, private: Container[Expr]) -> Step:
     return Step(node.op, args)
 
 
-def _can_fuse(product: Expr, total: Expr) -> bool:
-    return product.op == "multiply" and all(
-        arg.kind is total.kind or arg.op == "constant" for arg in product.args
+def _can_fuse(product: Expr, total: Expr, private: Container[Expr]) -> bool:
+    """A vector's scalar factor is copied three times on to Cycles' stack, until its last use."""
+
+    def is_fit(arg: Expr) -> bool:
+        is_fleeting = arg in private and arg.op not in ("variable", "item")
+        return arg.kind is total.kind or arg.op == "constant" or is_fleeting
+
+    return (
+        product.op == "multiply" and product.kind is total.kind and all(map(is_fit, product.args))
     )
 
 

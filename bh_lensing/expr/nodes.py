@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from functools import partial, reduce
 from typing import TYPE_CHECKING, Any, Literal, overload
 
+from .blender import smooth_step_by_engine
 from .bundles import Bundle, Port, ports_of, sources_of
 from .graph import Expr, Kind, Scalar, Vector, apply, constant, item, make, ordered, variable
 from .instructions import Step, folded, steps_to
@@ -259,7 +260,9 @@ class TreeWriter(Wiring):
                 return self._later("ShaderNodeClamp", numbered)[0]
             case "mix":
                 return self._mix(node.kind, *args)
-            case "smoothstep":
+            case "smoothstep" if self._is_shader:
+                return self._group(smooth_step_by_engine(), args)[0]
+            case "smoothstep" | "map_range":
                 inputs = dict(zip((1, 2, 0), args, strict=True))
                 # Cycles would add a Clamp node, which this kind has no need of.
                 settings = {"interpolation_type": "SMOOTHSTEP", "clamp": False}

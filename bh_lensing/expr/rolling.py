@@ -5,28 +5,19 @@ is compiled once. So a Math node costs about 5 bytes, and a Vector Math node 20.
 """
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from functools import partial
 
-from .functions import vector
-from .graph import Expr, Kind, Scalar, constant
-from .structure import leaves, refill, repeat
-
-
-def at_index[N](nests: Sequence[N], index: Scalar) -> N:
-    return weighted(nests, [abs(index - turn) < 0.5 for turn in range(len(nests))])
+from .functions import mix
+from .graph import Kind, Scalar, constant
+from .structure import leaves, pairwise, refill, repeat
 
 
-def weighted[N](nests: Sequence[N], weights: Sequence[Scalar]) -> N:
-    """The mean of nests of one shape, whose values must all be finite. The weights add up to 1."""
-    spread = {Kind.SCALAR: weights, Kind.VECTOR: [vector(one, one, one) for one in weights]}
-
-    def chosen(*values: Any) -> Expr:
-        if all(one is values[0] for one in values):
-            return values[0]
-        first, *others = (a * b for a, b in zip(values, spread[values[0].kind], strict=True))
-        return sum(others, first)
-
-    return refill(nests[0], map(chosen, *([one for _, one in leaves(nest)] for nest in nests)))
+def selected[N](nests: Sequence[N], conditions: Sequence[Scalar]) -> N:
+    """The last of the nests whose condition is 1, or else the first. All values must be finite."""
+    chosen, *later = nests
+    for nest, condition in zip(later, conditions[1:], strict=True):
+        chosen = pairwise(partial(mix, fraction=condition), chosen, nest)
+    return chosen
 
 
 def rolled[A, R](function: Callable[[A], R], arguments: Sequence[A]) -> list[R]:
@@ -43,7 +34,8 @@ def rolled_with_last[A, R, L](
         return [each], last
 
     def step(index: Scalar, state: tuple[tuple[R, ...], L]) -> tuple[tuple[R, ...], L]:
-        newest, rest = function(at_index(arguments, index))
+        has_come = [index > turn - 0.5 for turn in range(len(arguments))]
+        newest, rest = function(selected(arguments, has_come))
         return (*state[0][1:], newest), rest
 
     shape = (each,) * len(arguments), last

@@ -79,7 +79,7 @@ def test_the_outline_that_chords_follow_is_close_to_the_true_path(radius, fracti
     alpha = np.minimum(fraction * model.critical_angle(np.array(1 / radius)), 2.8)
     angle = np.linspace(0, 0.9 * look(model, radius, alpha, path.end), 40)
     true = ORACLES["SCHWARZSCHILD"](radius, alpha).radius_at(angle)
-    outline = look(model, radius, alpha, path.outline(ANGLE), angle)
+    outline = look(model, radius, alpha, path.outline(ANGLE).radius, angle)
     slope = np.gradient(np.log(true), angle)
     aside = np.abs(outline / true - 1) / np.hypot(1, slope)
     assert aside[true > 4].max() < (1e-3 if fraction > 1 else 6e-3)

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
 
 from ...expr import Scalar, constant, group
+from ...expr.blender import choose_per_frame
 from ...expr.functions import acos, asin, clamp, cos, maximum, minimum, mix, modulo, sqrt
 from ...expr.structure import unfolded
 from .segment import Geodesic, PathSegment
@@ -101,8 +102,8 @@ class Wedge(Bounds):
         """A captured ray that is inside the hollow has done with it."""
         trajectory, (near, far) = geodesic.trajectory, Bounds.span(self, geodesic)
         plunged = mix(minimum(trajectory.within(self.hollow).near, far), far, trajectory.escapes)
-        is_known = trajectory.is_tight * (self.hollow > _PHOTON_SPHERE)
-        return Interval(near, mix(far, plunged, is_known))
+        known = mix(far, plunged, self.hollow > _PHOTON_SPHERE)
+        return Interval(near, choose_per_frame(trajectory.is_tight, known, far))
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,14 @@
 """A ray past one hole, and its segments: all that a medium is told of where light has gone."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from ...expr import Scalar, Vector, choose_in_script, group
+from ...expr.blender import choose_per_frame, unrolls_loops
 from ...expr.functions import clamp, cos, exp, floor, minimum, mix, rotate_z, sin
 from ...expr.ordering import computed_after, in_turn
+from ...expr.rolling import rolled
 from ...expr.structure import unfolded
 from ..spacetime.launch import head_start
 from ..spacetime.path import GreatCircle, Path, Place
@@ -66,6 +69,12 @@ class Geodesic:
         """How far apart neighbouring rays would be in flat space, over the radius."""
         return (point.delay * self.pixel + self.head_start * self.pixel) / point.radius
 
+    def or_rolled(self, places: Sequence[Place], angles: Sequence[Scalar]) -> Sequence[Place]:
+        """The places at those angles, which EEVEE is to read in a loop instead."""
+        if self.is_adaptive:
+            return places
+        return choose_per_frame(unrolls_loops(), places, rolled(self.trajectory.place, angles))
+
     def until(self, stop: Scalar) -> "Geodesic":
         return replace(self, stop=minimum(stop, self.stop))
 
@@ -110,11 +119,11 @@ class PathSegment:
         """`value`, which must be the same as `otherwise` where it is not needed."""
         return choose_in_script(is_needed, value, otherwise) if self.geodesic.is_adaptive else value
 
-    def end_places(self, *earlier: object) -> list[Place]:
-        place = self.geodesic.trajectory.place
-        return [place(computed_after(angle, earlier)) for angle in (self.start, self.finish)]
+    def end_places(self, *earlier: object) -> Sequence[Place]:
+        angles = [computed_after(angle, earlier) for angle in (self.start, self.finish)]
+        return self.geodesic.or_rolled(list(map(self.geodesic.trajectory.place, angles)), angles)
 
-    def outside(self, radius: Scalar, ends: list[Place]) -> Interval:
+    def outside(self, radius: Scalar, ends: Sequence[Place]) -> Interval:
         """Less an end that is inside a radius. 1/r bulges above its chord, so a little remains."""
         first, last = (radius / one.radius for one in ends)
         edge = mix(self.start, self.finish, clamp((1 - first) / (last - first)))
@@ -132,7 +141,8 @@ class LocalFit:
     @staticmethod
     def of(geodesic: Geodesic, middle: Scalar, half: Scalar) -> "LocalFit":
         trajectory, circle = geodesic.trajectory, geodesic.trajectory.circle
-        places = in_turn(trajectory.place, (middle - half, middle, middle + half))
+        angles = middle - half, middle, middle + half
+        places = geodesic.or_rolled(in_turn(trajectory.place, angles), angles)
         delayed = tuple(one._replace(travel_time=geodesic.delay(one)) for one in places)
         across = circle.across * cos(middle) - circle.start * sin(middle)
         fit = ConicFit.through(delayed, half, half)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
-from ...expr import Kind, Scalar, Vector, constant, group
+from ...expr import Kind, Scalar, Vector, group
 from ...expr.functions import rotate_z
 from ...expr.graph import is_constant
 from ...expr.structure import Closure, unfolded
@@ -58,7 +58,7 @@ class SolvedTrajectory(Trajectory):
         inside = Closure.of(lambda radius: Interval(*path.within(radius)), radius=Kind.SCALAR)
         outline = place
         if isinstance(path, Outlined):
-            outline = Closure.of(partial(_on_outline, path), angle=Kind.SCALAR)
+            outline = Closure.of(path.outline, angle=Kind.SCALAR)
         has_drag = unfolded(not is_constant(path.frame_drag(path.end), 0))
         is_tight = unfolded(isinstance(path, SphericalPath) and path.is_exact)
         known = path.circle, path.end, path.impact, path.escapes, has_drag, is_tight
@@ -69,7 +69,3 @@ class SolvedTrajectory(Trajectory):
 
     def within(self, radius: Scalar) -> Interval:
         return self.inside(radius)
-
-
-def _on_outline(path: Outlined, angle: Scalar) -> Place:
-    return Place(path.outline(angle), constant(0), constant(0))

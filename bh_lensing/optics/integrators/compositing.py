@@ -61,10 +61,6 @@ type StandInFor = Callable[[int, object], StandIn | None]
 """From a crossing's order, and what Cycles is to finish before it follows another path."""
 
 
-def _listed(stand_ins: Sequence[StandIn], order: int, _earlier: object = ()) -> StandIn | None:
-    return stand_ins[order - 1] if order and stand_ins else None
-
-
 class _Compositor:
     def __init__(self, media: Media, geodesic: Geodesic, is_rolled: bool = False) -> None:
         self.gas, self.geodesic = media.gas, geodesic
@@ -173,9 +169,9 @@ def _rising(angles: Sequence[Scalar]) -> tuple[Scalar, ...]:
 
 
 @group("Gas as Values")
-def transfer_along(media: Media, geodesic: Geodesic, stand_ins: tuple[StandIn, ...]) -> Transfer:
-    """It skips nothing."""
-    return transfer_in_turn(media, geodesic, partial(_listed, stand_ins))
+def transfer_along(media: Media, geodesic: Geodesic) -> Transfer:
+    """It skips nothing, and has no stand-ins."""
+    return transfer_in_turn(media, geodesic, lambda *_: None)
 
 
 def transfer_in_turn(media: Media, geodesic: Geodesic, stand_in: StandInFor) -> Transfer:
@@ -208,7 +204,7 @@ def drawn_over(
 
     The first `is_met` if the caller has dealt with those that miss it.
     """
-    whole = backdrop.flattened().behind(transfer_along(media, geodesic, ()))
+    whole = backdrop.flattened().behind(transfer_along(media, geodesic))
     if not media.members:
         return choose_per_frame(unrolls_loops(), backdrop.behind(Transfer.clear()), whole)
     if len(media.members) > 1:  # then the stack has no room for what skipping stars keeps on it
@@ -221,7 +217,8 @@ def drawn_over(
             return so_far
         if order:  # so few rays come this far that their stars are not worth skipping
             beyond = beyond.flattened(after=-seen.transmittance)
-        crossing = compositor.crossing(order, _listed(stand_ins, order), beyond.colour)
+        stand_in = stand_ins[order - 1] if order and stand_ins else None
+        crossing = compositor.crossing(order, stand_in, beyond.colour)
         later = onwards(order + 1, seen.over(crossing), beyond)
         goes_on = compositor.is_needed(order, stand_ins) * (seen.transmittance > OPAQUE)
         return later if is_met and not order else choose_shader(goes_on, later, so_far)

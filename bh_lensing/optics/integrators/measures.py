@@ -12,7 +12,7 @@ from .analytic import sky_of
 from .compositing import Media
 from .disk_hit import disk_hit, first_crossing
 from .one_hole import followed
-from .picture import Shot
+from .picture import Shot, traced_in
 from .ray import Ray, Sky
 
 
@@ -52,9 +52,10 @@ def of_path(shot: Shot, ray: Ray) -> OfPath:
 
 
 def of_picture(shot: Shot, ray: Ray) -> OfPicture:
-    traced = shot.integrator.trace(shot.holes, shot.clock, ray)
+    """For the ray of a `lens_picture`, these are its own nodes."""
+    traced = traced_in(shot, ray)
     blocked = traced.surface.found if traced.surface else constant(0)
-    is_met, point = traced.meeting() if traced.meeting else _nearest_disk(shot, ray)
+    is_met, point = traced.meeting() if traced.meeting else _nearest_disk(shot, twin(ray))
     return OfPicture(
         gas=traced.transfer().radiance,
         shadow=(1 - traced.escapes) * (1 - blocked),

@@ -5,17 +5,20 @@ from functools import partial
 from typing import NamedTuple
 
 from ...expr import Scalar, Vector, constant, group
+from ...expr.blender import choose_per_frame
 from ...expr.functions import clamp, distance, length, mix, normalize, smoothstep
 from ...expr.ordering import all_after, computed_after
 from ...expr.structure import unfolded
 from ..geodesics.analytic import Flyby, Solver, follow
 from ..geodesics.observer import Shift, crosses_horizon, observe
 from ..geodesics.segment import Geodesic
+from ..geodesics.trajectory import SolvedTrajectory
 from ..hole import Hole
+from ..media.transfer import Transfer
 from ..media.turbulence import Clock
 from ..spacetime.path import Cornered, PathWithDifferentials, square_to
 from .chord_search import first_hit, landing_of
-from .compositing import Media, StandIn, drawn_over, meets_lead, transfer_along
+from .compositing import Media, StandIn, drawn_over, meets_lead, transfer_in_turn
 from .disk_hit import disk_hit
 from .ray import Ray, Shortcut, Traced
 from .ring_filter import stand_ins
@@ -84,9 +87,11 @@ def trace(hole: Hole, clock: Clock, ray: Ray, shift: Shift | None, solve: Solver
     if shift is not None:
         whole = replace(whole, photon=whole.photon._replace(shift=Shift(*map(unfolded, shift))))
 
-    surface, seen, shortcut = None, whole, None
+    surface, seen, shortcut, begun = None, whole, None, way.first_place
     if ray.probe is not None:
-        probe = ray.probe._replace(start=computed_after(ray.probe.start, way.first_place))
+        if begun is not None and isinstance(path := whole.trajectory, SolvedTrajectory):
+            begun = choose_per_frame(ray.probe.active, begun + path.outline(path.end).radius, begun)
+        probe = ray.probe._replace(start=computed_after(ray.probe.start, begun))
         hit = first_hit(hole, whole.trajectory, probe, way.corners)
         surface, stop = landing_of(hole, whole.trajectory, probe, hit)
         seen = whole.until(stop)
@@ -98,18 +103,32 @@ def trace(hole: Hole, clock: Clock, ray: Ray, shift: Shift | None, solve: Solver
                 landing_of(hole, whole.trajectory, probe, twin)[0],
             )
     return Traced(
-        computed_after(way.sky, way.first_place),
+        computed_after(way.sky, begun),
         way.escapes,
         shift or way.shift,
         surface,
         over=partial(drawn_over, media, seen, way.stand_ins),
-        # Three readings of the cache do not fit on Cycles' stack at once.
-        transfer=partial(transfer_along, media, seen, () if solve else way.stand_ins),
+        transfer=partial(_filtered_transfer, hole, media, ray._replace(probe=None), seen, solve),
         shortcut=shortcut,
         slopes=way.slopes,
         meeting=partial(disk_hit, hole.frame, media.gas, seen),
         skips_stars=way.is_cheap,
     )
+
+
+@group("Filtered Gas")
+def _filtered_transfer(
+    hole: Hole, media: Media, ray: Ray, seen: Geodesic, solve: Solver | None
+) -> Transfer:
+    def stand_in(order: int, earlier: object) -> StandIn | None:
+        """Three readings of the cache would not fit on Cycles' stack at once."""
+        if not order or ray.pixel is None:
+            return None
+        later = ray._replace(pixel=computed_after(ray.pixel, earlier))
+        found = followed(hole, media, later, solve).stand_ins
+        return found[order - 1] if found else None
+
+    return transfer_in_turn(media, seen, stand_in)
 
 
 def _crowding(flyby: Flyby, ray: Ray) -> Scalar:

@@ -45,7 +45,7 @@ def world_picture(shot: Shot, ray: Ray, own_sky: Callable[[Vector], Vector] | No
         sky = own_sky(ray.view) * behind if own_sky else unfolded((0, 0, 0))
         stars = _stars(shot, ray.view, square_to(ray.view), constant((1, 1, 1)))
         return emission(Backdrop(sky, stars=stars).flattened().colour)
-    traced = _trace(shot, ray)
+    traced = traced_in(shot, ray)
     tint = sky_tint(shot.lead, traced.shift) * traced.escapes
     sky = own_sky(traced.sky) * behind * tint if own_sky else unfolded((0, 0, 0))
     backdrop = Backdrop(sky, stars=_stars(shot, traced.sky, traced.slopes, tint))
@@ -53,9 +53,18 @@ def world_picture(shot: Shot, ray: Ray, own_sky: Callable[[Vector], Vector] | No
     return traced.over(backdrop if traced.skips_stars else backdrop.flattened())
 
 
-def lens_picture(shot: Shot, ray: Ray, exits: Exits) -> Light:
-    """Sends the ray on to the surface that it meets, or past everything to the World."""
-    return _sent_on(shot, ray, _trace(shot, ray), exits, constant((1, 1, 1)))
+def lens_picture(shot: Shot, ray: Ray, exits: Exits, is_measured: Scalar) -> Light:
+    """Sends the ray on to the surface that it meets, or past everything to the World.
+
+    If the gas `is_measured` for a pass, it is known for every ray, and nothing is worth skipping.
+    """
+    traced, white = traced_in(shot, ray), constant((1, 1, 1))
+    skipping = _sent_on(shot, ray, traced, exits, white)
+    if shot.integrator.is_scripted:
+        return skipping
+    known = traced._replace(over=lambda one: one.behind(traced.transfer()), shortcut=None)
+    whole = _sent_on(shot, ray, known._replace(skips_stars=False), exits, white)
+    return choose_per_frame(is_measured, whole, skipping)
 
 
 def onward_picture(shot: Shot, ray: Ray, exits: Exits) -> Light:
@@ -74,10 +83,10 @@ def onward_picture(shot: Shot, ray: Ray, exits: Exits) -> Light:
     if exits.tints_objects:
         undone /= maximum(tint_of_shift(hole, here / there), 1e-6)
     ray, shift = ray._replace(view=normalize(view)), Shift(constant(1), 1 / there)
-    return _sent_on(shot, ray, _trace(shot, ray, shift), exits, undone)
+    return _sent_on(shot, ray, traced_in(shot, ray, shift), exits, undone)
 
 
-def _trace(shot: Shot, ray: Ray, shift: Shift | None = None) -> Traced:
+def traced_in(shot: Shot, ray: Ray, shift: Shift | None = None) -> Traced:
     ray = ray._replace(for_stars=shot.stars or has_far_stars(shot.holes[0]))
     traced = shot.integrator.trace(shot.holes, shot.clock, ray, shift)
     if not ray.for_stars or (traced.slopes is not None and ray.pivot is None):

@@ -5,7 +5,6 @@ It has the geodesics and media of `Analytic`, but compiles each once, for all ra
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import NamedTuple
 
 from ...expr import Scalar, Vector, constant, group
@@ -16,18 +15,15 @@ from ...expr.rolling import rolled, rolled_with_last
 from ...expr.structure import unfolded
 from ..geodesics.analytic import follow
 from ..geodesics.bounds import Bounds
-from ..geodesics.observer import Shift, crosses_horizon
+from ..geodesics.observer import Shift
 from ..geodesics.osculation import OsculatingRay
-from ..geodesics.polynomial import PolynomialTrajectory
 from ..geodesics.segment import ENDLESS, Geodesic
 from ..hole import Hole
 from ..media.transfer import Layer, Transfer
 from ..media.turbulence import Clock
 from ..sky.footprint import Lens, neighbours
 from ..spacetime import Spacetime
-from ..spacetime.kerr import Kerr
-from ..spacetime.kerr.path import kerr_path
-from ..spacetime.path import Path, Sight
+from ..spacetime.path import Path
 from .analytic import sky_of
 from .compositing import Media, rolled_transfer
 from .ray import Ray, Sky, Traced
@@ -70,19 +66,6 @@ class Solved(NamedTuple):
     geodesic: Geodesic
 
 
-def _path(spacetime: Spacetime, spin: Scalar, sight: Sight) -> Path:
-    if type(spacetime) is Kerr:
-        return kerr_path(sight, spin, is_rolled=True)
-    return spacetime.path(sight, spin)
-
-
-def _fitted(spacetime: Spacetime, falls: bool, spin: Scalar, geodesic: Geodesic) -> Geodesic:
-    """In a form that is small enough to read many times."""
-    if not spacetime.spins:
-        return geodesic
-    return replace(geodesic, trajectory=PolynomialTrajectory.of(geodesic.trajectory, spin, falls))
-
-
 def flyby_of(hole: Hole, ray: Ray, shift: Shift | None, deviation: Scalar) -> Solved:
     return _flyby_of(hole, _bare(ray), shift, deviation, _pixel(ray))
 
@@ -100,7 +83,7 @@ def _flyby_of(
     hole: Hole, ray: Ray, shift: Shift | None, deviation: Scalar, pixel: Scalar
 ) -> Solved:
     def followed(view: Vector) -> tuple[Vector, tuple[Scalar, Shift, Path, Scalar]]:
-        flyby = follow(hole, ray.origin, view, partial(_path, hole.spacetime))
+        flyby = follow(hole, ray.origin, view)
         return flyby.sky, (flyby.escapes, flyby.shift, flyby.path, length(flyby.sight.origin))
 
     beside, step = neighbours(Lens(lambda view: view), ray.view, deviation)
@@ -111,7 +94,6 @@ def _flyby_of(
     # Or else EEVEE may declare what the sky shares with the path's places inside a loop over those.
     end = computed_after(geodesic.trajectory.end, sky)
     geodesic = replace(geodesic, trajectory=replace(geodesic.trajectory, end=end), pixel=pixel)
-    geodesic = _fitted(hole.spacetime, crosses_horizon(hole), hole.orbits.spin, geodesic)
     return Solved(
         Sky(sky, escapes, own_shift),
         (slopes[0], slopes[1]) if slopes else None,
@@ -136,8 +118,7 @@ def along_each(
         return Transfer.clear()
     alike = _alike([hole for hole, _ in drawn], clock)
     each = tuple((media, hole.spin, one) for media, (hole, one) in zip(alike, drawn, strict=True))
-    spacetime, falls = holes[0].spacetime, crosses_horizon(holes[0])
-    transfers = _along_each(spacetime, falls, each, shift, ray.jitter, _pixel(ray))
+    transfers = _along_each(holes[0].spacetime, each, shift, ray.jitter, _pixel(ray))
     layers = [Layer(seen, one.depth) for seen, (_, one) in zip(transfers, drawn, strict=True)]
     return mingled(layers, holes)
 
@@ -145,7 +126,6 @@ def along_each(
 @group("Gas of Each Hole")
 def _along_each(
     spacetime: Spacetime,
-    falls: bool,
     each: tuple[tuple[Media, Scalar, OsculatingRay], ...],
     shift: Shift,
     jitter: Scalar,
@@ -158,9 +138,8 @@ def _along_each(
         # Blender can then leave the clouds out, if no hole has any.
         clouds = choose_per_frame(1 - has_clouds, constant(0), media.gas.settings.disk_clouds)
         gas = replace(media.gas, settings=replace(media.gas.settings, disk_clouds=clouds))
-        geodesic = ray.geodesic(_path(spacetime, spin, ray.sight), shift, jitter)
-        geodesic = _fitted(spacetime, falls, gas.orbits.spin, replace(geodesic, pixel=pixel))
-        return rolled_transfer(replace(media, gas=gas), geodesic)
+        geodesic = ray.geodesic(spacetime.path(ray.sight, spin), shift, jitter)
+        return rolled_transfer(replace(media, gas=gas), replace(geodesic, pixel=pixel))
 
     return tuple(rolled(along, each))
 

@@ -27,7 +27,7 @@ from ..geodesics.clocks import object_tint
 from ..geodesics.observer import Shift
 from ..geodesics.osculation import OsculatingRay
 from ..geodesics.segment import ENDLESS
-from ..geodesics.trajectory import Trajectory
+from ..geodesics.trajectory import SolvedTrajectory, Trajectory
 from ..hole import Frame, Hole
 from ..media.transfer import Transfer
 from ..media.turbulence import Clock
@@ -103,7 +103,7 @@ class ScreenSpace:
         else:
             way = followed(hole, media, ray)
             sky, slopes, geodesic = Sky(way.sky, way.escapes, way.shift), way.slopes, way.geodesic
-            gas_along = partial(transfer_along, media, stand_ins=())
+            gas_along = partial(transfer_along, media)
         found = self.along(hole.frame, geodesic.trajectory, ray, sky)
         missed = Sighting.missed(), constant(ENDLESS)
         sighting, stop = choose_per_frame(self.has_objects, found, missed)
@@ -122,6 +122,7 @@ class ScreenSpace:
 def _along(
     screen: Screen, frame: Frame, path: Trajectory, sky: Sky, jitter: Scalar
 ) -> tuple[Sighting, Scalar]:
+    assert isinstance(path, SolvedTrajectory)
     outward, start = path.circle.start, frame.local_point(from_view(screen.here))
     begin = minimum(atan2(length(cross(outward, start)), dot(outward, start)), 0.95 * path.end)
 
@@ -131,7 +132,7 @@ def _along(
 
     def point_at(fraction: Scalar) -> Vector:
         angle = angle_at(fraction)
-        place = path.place(angle)
+        place = path.outline(angle)
         return frame.scene_point(path.direction(angle, place) * place.radius)
 
     sighting = march(screen, point_at, sky.direction, sky.escapes, jitter)

@@ -112,7 +112,7 @@ def _along(
         ringed = KerrRing.of(hole.spacetime, hole.spin, ray.sight)
         geodesic = geodesic.after(first_place(media, geodesic))
     if pixel is None:
-        return transfer_along(media, geodesic, ())
+        return transfer_along(media, geodesic)
     # From nearer the hole, the same spread of impact parameters is a wider angle.
     wider = pixel * (1 + ray.elapsed / length(ray.sight.origin))
     filtered = replace(geodesic, pixel=pixel)

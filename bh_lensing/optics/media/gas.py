@@ -6,7 +6,7 @@ from typing import Any
 
 from ...expr import Expr, Scalar, Vector, group
 from ...expr.functions import clamp, maximum, mix, sqrt, vector
-from ...expr.rolling import weighted
+from ...expr.rolling import selected
 from ...expr.structure import leaves
 from ..appearance import Clouds, Haze
 from ..geodesics.segment import Photon
@@ -48,7 +48,7 @@ class Gas:
         if len(weights) < 2:
             return function(self)
         restyled = (replace(self, style=replace(self.style, **{switch: one})) for one in weights)
-        return weighted(list(map(function, restyled)), list(weights.values()))
+        return selected(list(map(function, restyled)), list(weights.values()))
 
     @property
     def steady(self) -> tuple[Expr, ...]:

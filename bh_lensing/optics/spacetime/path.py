@@ -152,14 +152,6 @@ class Cornered(Protocol):
     def corners(self) -> tuple[Vector, ...]: ...
 
 
-@runtime_checkable
-class Outlined(Protocol):
-    """A path with no frame drag, and a second form of its radius."""
-
-    def outline(self, angle: Scalar) -> Scalar:
-        """Cheaper to read many times over, and truer than a chord is."""
-
-
 class Place(NamedTuple):
     radius: Scalar
     frame_drag: Scalar
@@ -168,6 +160,12 @@ class Place(NamedTuple):
     @staticmethod
     def on(path: Path, angle: Scalar) -> "Place":
         return Place(path.radius(angle), path.frame_drag(angle), path.travel_time(angle))
+
+
+@runtime_checkable
+class Outlined(Protocol):
+    def outline(self, angle: Scalar) -> Place:
+        """With no time. It is cheaper to read many times over, and truer than a chord is."""
 
 
 @group("Place")

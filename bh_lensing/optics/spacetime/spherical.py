@@ -46,7 +46,7 @@ from .base import Spacetime
 from .kerr import Kerr
 from .launch import Launch, Opening, hovering_blueshift, hovers, launch_without_spin, tortoise
 from .patches import patch
-from .path import GreatCircle, Ring, Sight
+from .path import GreatCircle, Place, Ring, Sight
 
 _NEAR_EDGE = 5.0  # a log winding at which the sweep has come to grow as it does
 _GAUSS_PLACES, _GAUSS_WEIGHTS = (0.1127017, 0.5, 0.8872983), (5 / 18, 8 / 18, 5 / 18)
@@ -168,7 +168,10 @@ class SphericalPath:
         straight = sin(progress * (orbit.escapes * (math.pi / 2) + math.pi / 2))
         return orbit.size / (straight * orbit.read("orbit", progress))
 
-    def outline(self, angle: Scalar) -> Scalar:
+    def outline(self, angle: Scalar) -> Place:
+        return Place(self._rough_radius(angle), constant(0), constant(0))
+
+    def _rough_radius(self, angle: Scalar) -> Scalar:
         if not self.is_exact:  # some laws have a kink, which no cubic follows
             return self.radius(angle)
         orbit = self.orbit

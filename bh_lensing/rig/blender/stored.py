@@ -86,4 +86,5 @@ TEXTURE_CACHE = "bh_lensing_cache_borrowed"
 
 # On a World: the same.
 PROBE = "bh_lensing_probe_borrowed"
+UNREAD_PROBE = "bh_lensing_unread_probe_borrowed"  # its resolution, which may itself be borrowed
 IMPORTANCE_MAP = "bh_lensing_map_borrowed"

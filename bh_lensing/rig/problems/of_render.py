@@ -17,6 +17,7 @@ from ..live.simplify import longest_side, shrinking
 from ..model.holes import holes_in
 from ..model.migrate import has_older_nodes
 from ..model.spacetimes import present_spacetime
+from ..sync.scene_data import stored_features
 from .base import Note, Problem
 
 _TRANSPARENT_BOUNCES = 8  # both shells, their portals, and a cut-out
@@ -81,7 +82,9 @@ def _texture_cache(scene: Scene, _hole: Object) -> Iterator[Problem]:
 def _objects(scene: Scene, hole: Object) -> Iterator[Problem]:
     if not lenses_objects(hole) or scene.render.engine != "BLENDER_EEVEE" or has_older_nodes(scene):
         return
-    eevee = scene.eevee
+    eevee, features = scene.eevee, stored_features(scene)
+    if features and not features.has_objects:
+        return
     if not has_eevee_lens(holes_in(scene)):
         note = Note("eevee", "With your own gas, EEVEE lenses objects past at most three holes")
         yield note.offer("Use Cycles", scene.render, engine="CYCLES")

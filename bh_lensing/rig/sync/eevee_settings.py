@@ -13,8 +13,8 @@ _SCENE = {"use_raytracing": True, "ray_tracing_method": "SCREEN", "clamp_surface
 _TRACING = {"resolution_scale": "1", "screen_trace_quality": 1.0, "screen_trace_thickness": 2**-16}
 
 
-def sync(scene: Scene) -> None:
-    is_needed = has_eevee_lens(holes_in(scene))
+def sync(scene: Scene, has_objects: bool) -> None:
+    is_needed = has_objects and has_eevee_lens(holes_in(scene))
     borrow(scene.eevee, stored.EEVEE, _SCENE, dict.fromkeys(_SCENE, is_needed))
     tracing = scene.eevee.ray_tracing_options
     borrow(tracing, stored.TRACING, _TRACING, dict.fromkeys(_TRACING, is_needed))

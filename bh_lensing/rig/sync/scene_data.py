@@ -3,7 +3,7 @@
 from functools import cache
 
 import bpy
-from bpy.types import Object, Scene
+from bpy.types import Object, Scene, World
 
 from ..analysis.material_flags import FlagsOf, flags_of
 from ..analysis.scene_features import features_of, render_cameras
@@ -13,7 +13,7 @@ from ..generate.body import proxy
 from ..generate.body.modifier import modifier_of
 from ..generate.body.scene_lists import list_cameras, list_transmissive
 from ..generate.plan import bearer_of, lenses_objects
-from ..generate.world import texture_cache
+from ..generate.world import probe, texture_cache
 from ..live.features import SceneFeatures, expect_objects
 from ..live.inputs import follow_names
 from ..model.holes import holes_in, is_local, scenes_of
@@ -38,8 +38,9 @@ def sync(scene: Scene) -> None:
         scene[stored.FEATURES] = [int(one) for one in features]
         scene.update_tag()
     if not has_older_nodes(scene):  # which render as they were saved
-        eevee_settings.sync(scene)
+        eevee_settings.sync(scene, bool(features.has_objects))
         sampling.sync(scene, bool(features.has_objects))
+        _sync_probe(scene.world)
     _expect_objects()
     _fit_hosts(scene, holes, transmissive)
 
@@ -48,7 +49,7 @@ def release(scene: Scene) -> None:
     """For a scene that has no holes left."""
     texture_cache.sync(scene)
     cycles_settings.sync(scene)
-    eevee_settings.sync(scene)
+    eevee_settings.sync(scene, has_objects=False)
     sampling.sync(scene, has_objects=False)
     for key in stored.FEATURES, stored.PLACEMENT, stored.WORKING_SPACE:
         scene.pop(key, None)
@@ -60,6 +61,12 @@ def transmissive_for(scene: Scene, flags: FlagsOf) -> Transmissive:
     if bearer is None or not lenses_objects(bearer):
         return Transmissive()
     return transmissive_in(scenes_of(bearer), proxy.proxy_in(scene) or bearer, flags)
+
+
+def _sync_probe(world: World | None) -> None:
+    if world and stored.PROBE in world:
+        sharing = (stored_features(one) for one in bpy.data.scenes if one.world == world)
+        probe.sync_use(world, any(one is None or one.has_objects for one in sharing))
 
 
 def _fit_hosts(scene: Scene, holes: list[Object], transmissive: Transmissive) -> None:

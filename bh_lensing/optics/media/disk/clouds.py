@@ -122,7 +122,9 @@ def cloud_layers(
             maximum(so_far.brightest.light, current.light),
         )
         is_before = (last.angle < segment.centre - middle) * has_sheet
-        before_sheet = mix(so_far.before_sheet, vector(moments.x, transmittance, 0), is_before)
+        # Not from `moments`, which the march would then not wait for where there is no sheet.
+        until_here = vector(so_far.moments.x + light, transmittance, 0)
+        before_sheet = mix(so_far.before_sheet, until_here, is_before)
 
         rest, left = half - here.angle, maximum(taken - 1 - index, 1)
         shortening = 1 - _CLOSE_UP[0] / (point.delay + (geodesic.head_start + _CLOSE_UP[1]))

@@ -19,6 +19,7 @@ from ....expr.functions import (
     minimum,
     mix,
     normalize,
+    polynomial,
     sin,
     smoothstep,
     sqrt,
@@ -26,13 +27,23 @@ from ....expr.functions import (
 )
 from ..path import GreatCircle
 
-_HARMONICS = constant((2, 4, 6))
 # Above these kappas the pendulum circulates evenly enough for a Fourier series. Below, a ray is
 # nearly radial, and lasts so short a Mino time that one Gaussian quadrature spans it.
 _CIRCULATES = (1.0, 1.6)
 _LEAST_RATE = 2e-5  # a radial ray must still sweep an angle that float32 can divide up
 _GAUSS = np.polynomial.legendre.leggauss(3)
 _PLACES, _WEIGHTS = (_GAUSS[0] + 1) / 2, _GAUSS[1] / 2
+
+type _Ripple = tuple[Scalar, Scalar, Scalar]
+"""The 2nd, 4th and 6th harmonics, as the first of them times a polynomial in sin^2."""
+
+
+def _harmonics(second: Scalar, fourth: Scalar, sixth: Scalar) -> _Ripple:
+    return second + fourth * 2 + sixth * 3, fourth * -4 + sixth * -16, sixth * 16
+
+
+def _rippled(ripple: _Ripple, angle: Scalar) -> Scalar:
+    return polynomial(ripple, sin(angle) ** 2) * sin(angle * 2)
 
 
 @dataclass(frozen=True)
@@ -48,20 +59,21 @@ class Angular:
     circulates: Scalar
     pace: Scalar  # mean Mino time per radian, if it circulates
     unevenness: Scalar  # (fastest - slowest) / (fastest + slowest)
-    ripple: Vector  # harmonics of the mean angle, against the angle past the plane
+    ripple: _Ripple  # of the mean angle, against the angle past the plane
     lead: Scalar  # their sum at the camera
 
     @property
     def typical_rate(self) -> Scalar:
         return mix(self.first_rate, 1 / self.pace, self.circulates)
 
+    @group("Time at Angle")
     def time_at(self, angle: Scalar) -> Scalar:
         """Mino time since the camera."""
-        ripple = dot(self.ripple, sin(_HARMONICS * (self.node + angle))) - self.lead
         height = sin(constant(tuple(_PLACES)) * angle + self.node)
         slowness = (height**2 * self.swing + self.slowest_squared) ** -0.5
         brief = dot(slowness, tuple(_WEIGHTS)) * angle
-        return mix(brief, (angle + ripple) * self.pace, self.circulates)
+        circulated = (_rippled(self.ripple, self.node + angle) + angle - self.lead) * self.pace
+        return mix(brief, circulated, self.circulates)
 
     def angle_at(self, time: Scalar) -> Scalar:
         """The inverse of `time_at`."""
@@ -91,16 +103,16 @@ class Angular:
     def _circulated(self, time: Scalar) -> Scalar:
         """Jacobi's amplitude, by its Fourier series."""
         n, mean = self.unevenness, time / self.pace + self.lead
-        ripple = ((constant((-3 / 32, 0, -1 / 96)) * n + (0, 1 / 16, 0)) * n + (-0.5, 0, 0)) * n
-        return mean + dot(ripple, sin(_HARMONICS * (self.node + mean)))
+        ripple = _harmonics((n**2 * (-3 / 32) - 0.5) * n, n**2 / 16, n**3 / -96)
+        return _rippled(ripple, self.node + mean) + mean
 
     def _stepped(self, time: Scalar, swing: Scalar) -> Scalar:
         """Integrates the pendulum's pull twice, along a Taylor series of its own motion."""
         # Every vector here holds the time, or it would stay on Cycles' stack between calls.
-        places, even, swung = constant(tuple(_PLACES)), self.first_rate * time, swing * time**2
-        bend = tuple(_PLACES**2 / 4) * (sin(2 * self.node) * swung)
-        bend += tuple(_PLACES**3 / 6) * (cos(2 * self.node) * swung * even)
-        pull = sin((bend + places * even + self.node) * 2)
+        even, swung = self.first_rate * time, swing * time**2
+        bend = tuple(_PLACES**2 / 2) * (sin(2 * self.node) * swung)
+        bend += tuple(_PLACES**3 / 3) * (cos(2 * self.node) * swung * even)
+        pull = sin(bend + tuple(_PLACES * 2) * even + self.node * 2)
         return dot(pull, tuple(_WEIGHTS * (1 - _PLACES) / 2)) * swung + even
 
 
@@ -143,7 +155,7 @@ def angular_motion(direction: Vector, velocity: Vector, spin: Scalar) -> tuple[A
 
     # The Fourier series of 1 / |1 - n exp(2i angle)|, integrated.
     n = swing / (fastest + slowest) ** 2
-    ripple = ((constant((1 / 16, 0, 5 / 48)) * n + (0, 3 / 16, 0)) * n + (0.5, 0, 0)) * n
+    ripple = _harmonics((n**2 / 16 + 0.5) * n, n**2 * (3 / 16), n**3 * (5 / 48))
     circulates = smoothstep(*_CIRCULATES, top_rate**2 - spin**2)
     pace = (2 + n**2 * (1 / 2 + 9 / 32 * n**2)) / (fastest + slowest)
     angular = Angular(
@@ -159,6 +171,6 @@ def angular_motion(direction: Vector, velocity: Vector, spin: Scalar) -> tuple[A
         pace=pace,
         unevenness=n,
         ripple=ripple,
-        lead=dot(ripple, sin(_HARMONICS * node)),
+        lead=_rippled(ripple, node),
     )
     return angular, carter

@@ -23,6 +23,9 @@ class Chart(NamedTuple):
     def x(self, scaled_u: Scalar) -> Scalar:
         return maximum((scaled_u - self.base) / (self.rise - self.curve * scaled_u), 1e-7)
 
+    def radius(self, x: Scalar) -> Scalar:
+        return (x * self.curve + 1) / maximum(x * self.rise + self.base, 1e-13)
+
 
 def rebased(radial: Radial, base: Scalar, slope: Scalar) -> tuple[Chart, Radial]:
     """The chart in which x'^2 = 1 + c2 x^2 + c3 x^3 + c4 x^4 again. `slope` is u' at the base."""

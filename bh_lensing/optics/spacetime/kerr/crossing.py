@@ -6,12 +6,15 @@ through a fall from rest far away, and nears theirs as r^-1.5. `spin` is the rev
 
 import math
 
+import numpy as np
+
 from ....expr import Scalar, constant, group
 from ....expr.functions import dot, mix, sqrt
 from ..launch import tortoise
-from .drag import Totals, gauss_points, half_gap_of, logarithms
+from .drag import Totals, half_gap_of, logarithms
 
 _HOLD = 0.15  # of the half gap between the horizons. At no spin is a photon orbit so near
+_GAUSS = np.polynomial.legendre.leggauss(6)
 
 
 def hold_of(half_gap: Scalar, infall: Scalar) -> Scalar:
@@ -43,8 +46,8 @@ def cameras_lead(spin: Scalar, radius: Scalar, infall: Scalar) -> Totals:
 def _ingoing_azimuth(spin: Scalar, radius: Scalar) -> Scalar:
     """Its gain in a fall, over the spin: the integral of 1 / (w + sqrt(2rw)), w = r^2 + a^2."""
     reach, total = radius**-0.5, constant(0)
-    for places, weights in gauss_points():
-        x = places * reach
+    for places, weights in zip(*(one.reshape(2, 3) for one in _GAUSS), strict=True):
+        x = tuple((places + 1) / 2) * reach
         ring = (x**2 * spin) ** 2 + 1
-        total += dot(x / (ring + x * sqrt(ring * 2)), weights)
+        total += dot(x / (ring + x * sqrt(ring * 2)), tuple(weights / 2))
     return 2 * total * reach

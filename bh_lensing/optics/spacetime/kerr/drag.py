@@ -1,23 +1,17 @@
 """Frame dragging and coordinate time along the radial motion round a spinning hole.
 
 Both diverge at the horizon, and time at infinity too. In Kerr's ingoing coordinates neither does,
-so what is left for Gauss's quadrature is smooth, and the change of coordinates is two logarithms.
+so what is left to integrate is smooth, and the change of coordinates is two logarithms.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-import numpy as np
-
-from ....expr import Scalar, Vector, constant, group, repeat
-from ....expr.functions import dot, log, maximum, sqrt
-from ....expr.rolling import at_index
+from ....expr import Scalar, Vector
+from ....expr.functions import log, maximum, sqrt
 from ..launch import TORTOISE_HOLD
 from .chart import Chart
-from .radius import Radial, phase_at
-
-_POINTS = 6
+from .radius import Phase, Radial
 
 
 class Ease(NamedTuple):
@@ -45,31 +39,38 @@ class Ease(NamedTuple):
             (lean * base**2 + energy - speed) / size * inside,
         )
 
-    def at[N: (Scalar, Vector)](self, y_squared: N, per_x: N) -> N:
+    def at(self, y_squared: Vector, per_x: Vector) -> Vector:
         """Without its `size`."""
         return maximum(y_squared + self.level + per_x * self.linear + per_x**2 * self.square, 1e-9)
 
 
 @dataclass(frozen=True)
-class RadialOrbit:
-    radial: Radial  # of x
-    chart: Chart
+class Rates:
+    """Of drag and of time against the scaled Mino time, less those of their `logarithms`.
+
+    That of time also lacks the spin times that of drag.
+    """
+
+    chart: Chart  # of u itself, unscaled
     ease: Ease
     spin: Scalar
     energy: Scalar
-    scale: Scalar  # of u and of Mino time
+    scale: Scalar  # of Mino time
     lean: Scalar  # a^2 E - a L_z
     carter: Scalar  # K
-    half_gap: Scalar  # between the two horizons
-    hold: Scalar  # of the `logarithms`
 
-    @property
-    def bound(self) -> Scalar:
-        return self.chart.base / self.scale > 0
+    def varying(self, phase: Phase[Vector], duration: Scalar) -> tuple[Vector, Vector]:
+        """Times a duration."""
+        (base, rise, curve), far = self.chart, phase.per_x
+        size = self.carter / self.ease.size * (duration / self.scale)
+        fraction = 1 / self.ease.at(phase.y_squared, far) * size
+        by_u = (far * (base / rise) + 1) ** 2 * (rise**2 * self.spin)
+        return by_u * fraction, (far + curve) ** 2 * fraction
 
-    def radius(self, x: Scalar) -> Scalar:
-        base, rise, curve = self.chart
-        return (x * curve + 1) / maximum(x * (rise / self.scale) + base / self.scale, 1e-13)
+    def steady(self, duration: Scalar) -> tuple[Scalar, Scalar]:
+        """The rest, likewise."""
+        mino = duration / self.scale
+        return self.energy * -self.spin * mino, (self.energy * self.spin**2 - self.lean) * mino
 
 
 class Totals(NamedTuple):
@@ -79,54 +80,6 @@ class Totals(NamedTuple):
 
 def half_gap_of(spin: Scalar) -> Scalar:
     return sqrt(maximum(1 - spin**2, 1e-6))
-
-
-def gauss_points() -> Iterator[tuple[Vector, tuple[float, ...]]]:
-    """Places from 0 to 1, three at a time, and weights that add up to 1."""
-    places, weights = np.polynomial.legendre.leggauss(_POINTS)
-    for three in np.split(np.arange(_POINTS), _POINTS // 3):
-        yield constant(tuple((places[three] + 1) / 2)), tuple(weights[three] / 2)
-
-
-@group("Drag and Time")
-def totals(geodesic: RadialOrbit, until: Scalar, radius: Scalar) -> Totals:
-    """From the chart's base, until a Mino time and the radius there. Time has any origin."""
-    spin, scale, ease = geodesic.spin, geodesic.scale, geodesic.ease
-    base, rise, curve = geodesic.chart
-    # Drag and time share these sums, by powers of 1 / x, so neither keeps a vector on the stack.
-    plain = once = twice = constant(0)
-    if geodesic.radial.is_rolled:
-        plain, once, twice = _rolled_sums(geodesic, until)
-    else:
-        for places, weights in gauss_points():
-            y_squared, _, far = phase_at(geodesic.radial, places * until)
-            fraction = weights / ease.at(y_squared, far)
-            plain += dot(fraction, (1, 1, 1))
-            once += dot(fraction, far)
-            twice += dot(fraction * far, far)
-    by_u = ((twice * (base / rise) + once * 2) * (base / rise) + plain) * (rise / scale) ** 2
-    by_one = (plain * curve + once * 2) * curve + twice
-    duration, carter = until / scale, geodesic.carter / ease.size
-    drag = (by_u * carter - geodesic.energy) * duration
-    time = ((by_u * spin**2 + by_one) * carter - geodesic.lean) * duration
-
-    winding, tortoise = logarithms(geodesic.half_gap, radius, geodesic.hold)
-    inwards = geodesic.bound * -2 + 1
-    return Totals((winding * inwards + drag) * spin, time - tortoise * inwards)
-
-
-def _rolled_sums(geodesic: RadialOrbit, until: Scalar) -> tuple[Scalar, ...]:
-    places, weights = np.polynomial.legendre.leggauss(_POINTS)
-    points = [(constant(a / 2), constant(b / 2)) for a, b in zip(places, weights, strict=True)]
-
-    def add(index: Scalar, sums: tuple[Scalar, ...]) -> tuple[Scalar, ...]:
-        place, weight = at_index(points, index)
-        y_squared, _, far = phase_at(geodesic.radial, (place + 0.5) * until)
-        fraction = weight / geodesic.ease.at(y_squared, far)
-        return sums[0] + fraction, sums[1] + fraction * far, sums[2] + fraction * far * far
-
-    nothing: tuple[Scalar, ...] = (constant(0),) * 3
-    return repeat(_POINTS, nothing, add)
 
 
 def logarithms(half_gap: Scalar, radius: Scalar, hold: Scalar) -> tuple[Scalar, Scalar]:

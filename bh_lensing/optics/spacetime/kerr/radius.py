@@ -11,6 +11,7 @@ arithmetic and geometric means keeps that form, and soon makes w a cotangent.
 
 import math
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 from ....expr import Scalar, Vector, constant, group
@@ -28,7 +29,6 @@ class Radial:
     offset: Scalar  # y^2 + offset = (1 + u') / 2u^2
     highs: tuple[Scalar, ...]  # A, then each arithmetic mean
     lows: tuple[Scalar, ...]  # B, then each geometric mean
-    is_rolled: bool = False  # it is read one time at a time, which spares EEVEE's uniforms
 
     @property
     def gap(self) -> Scalar:
@@ -96,29 +96,48 @@ def time_at(radial: Radial, y: Scalar) -> Scalar:
     return (atan2(mean, w) / 2**_MEANS + digits) / mean
 
 
-def x_at(radial: Radial, time: Scalar) -> Scalar:
-    return phase_at(radial, time).x
+@dataclass(frozen=True)
+class Descent:
+    """The factors by which Gauss's transformation leads from a cotangent to x (Bulirsch 1965).
 
-
-@group("Radius at Time")
-def phase_at[N: (Scalar, Vector)](radial: Radial, time: N) -> Phase[N]:
-    """By Gauss's transformation, which needs no square root until the end (Bulirsch 1965).
-
-    The orbit's constants are factors here, not terms. To add a scalar to a vector, Cycles copies
-    it three times on to its small stack, where it stays until its last use.
+    It needs no square root until the end.
     """
-    highs, lows, mean = radial.highs, radial.lows, radial.highs[-1]
-    w = 1 / tan(maximum(time, 1e-7) * mean)  # in units of the mean
-    divisor = w**2 + 1  # the last two means all but agree
-    for step in range(_MEANS - 1, 0, -1):
-        w, divisor = (
-            w / divisor * (lows[step] / highs[step] - 1) + w,
-            w * (mean**2 / highs[step] / highs[step - 1]) * w + 1,
+
+    mean: Scalar
+    excesses: tuple[Scalar, ...]  # of each geometric mean over its arithmetic one, less 1
+    ratios: tuple[Scalar, ...]
+    shrinking: Scalar
+    gap: Scalar
+    highest: Scalar
+    offset: Scalar
+    third: Scalar  # c3 / 8
+    fourth: Scalar  # -c4 / 4
+
+    @staticmethod
+    def of(radial: Radial) -> "Descent":
+        highs, mean = radial.highs, radial.highs[-1]
+        return Descent(
+            mean,
+            tuple(low / high - 1 for low, high in zip(radial.lows, highs, strict=False)),
+            tuple(mean**2 / one / other for one, other in pairwise(highs[:-1])),
+            mean / highs[0],
+            radial.gap,
+            highs[0],
+            radial.offset,
+            radial.c3 / 8,
+            radial.c4 / -4,
         )
-    ratio = 1 / divisor * (lows[0] / highs[0] - 1) + 1  # sqrt((w^2 + B^2) / (w^2 + A^2))
-    w *= mean / highs[0]
-    secant = (w**2 + 1) ** 0.5
-    y_squared = (w + secant) ** 2 * radial.gap
-    above = y_squared * secant * ratio * highs[0] + radial.c3 / 8
-    below = maximum((y_squared + radial.offset) ** 2 - radial.c4 / 4, 1e-12)
-    return Phase(y_squared, above / below, below / above)
+
+    @group("Radius at Time")
+    def phase_at[N: (Scalar, Vector)](self, time: N) -> Phase[N]:
+        w = 1 / tan(maximum(time, 1e-7) * self.mean)  # in units of the mean
+        divisor = w**2 + 1  # the last two means all but agree
+        for excess, ratio in zip(self.excesses[:0:-1], self.ratios[::-1], strict=True):
+            w, divisor = w / divisor * excess + w, w * ratio * w + 1
+        root = 1 / divisor * self.excesses[0] + 1  # sqrt((w^2 + B^2) / (w^2 + A^2))
+        w *= self.shrinking
+        secant = (w**2 + 1) ** 0.5
+        y_squared = (w + secant) ** 2 * self.gap
+        above = y_squared * secant * root * self.highest + self.third
+        below = maximum((y_squared + self.offset) ** 2 + self.fourth, 1e-12)
+        return Phase(y_squared, above / below, below / above)

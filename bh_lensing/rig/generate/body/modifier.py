@@ -27,7 +27,7 @@ from ...blender.shapes import (
     revolved,
     sphere,
 )
-from ...live.features import feature_source
+from ...live.features import feature_source, live_features
 from ...model.holes import is_local
 from ..gas import sources
 from ..hosts import needs_proxy
@@ -73,7 +73,8 @@ def body_tree(plan: Plan, hole: Object) -> NodeTree:
         glows = maximum(outer > 0, live.style.jets or live.style.surface) * (
             live.settings.disk_lighting > 0
         )
-        geometry = joined(geometry, only_if(glows, lit))
+        is_wanted = maximum(IN_VIEWPORT, live_features(_TREE).has_objects)
+        geometry = joined(geometry, only_if(glows * is_wanted, lit))
     if hole == plan.bearer and not needs_proxy(plan.objects):
         is_superseded = live_group("Proxy", reading(feature_source("has_proxy")), _TREE)
         geometry = joined(geometry, only_if(1 - is_superseded, _lenses(plan, hole, live)))

@@ -1,16 +1,15 @@
 """The AOVs that the World and the lens write. Each is compiled only if the view layer has it."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from dataclasses import replace
 
 from ....expr import Expr, Scalar, constant, group
 from ....expr.blender import choose_per_frame, node
 from ....expr.functions import mix
-from ....expr.structure import leaves, unfolded
+from ....expr.structure import leaves
 from ....optics.hole import Hole
 from ....optics.integrators.analytic import Analytic
-from ....optics.integrators.measures import of_path, of_picture, twin
-from ....optics.integrators.objects import Probe
+from ....optics.integrators.measures import OfPath, of_path, of_picture, twin
 from ....optics.integrators.picture import Shot
 from ....optics.integrators.ray import Ray
 from ....optics.spacetime import Spacetime
@@ -32,40 +31,43 @@ def aov_outputs(
     """`active` is for each ray, and `is_drawn` for a frame. The World has no `own` hole."""
     if not plan.lenses:
         return []
-    if plan.carrier and ray.probe is None:  # so that the World's group is also the lens's
-        ray = ray._replace(
-            probe=Probe(ray.origin, unfolded(0), unfolded(0), is_central=unfolded(0))
-        )
     variants = plan.variants()[-1:] if integrator.solve else plan.variants()
-    shot = replace(shot_of(plan, variants[0][1], own), integrator=integrator)
+    shots = [
+        (when, replace(shot_of(plan, one, own), integrator=integrator)) for when, one in variants
+    ]
     spacetimes = tuple((when, holes[0].spacetime) for when, holes in variants)
-    values = _measured(shot, spacetimes, ray, active, tuple(one * is_drawn for one in plan.aovs))
+    bare = Ray(ray.origin, ray.view, ray.jitter)
+    of_its_path = _of_path(replace(shots[0][1], integrator=_SOLVING), spacetimes, bare)
+    if own is None:  # Cycles runs what the picture shares with an AOV for every kind of ray
+        ray, shots = twin(ray), [(when, replace(one, stars=False)) for when, one in shots]
+    measured = of_its_path, _per_frame([(when, of_picture(one, ray)) for when, one in shots])
+
     outputs = []
-    for (name, kind), value in zip(AOVS.items(), values, strict=True):
+    each = zip(AOVS.items(), leaves(measured), plan.aovs, strict=True)
+    for (name, kind), (_, found), is_wanted in each:
+        shown, nothing = mix(constant(0), found, active), mix(constant(0), found, 0)
+        value = choose_per_frame(is_wanted * is_drawn, shown, nothing)
         # The user may have given the AOV the other type.
         inputs = {"Color": value} if kind == "COLOR" else {"Color": value, "Value": value}
         outputs.append(node("ShaderNodeOutputAOV", inputs, aov_name=name).expr)
     return outputs
 
 
-@group("Measurements")
-def _measured(
-    shot: Shot,
-    spacetimes: tuple[tuple[Scalar, Spacetime], ...],
-    ray: Ray,
-    active: Scalar,
-    wanted: tuple[Scalar, ...],
-) -> tuple[Expr, ...]:
-    def measured(measure: Callable[[Shot, Ray], object], ray: Ray, first: int) -> tuple[Expr, ...]:
-        values = None
-        for condition, spacetime in spacetimes:
-            holes = tuple(one.restyled(spacetime=spacetime) for one in shot.holes)
-            found = measure(replace(shot, holes=holes), ray)
-            values = choose_per_frame(condition, found, values or found)
-        return tuple(
-            choose_per_frame(is_wanted, mix(constant(0), one, active), mix(constant(0), one, 0))
-            for is_wanted, (_, one) in zip(wanted[first:], leaves(values), strict=False)
-        )
+def measures_gas(plan: Plan) -> Scalar:
+    return plan.aovs[list(AOVS).index("bh_gas")]
 
-    earlier = measured(of_path, twin(ray), 0)
-    return earlier + measured(of_picture, twin(ray, earlier), len(earlier))
+
+@group("Measurements")
+def _of_path(shot: Shot, spacetimes: tuple[tuple[Scalar, Spacetime], ...], ray: Ray) -> OfPath:
+    def measured(spacetime: Spacetime) -> OfPath:
+        holes = tuple(one.restyled(spacetime=spacetime) for one in shot.holes)
+        return of_path(replace(shot, holes=holes), twin(ray))
+
+    return _per_frame([(when, measured(one)) for when, one in spacetimes])
+
+
+def _per_frame[N](variants: Sequence[tuple[Scalar, N]]) -> N:
+    (_, chosen), *others = variants
+    for condition, other in others:
+        chosen = choose_per_frame(condition, other, chosen)
+    return chosen

@@ -30,7 +30,7 @@ from ...live.features import is_roomy
 from .. import geodesic_cache
 from ..hosts import held_out, lens_draws, may_have_sheet
 from ..plan import Plan
-from .aovs import aov_outputs
+from .aovs import aov_outputs, measures_gas
 from .drawing import drawn, shot_of
 from .exits import has_fixed_eye
 from .rays import (
@@ -63,7 +63,7 @@ _SHADE_WALLS = 6  # a line crosses its ball twice, and its brim up to four times
 def lens_surface(plan: Plan, hole: Object, exits: Exits) -> tuple[Light, list[Expr]]:
     """The lens's closure and AOVs."""
     ray, seen = _at_lens(plan, hole, exits.beyond)
-    draw = partial(lens_picture, ray=ray, exits=exits)
+    draw = partial(lens_picture, ray=ray, exits=exits, is_measured=measures_gas(plan))
     own, is_there = plan.live[hole], lens_draws(plan) * (1 - plan.lens.is_cached)
     picture = drawn(plan, seen, draw, transparent(), own)
     return _only_if(is_there, picture), aov_outputs(plan, ray, seen, is_there, own)
@@ -75,7 +75,7 @@ def cached_surface(plan: Plan, hole: Object, exits: Exits) -> tuple[Light, list[
     read = partial(geodesic_cache.read, geodesic_cache.corner_count(plan, hole))
     integrator, is_there = Analytic(partial(cached_path, read)), geodesic_cache.may_be_read(plan)
     shot = replace(shot_of(plan, plan.variants()[-1][1], own), integrator=integrator)
-    picture = choose_shader(seen, lens_picture(shot, ray, exits), transparent())
+    picture = choose_shader(seen, lens_picture(shot, ray, exits, measures_gas(plan)), transparent())
     return _only_if(is_there, picture), aov_outputs(plan, ray, seen, is_there, own, integrator)
 
 

@@ -137,14 +137,14 @@ def test_the_lens_has_no_area_and_its_settings_are_given_back(scene):
     tracing = scene.eevee.ray_tracing_options
     before = scene.eevee.use_raytracing, tracing.resolution_scale, tracing.screen_trace_thickness
     hole = scenes.add(scene, **LENS)
-    assert lenses_in_view() == [0] and scene.eevee.use_raytracing
+    assert lenses_in_view() == [0] and not scene.eevee.use_raytracing  # with nothing to trace
 
     scene.render.engine = "BLENDER_EEVEE"
     moon((6, 20, -2), 3).active_material.surface_render_method = "BLENDED"
+    scene_data.sync(scene)
     (note,) = find_problems(scene, hole)
     assert "'Glow'" in note.message
-    scene_data.sync(scene)
-    assert lenses_in_view() == [0]
+    assert lenses_in_view() == [0] and scene.eevee.use_raytracing
     hole.bh_lensing.lens_objects = False
     after = scene.eevee.use_raytracing, tracing.resolution_scale, tracing.screen_trace_thickness
     assert after == before and lenses_in_view() == []

@@ -17,6 +17,7 @@ from bh_lensing.rig.blender.blocks import groups_in
 from bh_lensing.rig.generate.world.sky_copy import copy_sky
 from bh_lensing.rig.generate.world.wrapping import wrappers_in
 from bh_lensing.rig.problems import find_problems
+from bh_lensing.rig.sync import scene_data
 
 
 @pytest.fixture
@@ -338,6 +339,9 @@ def test_eevees_probe_is_borrowed_while_the_sky_has_no_sun(scene):
 
     tree, scene.world.probe_resolution = scene.world.node_tree, "1024"
     hole = add(scene)
+    assert probe() == ("128", 0)  # with no object to read it
+    scenes.ball((0, 20, 0), 3)
+    scene_data.sync(scene)
     assert probe() == ("512", 0)
     tree.links.new(worlds.hdri(tree), tree.nodes["Black Hole"].inputs[0])
     assert probe() == ("512", 10)
@@ -349,6 +353,12 @@ def test_eevees_probe_is_borrowed_while_the_sky_has_no_sun(scene):
     rig.remove_hole(hole)
     assert probe() == ("2048", 10)
     assert not scene.world.keys()
+
+
+def test_an_unread_probe_is_given_back_too(scene):
+    scene.world.probe_resolution = "1024"
+    rig.remove_hole(add(scene))
+    assert scene.world.probe_resolution == "1024" and not scene.world.keys()
 
 
 def test_a_swapped_world_is_lensed_and_the_old_one_freed(scene):
