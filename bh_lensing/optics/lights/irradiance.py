@@ -69,7 +69,7 @@ def probe_intensity(hole: Hole, is_lensed: bool, sample: ProbeRay, batch: RayBat
     gas = gas_of(hole, ANY_CLOCK)
     origin, time, jitter = _setting_out(gas, sample)
     view, weight = _aimed(gas, origin, sample)
-    gas = replace(gas, flow=replace(gas.flow, time=time), time=time)
+    gas = replace(gas, flow=replace(gas.flow, time=time, overlap=1), time=time)
     media = replace(Media.of(hole, ANY_CLOCK), gas=gas)
     geodesic = _geodesic(hole, is_lensed, Ray(origin, view, jitter))
     weight = _thinned(promise(media, geodesic), weight, sample, batch)

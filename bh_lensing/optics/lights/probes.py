@@ -59,18 +59,24 @@ def intensity_at(
     return _between(_rows_at(probes, elevation), inward) ** _ROOT
 
 
-def nested_intensities(probes: Sequence[Vector], elevations: Sequence[float]) -> list[Vector]:
-    """For lights that add up, at about twice the disk's radius.
+def nested_intensities(
+    probes: Sequence[Vector], elevations: Sequence[float]
+) -> tuple[list[Vector], list[Vector]]:
+    """Two series whose steps are lights that add up. None of their values is negative.
 
-    From one to the next no channel goes against the others, since a light has only one sign.
+    The first is the light at about twice the disk's radius. The second is how much more there is
+    near the hole, over a level that comes first.
     """
-    rows = (_rows_at(probes, constant(elevation)) for elevation in elevations)
-    wanted = (((far + at_rim) / 2) ** _ROOT for far, at_rim, *_ in rows)
+    rows = [_rows_at(probes, constant(elevation)) for elevation in elevations]
+    far = list(accumulate((((one[0] + one[1]) / 2) ** _ROOT for one in rows), _towards))
+    near, level = (mix(one[2], one[3], 0.4) ** _ROOT for one in rows), reduce(maximum, far)
+    more = (own - given + level for own, given in zip(near, far, strict=True))
+    return far, list(accumulate(more, _towards, initial=level))
 
-    def towards(last: Vector, new: Vector) -> Vector:
-        return mix(minimum(last, new), maximum(last, new), dot(new - last, (1, 1, 1)) > 0)
 
-    return list(accumulate(wanted, towards))
+def _towards(last: Vector, new: Vector) -> Vector:
+    """No channel goes against the others, since a light has only one sign."""
+    return mix(minimum(last, new), maximum(last, new), dot(new - last, (1, 1, 1)) > 0)
 
 
 def _nearness(hole: Hole) -> list[Scalar]:

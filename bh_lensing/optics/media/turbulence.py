@@ -51,6 +51,7 @@ class Flow:
     generations: Scalar
     seed: Vector
     cells: Vector
+    overlap: int = 2  # generations. One is as good for a mean over time, at half the cost
 
     @staticmethod
     def of(settings: Settings, orbits: CircularOrbits, inner: Scalar, clock: Clock) -> "Flow":
@@ -97,7 +98,7 @@ class Flow:
         lives = Pattern.STAGGER * e_folds + (delay * -per_life + self.time * per_life)
         turn = self.orbits.rate(radius) * -self.lifetime
         at_birth = turn * -0.5 + (e_folds * Pattern.SPIRAL + turned)
-        return Eddies(at_rest, lives, turn, at_birth, self.seed, self.generations)
+        return Eddies(at_rest, lives, turn, at_birth, self.seed, self.generations, self.overlap)
 
 
 @dataclass(frozen=True)
@@ -108,6 +109,7 @@ class Eddies:
     at_birth: Scalar
     seed: Vector
     generations: Scalar
+    overlap: int
 
     @group("Generation")
     def generation(self, index: Scalar) -> tuple[Vector, Scalar]:
@@ -118,7 +120,8 @@ class Eddies:
         where = rotate_z(self.at_rest, self.turn * age + self.at_birth)
         # The half keeps a whole number from the edge, where a GPU's division may fall short.
         number = modulo(born + 0.5, self.generations) + (index - 1) / 2
-        return where + mix(self.seed, self.seed + _APART, number), sin(age * math.pi)
+        weight = sin(age * math.pi) if self.overlap > 1 else constant(1)
+        return where + mix(self.seed, self.seed + _APART, number), weight
 
 
 class Octaves(NamedTuple):
@@ -154,7 +157,7 @@ def streaks(eddies: Eddies, footprint: Scalar) -> Streaks:
         fine = noise(where * Pattern.FILAMENT_CELLS + _FILAMENT_WARP * broad, octaves.detail, 0.8)
         return sums[0] + broad * weight, sums[1] + fine * weight
 
-    lanes, filaments = repeat(2, (constant(0), constant(0)), add)
+    lanes, filaments = repeat(eddies.overlap, (constant(0), constant(0)), add)
     return Streaks(lanes * 3.2, filaments * octaves.gain * 2.4, sqrt(1 - octaves.variance))
 
 
@@ -165,4 +168,4 @@ def billows(eddies: Eddies) -> Scalar:
         where, weight = eddies.generation(index)
         return total + noise(where, 1, 0.75, Pattern.WISP_CELLS) * weight
 
-    return repeat(2, constant(0), add) * 3.2
+    return repeat(eddies.overlap, constant(0), add) * 3.2

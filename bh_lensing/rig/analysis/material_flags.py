@@ -35,12 +35,26 @@ def flags_of(material: Material) -> MaterialFlags:
     output = _output_of(material)
     if output is None:
         return MaterialFlags()
-    nodes = [one for one in nodes_behind(output.inputs["Surface"]) if not one.mute]
+    nodes = _surface_nodes(output)
     is_transmissive = any(map(_is_transmissive, nodes))
     is_fog = has_volume(material) and (is_transmissive or not nodes)
     lobes = [lobe for one in nodes for lobe in _lobes(one)]
     is_glossy = any(most > _SINGULAR and least < _MATTE for least, most in lobes)
     return MaterialFlags(is_transmissive or is_fog, is_fog, is_glossy, any(map(_is_glass, nodes)))
+
+
+def can_be_dithered(material: Material) -> bool:
+    """With no change to its look in EEVEE. Only blending can tint or add to what is behind."""
+    output = material.node_tree.get_output_node("EEVEE") if material.node_tree else None
+    nodes = _surface_nodes(output) if output else []
+    tints = [one.inputs["Color"] for one in nodes if one.type == "BSDF_TRANSPARENT"]
+    is_added = bool(tints) and any(one.type == "ADD_SHADER" for one in nodes)
+    is_tinted = any(one.is_linked or tuple(one.default_value[:3]) != (1, 1, 1) for one in tints)
+    return material.use_transparency_overlap and not (is_added or is_tinted)
+
+
+def _surface_nodes(output: Node) -> list[Node]:
+    return [one for one in nodes_behind(output.inputs["Surface"]) if not one.mute]
 
 
 def _output_of(shaded: Material | World | None) -> Node | None:

@@ -4,7 +4,7 @@ import bpy
 from bpy.types import Object
 
 from ...expr import Vector, constant
-from ...expr.blender import node
+from ...expr.blender import Given, node
 from ...expr.structure import Function
 from .blocks import claim, new_tree
 from .drivers import Source
@@ -22,6 +22,10 @@ def holder(title: str, geometry: Geometry) -> Object:
     tree = write_group(new_tree(title, _TREE, HOLDER), function, library({}, _TREE))
     thing.modifiers.new(title, "NODES").node_group = tree
     return thing
+
+
+def geometry_of(thing: Object) -> Geometry:
+    return node("GeometryNodeObjectInfo", {0: Given(thing)}).opaque("Geometry")
 
 
 def gauge_of(title: str, values: Vector) -> Object:

@@ -46,7 +46,7 @@ SIZE = "bh_lensing_size"  # a tree's nodes and links, counted as it was built
 CHECKSUM = "bh_lensing_checksum"  # of a table's pixels
 
 # On one of EEVEE's lights, and on a group of drivers.
-GAUGE = "bh_lensing_gauge"  # the object that its drivers read, on which they hold no claim
+GAUGE = "bh_lensing_gauge"  # what its drivers read, on which they hold no claim
 
 # On a group that lists objects of the scene.
 CONTENTS = "bh_lensing_contents"  # a checksum of those that its nodes name
@@ -88,3 +88,6 @@ TEXTURE_CACHE = "bh_lensing_cache_borrowed"
 PROBE = "bh_lensing_probe_borrowed"
 UNREAD_PROBE = "bh_lensing_unread_probe_borrowed"  # its resolution, which may itself be borrowed
 IMPORTANCE_MAP = "bh_lensing_map_borrowed"
+
+# On a material: the same.
+DITHERED = "bh_lensing_blending_borrowed"

@@ -29,6 +29,7 @@ def sync(scene: Scene) -> None:
     follow_names()
     binary_phase.sync(scene)
     cycles_settings.sync(scene)
+    eevee_settings.sync_materials()
     flags = cache(flags_of)
     transmissive = transmissive_for(scene, flags)
     features = features_of(scene, holes, transmissive, flags)
@@ -50,6 +51,7 @@ def release(scene: Scene) -> None:
     texture_cache.sync(scene)
     cycles_settings.sync(scene)
     eevee_settings.sync(scene, has_objects=False)
+    eevee_settings.sync_materials()
     sampling.sync(scene, has_objects=False)
     for key in stored.FEATURES, stored.PLACEMENT, stored.WORKING_SPACE:
         scene.pop(key, None)

@@ -67,7 +67,8 @@ def field(gas: Gas, point: PathPoint, stirred: Scalar, octaves: Octaves) -> Scal
         where, weight = eddies.generation(index)
         return total + noise(where, octaves.detail, Clouds.ROUGHNESS) * weight
 
-    whole = _field_of(gas, point, repeat(2, constant(0), add), octaves.gain * _TO_UNIT_DEVIATION)
+    pattern = repeat(eddies.overlap, constant(0), add)
+    whole = _field_of(gas, point, pattern, octaves.gain * _TO_UNIT_DEVIATION)
     return mix(_field_of(gas, point, constant(0)), whole, stirred)
 
 
@@ -124,7 +125,7 @@ def detail(gas: Gas, entry: PathPoint, footprint: Scalar, strength: Scalar) -> D
         return sums[0] + (here - inwards) * weight, sums[1] + wisps * weight
 
     # A face that looks towards the hole is heated by it.
-    facing, wisps = repeat(2, (constant(0), constant(0)), add)
+    facing, wisps = repeat(coarse.overlap, (constant(0), constant(0)), add)
     stir = gas.settings.disk_turbulence * strength
     wisps *= narrow.gain * minimum(stir, 1) * Clouds.PER_DEVIATION
     seen = narrow.variance * minimum(stir, 1) ** 2

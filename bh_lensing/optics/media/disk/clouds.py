@@ -7,6 +7,7 @@ cloud that gives most light lends its detail to the whole, and less so as anothe
 from typing import NamedTuple
 
 from ....expr import Scalar, Vector, constant, group
+from ....expr.blender import choose_per_frame
 from ....expr.functions import (
     clamp,
     exp,
@@ -85,8 +86,7 @@ def cloud_layers(
     is_even = segment.order > 0.5
     evenness = mix(smoothstep(*_SHORT, cells) * -is_far + is_far, 1, is_even)
     slices = minimum(taken - 1, _EVEN_SLICES)
-    # If not, Cycles folds away all that keeps the two apart.
-    has_sheet = cloud_field.fraction(gas) < 1
+    has_no_sheet = 1 - (cloud_field.fraction(gas) < 1)
     to_cells = (defocusing(middle) + _FIELD_SLANT) * gas.cloud_cells.z
     octaves = Octaves.within(
         geodesic.footprint(fit.at(-half / 2)) * to_cells, Clouds.DETAIL, Clouds.ROUGHNESS
@@ -121,16 +121,17 @@ def cloud_layers(
             mix(so_far.brightest.entry, current.entry, current.light > so_far.brightest.light),
             maximum(so_far.brightest.light, current.light),
         )
-        is_before = (last.angle < segment.centre - middle) * has_sheet
         # Not from `moments`, which the march would then not wait for where there is no sheet.
         until_here = vector(so_far.moments.x + light, transmittance, 0)
-        before_sheet = mix(so_far.before_sheet, until_here, is_before)
+        before_sheet = mix(so_far.before_sheet, until_here, last.angle < segment.centre - middle)
+        before_sheet = choose_per_frame(has_no_sheet, so_far.before_sheet, before_sheet)
 
         rest, left = half - here.angle, maximum(taken - 1 - index, 1)
         shortening = 1 - _CLOSE_UP[0] / (point.delay + (geodesic.head_start + _CLOSE_UP[1]))
         wanted = (abs(here.field) * _PER_FIELD + _SHORTEST) * shortening / per_radius
         stride = clamp(wanted, rest / left**2, rest * minimum(2 / left, 1))
-        ahead = here.angle + mix(stride, minimum(half * (2 / slices), rest), evenness)
+        even = minimum(half * (2 / slices), rest)
+        ahead = here.angle + choose_per_frame(least_order > 0.5, even, mix(stride, even, evenness))
         return ahead, _CloudsSoFar(here, current, brightest, transmittance, moments, before_sheet)
 
     one, none = constant(1), _Cloud(-half, constant(0))

@@ -1,12 +1,13 @@
 """The gas's light in EEVEE, which reads no nodes of a light.
 
 A point light gives the intensity edge on. On each side of the disk, nested spot lights then add or
-take away its change from one elevation to the next. Their strengths come from the light probes,
-through gauges.
+take away its change from one elevation to the next. A second set, of short reach, does the same for
+the light's change near the hole. Their strengths come from the light probes, through gauges.
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import pairwise
 from typing import cast
 
@@ -22,14 +23,24 @@ from .light_probes import probes_of
 
 _ELEVATIONS = tuple(map(math.radians, (0, 14, 32, 58, 80)))
 _REACH = 400  # in the ball's radii. EEVEE's own guess would cut the light off where it still shows
+_NEAR_REACH = 3.2
 
 
 def eevee_lamps(scene: Scene, hole: Object, grid: Object) -> Iterator[Object]:
-    intensities = nested_intensities(probes_of(grid), _ELEVATIONS)
-    gauges = [gauge_of("Light Gauge", one) for one in intensities]
-    yield lamp_object(_light(scene, hole, "POINT", gauges[0]), "EEVEE Light")
+    far, (level, *near) = (
+        [gauge_of("Light Gauge", one) for one in series]
+        for series in nested_intensities(probes_of(grid), _ELEVATIONS)
+    )
+    yield from _nested(partial(_light, scene, hole, _REACH), None, far)
+    yield from _nested(partial(_light, scene, hole, _NEAR_REACH), level, near)
+
+
+def _nested(
+    new: Callable[[str, Object, Object | None], Light], level: Object | None, gauges: list[Object]
+) -> Iterator[Object]:
+    yield lamp_object(new("POINT", gauges[0], level), "EEVEE Light")
     for (low, before), (high, after) in pairwise(zip(_ELEVATIONS, gauges, strict=True)):
-        light = cast(SpotLight, _light(scene, hole, "SPOT", after, before))
+        light = cast(SpotLight, new("SPOT", after, before))
         light.spot_size = math.pi - 2 * low
         light.spot_blend = (math.sin(high) - math.sin(low)) / (1 - math.sin(low))
         for turn in 0, math.pi:
@@ -39,13 +50,13 @@ def eevee_lamps(scene: Scene, hole: Object, grid: Object) -> Iterator[Object]:
 
 
 def _light(
-    scene: Scene, hole: Object, kind: str, gauge: Object, less: Object | None = None
+    scene: Scene, hole: Object, reach: float, kind: str, gauge: Object, less: Object | None
 ) -> Light:
     """Its intensity is what one gauge reads, less another's. Only its energy can be negative."""
     light = new_ball(scene, hole, "EEVEE Light", kind)
     write_emission(light, emission((0.0, 0.0, 0.0)))  # so Cycles leaves it out
-    light[stored.GAUGE], light.use_custom_distance = gauge, True
-    drive_in_units(scene, hole, light, "cutoff_distance", f"{_REACH} * {{ball}} * {{unit}}")
+    light[stored.GAUGE], light.use_custom_distance = list(filter(None, (gauge, less))), True
+    drive_in_units(scene, hole, light, "cutoff_distance", f"{reach} * {{ball}} * {{unit}}")
 
     sources = {"dial": Source(hole, '["disk_lighting"]')}
     for prefix, one in ("", gauge), ("less_", less):

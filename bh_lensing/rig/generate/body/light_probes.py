@@ -18,7 +18,7 @@ from ....optics.lights.irradiance import ProbeRay, probe_intensity
 from ....optics.lights.probes import PROBE_COUNT, denoised, encoded, probe_place, ray_count
 from ...blender.blocks import new_tree, role_of
 from ...blender.groups import library, write_group
-from ...blender.holders import HOLDER, holder
+from ...blender.holders import HOLDER, geometry_of, holder
 from ...blender.live import driven_group
 from ...blender.shapes import IN_VIEWPORT, POSITION, Geometry, either, moved, only_if
 from ...live.features import live_features
@@ -42,7 +42,7 @@ def probe_grid(hole: Object) -> Object:
 
     preview = holder("Viewport Light Probes", only_if(IN_VIEWPORT, run(constant(_IN_VIEWPORT))))
     final = only_if(live_features(_TREE).has_objects, run(constant(1)))
-    return holder("Light Probes", either(IN_VIEWPORT, _geometry_of(preview), final))
+    return holder("Light Probes", either(IN_VIEWPORT, geometry_of(preview), final))
 
 
 def _probes_tree(hole: Object) -> NodeTree:
@@ -73,7 +73,7 @@ def follow_ramp(hole: Object, body: NodeTree) -> None:
 
 def probes_of(grid: Object) -> list[Vector]:
     """In Geometry Nodes."""
-    return [_position_of(_geometry_of(grid), index) for index in range(PROBE_COUNT)]
+    return [_position_of(geometry_of(grid), index) for index in range(PROBE_COUNT)]
 
 
 def with_probes(lamps: Geometry, grid: Object) -> Geometry:
@@ -150,7 +150,3 @@ def _stored(
         data_type=kind,
         domain=domain,
     ).opaque()
-
-
-def _geometry_of(thing: Object) -> Geometry:
-    return node("GeometryNodeObjectInfo", {0: Given(thing)}).opaque("Geometry")

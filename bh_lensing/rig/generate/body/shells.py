@@ -15,7 +15,7 @@ from ....optics.integrators.exits import Exits
 from ....optics.lights.probes import ball_radius
 from ....optics.media.gas import disk_radii
 from ...analysis.scene_features import may_have_shade
-from ...blender.holders import gauge_of
+from ...blender.holders import gauge_of, geometry_of, holder
 from ...blender.live import live_group
 from ...blender.shapes import (
     IN_VIEWPORT,
@@ -70,7 +70,7 @@ def shells(plan: Plan, hole: Object, live: Hole) -> Geometry:
 
     showing = _showing(plan, hole, live, features, passes)
     has_lens = constant(1) if is_carrier else needs_lens(shutter, passes)
-    lenses = _lenses(plan, hole, live, shape, exits, has_lens, showing.is_cached)
+    lenses = _lenses(plan, hole, live, shape, exits, has_lens, showing)
     # With Lens Objects off, transparent film drops the whole hole, as it does any World.
     parts = [
         lenses if is_carrier else only_if((1 - is_film_clear) * (1 - features.has_fog), lenses)
@@ -136,7 +136,7 @@ def _lenses(
     shape: Geometry,
     exits: Exits,
     has_lens: Scalar,
-    is_cached: Scalar,
+    showing: _Showing,
 ) -> Geometry:
     """The one that reads the geodesic cache where it can, and else the one that solves each ray."""
     solving = materials.shell(plan, "Lens", *shaders.lens_surface(plan, hole, exits))
@@ -145,8 +145,11 @@ def _lenses(
         return lens
     reading = materials.shell(plan, "Lens from Cache", *shaders.cached_surface(plan, hole, exits))
     chart = geodesic_cache.mesh(live, _EYE, geodesic_cache.corner_count(plan, hole))
-    chart = painted(chart, materials.shell(plan, "Cache", transparent()))
-    return either(is_cached, joined(painted(shape, reading), chart), lens)
+    is_read = showing.is_cached * showing.is_shown * (1 - showing.is_held_out)
+    # On an object of its own, it is not worked out again for each step of the shutter.
+    held = holder("Geodesic Cache", only_if(is_read, chart))
+    chart = painted(geometry_of(held), materials.shell(plan, "Cache", transparent()))
+    return either(showing.is_cached, joined(painted(shape, reading), chart), lens)
 
 
 def _round_lamps(live: Hole) -> Geometry:

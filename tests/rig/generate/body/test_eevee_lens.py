@@ -8,6 +8,7 @@ import scenes
 import uniforms
 from props import also, thorough
 
+from bh_lensing import rig
 from bh_lensing.rig.problems import find_problems
 from bh_lensing.rig.sync import scene_data
 
@@ -29,6 +30,17 @@ def moon(place, radius, scale=1):
     ball = scenes.ball(np.multiply(place, scale), radius * scale, scenes.glowing(RED))
     ball.data.shade_smooth()
     return ball
+
+
+def blended(ball):
+    """Its nodes add light to what is behind, which no dithering could."""
+    material = ball.active_material
+    tree, material.surface_render_method = material.node_tree, "BLENDED"
+    clear, both = map(tree.nodes.new, ("ShaderNodeBsdfTransparent", "ShaderNodeAddShader"))
+    clear.inputs["Color"].default_value = (0, 0, 0, 1)
+    for index, shader in enumerate((tree.nodes["Emission"], clear)):
+        tree.links.new(shader.outputs[0], both.inputs[index])
+    tree.links.new(both.outputs[0], tree.nodes["Material Output"].inputs["Surface"])
 
 
 def in_both(scene):
@@ -115,7 +127,7 @@ def test_beside_a_blended_material_the_hole_still_hides_what_is_behind_it(small,
     small.render.film_transparent, small.render.engine = False, "BLENDER_EEVEE"
     wall = scenes.ball((-40, 70, -8), 40, scenes.glowing((0, 1, 0)))
     ghost, near = moon((10, 30, 11), 8), moon((-2, -25, 3), 0.8)
-    ghost.active_material.surface_render_method = "BLENDED"
+    blended(ghost)
     picture = scenes.render(small)
 
     views, origin = scenes.pixel_views(small), small.camera.location
@@ -133,6 +145,30 @@ def test_beside_a_blended_material_the_hole_still_hides_what_is_behind_it(small,
         assert np.abs(picture[where, :3] - expected).mean() < 0.1 * expected.mean()
 
 
+@thorough
+def test_a_material_that_is_blended_for_no_need_is_lensed(small):
+    scenes.add(small, **LENS)
+    moon((6, 20, -2), 3).active_material.surface_render_method = "BLENDED"
+    assert overlap(*map(is_red, in_both(small))) > 0.85
+
+
+def test_blending_is_borrowed_only_while_it_changes_nothing(scene):
+    ball, hole = moon((6, 20, -2), 3), scenes.add(scene, **LENS)
+    material, other = ball.active_material, moon((0, 9, 9), 1).active_material
+    material.surface_render_method = other.surface_render_method = "BLENDED"
+    scene_data.sync(scene)
+    assert material.surface_render_method == "DITHERED"
+    assert not scene_data.stored_features(scene).has_blended
+
+    blended(ball)
+    material.surface_render_method = "DITHERED"  # as it was, before its nodes were edited
+    scene_data.sync(scene)
+    assert material.surface_render_method == "BLENDED"
+    assert scene_data.stored_features(scene).has_blended
+    rig.remove_hole(hole)
+    assert other.surface_render_method == "BLENDED" and not other.keys()
+
+
 def test_the_lens_has_no_area_and_its_settings_are_given_back(scene):
     tracing = scene.eevee.ray_tracing_options
     before = scene.eevee.use_raytracing, tracing.resolution_scale, tracing.screen_trace_thickness
@@ -140,7 +176,7 @@ def test_the_lens_has_no_area_and_its_settings_are_given_back(scene):
     assert lenses_in_view() == [0] and not scene.eevee.use_raytracing  # with nothing to trace
 
     scene.render.engine = "BLENDER_EEVEE"
-    moon((6, 20, -2), 3).active_material.surface_render_method = "BLENDED"
+    blended(moon((6, 20, -2), 3))
     scene_data.sync(scene)
     (note,) = find_problems(scene, hole)
     assert "'Glow'" in note.message

@@ -129,6 +129,20 @@ def test_eevee_gives_the_light_of_cycles_and_follows_keys(scene):
     assert lights[1] == pytest.approx(lights[0], rel=0.2)
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("preset", ["physical", "gargantua"])
+def test_eevee_gives_the_light_of_cycles_over_the_disk_in_a_saved_file(scene, preset, tmp_path):
+    unlit_sky(scene, preset)
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "lit.blend"))
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "lit.blend"))
+    scene, lights = bpy.context.scene, []
+    positions = [place(9, 15), place(10, 60), place(14, 20), place(14, -28), place(14, 85)]
+    for scene.render.engine in "CYCLES", "BLENDER_EEVEE":
+        lights.append(light_on_cards(scene, positions))
+    assert lights[0].min() > 0
+    assert lights[1] == pytest.approx(lights[0], rel=0.2)
+
+
 def test_a_ball_is_clean_at_eight_samples(scene):
     ball = scenes.ball((0, 0, 0), 0.3)
     ball.data.shade_smooth()
