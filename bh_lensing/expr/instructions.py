@@ -44,12 +44,11 @@ def _can_fuse(product: Expr, total: Expr, private: Container[Expr]) -> bool:
     """A vector's scalar factor is copied three times on to Cycles' stack, until its last use."""
 
     def is_fit(arg: Expr) -> bool:
-        is_fleeting = arg in private and arg.op not in ("variable", "item")
+        is_fleeting = arg in private and arg.op not in ("variable", "item", "fed")
         return arg.kind is total.kind or arg.op == "constant" or is_fleeting
 
-    return (
-        product.op == "multiply" and product.kind is total.kind and all(map(is_fit, product.args))
-    )
+    is_alike = product.op == "multiply" and product.kind is total.kind
+    return is_alike and all(map(is_fit, product.args))
 
 
 def folded(node: Expr) -> Expr:

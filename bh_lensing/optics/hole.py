@@ -15,6 +15,7 @@ from .spacetime import Spacetime, Spherical
 from .spacetime.orbits import CircularOrbits
 
 _UNKNOWN = constant(0)
+_FAR = constant(1e9)
 
 
 class Quality(NamedTuple):
@@ -101,6 +102,7 @@ class Hole:
     settings: Settings
     style: Style
     own: tuple[Source, ...] = ()  # the artist's own gas
+    camera_radius: Scalar = _FAR  # in M, for a whole frame
 
     @property
     def spacetime(self) -> Spacetime:

@@ -14,6 +14,7 @@ from bh_lensing import rig
 from bh_lensing.parameters import KEYABLE
 from bh_lensing.rig.analysis.readouts import measure
 from bh_lensing.rig.problems import find_problems
+from bh_lensing.rig.sync import scene_data
 
 
 def change(owner, **values):
@@ -118,7 +119,11 @@ def test_problems_of_the_disk_and_of_lensed_objects(scene):
     assert_mended(scene, hole, "film")
     scene.cycles.transparent_max_bounces = 1
     assert_mended(scene, hole, "bounces")
-    scene.render.engine, scene.eevee.use_raytracing = "BLENDER_EEVEE", False
+    scene.render.engine = "BLENDER_EEVEE"
+    assert keys(scene, hole) == []  # with nothing to trace
+    scenes.ball((0, 20, 0), 1)
+    scene_data.sync(scene)
+    scene.eevee.use_raytracing = False
     assert_mended(scene, hole, "raytracing")
     assert keys(scene, hole) == []
     scene.render.engine = "CYCLES"

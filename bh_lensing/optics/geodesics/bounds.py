@@ -11,13 +11,25 @@ from typing import ClassVar, NamedTuple
 
 from ...expr import Scalar, constant, group
 from ...expr.blender import choose_per_frame
-from ...expr.functions import acos, asin, clamp, cos, maximum, minimum, mix, modulo, sqrt
+from ...expr.functions import (
+    acos,
+    asin,
+    clamp,
+    cos,
+    maximum,
+    minimum,
+    mix,
+    modulo,
+    smoothstep,
+    sqrt,
+)
 from ...expr.structure import unfolded
 from .segment import Geodesic, PathSegment
 from .trajectory import Interval
 
 _PHOTON_SPHERE = 3.1  # and a little, inside which `within` tells no radii apart
 _SAG = 0.03  # sine of the latitude by which a path may stray from a chord
+_ABUTTING = 0.9, 1.5  # half widths
 _WIDEST_CHORD = 0.5  # radians
 
 
@@ -42,10 +54,12 @@ class Crossings:
 
     @group("Window")
     def _window(self, turn: Scalar) -> tuple[Scalar, Scalar, Scalar, Scalar]:
+        """Where they all but abut, the first is never a sliver, since it gets the most samples."""
+        least = smoothstep(*_ABUTTING, self.half_width) * (math.pi / 2)
         centre = self.first_centre + turn
-        start = maximum(centre - self.half_width, self.near)
-        finish = clamp(centre + self.half_width, start, maximum(self.far, start))
-        return start, centre, finish, start < self.far
+        start = maximum(centre - self.half_width, least * (turn > 0) + self.near)
+        finish = maximum(centre + self.half_width, least + self.near)
+        return start, centre, clamp(finish, start, maximum(self.far, start)), start < self.far
 
 
 class ChordEnd(NamedTuple):

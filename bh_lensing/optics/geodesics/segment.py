@@ -69,11 +69,13 @@ class Geodesic:
         """How far apart neighbouring rays would be in flat space, over the radius."""
         return (point.delay * self.pixel + self.head_start * self.pixel) / point.radius
 
-    def or_rolled(self, places: Sequence[Place], angles: Sequence[Scalar]) -> Sequence[Place]:
-        """The places at those angles, which EEVEE is to read in a loop instead."""
+    def places_at(self, angles: Sequence[Scalar], are_in_turn: bool = False) -> Sequence[Place]:
+        """EEVEE reads them in a loop, which it compiles once."""
+        place = self.trajectory.place
+        unrolled = in_turn(place, angles) if are_in_turn else list(map(place, angles))
         if self.is_adaptive:
-            return places
-        return choose_per_frame(unrolls_loops(), places, rolled(self.trajectory.place, angles))
+            return unrolled
+        return choose_per_frame(unrolls_loops(), unrolled, rolled(place, angles))
 
     def until(self, stop: Scalar) -> "Geodesic":
         return replace(self, stop=minimum(stop, self.stop))
@@ -120,8 +122,8 @@ class PathSegment:
         return choose_in_script(is_needed, value, otherwise) if self.geodesic.is_adaptive else value
 
     def end_places(self, *earlier: object) -> Sequence[Place]:
-        angles = [computed_after(angle, earlier) for angle in (self.start, self.finish)]
-        return self.geodesic.or_rolled(list(map(self.geodesic.trajectory.place, angles)), angles)
+        ends = self.start, self.finish
+        return self.geodesic.places_at([computed_after(angle, earlier) for angle in ends])
 
     def outside(self, radius: Scalar, ends: Sequence[Place]) -> Interval:
         """Less an end that is inside a radius. 1/r bulges above its chord, so a little remains."""
@@ -141,8 +143,7 @@ class LocalFit:
     @staticmethod
     def of(geodesic: Geodesic, middle: Scalar, half: Scalar) -> "LocalFit":
         trajectory, circle = geodesic.trajectory, geodesic.trajectory.circle
-        angles = middle - half, middle, middle + half
-        places = geodesic.or_rolled(in_turn(trajectory.place, angles), angles)
+        places = geodesic.places_at((middle - half, middle, middle + half), are_in_turn=True)
         delayed = tuple(one._replace(travel_time=geodesic.delay(one)) for one in places)
         across = circle.across * cos(middle) - circle.start * sin(middle)
         fit = ConicFit.through(delayed, half, half)

@@ -167,7 +167,7 @@ def _alike(holes: Sequence[Hole], clock: Clock) -> list[Media]:
             for other in holes
             for source in other.own
         )
-        media = Media.of(Hole(hole.frame, settings, style, own), clock)
+        media = Media.of(replace(hole, settings=settings, style=style, own=own), clock)
         styles = tuple((unfolded(other is hole), other.style) for other in holes)
         alike.append(replace(media, gas=replace(media.gas, styles=styles)))
     return alike

@@ -16,6 +16,8 @@ from ..settings import Settings
 from ..spacetime.orbits import CircularOrbits, PageThorne, hottest_radius
 from .turbulence import Clock, Flow
 
+_CLOSE, _FAR = 1.1, 1.6  # disk radii to the camera
+
 
 @dataclass(frozen=True)
 class Gas:
@@ -37,6 +39,7 @@ class Gas:
     flow: Flow
     time: Scalar  # the hole's, which unlike the flow's never wraps
     own: tuple[Source, ...]
+    closeness: Scalar  # of the camera, for a whole frame: 0 from afar, and 1 over the disk
     styles: tuple[tuple[Scalar, Style], ...] = ()  # in a loop over holes: 1 for the present one's
 
     def in_its_style[N](self, switch: str, function: Callable[["Gas"], N]) -> N:
@@ -107,4 +110,5 @@ def gas_of(hole: Hole, clock: Clock) -> Gas:
         flow=Flow.of(settings, orbits, inner, clock),
         time=time_at(settings, clock.seconds),
         own=hole.own,
+        closeness=clamp((hole.camera_radius / maximum(outer, 1) - _FAR) / (_CLOSE - _FAR)),
     )

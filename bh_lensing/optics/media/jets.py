@@ -60,7 +60,7 @@ def _radiance(gas: Gas, segment: PathSegment) -> Vector:
     """Steps of equal angle crowd towards the hole, where a jet is brightest."""
     geodesic, trajectory = segment.geodesic, segment.geodesic.trajectory
     middle, half = (segment.start + segment.finish) / 2, (segment.finish - segment.start) / 2
-    there, last_radius = trajectory.place(middle), trajectory.place(segment.finish).radius
+    there, (last_radius, *_) = geodesic.places_at((middle, segment.finish))
     frame_drag, delay, impact = there.frame_drag, geodesic.delay(there), trajectory.impact
     # Knots are small enough to show where the ray turns outwards, and how long it takes to cross.
     curving = maximum(1 - 3 / there.radius, 0.1)

@@ -49,11 +49,11 @@ class Disk(Medium):
         known = int(segment.order.detail) if segment.order.op == "constant" else 0
         usual, most = gas.style.quality.haze_samples[known], QUALITIES["FINAL"].haze_samples[known]
         segment = replace(segment, order=unfolded(segment.order))
-        return _volume(shared, segment, unfolded(known), unfolded(usual), unfolded(most))
+        return _volume(shared, segment, unfolded(usual), unfolded(most))
 
 
 @group("Disk Crossing")
-def _volume(gas: Gas, segment: PathSegment, known: Scalar, usual: Scalar, most: Scalar) -> Layer:
+def _volume(gas: Gas, segment: PathSegment, usual: Scalar, most: Scalar) -> Layer:
     """The haze gets from the `usual` number of samples to the `most`."""
     # A step that is not thin sees one eddy where the light has come through many, which darkens it.
     column, cloudy = gas.settings.disk_density * gas.settings.disk_haze, cloud_field.fraction(gas)
@@ -64,7 +64,7 @@ def _volume(gas: Gas, segment: PathSegment, known: Scalar, usual: Scalar, most: 
     flat = choose_per_frame(1 - (cloudy < 1), clear, segment.skipping(cloudy < 1, flat, clear))
 
     start = mix(segment.start, computed_after(segment.start, flat), cloudy < 1)
-    clouds = cloud_layers(gas, replace(segment, start=start), known)
+    clouds = cloud_layers(gas, replace(segment, start=start))
     none = clear, clear, segment.centre
     nearer, further, of_clouds = choose_per_frame(
         1 - (cloudy > 0), none, segment.skipping(cloudy > 0, clouds, none)

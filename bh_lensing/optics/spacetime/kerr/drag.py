@@ -63,9 +63,10 @@ class Rates:
         """Times a duration."""
         (base, rise, curve), far = self.chart, phase.per_x
         size = self.carter / self.ease.size * (duration / self.scale)
-        fraction = 1 / self.ease.at(phase.y_squared, far) * size
-        by_u = (far * (base / rise) + 1) ** 2 * (rise**2 * self.spin)
-        return by_u * fraction, (far + curve) ** 2 * fraction
+        lifted = far + curve
+        of_time = lifted**2 / self.ease.at(phase.y_squared, far) * size
+        # One from the other, so that Cycles keeps nothing else on its stack between their fits.
+        return ((far * (base / rise) + 1) / lifted) ** 2 * of_time * (rise**2 * self.spin), of_time
 
     def steady(self, duration: Scalar) -> tuple[Scalar, Scalar]:
         """The rest, likewise."""

@@ -8,7 +8,7 @@ from bpy.types import NodeSocket, NodeTree, NodeTreeInterfaceSocket
 
 from ....expr import Kind, Scalar, Value, Vector
 from ....expr.blender import node
-from ....expr.functions import length, rotate_z, smoothstep, vector
+from ....expr.functions import length, rotate_z, vector
 from ....expr.nodes import TreeWriter
 from ...blender.blocks import role_of
 from ...blender.groups import library
@@ -85,7 +85,8 @@ def _clouds(position: Vector, time: Scalar) -> tuple[Scalar, Vector]:
     inputs: dict[str, Value] = {"Vector": turned, "Scale": 0.45, "Detail": 3.0, "Roughness": 0.6}
     billows = node("ShaderNodeTexNoise", inputs, label="Billows").scalar()
     off_ring = length(vector(length(position * (1.0, 1.0, 0.0)) - _RING, position.z * 2, 0)) / _TUBE
-    cover = smoothstep(0.3, 0.5, billows - 0.35 * off_ring)
+    edge: dict[int, Value] = {0: billows - 0.35 * off_ring, 1: 0.3, 2: 0.5}
+    cover = node("ShaderNodeMapRange", edge, interpolation_type="SMOOTHSTEP").scalar()
     return cover * 1.5, node("ShaderNodeValToRGB", {0: cover}, label="Skin to Core").vector()
 
 

@@ -8,7 +8,7 @@ from bpy.types import NodeTree
 
 from ....expr import Light, Scalar, Vector, group
 from ....expr.blender import choose_per_frame, choose_shader, node, unrolls_loops
-from ....expr.functions import cross, dot, mix, modulo, normalize
+from ....expr.functions import cross, dot, length, mix, modulo, normalize
 from ....expr.structure import pairwise
 from ....expr.textures import white_noise
 from ....optics.hole import Frame, Hole
@@ -96,6 +96,7 @@ def _moving(frame: Frame, is_blurred: Scalar) -> Frame:
 
 
 def _as_seen(plan: Plan, hole: Hole, own: Hole | None) -> Hole:
+    hole = replace(hole, camera_radius=length(hole.frame.local_point(plan.view.camera)))
     if own is not None and hole.frame == own.frame:
         hole = replace(hole, frame=moving_frame(plan, hole.frame))
     # An orthographic camera is very far off, where the least aberration would lose the hole.
