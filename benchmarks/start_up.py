@@ -66,7 +66,7 @@ def _compare(case: str) -> bool:
     plain, now = _seconds(case, _CHECKOUT)
     for title, seconds in ("with no hole", plain), ("in 1.1", earlier), ("now", now):
         report(f"`{case}`, {title}", seconds)
-    return report("Now, over 1.1", now / earlier, "times", round(_LIMITS[case], 2))
+    return report("Now, over 1.1", 100 * now / earlier, "%", 100 * _LIMITS[case])
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ stack. A term that is too small to matter, yet is not folded away as 0 would be,
 from collections.abc import Callable, Iterable
 
 from .functions import dot, mix, whole_modulo
-from .graph import Expr, Scalar, Vector, apply, constant, ordered
+from .graph import Expr, Scalar, Vector, apply, constant, make_scalar, ordered
 from .structure import leaves, refill, repeat
 
 _NEGLIGIBLE = 1e-30
@@ -21,10 +21,10 @@ def computed_after[N: (Scalar, Vector)](value: N, *earlier: object) -> N:
     done = set(ordered([value, *(arg for one in awaited for arg in one.args)]))
     scalars = [one for one in awaited if isinstance(one, Scalar) and one not in done]
     vectors = [one for one in awaited if isinstance(one, Vector) and one not in done]
-    terms = [one * _NEGLIGIBLE for one in scalars]
-    if vectors:
-        terms.append(dot(sum(vectors[1:], vectors[0]), (_NEGLIGIBLE,) * 3))
-    return value + sum(terms[1:], terms[0]) if terms else value
+    wait = dot(sum(vectors[1:], vectors[0]), (_NEGLIGIBLE,) * 3) if vectors else constant(0)
+    for one in scalars:  # as Mix nodes, of which Cycles has fewer to compare
+        wait = make_scalar("mix", (wait, one, _NEGLIGIBLE))
+    return value + wait
 
 
 def all_after[N](nest: N, *earlier: object) -> N:

@@ -11,8 +11,9 @@ from ..hole import Hole
 from .analytic import sky_of
 from .compositing import Media
 from .disk_hit import disk_hit, first_crossing
+from .exits import Exits
 from .one_hole import followed
-from .picture import Shot, traced_in
+from .picture import Shot, layers_of, traced_in
 from .ray import Ray, Sky
 
 
@@ -33,7 +34,7 @@ class OfPicture(NamedTuple):
 def clearness(shot: Shot, ray: Ray) -> Scalar:
     """The fraction of the sky's light that the gas and the shadow leave."""
     traced = shot.integrator.trace(shot.holes, shot.clock, ray)
-    return traced.transfer().transmittance * traced.escapes
+    return traced.transfer(()).transmittance * traced.escapes
 
 
 def twin(ray: Ray, *earlier: object) -> Ray:
@@ -51,13 +52,13 @@ def of_path(shot: Shot, ray: Ray) -> OfPath:
     return OfPath(sky.direction * sky.escapes, *first_crossing(way.geodesic, hole.orbits))
 
 
-def of_picture(shot: Shot, ray: Ray) -> OfPicture:
-    """For the ray of a `lens_picture`, these are its own nodes."""
+def of_picture(shot: Shot, ray: Ray, exits: Exits | None) -> OfPicture:
+    """Given the ray and the exits of a `lens_picture`, these are its own nodes."""
     traced = traced_in(shot, ray)
     blocked = traced.surface.found if traced.surface else constant(0)
     is_met, point = traced.meeting() if traced.meeting else _nearest_disk(shot, twin(ray))
     return OfPicture(
-        gas=traced.transfer().radiance,
+        gas=(layers_of(shot, ray, exits)[1] if exits else traced.transfer(())).radiance,
         shadow=(1 - traced.escapes) * (1 - blocked),
         gas_depth=distance(point, ray.eye if ray.eye is not None else ray.origin) * is_met,
     )

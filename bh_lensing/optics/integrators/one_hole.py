@@ -102,13 +102,14 @@ def trace(hole: Hole, clock: Clock, ray: Ray, shift: Shift | None, solve: Solver
                 partial(drawn_over, media, seen, way.stand_ins, is_met=True),
                 landing_of(hole, whole.trajectory, probe, twin)[0],
             )
+    bare = ray._replace(probe=None)
     return Traced(
         computed_after(way.sky, begun),
         way.escapes,
         shift or way.shift,
         surface,
         over=partial(drawn_over, media, seen, way.stand_ins),
-        transfer=partial(_filtered_transfer, hole, media, ray._replace(probe=None), seen, solve),
+        transfer=lambda earlier: _filtered_transfer(hole, media, bare, seen.after(earlier), solve),
         shortcut=shortcut,
         slopes=way.slopes,
         meeting=partial(disk_hit, hole.frame, media.gas, seen),

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import NamedTuple
 
 from ...expr import Light, Scalar, Triple, Vector, constant
 from ...expr.blender import choose_per_frame, choose_shader, emission
@@ -26,6 +27,8 @@ from .launched import launched_shift
 from .objects import Surface
 from .ray import Ray, RayIntegrator, Traced
 
+_WHITE = constant((1, 1, 1))
+
 
 @dataclass(frozen=True)
 class Shot:
@@ -43,7 +46,7 @@ def world_picture(shot: Shot, ray: Ray, own_sky: Callable[[Vector], Vector] | No
     behind = 1 - shot.lead.settings.sky_foreground
     if not shot.holes:
         sky = own_sky(ray.view) * behind if own_sky else unfolded((0, 0, 0))
-        stars = _stars(shot, ray.view, square_to(ray.view), constant((1, 1, 1)))
+        stars = _stars(shot, ray.view, square_to(ray.view), _WHITE)
         return emission(Backdrop(sky, stars=stars).flattened().colour)
     traced = traced_in(shot, ray)
     tint = sky_tint(shot.lead, traced.shift) * traced.escapes
@@ -58,13 +61,18 @@ def lens_picture(shot: Shot, ray: Ray, exits: Exits, is_measured: Scalar) -> Lig
 
     If the gas `is_measured` for a pass, it is known for every ray, and nothing is worth skipping.
     """
-    traced, white = traced_in(shot, ray), constant((1, 1, 1))
-    skipping = _sent_on(shot, ray, traced, exits, white)
+    skipping = _sent_on(shot, ray, traced_in(shot, ray), exits, _WHITE)
     if shot.integrator.is_scripted:
         return skipping
-    known = traced._replace(over=lambda one: one.behind(traced.transfer()), shortcut=None)
-    whole = _sent_on(shot, ray, known._replace(skips_stars=False), exits, white)
-    return choose_per_frame(is_measured, whole, skipping)
+    backdrop, gas = layers_of(shot, ray, exits)
+    return choose_per_frame(is_measured, backdrop.behind(gas), skipping)
+
+
+def layers_of(shot: Shot, ray: Ray, exits: Exits) -> tuple[Backdrop, Transfer]:
+    """Of a `lens_picture`, as values."""
+    traced = traced_in(shot, ray)._replace(skips_stars=False)
+    backdrop = _backdrops(shot, ray, traced, exits, _WHITE).either
+    return backdrop, traced.transfer(backdrop.per_ray)
 
 
 def onward_picture(shot: Shot, ray: Ray, exits: Exits) -> Light:
@@ -79,7 +87,7 @@ def onward_picture(shot: Shot, ray: Ray, exits: Exits) -> Light:
         lengthening = (1 / maximum(lapse(one, ray.origin), 0.1) - 1) * one.frame.present
         view += outward * (dot(ray.view, outward) * lengthening)
     # The lens has tinted all that this surface shows, as far as objects are shifted.
-    undone = constant((1, 1, 1))
+    undone = _WHITE
     if exits.tints_objects:
         undone /= maximum(tint_of_shift(hole, here / there), 1e-6)
     ray, shift = ray._replace(view=normalize(view)), Shift(constant(1), 1 / there)
@@ -101,34 +109,45 @@ def traced_in(shot: Shot, ray: Ray, shift: Shift | None = None) -> Traced:
     return traced._replace(slopes=slopes_of(lens, ray.view, traced.sky, deviation))
 
 
+class _Backdrops(NamedTuple):
+    sky: Backdrop
+    either: Backdrop  # that, or the surface that the ray meets
+    on: Callable[[Surface], Backdrop] | None = None
+
+
 def _sent_on(shot: Shot, ray: Ray, traced: Traced, exits: Exits, gain: Vector) -> Light:
+    sky, either, on = _backdrops(shot, ray, traced, exits, gain)
+    if not (traced.shortcut and traced.surface and ray.probe and on):
+        return traced.over(either)
+    meets_gas, over, surface = traced.shortcut
+    to_stars, to_object = (one.behind(Transfer.clear()) for one in (sky, on(surface)))
+    chosen = choose_shader(1 - traced.surface.found, to_stars, to_object)
+    bare = choose_per_frame(ray.probe.active, chosen, to_stars)
+    return choose_shader(meets_gas, over(either), bare)
+
+
+def _backdrops(shot: Shot, ray: Ray, traced: Traced, exits: Exits, gain: Vector) -> _Backdrops:
     """`gain` is for the sky and the gas."""
     if traced.meeting:
         at_sheet = _at_sheet(shot.holes[0], exits, *traced.meeting())
         exits = replace(exits, sink=choose_per_frame(exits.has_sheet, at_sheet, exits.sink))
     tint = sky_tint(shot.lead, traced.shift) * gain
-    stars = _stars(shot, traced.sky, traced.slopes, constant((1, 1, 1)))
+    stars = _stars(shot, traced.sky, traced.slopes, _WHITE)
     foreground = shot.lead.settings.sky_foreground
     sky = to_sky(exits, Skyward(ray.view, traced.sky, traced.escapes, tint, stars, foreground))
     sky = _with_far_side(shot, traced, sky, gain)
     sky = replace(sky if traced.skips_stars else sky.flattened(), gas_tint=gain)
     if traced.surface is None or ray.probe is None:
-        return traced.over(sky)
-    found, probe = traced.surface.found, ray.probe
+        return _Backdrops(sky, sky)
+    probe = ray.probe
 
     def on(surface: Surface) -> Backdrop:
         moving = launched_shift(shot.holes[0], probe, surface)
         shifted = object_tint(shot.holes, ray.origin, surface.start, traced.shift, moving)
-        shifted = choose_per_frame(probe.active, shifted, constant((1, 1, 1)))
+        shifted = choose_per_frame(probe.active, shifted, _WHITE)
         return to_surface(exits, surface, shifted)
 
-    either = to_either(sky, on(traced.surface), found)
-    if traced.shortcut is None:
-        return traced.over(either)
-    meets_gas, over, surface = traced.shortcut
-    to_stars, to_object = (one.behind(Transfer.clear()) for one in (sky, on(surface)))
-    bare = choose_per_frame(probe.active, choose_shader(1 - found, to_stars, to_object), to_stars)
-    return choose_shader(meets_gas, over(either), bare)
+    return _Backdrops(sky, to_either(sky, on(traced.surface), traced.surface.found), on)
 
 
 def _with_far_side(shot: Shot, traced: Traced, sky: Backdrop, gain: Triple = (1, 1, 1)) -> Backdrop:

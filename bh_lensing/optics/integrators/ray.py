@@ -49,7 +49,7 @@ class Traced(NamedTuple):
     shift: Shift
     surface: Surface | None
     over: Over  # the gas in front of the surface or the sky
-    transfer: Callable[[], Transfer]  # the same as values
+    transfer: Callable[[object], Transfer]  # the same as values, after what Cycles is to do first
     shortcut: Shortcut | None = None
     slopes: tuple[Vector, Vector] | None = None  # as in `PathWithDifferentials`, if they are cheap
     meeting: Callable[[], tuple[Scalar, Vector]] | None = None  # as `disk_hit`

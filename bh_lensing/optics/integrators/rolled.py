@@ -55,7 +55,7 @@ class Rolled:
             shift or sky.shift,
             None,
             over=lambda backdrop: backdrop.flattened().behind(seen),
-            transfer=lambda: seen,
+            transfer=lambda _: seen,
             slopes=slopes,
         )
 

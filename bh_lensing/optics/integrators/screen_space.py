@@ -69,7 +69,7 @@ class ScreenSpace:
         def over(backdrop: Backdrop) -> Light:
             return self.drawn(holes, ray, sky, sighting, seen, backdrop.flattened().colour)
 
-        return Traced(*sky, None, over, lambda: seen, slopes=slopes)
+        return Traced(*sky, None, over, lambda _: seen, slopes=slopes)
 
     def along(self, frame: Frame, path: Trajectory, ray: Ray, sky: Sky) -> tuple[Sighting, Scalar]:
         """What a ray meets past one hole, and the angle at which its path ends."""

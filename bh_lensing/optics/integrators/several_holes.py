@@ -77,7 +77,7 @@ def trace(holes: Sequence[Hole], clock: Clock, ray: Ray, shift: Shift | None) ->
     shift = shift or own_shift
     drawn = [(hole, own, one) for hole, own, one in zip(holes, media, rays, strict=True) if one]
 
-    def transfer(*earlier: object) -> Transfer:
+    def transfer(earlier: object) -> Transfer:
         layers: list[Layer] = []
         for hole, own, one in drawn:
             # Two paths and their gas do not fit on Cycles' stack at once.

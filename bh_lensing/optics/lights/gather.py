@@ -13,7 +13,7 @@ from ..media.gas import Gas
 from ..media.transfer import Layer, Transfer, composited
 
 _HIDDEN = 0.003  # the transmittance behind which nothing counts
-_GUESSES = 3  # in each of two crossings
+_GUESSES = 3  # in the first crossing. One more, in the middle of the second, counts as many
 
 
 class RayBatch(Protocol):
@@ -45,12 +45,13 @@ def _disk_light(gas: Gas, wedge: Wedge, geodesic: Geodesic) -> Scalar:
     def add(index: Scalar, total: Scalar) -> Scalar:
         order = floor((index + 0.5) / _GUESSES)
         segment = wedge.crossings(geodesic).segment(geodesic, order)
-        angle = mix(segment.start, segment.finish, (index + 0.5) / _GUESSES - order)
+        angle = mix(segment.start, segment.finish, mix((index + 0.5) / _GUESSES, 0.5, order))
         radius = geodesic.trajectory.place(angle).radius
         glow = radiance(gas, geodesic.photon, maximum(radius, gas.inner * 1.05), unfolded(1))
-        return total + length(glow) * segment.is_met * smoothstep(0.6, 1, radius / gas.inner)
+        weight = mix(1, _GUESSES, order) * segment.is_met * smoothstep(0.6, 1, radius / gas.inner)
+        return total + length(glow) * weight
 
-    return repeat(2 * _GUESSES, constant(0), add)
+    return repeat(_GUESSES + 1, constant(0), add)
 
 
 def gather(media: Media, geodesic: Geodesic, batch: RayBatch) -> Vector:

@@ -28,7 +28,7 @@ from ....expr.structure import pairwise
 from ...appearance import CloudBlur, Clouds
 from ...geodesics.segment import Geodesic, LocalFit, PathSegment, defocusing
 from ..gas import Gas
-from ..transfer import Transfer
+from ..transfer import OPAQUE, Transfer
 from ..turbulence import Octaves
 from . import cloud_field
 
@@ -99,7 +99,10 @@ def cloud_layers(gas: Gas, segment: PathSegment) -> tuple[Transfer, Transfer, Sc
         # A short crossing begins and ends where the gas does, and there are no clouds to find.
         has_ended = mix(at > half * 0.999, 1, is_even) * (index > slices - 0.5)
         is_end = mix(has_ended, 1, index < 0.5)
-        field = cloud_field.field(gas, point, 1 - is_end * evenness, octaves)
+        stirred = 1 - is_end * evenness
+        # No step can be skipped, but its noise can be cut to one octave where it is not seen.
+        detail = octaves.detail * (stirred * so_far.transmittance > OPAQUE)
+        field = cloud_field.field(gas, point, stirred, octaves._replace(detail=detail))
         blur = minimum(geodesic.footprint(point) * (to_cells * CloudBlur.PER_CELL), CloudBlur.MOST)
         blur = maximum(blur, unseen_field)
         here = _FieldSample(at, point.radius, blur * CloudBlur.SWELLING + field)

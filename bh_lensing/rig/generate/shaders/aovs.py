@@ -9,6 +9,7 @@ from ....expr.functions import mix
 from ....expr.structure import leaves
 from ....optics.hole import Hole
 from ....optics.integrators.analytic import Analytic
+from ....optics.integrators.exits import Exits
 from ....optics.integrators.measures import OfPath, of_path, of_picture, twin
 from ....optics.integrators.picture import Shot
 from ....optics.integrators.ray import Ray
@@ -26,9 +27,10 @@ def aov_outputs(
     active: Scalar,
     is_drawn: Scalar,
     own: Hole | None = None,
+    exits: Exits | None = None,
     integrator: Analytic = _SOLVING,
 ) -> list[Expr]:
-    """`active` is for each ray, and `is_drawn` for a frame. The World has no `own` hole."""
+    """`active` is for each ray, and `is_drawn` for a frame. Only a lens has `own` and `exits`."""
     if not plan.lenses:
         return []
     variants = plan.variants()[-1:] if integrator.solve else plan.variants()
@@ -40,7 +42,7 @@ def aov_outputs(
     of_its_path = _of_path(replace(shots[0][1], integrator=_SOLVING), spacetimes, bare)
     if own is None:  # Cycles runs what the picture shares with an AOV for every kind of ray
         ray, shots = twin(ray), [(when, replace(one, stars=False)) for when, one in shots]
-    measured = of_its_path, _per_frame([(when, of_picture(one, ray)) for when, one in shots])
+    measured = of_its_path, _per_frame([(when, of_picture(one, ray, exits)) for when, one in shots])
 
     outputs = []
     each = zip(AOVS.items(), leaves(measured), plan.aovs, strict=True)

@@ -66,7 +66,7 @@ def lens_surface(plan: Plan, hole: Object, exits: Exits) -> tuple[Light, list[Ex
     draw = partial(lens_picture, ray=ray, exits=exits, is_measured=measures_gas(plan))
     own, is_there = plan.live[hole], lens_draws(plan) * (1 - plan.lens.is_cached)
     picture = drawn(plan, seen, draw, transparent(), own)
-    return _only_if(is_there, picture), aov_outputs(plan, ray, seen, is_there, own)
+    return _only_if(is_there, picture), aov_outputs(plan, ray, seen, is_there, own, exits)
 
 
 def cached_surface(plan: Plan, hole: Object, exits: Exits) -> tuple[Light, list[Expr]]:
@@ -76,7 +76,8 @@ def cached_surface(plan: Plan, hole: Object, exits: Exits) -> tuple[Light, list[
     integrator, is_there = Analytic(partial(cached_path, read)), geodesic_cache.may_be_read(plan)
     shot = replace(shot_of(plan, plan.variants()[-1][1], own), integrator=integrator)
     picture = choose_shader(seen, lens_picture(shot, ray, exits, measures_gas(plan)), transparent())
-    return _only_if(is_there, picture), aov_outputs(plan, ray, seen, is_there, own, integrator)
+    aovs = aov_outputs(plan, ray, seen, is_there, own, exits, integrator)
+    return _only_if(is_there, picture), aovs
 
 
 def catcher_surface(plan: Plan, hole: Object, exits: Exits) -> Light:
