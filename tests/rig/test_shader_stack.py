@@ -1,5 +1,6 @@
 """Each host leaves room on Cycles' stack for the user's World. A full stack renders black."""
 
+import bpy
 import props
 import pytest
 import scenes
@@ -47,6 +48,16 @@ def test_the_widest_world_fits_beside_a_far_pane_and_both_forms_of_gas(scene, sp
     with stack.picture_in_world():
         assert not stack.render(scene)[1]
     assert SceneFeatures(*scene[FEATURES]).hull_walls
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("observer", ["ORBIT", "FALL"])
+def test_every_pass_fits_under_motion_blur(scene, observer):
+    props.before_camera(scene, props.principled(Alpha=0), 20, 30)
+    scenes.add(scene, spin=0.9, disk_clouds=0.5, **FULLEST | {"observer": observer})
+    bpy.ops.bh_lensing.add_aovs()
+    scene.render.use_motion_blur = scene.view_layers[0].use_pass_z = True
+    assert not stack.render(scene)[1]
 
 
 def test_two_spinning_holes_leave_room(scene):

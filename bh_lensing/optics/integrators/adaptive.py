@@ -70,9 +70,7 @@ class Adaptive:
     ) -> Traced:
         sky, escapes, shift, light, transmittance, surface = march(tuple(holes), clock, ray, shift)
         gas = Transfer(light, transmittance)
-        return Traced(
-            sky, escapes, shift, surface, lambda far: far.behind(gas), lambda _: gas
-        )
+        return Traced(sky, escapes, shift, surface, lambda far: far.behind(gas), lambda _: gas)
 
 
 def set_out(

@@ -93,7 +93,9 @@ def trace(holes: Sequence[Hole], clock: Clock, ray: Ray, shift: Shift | None) ->
         lit = backdrop.behind(transfer(backdrop.per_ray))
         return choose_shader(is_any_met, lit, backdrop.behind(Transfer.clear())) if drawn else lit
 
-    return Traced(sky, escapes, shift, surface, over, transfer, slopes=slopes)
+    return Traced(
+        sky, escapes, shift, surface, over, lambda earlier: transfer((earlier, rays)), slopes=slopes
+    )
 
 
 def mingled(layers: Sequence[Layer], holes: Sequence[Hole]) -> Transfer:

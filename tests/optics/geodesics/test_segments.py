@@ -2,12 +2,12 @@
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from bh_lensing.expr import Kind, constant, variable
 from bh_lensing.expr.evaluate import evaluate
-from bh_lensing.optics.geodesics.bounds import Ball, Cone, Wedge
+from bh_lensing.optics.geodesics.bounds import Ball, Cone, Crossings, Wedge
 from bh_lensing.optics.geodesics.fits import ConicFit
 from bh_lensing.optics.geodesics.osculation import arrival_fraction
 from bh_lensing.optics.geodesics.superposition import Centre
@@ -94,3 +94,21 @@ def test_a_ray_arrives_no_later_than_it_enters_a_medium(bounds, holds):
     assert entered.sum() > 200 and (arrival[entered] >= 0).all()
     assert (arrival[entered] <= entry[entered] + 1e-4).all()
     assert (arrival[radius.min(axis=0) > 15.1] < 0).all()
+
+
+@QUICK
+@given(centre=st.floats(-4, 4), half=st.floats(0.01, np.pi / 2), near=st.floats(0, 2))
+@example(centre=-1.57, half=np.pi / 2, near=0)
+def test_crossings_cover_their_windows_once_and_hold_their_centres(centre, half, near):
+    unknown = variable("centre")
+    crossings = Crossings.over(unknown, *map(constant, (half, near, 99)))
+    segments = [crossings.segment(None, order) for order in range(3)]
+    wanted = [(one.start, one.centre, one.finish) for one in segments]
+    starts, centres, finishes = np.transpose(evaluate(wanted, {unknown: centre}))
+    angles = np.linspace(near + 1e-3, near + 6, 500)[:, None]
+    is_inside = np.abs((angles[:, 0] - centre + np.pi / 2) % np.pi - np.pi / 2) < half - 1e-4
+    counts = ((angles >= starts) & (angles < finishes)).sum(axis=1)
+    assert counts.max() == 1 and counts[is_inside].all()
+    assert ((starts - 1e-5 <= centres) & (centres <= finishes))[centres > near].all()
+    if half > 1.5:  # a ray that never leaves the gas, whose nearest part needs the most samples
+        assert finishes[0] - starts[0] > 1.57

@@ -109,11 +109,13 @@ def test_osl_draws_the_same_clouds(scene, spin):
     hole = scenes.add(scene, "gargantua", spin=spin, **FILM)
     scene.cycles.samples, pictures = 8, []
     scenes.unfiltered(scene)  # as OSL is
+    views = [((0, -39, 8), (0, 0, 0), 55), ((0, -14, 1.5), (4, 0, 0), 55)]
+    views.append(((4.45, -12.2, 0.25), (4.7, 1.7, 0.3), 30))  # from inside
     for backend in ("NODES", "OSL"):
         hole.bh_lensing.backend = backend
-        for position, target in (((0, -39, 8), (0, 0, 0)), ((0, -14, 1.5), (4, 0, 0))):
-            look(scene, position, target, 55)
+        for view in views:
+            look(scene, *view)
             pictures.append(light(scene))
-    for by_nodes, by_script in zip(pictures[:2], pictures[2:], strict=True):
+    for by_nodes, by_script in zip(pictures[:3], pictures[3:], strict=True):
         assert by_script.mean() == pytest.approx(by_nodes.mean(), rel=0.15)
         assert likeness(by_nodes, by_script) > 0.9

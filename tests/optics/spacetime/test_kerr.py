@@ -23,6 +23,8 @@ from sightlines import (
     time_errors,
 )
 
+from bh_lensing.expr import variable
+
 SPINS = [0.998, -0.998, 0.9, 0.5, 1e-4, 0]
 COLATITUDES = [0, 1e-3, 0.4, 1.0, 1.45, 1.57, np.pi / 2, 2.3, np.pi]
 
@@ -172,3 +174,16 @@ def test_energy_and_angular_momentum():
     blueshift, momentum = run((KERR.blueshift, KERR.angular_momentum), origin, view, spin)
     assert blueshift == pytest.approx(rays.blueshift, rel=1e-4)
     assert momentum == pytest.approx(rays.momentum, rel=1e-4, abs=1e-4)
+
+
+def test_the_outline_that_chords_follow_is_close_to_the_true_path():
+    random, count = np.random.default_rng(5), 4000
+    spin, radius, colatitude = cameras(random, count, [4.5, 10, 40, 300])
+    alpha = np.minimum(random.uniform(0, 14, count) / radius, np.pi)
+    rays = aim(radius, colatitude, alpha, random.uniform(0, 7, count))
+    angle = KERR.end * (fraction := variable("fraction"))
+    wanted = KERR.outline(angle), KERR.radius(angle), KERR.frame_drag(angle), KERR.escapes
+    rough, true, drag, escapes = run(wanted, *rays, spin, {fraction: np.c_[0.02:0.98:20j]})
+    errors = np.hypot(rough.radius / true - 1, rough.frame_drag - drag) * (true > 2.5)
+    assert np.quantile(errors.max(axis=0)[escapes > 0], 0.99) < 1e-4
+    assert errors.max() < 0.02

@@ -64,6 +64,19 @@ def test_aovs_of_the_gas_and_the_shadow(scene, lens_objects):
     assert passes["bh_gas_depth"][-1, 0] == 0
 
 
+def test_the_gas_pass_has_the_filtered_ring_and_leaves_the_picture_as_it_was(scene):
+    scenes.frame_hole(scene, 40, 80, 20)
+    scene.cycles.filter_width = 1.5
+    scenes.add(scene, spin=0.9, disk_inner=10, **GAS)
+    scenes.ball((0, 900, 500), 1)
+    plain = scenes.render(scene)[..., :3]
+    bpy.ops.bh_lensing.add_aovs()
+    passes = scenes.render_passes(scene)
+    assert (plain[..., 0] > 1e-3).sum() > 100  # a ring that is spread over several pixels
+    for name in "Combined", "bh_gas":
+        np.testing.assert_allclose(passes[name][..., :3], plain, rtol=2e-3, atol=1e-4)
+
+
 @pytest.mark.parametrize("spin", [0, props.also(0.9)])
 def test_an_object_hides_the_gas_behind_it_from_the_aovs(scene, spin):
     ball = scenes.ball(np.array(scene.camera.location) / 2 + (3, 0, 0), 2)

@@ -27,13 +27,9 @@ class Radial:
     c4: Scalar
     root: Scalar  # e
     offset: Scalar  # y^2 + offset = (1 + u') / 2u^2
+    gap: Scalar  # H
     highs: tuple[Scalar, ...]  # A, then each arithmetic mean
-    lows: tuple[Scalar, ...]  # B, then each geometric mean
-
-    @property
-    def gap(self) -> Scalar:
-        """H."""
-        return self.highs[0] ** 2 / 4
+    products: tuple[Scalar, ...]  # of each of those but the last, and its geometric fellow
 
     @property
     def period(self) -> Scalar:
@@ -73,12 +69,12 @@ def radial_motion(c2: Scalar, c3: Scalar, c4: Scalar) -> Radial:
     root = mix(viete, sign(p) * (cardano + q / cardano), excess > 0)
     gap = sqrt(maximum(3 * (root**2 - q), 1e-16))
 
-    highs, lows = [2 * sqrt(gap)], [sqrt(maximum(2 * gap + 3 * root, 1e-9 * gap))]
+    highs, low, products = [2 * sqrt(gap)], sqrt(maximum(2 * gap + 3 * root, 1e-9 * gap)), []
     for _ in range(_MEANS):
-        high, low = highs[-1], lows[-1]
-        highs.append((high + low) / 2)
-        lows.append(sqrt(high * low))
-    return Radial(c2, c3, c4, root, root + c2 / -12, tuple(highs), tuple(lows[:-1]))
+        products.append(highs[-1] * low)
+        highs.append((highs[-1] + low) / 2)
+        low = sqrt(products[-1])
+    return Radial(c2, c3, c4, root, root + c2 / -12, gap, tuple(highs), tuple(products))
 
 
 @group("Time to Radius")
@@ -89,9 +85,9 @@ def time_at(radial: Radial, y: Scalar) -> Scalar:
     """
     y = clamp(y, 1e-9, 1e9)
     w, digits = y - radial.gap / y, constant(math.pi / 2 * (1 - 2**-_MEANS))
-    for step, (high, low) in enumerate(zip(radial.highs, radial.lows, strict=False)):
+    for step, product in enumerate(radial.products):
         digits += sign(w) * (-math.pi / 4 / 2**step)
-        w = (w - high * low / w) / 2
+        w = (w - product / w) / 2
     mean = radial.highs[-1]
     return (atan2(mean, w) / 2**_MEANS + digits) / mean
 
@@ -118,7 +114,7 @@ class Descent:
         highs, mean = radial.highs, radial.highs[-1]
         return Descent(
             mean,
-            tuple(low / high - 1 for low, high in zip(radial.lows, highs, strict=False)),
+            tuple(after / high * 2 - 2 for high, after in pairwise(highs)),
             tuple(mean**2 / one / other for one, other in pairwise(highs[:-1])),
             mean / highs[0],
             radial.gap,
