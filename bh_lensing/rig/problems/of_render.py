@@ -86,7 +86,7 @@ def _objects(scene: Scene, hole: Object) -> Iterator[Problem]:
     if features and not features.has_objects:
         return
     if not has_eevee_lens(holes_in(scene)):
-        note = Note("eevee", "With your own gas, EEVEE lenses objects past at most three holes")
+        note = Note("eevee", "With so much of your own gas, EEVEE lenses no object past four holes")
         yield note.offer("Use Cycles", scene.render, engine="CYCLES")
     elif not eevee.use_raytracing or eevee.ray_tracing_method != "SCREEN":
         problem = Problem("raytracing", "EEVEE needs screen-space Raytracing to lens objects")

@@ -28,7 +28,7 @@ from ...blender.shapes import (
 from ...live.cameras import of_camera
 from ...live.features import live_features
 from ...model.holes import MOST_HOLES
-from ..gas.sources import has_own_gas
+from ..gas import sources
 from ..hosts import held_out
 from ..plan import Plan, lenses_objects
 from ..shaders import eevee_lens as shader
@@ -39,9 +39,10 @@ _ASKEW = (0.31, 0.57, 0.23)  # in M. No view is centred on it, so it tells persp
 
 
 def has_eevee_lens(holes: list[Object]) -> bool:
-    """As far as the switches tell. The most holes and their own gas would overflow its uniforms."""
+    """As far as the switches tell. The most holes leave uniforms for only one group of gas."""
     lenses = [hole for hole in holes if hole.bh_lensing.lensing]
-    is_too_large = len(lenses) == MOST_HOLES and any(map(has_own_gas, lenses))
+    kinds = [kind for hole in lenses for kind, _ in sources.signature(hole)]
+    is_too_large = len(lenses) == MOST_HOLES and kinds not in ([], ["nodes"])
     return any(map(lenses_objects, holes)) and not is_too_large
 
 

@@ -9,6 +9,7 @@ import uniforms
 from props import also, thorough
 
 from bh_lensing import rig
+from bh_lensing.rig.model.holes import holes_in
 from bh_lensing.rig.problems import find_problems
 from bh_lensing.rig.sync import scene_data
 
@@ -146,6 +147,22 @@ def test_beside_a_blended_material_the_hole_still_hides_what_is_behind_it(small,
 
 
 @thorough
+def test_beside_a_volume_the_shadow_still_hides_what_is_behind_it(small):
+    scenes.add(small, **LENS)
+    small.render.engine = "BLENDER_EEVEE"
+    shadow = scenes.render(small)[..., :3].max(-1) < 0.01
+    moon((0, 40, -4.5), 22)
+    mist = moon((-9, -10, 4), 3).active_material.node_tree
+    glow = mist.nodes["Emission"]
+    glow.inputs["Color"].default_value, glow.inputs["Strength"].default_value = (0, 1, 0, 1), 0.2
+    mist.links.clear()
+    mist.links.new(glow.outputs[0], mist.nodes["Material Output"].inputs["Volume"])
+    picture = scenes.render(small)
+    assert shadow.sum() > 1000 and overlap(shadow, picture[..., :3].max(-1) < 0.01) > 0.97
+    assert is_red(picture).sum() > shadow.sum() and (picture[..., 1] > 0.3).sum() > 200
+
+
+@thorough
 def test_a_material_that_is_blended_for_no_need_is_lensed(small):
     scenes.add(small, **LENS)
     moon((6, 20, -2), 3).active_material.surface_render_method = "BLENDED"
@@ -205,13 +222,26 @@ def test_the_lens_binds_little(scene, monkeypatch, extras):
 
 
 @thorough
+@pytest.mark.parametrize("preset", ["gargantua", "physical", "quasar", "m87"])
+def test_so_does_a_preset_with_the_artists_gas_too(scene, monkeypatch, preset):
+    uniforms.keep_loops(monkeypatch)
+    moon((6, 20, -2), 3)
+    hole = scenes.add(scene, preset, **LENS | EVERYTHING)
+    hole.bh_lensing.gas_nodes = own_gas.ball_nodes((0, 0, 9), 3, 0.1)
+    block, samplers = uniforms.lens_bindings()
+    print(block, samplers)
+    assert 10 * KB < block < 32 * KB and samplers <= 16
+
+
+@thorough
 def test_four_holes_fit_or_else_have_no_lens(scene, monkeypatch):
     uniforms.keep_loops(monkeypatch)
     moon((6, 20, -2), 3)
     for index, preset in enumerate(("gargantua", "m87", "quasar", "dust_ring")):
         hole = scenes.add(scene, preset, **LENS | EVERYTHING | {"lens_objects": index == 3})
         hole.location = (50 * index, 5 * index, 0)
+    hole.bh_lensing.gas_nodes = own_gas.ball_nodes((0, 0, 9), 3, 0.1)
     block, samplers = uniforms.lens_bindings()
     assert block < 62 * KB and samplers <= 16
-    hole.bh_lensing.gas_nodes = own_gas.ball_nodes((0, 0, 9), 3, 0.1)
+    holes_in(scene)[0].bh_lensing.gas_nodes = hole.bh_lensing.gas_nodes
     assert lenses_in_view() == []
