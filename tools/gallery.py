@@ -11,6 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import bpy
 from bpy.types import Object, Scene
 from mathutils import Matrix, Vector
 
@@ -139,6 +140,16 @@ def launched(name: str, scale: float, folder: Path) -> None:
     frames.render_still(scene, folder / f"{name}.jpg")
 
 
+def footage(scale: float, folder: Path) -> None:
+    """The disk over a panorama that comes with Blender, which the compositor lenses."""
+    view = Viewpoint(distance=46, elevation=5, azimuth=-40, fov=75)
+    scene, _ = _preset_scene("gargantua", view, disk_lighting=0)
+    plate = Path(bpy.utils.system_resource("DATAFILES"), "studiolights/world/sunset.exr")
+    bpy.ops.bh_lensing.lens_footage(filepath=str(plate), disk=True)
+    _size(scene, _STILL, scale, 8)
+    frames.render_still(scene, folder / "footage.jpg")
+
+
 def real_sky(scale: float, folder: Path) -> None:
     """Orion, beside a hole that is too far off to bend much of it."""
     aim = {"sky_right_ascension": math.radians(71), "sky_declination": math.radians(3)}
@@ -177,6 +188,7 @@ def main() -> None:
         "dusk": dusk,
         "room": room,
         "stream": stream,
+        "footage": footage,
         "real-sky": real_sky,
         "ray-fan": ray_fan,
         "fly-by": fly_by,

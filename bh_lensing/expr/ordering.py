@@ -7,7 +7,7 @@ stack. A term that is too small to matter, yet is not folded away as 0 would be,
 from collections.abc import Callable, Iterable
 
 from .functions import dot, mix, whole_modulo
-from .graph import Expr, Scalar, Vector, apply, constant, make_scalar, ordered
+from .graph import Expr, Real, Scalar, Vector, apply, constant, make_scalar, ordered
 from .structure import leaves, refill, repeat
 
 _NEGLIGIBLE = 1e-30
@@ -48,7 +48,7 @@ def march[N: (Scalar, Vector), S](
     count: Scalar | int,
     first: tuple[N, S],
     step: Callable[[Scalar, N, S], tuple[N, S]],
-    at_once: int = 1,
+    at_once: Real = 1,
     steady: object = (),
 ) -> S:
     """`repeat`, for `step(index, cursor, state)` whose work all follows from its cursor.
@@ -59,7 +59,7 @@ def march[N: (Scalar, Vector), S](
     def ordered_step(index: Scalar, last: tuple[N, S]) -> tuple[N, S]:
         cursor, state = step(index, *last)
         waiting = computed_after(cursor, state)
-        if at_once > 1:
+        if at_once != 1:
             waiting = mix(cursor, waiting, whole_modulo(index + 1, at_once) < 0.5)
         return waiting, state
 

@@ -26,7 +26,7 @@ def divide_wrongly(monkeypatch, towards):
 def test_eddies_recur_after_a_whole_number_of_generations(monkeypatch, towards):
     divide_wrongly(monkeypatch, towards)
     lives, still = variable("lives"), constant(0)
-    eddies = Eddies(vector(1, 0, 0), lives, still, still, vector(0, 0, 0), constant(61))
+    eddies = Eddies(vector(1, 0, 0), lives, still, still, vector(0, 0, 0), constant(61), 2)
     where, _ = evaluate(eddies.generation(still), {lives: 0.25 + 61 * np.arange(-2, 3)})
     assert where == pytest.approx(np.tile([1, 0, 0], (5, 1)))
 

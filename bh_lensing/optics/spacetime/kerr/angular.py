@@ -55,7 +55,8 @@ class Angular:
     precession: Scalar
     true_swing: Scalar  # the rate squared is slowest^2 + swing sin^2(angle past the plane)
     swing: Scalar  # less than the true one for a ray that would all but stop, or swing back
-    slowest_squared: Scalar
+    slowest: Scalar
+    relative_swing: Scalar  # over its square
     circulates: Scalar
     pace: Scalar  # mean Mino time per radian, if it circulates
     unevenness: Scalar  # (fastest - slowest) / (fastest + slowest)
@@ -69,10 +70,12 @@ class Angular:
     @group("Time at Angle")
     def time_at(self, angle: Scalar) -> Scalar:
         """Mino time since the camera."""
-        height = sin(constant(tuple(_PLACES)) * angle + self.node)
-        slowness = (height**2 * self.swing + self.slowest_squared) ** -0.5
-        brief = dot(slowness, tuple(_WEIGHTS)) * angle
-        circulated = (_rippled(self.ripple, self.node + angle) + angle - self.lead) * self.pace
+        # No constant of the ray is added to a vector, or it would stay thrice on Cycles' stack.
+        past = self.node + angle
+        height = sin(vector(angle, angle, angle) * tuple(_PLACES - 1) + past)
+        slowness = (height**2 * self.relative_swing + 1) ** -0.5
+        brief = dot(slowness, tuple(_WEIGHTS)) * angle / self.slowest
+        circulated = (_rippled(self.ripple, past) + angle - self.lead) * self.pace
         return mix(brief, circulated, self.circulates)
 
     def angle_at(self, time: Scalar) -> Scalar:
@@ -166,7 +169,8 @@ def angular_motion(direction: Vector, velocity: Vector, spin: Scalar) -> tuple[A
         precession=eastward * focus * spin / top_rate,
         true_swing=true_swing,
         swing=swing,
-        slowest_squared=slowest_squared,
+        slowest=slowest,
+        relative_swing=swing / slowest_squared,
         circulates=circulates,
         pace=pace,
         unevenness=n,
