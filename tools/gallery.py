@@ -142,9 +142,9 @@ def launched(name: str, scale: float, folder: Path) -> None:
 
 def footage(scale: float, folder: Path) -> None:
     """The disk over a panorama that comes with Blender, which the compositor lenses."""
-    view = Viewpoint(distance=46, elevation=5, azimuth=-40, fov=75)
+    view = Viewpoint(distance=34, elevation=5, azimuth=-40, fov=110)
     scene, _ = _preset_scene("gargantua", view, disk_lighting=0)
-    plate = Path(bpy.utils.system_resource("DATAFILES"), "studiolights/world/sunset.exr")
+    plate = Path(bpy.utils.system_resource("DATAFILES"), "studiolights/world/night.exr")
     bpy.ops.bh_lensing.lens_footage(filepath=str(plate), disk=True)
     _size(scene, _STILL, scale, 8)
     frames.render_still(scene, folder / "footage.jpg")
