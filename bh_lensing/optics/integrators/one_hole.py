@@ -90,6 +90,7 @@ def trace(hole: Hole, clock: Clock, ray: Ray, shift: Shift | None, solve: Solver
     surface, seen, shortcut, begun = None, whole, None, way.first_place
     if ray.probe is not None:
         if begun is not None and isinstance(path := whole.trajectory, SolvedTrajectory):
+            # Its outline has sums of its own.
             begun = choose_per_frame(ray.probe.active, begun + path.outline(path.end).radius, begun)
         probe = ray.probe._replace(start=computed_after(ray.probe.start, begun))
         hit = first_hit(hole, whole.trajectory, probe, way.corners)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ....expr import Scalar, Vector, constant, group
+from ....expr import Scalar, Vector, group
 from ....expr.functions import (
     atan2,
     cos,

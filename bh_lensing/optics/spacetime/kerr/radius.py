@@ -29,7 +29,7 @@ class Radial:
     offset: Scalar  # y^2 + offset = (1 + u') / 2u^2
     gap: Scalar  # H
     highs: tuple[Scalar, ...]  # A, then each arithmetic mean
-    products: tuple[Scalar, ...]  # of each of those but the last, and its geometric fellow
+    products: tuple[Scalar, ...]  # of the two means at each step
 
     @property
     def period(self) -> Scalar:
@@ -101,10 +101,10 @@ class Descent:
 
     mean: Scalar
     excesses: tuple[Scalar, ...]  # of each geometric mean over its arithmetic one, less 1
-    ratios: tuple[Scalar, ...]
-    shrinking: Scalar
+    ratios: tuple[Scalar, ...]  # the last mean squared, over each two in a row
+    shrinking: Scalar  # the last mean over the first
     gap: Scalar
-    highest: Scalar
+    highest: Scalar  # A
     offset: Scalar
     third: Scalar  # c3 / 8
     fourth: Scalar  # -c4 / 4

@@ -1,6 +1,5 @@
 """The AOVs that the World and the lens write. Each is compiled only if the view layer has it."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 from ....expr import Expr, Scalar, constant, group
@@ -16,7 +15,7 @@ from ....optics.integrators.ray import Ray
 from ....optics.spacetime import Spacetime
 from ...live.passes import AOVS
 from ..plan import Plan
-from .drawing import shot_of
+from .drawing import of_variants, shot_of
 
 _SOLVING = Analytic()
 
@@ -42,7 +41,7 @@ def aov_outputs(
     of_its_path = _of_path(replace(shots[0][1], integrator=_SOLVING), spacetimes, bare)
     if own is None:  # Cycles runs what the picture shares with an AOV for every kind of ray
         ray, shots = twin(ray), [(when, replace(one, stars=False)) for when, one in shots]
-    measured = of_its_path, _per_frame([(when, of_picture(one, ray, exits)) for when, one in shots])
+    measured = of_its_path, of_variants(shots, lambda one: of_picture(one, ray, exits))
 
     outputs = []
     each = zip(AOVS.items(), leaves(measured), plan.aovs, strict=True)
@@ -65,11 +64,4 @@ def _of_path(shot: Shot, spacetimes: tuple[tuple[Scalar, Spacetime], ...], ray: 
         holes = tuple(one.restyled(spacetime=spacetime) for one in shot.holes)
         return of_path(replace(shot, holes=holes), twin(ray))
 
-    return _per_frame([(when, measured(one)) for when, one in spacetimes])
-
-
-def _per_frame[N](variants: Sequence[tuple[Scalar, N]]) -> N:
-    (_, chosen), *others = variants
-    for condition, other in others:
-        chosen = choose_per_frame(condition, other, chosen)
-    return chosen
+    return of_variants(spacetimes, measured)

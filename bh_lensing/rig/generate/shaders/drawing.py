@@ -1,6 +1,6 @@
 """Chooses what draws a picture: which holes, at which instant, and by which back end."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -44,6 +44,15 @@ def _scripted_shot(plan: Plan, holes: list[Hole], own: Hole | None) -> Shot:
     return replace(shot_of(plan, holes, own), integrator=Adaptive())
 
 
+def of_variants[V, N](variants: Sequence[tuple[Scalar, V]], function: Callable[[V], N]) -> N:
+    """For the last whose condition holds on this frame, or else for the first."""
+    (_, usual), *others = variants
+    chosen = function(usual)
+    for condition, other in others:
+        chosen = choose_per_frame(condition, function(other), chosen)
+    return chosen
+
+
 def drawn(
     plan: Plan,
     seen: Scalar,
@@ -52,18 +61,13 @@ def drawn(
     own: Hole | None = None,
 ) -> Light:
     """The picture for the rays by which it is `seen`, from the back end that can run."""
-
-    def of_variants(shot: Callable[[Plan, list[Hole], Hole | None], Shot]) -> Light:
-        (_, usual), *others = plan.variants()
-        picture = draw(shot(plan, usual, own))
-        for condition, holes in others:
-            picture = choose_per_frame(condition, draw(shot(plan, holes, own)), picture)
-        return picture
-
-    by_nodes = choose_shader(seen, of_variants(shot_of), otherwise)
+    variants = plan.variants()
+    in_nodes = of_variants(variants, lambda holes: draw(shot_of(plan, holes, own)))
+    by_nodes = choose_shader(seen, in_nodes, otherwise)
     if not plan.scripted:
         return by_nodes
-    by_script = lazy_branch(seen, of_variants(_scripted_shot), otherwise)
+    in_script = of_variants(variants, lambda holes: draw(_scripted_shot(plan, holes, own)))
+    by_script = lazy_branch(seen, in_script, otherwise)
     return choose_shader(plan.osl_runs, by_script, by_nodes)
 
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import reduce
 
 from ....expr import Light, Scalar, Vector, constant, group
-from ....expr.blender import choose_per_frame, node, transparent
+from ....expr.blender import choose_per_frame, node
 from ....expr.functions import cross, distance, dot, length, maximum, minimum, mix, vector
 from ....optics.geodesics.bounds import Bounds, Cone
 from ....optics.hole import Frame, Hole
@@ -17,7 +17,7 @@ from ....optics.sky.footprint import star_deviation
 from ...blender.live import live_group
 from ...live.cameras import camera_position, of_camera
 from ..plan import Plan
-from .drawing import shot_of, sky_reader
+from .drawing import of_variants, shot_of, sky_reader
 from .rays import POINT, WINDOW, from_afar, place_in_pixel
 
 CORNER = "bh_corner"  # on the lens: where a vertex lies on the unit circle
@@ -41,14 +41,13 @@ def surface(plan: Plan, kind: type[ScreenSpace]) -> Light:
         fraction = plan.live[plan.lead].settings.sky_foreground
         air = choose_per_frame(fraction > 0, own_sky(_VIEW) * fraction, air)
 
-    picture = transparent()
-    for condition, holes in plan.variants():
+    def drawn(holes: list[Hole]) -> Light:
         shot = shot_of(plan, holes)
         deviation = star_deviation(shot.lead.settings, shot.pixel_angle)
         integrator = kind(deviation, screen, has_objects, plan.view.clear_film, air)
-        drawn = world_picture(replace(shot, integrator=integrator), ray, own_sky)
-        picture = choose_per_frame(condition, drawn, picture)
-    return picture
+        return world_picture(replace(shot, integrator=integrator), ray, own_sky)
+
+    return of_variants(plan.variants(), drawn)
 
 
 def displacement(plan: Plan) -> Vector:

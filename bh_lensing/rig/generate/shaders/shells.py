@@ -31,7 +31,7 @@ from .. import geodesic_cache
 from ..hosts import held_out, lens_draws, may_have_sheet
 from ..plan import Plan
 from .aovs import aov_outputs, measures_gas
-from .drawing import drawn, shot_of
+from .drawing import drawn, of_variants, shot_of
 from .exits import has_fixed_eye
 from .rays import (
     FROM_CAMERA,
@@ -144,9 +144,7 @@ def matte_surface(plan: Plan, hole: Object) -> Light:
     ray, seen = _at_lens(plan, hole, None)
     to_hole = dot(own.frame.centre - _HERE, _VIEW)
     is_hidden = raycast(_just_ahead(plan, hole), _VIEW, to_hole).found
-    left = constant(1)
-    for condition, holes in plan.variants():
-        left = choose_per_frame(condition, clearness(shot_of(plan, holes, own), ray), left)
+    left = of_variants(plan.variants(), lambda holes: clearness(shot_of(plan, holes, own), ray))
     return _only_if(held_out(plan, hole), _clear(mix(1, left, seen * (1 - is_hidden))))
 
 
