@@ -20,6 +20,10 @@ def selected[N](nests: Sequence[N], conditions: Sequence[Scalar]) -> N:
     return chosen
 
 
+def at_index[N](nests: Sequence[N], index: Scalar) -> N:
+    return selected(nests, [index > turn - 0.5 for turn in range(len(nests))])
+
+
 def rolled[A, R](function: Callable[[A], R], arguments: Sequence[A]) -> list[R]:
     """The function of each argument."""
     return rolled_with_last(lambda one: (function(one), ()), arguments)[0]
@@ -34,8 +38,7 @@ def rolled_with_last[A, R, L](
         return [each], last
 
     def step(index: Scalar, state: tuple[tuple[R, ...], L]) -> tuple[tuple[R, ...], L]:
-        has_come = [index > turn - 0.5 for turn in range(len(arguments))]
-        newest, rest = function(selected(arguments, has_come))
+        newest, rest = function(at_index(arguments, index))
         return (*state[0][1:], newest), rest
 
     shape = (each,) * len(arguments), last

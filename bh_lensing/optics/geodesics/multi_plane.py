@@ -5,12 +5,11 @@ It serves only the approximate light models, which have no law to step along.
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 
 from ...expr import Scalar, Vector, constant, group
 from ...expr.functions import cross, distance, dot, length, mix, normalize
 from ...expr.ordering import computed_after
-from ...expr.structure import pairwise
+from ...expr.rolling import selected
 from ..hole import Hole
 from .analytic import Flyby, follow
 
@@ -30,10 +29,7 @@ def ranks(holes: tuple[Hole, ...], camera: Vector) -> tuple[Scalar, ...]:
 
 def ranked[N](things: Sequence[N], ranks: Sequence[Scalar | int], wanted: Scalar | int) -> N:
     """The one of that rank."""
-    chosen = things[0]
-    for thing, rank in zip(things[1:], ranks[1:], strict=True):
-        chosen = pairwise(partial(mix, fraction=abs(constant(rank) - wanted) < 0.5), chosen, thing)
-    return chosen
+    return selected(things, [abs(constant(rank) - wanted) < 0.5 for rank in ranks])
 
 
 def lens_planes(holes: Sequence[Hole], origin: Vector, view: Vector) -> list[Flyby]:

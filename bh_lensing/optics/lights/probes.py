@@ -11,6 +11,7 @@ from itertools import accumulate, batched, pairwise
 
 from ...expr import Scalar, Vector, constant
 from ...expr.functions import clamp, cos, dot, floor, maximum, minimum, mix, sin, vector
+from ...expr.rolling import at_index
 from ..hole import Hole
 
 LEAST_BALL = 6.0  # its radius in M, unless the disk's inner edge is set further out
@@ -27,12 +28,14 @@ def ball_radius(hole: Hole) -> Scalar:
 
 
 def probe_place(hole: Hole, probe: Scalar) -> Vector:
-    up = _nth([*map(constant, _ELEVATIONS)], probe - _row(probe) * len(_ELEVATIONS))
-    return vector(cos(up), 0, sin(up)) * (ball_radius(hole) / _nth(_nearness(hole), _row(probe)))
+    up = at_index([*map(constant, _ELEVATIONS)], probe - _row(probe) * len(_ELEVATIONS))
+    return vector(cos(up), 0, sin(up)) * (
+        ball_radius(hole) / at_index(_nearness(hole), _row(probe))
+    )
 
 
 def ray_count(probe: Scalar) -> Scalar:
-    return _nth([*map(constant, _RAYS)], _row(probe))
+    return at_index([*map(constant, _RAYS)], _row(probe))
 
 
 def encoded(intensity: Vector) -> Vector:
@@ -101,8 +104,3 @@ def _between(values: Sequence[Vector], fractions: Sequence[Scalar]) -> Vector:
 
 def _row(probe: Scalar) -> Scalar:
     return floor((probe + 0.5) / len(_ELEVATIONS))
-
-
-def _nth(values: Sequence[Scalar], index: Scalar) -> Scalar:
-    later = enumerate(values[1:])
-    return reduce(lambda one, new: mix(one, new[1], index > new[0] + 0.5), later, values[0])

@@ -18,6 +18,7 @@ from ....expr.blender import Given, node
 from ....expr.functions import floor, mix, vector
 from ....expr.structure import Function
 from ...blender.groups import library, write_group
+from ...blender.holders import geometry_of
 from ...live.clock import key_frames
 
 _TREE = "GeometryNodeTree"
@@ -140,7 +141,7 @@ class Reader:
         return Lattice(tuple(map(round, counts)), first, tuple(steps)) if min(counts) > 0 else None
 
     def _geometry(self) -> Expr:
-        own = node("GeometryNodeObjectInfo", {0: Given(self.thing)}).opaque("Geometry")
+        own = geometry_of(self.thing)
         return node("GeometryNodeRealizeInstances", {0: own}).opaque()
 
     def _grid(self, name: str) -> Expr:

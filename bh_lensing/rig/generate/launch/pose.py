@@ -13,6 +13,7 @@ from ....expr.functions import cross, dot, length, mix, normalize, rotate_z, sig
 from ....optics.geodesics.timelike.particle import velocity_past_faller
 from ....optics.geodesics.timelike.shift import MOTION_ATTRIBUTES, BodyMotion
 from ....optics.geodesics.timelike.worldline import motion_of
+from ...blender.holders import geometry_of
 from ...blender.shapes import Geometry, attribute, only_if
 from ...model.launches import FACINGS
 from .flight import BodyFlight
@@ -33,7 +34,7 @@ class BodyPose(NamedTuple):
 
     @staticmethod
     def of(pose: Object) -> "BodyPose":
-        point = node("GeometryNodeObjectInfo", {0: Given(pose)}).opaque("Geometry")
+        point = geometry_of(pose)
 
         def read(value: Expr, data_type: str = "FLOAT_VECTOR") -> Node:
             return node("GeometryNodeSampleIndex", {0: point, 1: value}, data_type=data_type)
