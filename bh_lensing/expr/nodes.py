@@ -13,7 +13,7 @@ from .blender import smooth_step_by_engine
 from .bundles import Bundle, Port, ports_of, sources_of
 from .graph import Expr, Kind, Scalar, Vector, apply, constant, item, make, ordered, variable
 from .instructions import Step, folded, steps_to
-from .primitives import PRIMITIVES
+from .primitives import NO_LIMIT, PRIMITIVES
 from .structure import Function, Loop, Signature, Written, everything_behind
 from .textures import Stops
 from .wiring import ITEM_TYPES, Edit, Feed, Item, Planned, Wire, Wiring
@@ -38,7 +38,7 @@ GROUP_NODES = {
 _3D = {"noise_dimensions": "3D"}  # in the compositor, a new node has two
 _FILTERS = {"texel": "Closest", "picture": "Linear", "cubic": "Cubic"}
 # Cycles compares each node with all others of its type, so fewer Math nodes compile much faster.
-_AS_CLAMPS = {"maximum": (1, (2, 3.4e38)), "minimum": (2, (1, -3.4e38))}
+_AS_CLAMPS = {"maximum": (1, (2, NO_LIMIT)), "minimum": (2, (1, -NO_LIMIT))}
 # A CPU foresees Cycles' next step more often when most are alike. A product cannot be one, since
 # Cycles would no longer drop what is multiplied by 0.
 _AS_MULTIPLY_ADDS = {"ADD": 1.0, "SUBTRACT": -1.0}

@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 
 type Floats = NDArray[np.floating]
 
+NO_LIMIT = 3.4e38  # of a clamp
+
 
 class Primitive(NamedTuple):
     numpy: Callable[..., Floats]

@@ -288,7 +288,7 @@ def repeat[S](
     done = until(refill(first, state)) if until else None
 
     roots = next_state if done is None else (*next_state, done)
-    shared = _shared((constant(count), *roots), (index, *state))
+    shared = read_from_outside((constant(count), *roots), (index, *state))
     body = Loop(
         constant(count),
         index,
@@ -302,7 +302,7 @@ def repeat[S](
     return refill(first, (item(loop, i, value.kind) for i, value in enumerate(state)))
 
 
-def _shared(roots: Sequence[Expr], own: Iterable[Expr]) -> tuple[Expr, ...]:
+def read_from_outside(roots: Sequence[Expr], own: Iterable[Expr]) -> tuple[Expr, ...]:
     """What a body reads from outside, which is all that does not depend on its own variables."""
     varying, reads = set(own), list(roots)
     for node in ordered(roots):
@@ -334,7 +334,7 @@ class Closure[R]:
         arguments = [variable(name, kind) for name, kind in kinds.items()]
         result = function(*arguments)
         results = tuple(leaves(result, "result"))
-        shared = _shared([value for _, value in results], arguments)
+        shared = read_from_outside([value for _, value in results], arguments)
         body = Function("Closure", (*arguments, *shared), results)
         signature = Signature(tuple(kinds.items()), tuple((a, b.kind) for a, b in results))
         shape = constant if isinstance(result, Expr) else type(result)

@@ -6,6 +6,7 @@ from functools import reduce
 from ....expr import Light, Scalar, Vector, constant, group
 from ....expr.blender import choose_per_frame, node
 from ....expr.functions import cross, distance, dot, length, maximum, minimum, mix, vector
+from ....expr.lowering import lowered
 from ....optics.geodesics.bounds import Bounds, Cone
 from ....optics.hole import Frame, Hole
 from ....optics.integrators.compositing import Media
@@ -47,7 +48,7 @@ def surface(plan: Plan, kind: type[ScreenSpace]) -> Light:
         integrator = kind(deviation, screen, has_objects, plan.view.clear_film, air)
         return world_picture(replace(shot, integrator=integrator), ray, own_sky)
 
-    return of_variants(plan.variants(), drawn)
+    return lowered(of_variants(plan.variants(), drawn))
 
 
 def displacement(plan: Plan) -> Vector:

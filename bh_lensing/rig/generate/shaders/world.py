@@ -8,6 +8,7 @@ from bpy.types import NodeSocket, NodeTree
 from ....expr import Kind, Light, Scalar, Vector, constant, variable
 from ....expr.blender import both, choose_per_frame, choose_shader, emission, node, unrolls_loops
 from ....expr.functions import dot, maximum, mix
+from ....expr.lowering import lowered
 from ....expr.structure import Function
 from ....optics.hole import Hole
 from ....optics.integrators.exits import paint_gain
@@ -72,7 +73,7 @@ def _picture(shot: Shot, ray: Ray, own_sky: Callable[[Vector], Vector] | None) -
         return usual
     integrator = Rolled(star_deviation(shot.lead.settings, shot.pixel_angle))
     in_eevee = world_picture(replace(shot, integrator=integrator), ray, own_sky)
-    return choose_per_frame(unrolls_loops(), usual, in_eevee)
+    return choose_per_frame(unrolls_loops(), usual, lowered(in_eevee))
 
 
 def _no_gas(shot: Shot) -> Shot:
