@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
-from functools import cache
 from typing import TYPE_CHECKING, overload
 
-from .functions import clamp, mix
+from .functions import mix
 from .graph import (
     Expr,
     Kind,
@@ -19,9 +18,8 @@ from .graph import (
     item,
     make,
     make_scalar,
-    variable,
 )
-from .structure import Function, group, pairwise, repeat, unfolded
+from .structure import group, pairwise, repeat, unfolded
 from .wiring import Key
 
 if TYPE_CHECKING:
@@ -139,13 +137,3 @@ def _either(condition: Scalar, then: Expr, otherwise: Expr) -> Expr:
 def unrolls_loops() -> Scalar:
     """1 in Cycles. EEVEE keeps the loop, and `choose_per_frame` takes what it cannot fold for 0."""
     return repeat(1, constant(0), lambda _, count: count + 1)
-
-
-@cache
-def smooth_step_by_engine() -> Function:
-    """Map Range is one step for Cycles, but its hidden sockets are 76 bytes of uniforms."""
-    low, high, value = given = tuple(map(variable, ("low", "high", "value")))
-    even = clamp((value - low) / (high - low))
-    in_cycles, in_eevee = make_scalar("map_range", given), (even * -2 + 3) * even * even
-    chosen = choose_per_frame(unrolls_loops(), in_cycles, in_eevee)
-    return Function("Smooth Step", given, (("Value", chosen),))

@@ -147,7 +147,7 @@ _FUNCTIONS: dict[str, Callable[..., _Held]] = {
     "vector": lambda *parts: parts,
     "separate": lambda a: a,
     "detached": lambda a: a,
-    "multiply_add": lambda *args: _each(lambda a, b, c: a * b + c, *args),
+    "multiply_add": lambda a, b, c: _each(np.add, _each(np.multiply, a, b), c),
     "clamp": lambda a, low, high: np.minimum(np.maximum(a, low), high),
     "mix": lambda a, b, fraction: _each(lambda p, q: (1 - fraction) * p + fraction * q, a, b),
     "smoothstep": _smoothstep,

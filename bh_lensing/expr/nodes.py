@@ -6,15 +6,14 @@ import math
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import partial, reduce
+from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, overload
 
-from .blender import smooth_step_by_engine
 from .bundles import Bundle, Port, ports_of, sources_of
-from .graph import Expr, Kind, Scalar, Vector, apply, constant, item, make, ordered, variable
+from .graph import Expr, Kind, Scalar, Vector, item, variable
 from .instructions import Step, folded, steps_to
 from .primitives import NO_LIMIT, PRIMITIVES
-from .structure import Function, Loop, Signature, Written, everything_behind
+from .structure import Function, Loop, Signature, Written
 from .textures import Stops
 from .wiring import ITEM_TYPES, Edit, Feed, Item, Planned, Wire, Wiring
 
@@ -42,7 +41,6 @@ _AS_CLAMPS = {"maximum": (1, (2, NO_LIMIT)), "minimum": (2, (1, -NO_LIMIT))}
 # A CPU foresees Cycles' next step more often when most are alike. A product cannot be one, since
 # Cycles would no longer drop what is multiplied by 0.
 _AS_MULTIPLY_ADDS = {"ADD": 1.0, "SUBTRACT": -1.0}
-_FOLDING = ("constant", "vector", "separate", "item", "clamp", "mix")
 # Operation and output of the Vector Math node.
 _VECTOR_MATH = {
     "dot": ("DOT_PRODUCT", 1),
@@ -260,9 +258,7 @@ class TreeWriter(Wiring):
                 return self._later("ShaderNodeClamp", numbered)[0]
             case "mix":
                 return self._mix(node.kind, *args)
-            case "smoothstep" if self._is_shader:
-                return self._group(smooth_step_by_engine(), args)[0]
-            case "smoothstep" | "map_range":
+            case "smoothstep":
                 inputs = dict(zip((1, 2, 0), args, strict=True))
                 # Cycles would add a Clamp node, which this kind has no need of.
                 settings = {"interpolation_type": "SMOOTHSTEP", "clamp": False}
@@ -404,38 +400,14 @@ class TreeWriter(Wiring):
     def _repeat(self, loop: Loop, args: list[Feed]) -> Results:
         if loop.done is not None:
             raise TypeError("A node tree cannot leave a loop early")
-        items, first = [(one.detail, one.kind) for one in loop.state], args[: len(loop.state)]
-        if any(node.op == "repeat" for node in everything_behind(loop.next_state, loop.shared)):
-            # EEVEE may declare a shared value after an inner loop, out of reach of what follows the
-            # outer one. Not so if the zone waits for it. Nothing reads the sum.
-            items.append(("Shared", Kind.VECTOR))
-            zero: Expr = constant((0, 0, 0))
-            # Scalars come first, since their sums take EEVEE a quarter as many uniforms.
-            shared = sorted(_declared(loop), key=lambda one: one.kind is Kind.VECTOR)
-            first += self._plan([reduce(partial(apply, "add"), [*shared, zero])])
+        items = [(one.detail, one.kind) for one in loop.state]
         opening, closing = self._zone(self._plan([loop.count])[0], items)
-        for position, value in enumerate(first):
+        for position, value in enumerate(args[: len(items)]):
             self._connect_later(value, opening.inputs[position + 1])
         self._values.update(zip((loop.index, *loop.state), opening.outputs, strict=False))
-        # EEVEE updates the state item by item, so one that takes another's value needs a copy.
-        next_state = [
-            make("add", new.kind, (new, 0)) if new in loop.state and new is not old else new
-            for new, old in zip(loop.next_state, loop.state, strict=True)
-        ]
-        for position, value in enumerate(self._plan_zone(next_state)):
+        for position, value in enumerate(self._plan_zone(loop.next_state)):
             self._connect_later(value, closing.inputs[position])
         return closing.outputs
-
-
-def _declared(loop: Loop) -> list[Expr]:
-    """The shared values that do not fold to constants."""
-    steady = set(loop.steady)
-    for node in ordered(loop.shared, steady):
-        folds = node.op in PRIMITIVES or node.op in _FOLDING
-        if folds and steady.issuperset(node.args):
-            steady.add(node)
-    numbers = (one for one in loop.shared if one.kind in (Kind.SCALAR, Kind.VECTOR))
-    return [one for one in numbers if one not in steady]
 
 
 def _give_signature(node: Node, signature: Signature) -> None:

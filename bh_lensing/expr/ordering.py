@@ -49,7 +49,6 @@ def march[N: (Scalar, Vector), S](
     first: tuple[N, S],
     step: Callable[[Scalar, N, S], tuple[N, S]],
     at_once: Real = 1,
-    steady: object = (),
 ) -> S:
     """`repeat`, for `step(index, cursor, state)` whose work all follows from its cursor.
 
@@ -63,4 +62,4 @@ def march[N: (Scalar, Vector), S](
             waiting = mix(cursor, waiting, whole_modulo(index + 1, at_once) < 0.5)
         return waiting, state
 
-    return repeat(count, first, ordered_step, steady=steady)[1]
+    return repeat(count, first, ordered_step)[1]

@@ -263,7 +263,6 @@ class Loop:
     next_state: tuple[Expr, ...]
     shared: tuple[Expr, ...]
     done: Expr | None
-    steady: tuple[Expr, ...]
 
 
 def repeat[S](
@@ -271,13 +270,11 @@ def repeat[S](
     first: S,
     step: Callable[[Scalar, S], S],
     until: Callable[[S], Scalar] | None = None,
-    steady: object = (),
 ) -> S:
     """Applies `step(index, state)` `count` times. An expression must fold to a constant,
     unless only EEVEE is to run it. There it may differ by ray, if further steps would do nothing.
 
     `until` is asked before each step and ends the loop early. Node trees cannot do that.
-    `steady` is a nest of values that Blender will fold to constants, which spares a few nodes.
     """
     start = list(leaves(first, "state"))
     index = variable("index")
@@ -288,21 +285,13 @@ def repeat[S](
     done = until(refill(first, state)) if until else None
 
     roots = next_state if done is None else (*next_state, done)
-    shared = read_from_outside((constant(count), *roots), (index, *state))
-    body = Loop(
-        constant(count),
-        index,
-        state,
-        next_state,
-        shared,
-        done,
-        tuple(one for _, one in leaves(steady)),
-    )
+    shared = outer((constant(count), *roots), (index, *state))
+    body = Loop(constant(count), index, state, next_state, shared, done)
     loop = make("repeat", Kind.OPAQUE, (*(value for _, value in start), *shared), body)
     return refill(first, (item(loop, i, value.kind) for i, value in enumerate(state)))
 
 
-def read_from_outside(roots: Sequence[Expr], own: Iterable[Expr]) -> tuple[Expr, ...]:
+def outer(roots: Sequence[Expr], own: Iterable[Expr]) -> tuple[Expr, ...]:
     """What a body reads from outside, which is all that does not depend on its own variables."""
     varying, reads = set(own), list(roots)
     for node in ordered(roots):
@@ -334,7 +323,7 @@ class Closure[R]:
         arguments = [variable(name, kind) for name, kind in kinds.items()]
         result = function(*arguments)
         results = tuple(leaves(result, "result"))
-        shared = read_from_outside([value for _, value in results], arguments)
+        shared = outer([value for _, value in results], arguments)
         body = Function("Closure", (*arguments, *shared), results)
         signature = Signature(tuple(kinds.items()), tuple((a, b.kind) for a, b in results))
         shape = constant if isinstance(result, Expr) else type(result)
@@ -347,7 +336,9 @@ class Closure[R]:
         return self.shape(*(item(placed, index, kind) for index, kind in enumerate(kinds)))
 
 
-def everything_behind(roots: Iterable[Expr], known: Container[Expr] = ()) -> Iterator[Expr]:
+def everything_behind(
+    roots: Iterable[Expr], known: Container[Expr] = (), enters_groups: bool = True
+) -> Iterator[Expr]:
     """As `ordered`, and with what is inside groups and loops."""
     entered: set[Function] = set()
     waiting = [ordered(roots, known)]
@@ -356,7 +347,7 @@ def everything_behind(roots: Iterable[Expr], known: Container[Expr] = ()) -> Ite
             yield node
             if isinstance(node.detail, Loop):
                 waiting.append(ordered(node.detail.next_state, node.detail.shared))
-            elif isinstance(node.detail, Function) and node.detail not in entered:
+            elif isinstance(node.detail, Function) and node.detail not in entered and enters_groups:
                 entered.add(node.detail)
                 waiting.append(ordered(value for _, value in node.detail.results))
 

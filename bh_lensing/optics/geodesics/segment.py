@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from ...expr import Scalar, Vector, choose_in_script, group
-from ...expr.blender import choose_per_frame, unrolls_loops
 from ...expr.functions import clamp, cos, exp, floor, minimum, mix, rotate_z, sin
 from ...expr.ordering import computed_after, in_turn
 from ...expr.rolling import rolled
@@ -54,6 +53,7 @@ class Geodesic:
     first_delay: Scalar  # that at angle 0
     pixel: Scalar = _POINT  # radians between neighbouring rays. The gas's finer detail is left out
     is_adaptive: bool = False  # it is one of many steps, in a script that can loop and branch
+    is_rolled: bool = False  # it is for EEVEE, which compiles a loop's body once
 
     @staticmethod
     def of(path: Path, shift: Shift, jitter: Scalar, camera_radius: Scalar) -> "Geodesic":
@@ -70,12 +70,10 @@ class Geodesic:
         return (point.delay * self.pixel + self.head_start * self.pixel) / point.radius
 
     def places_at(self, angles: Sequence[Scalar], are_in_turn: bool = False) -> Sequence[Place]:
-        """EEVEE reads them in a loop, which it compiles once."""
         place = self.trajectory.place
-        unrolled = in_turn(place, angles) if are_in_turn else list(map(place, angles))
-        if self.is_adaptive:
-            return unrolled
-        return choose_per_frame(unrolls_loops(), unrolled, rolled(place, angles))
+        if self.is_rolled:
+            return rolled(place, angles)
+        return in_turn(place, angles) if are_in_turn else list(map(place, angles))
 
     def until(self, stop: Scalar) -> "Geodesic":
         return replace(self, stop=minimum(stop, self.stop))

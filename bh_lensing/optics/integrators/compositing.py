@@ -11,7 +11,7 @@ from functools import partial, reduce
 from itertools import pairwise as neighbours
 
 from ...expr import Light, Scalar, constant, group, repeat
-from ...expr.blender import choose_per_frame, choose_shader, unrolls_loops
+from ...expr.blender import choose_shader
 from ...expr.functions import maximum, minimum, mix
 from ...expr.ordering import all_after, computed_after
 from ...expr.rolling import rolled
@@ -62,11 +62,11 @@ type StandInFor = Callable[[int, object], StandIn | None]
 
 
 class _Compositor:
-    def __init__(self, media: Media, geodesic: Geodesic, is_rolled: bool = False) -> None:
+    def __init__(self, media: Media, geodesic: Geodesic) -> None:
         self.gas, self.geodesic = media.gas, geodesic
         (self.lead, *self.others), self.bounds = media.members, media.bounds[0]
         self.count, self.crossings = self.bounds.most_crossings, self.bounds.crossings(geodesic)
-        self.gaps = self._gaps(is_rolled)
+        self.gaps = self._gaps()
 
     def is_needed(self, order: int, stand_ins: Sequence[StandIn]) -> Scalar:
         """That crossing, or a later one."""
@@ -107,7 +107,7 @@ class _Compositor:
 
         met = sum((self._segment(order).is_met for order in range(self.count)), constant(0))
         count = maximum(met, len(self.gaps) - 1) if self.others else met
-        return repeat(count, self.gaps[0], add, steady=self.gas.steady)
+        return repeat(count, self.gaps[0], add)
 
     def _segment(self, order: Scalar | int) -> PathSegment:
         return self.crossings.segment(self.geodesic, order)
@@ -115,9 +115,10 @@ class _Compositor:
     def _layer(self, medium: Medium, crossings: Crossings, order: Scalar) -> Layer:
         return medium.layer(self.gas, crossings.segment(self.geodesic, order))
 
-    def _gaps(self, is_rolled: bool) -> list[Transfer]:
+    def _gaps(self) -> list[Transfer]:
         """The other media: before the lead's first crossing, between the two, and beyond."""
         gas, geodesic, layers = self.gas, self.geodesic, list[Layer]()
+        is_rolled = geodesic.is_rolled
         cuts = [self._segment(order).centre for order in range(min(self.count, _CUTS))]
         firsts: list[Scalar] = []
         for medium in self.others:
@@ -175,16 +176,14 @@ def transfer_along(media: Media, geodesic: Geodesic) -> Transfer:
 
 
 def transfer_in_turn(media: Media, geodesic: Geodesic, stand_in: StandInFor) -> Transfer:
-    if not media.members:
-        return Transfer.clear()
-    compositor = _Compositor(media, geodesic)
-    return choose_per_frame(unrolls_loops(), compositor.unrolled(stand_in), compositor.looped())
+    return _Compositor(media, geodesic).unrolled(stand_in) if media.members else Transfer.clear()
 
 
 @group("Gas in Loops")
 def rolled_transfer(media: Media, geodesic: Geodesic) -> Transfer:
     """Each medium is compiled once."""
-    return _Compositor(media, geodesic, True).looped() if media.members else Transfer.clear()
+    geodesic = replace(geodesic, is_rolled=True)
+    return _Compositor(media, geodesic).looped() if media.members else Transfer.clear()
 
 
 @group("Meets Gas")
@@ -204,9 +203,8 @@ def drawn_over(
 
     The first `is_met` if the caller has dealt with those that miss it.
     """
-    whole = backdrop.flattened().behind(transfer_along(media, geodesic))
     if not media.members:
-        return choose_per_frame(unrolls_loops(), backdrop.behind(Transfer.clear()), whole)
+        return backdrop.behind(Transfer.clear())
     if len(media.members) > 1:  # then the stack has no room for what skipping stars keeps on it
         backdrop = backdrop.flattened()
     compositor = _Compositor(media, geodesic.after(backdrop.per_ray))
@@ -223,4 +221,4 @@ def drawn_over(
         goes_on = compositor.is_needed(order, stand_ins) * (seen.transmittance > OPAQUE)
         return later if is_met and not order else choose_shader(goes_on, later, so_far)
 
-    return choose_per_frame(unrolls_loops(), onwards(0, compositor.gaps[0], backdrop), whole)
+    return onwards(0, compositor.gaps[0], backdrop)

@@ -7,7 +7,6 @@ the lens refracts straight towards it.
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 
 from ...expr import Light, Scalar, Vector, constant, group
 from ...expr.blender import both, choose_per_frame, emission, node, only_where
@@ -33,9 +32,8 @@ from ..media.transfer import Transfer
 from ..media.turbulence import Clock
 from .analytic import sky_of
 from .backdrop import Backdrop
-from .compositing import Media, rolled_transfer, transfer_along
+from .compositing import Media, rolled_transfer
 from .depth_buffer import Screen, Sighting, from_view, march
-from .one_hole import followed
 from .ray import Ray, Sky, Traced
 from .rolled import along_each, flyby_of, journey_past
 
@@ -95,19 +93,12 @@ class ScreenSpace:
         return _drawn(self, ray.view, sighting, tint, gas, behind, sky.escapes)
 
     def _past_one(self, holes: Sequence[Hole], clock: Clock, ray: Ray) -> _Seen:
-        """With the groups that the World has for such a hole."""
-        hole, media = holes[0], Media.of(holes[0], clock)
-        if hole.spacetime.spins:
-            sky, slopes, geodesic = flyby_of(hole, ray, None, self.deviation)
-            gas_along = partial(rolled_transfer, media)
-        else:
-            way = followed(hole, media, ray)
-            sky, slopes, geodesic = Sky(way.sky, way.escapes, way.shift), way.slopes, way.geodesic
-            gas_along = partial(transfer_along, media)
+        hole = holes[0]
+        sky, slopes, geodesic = flyby_of(hole, ray, None, self.deviation)
         found = self.along(hole.frame, geodesic.trajectory, ray, sky)
         missed = Sighting.missed(), constant(ENDLESS)
         sighting, stop = choose_per_frame(self.has_objects, found, missed)
-        return sky, slopes, sighting, gas_along(geodesic.until(stop))
+        return sky, slopes, sighting, rolled_transfer(Media.of(hole, clock), geodesic.until(stop))
 
     def _past_several(self, holes: Sequence[Hole], clock: Clock, ray: Ray) -> _Seen:
         sky, rays, _, slopes = journey_past(holes, clock, ray)

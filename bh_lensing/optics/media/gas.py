@@ -4,10 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
-from ...expr import Expr, Scalar, Vector, group
+from ...expr import Scalar, Vector, group
 from ...expr.functions import clamp, maximum, mix, sqrt, vector
 from ...expr.rolling import selected
-from ...expr.structure import leaves
 from ..appearance import Clouds, Haze
 from ..geodesics.segment import Photon
 from ..hole import Hole, Style, time_at
@@ -52,13 +51,6 @@ class Gas:
             return function(self)
         restyled = (replace(self, style=replace(self.style, **{switch: one})) for one in weights)
         return selected(list(map(function, restyled)), list(weights.values()))
-
-    @property
-    def steady(self) -> tuple[Expr, ...]:
-        """What is known as a shader is compiled. In a loop over holes, nothing is."""
-        if self.styles:
-            return ()
-        return tuple(one for name, one in leaves(replace(self, own=())) if name != "time")
 
     def within(self, radius: Scalar) -> Scalar:
         return clamp(radius, self.inner, self.furthest)

@@ -82,6 +82,7 @@ def forget_groups() -> None:
 
 def _names_in(function: Function) -> frozenset[str]:
     if function not in _names:
-        nodes = everything_behind(value for _, value in function.results)
-        _names[function] = frozenset(filter(None, map(name_read_by, nodes)))
+        nodes = list(everything_behind((one for _, one in function.results), enters_groups=False))
+        inner = (_names_in(one.detail) for one in nodes if isinstance(one.detail, Function))
+        _names[function] = frozenset(filter(None, map(name_read_by, nodes))).union(*inner)
     return _names[function]

@@ -138,7 +138,7 @@ def cloud_layers(gas: Gas, segment: PathSegment) -> tuple[Transfer, Transfer, Sc
     unseen = _CloudsSoFar(
         _FieldSample(-half, one, -one), none, none, one, vector(1e-30, 0, 0), vector(0, 1, 0)
     )
-    seen = march(-floor(-taken), (-half, unseen), step, at_once=1 + has_no_sheet, steady=gas.steady)
+    seen = march(-floor(-taken), (-half, unseen), step, at_once=1 + has_no_sheet)
     return *_shaded(gas, geodesic, middle, fit, seen), middle + seen.moments.y / seen.moments.x
 
 

@@ -61,7 +61,7 @@ def sheet_in_haze(gas: Gas, segment: PathSegment, samples: Scalar) -> Transfer:
         return past + step, _HazeSoFar(Transfer(radiance, after), in_front)
 
     start = step * geodesic.jitter - (to_sheet - near), _HazeSoFar(Transfer.clear(), constant(1))
-    (radiance, left), in_front = march(samples, start, sample, at_once=3, steady=gas.steady)
+    (radiance, left), in_front = march(samples, start, sample, at_once=3)
     return Transfer(radiance + sheet_radiance * in_front, left * clear)
 
 

@@ -71,7 +71,7 @@ def sheet(
         clear = exp(-optical_depth)
         return sums[0] + source * (1 - clear), sums[1] + clear
 
-    light, clear = repeat(2, (constant((0, 0, 0)), constant(0)), add, steady=gas.steady)
+    light, clear = repeat(2, (constant((0, 0, 0)), constant(0)), add)
     matter = Matter(light * (1 / (2 - clear)), -log(maximum(clear / 2, 1e-30)))
     return painted(gas, point.direction, radius, matter, point.frame_drag)
 

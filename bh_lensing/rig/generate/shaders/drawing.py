@@ -15,7 +15,9 @@ from ....optics.hole import Frame, Hole
 from ....optics.integrators.adaptive import Adaptive
 from ....optics.integrators.analytic import Analytic
 from ....optics.integrators.picture import Shot
+from ....optics.integrators.rolled import Rolled
 from ....optics.media.turbulence import Clock
+from ....optics.sky.footprint import star_deviation
 from ...blender.scripts import lazy_branch
 from ...live.cameras import FLAT_DISTANCE, Shutter
 from ..plan import Plan
@@ -38,6 +40,11 @@ def shot_of(plan: Plan, holes: list[Hole], own: Hole | None = None) -> Shot:
         pixel_angle=mix(view.pixel_angle, flat_pixel, view.is_flat),
         real_sky=plan.real_sky,
     )
+
+
+def in_loops(shot: Shot) -> Shot:
+    """As EEVEE's World draws it."""
+    return replace(shot, integrator=Rolled(star_deviation(shot.lead.settings, shot.pixel_angle)))
 
 
 def _scripted_shot(plan: Plan, holes: list[Hole], own: Hole | None) -> Shot:

@@ -8,14 +8,12 @@ from bpy.types import NodeSocket, NodeTree
 from ....expr import Kind, Light, Scalar, Vector, constant, variable
 from ....expr.blender import both, choose_per_frame, choose_shader, emission, node, unrolls_loops
 from ....expr.functions import dot, maximum, mix
-from ....expr.lowering import lowered
+from ....expr.lowering import by_engine
 from ....expr.structure import Function
 from ....optics.hole import Hole
 from ....optics.integrators.exits import paint_gain
 from ....optics.integrators.picture import Shot, world_picture
 from ....optics.integrators.ray import Ray
-from ....optics.integrators.rolled import Rolled
-from ....optics.sky.footprint import star_deviation
 from ...blender.blocks import new_tree
 from ...blender.groups import write_group
 from ...live.cameras import camera_position, from_camera
@@ -26,7 +24,7 @@ from ..plan import Plan
 from ..world.sky_copy import copy_sky
 from ..world.wrapping import WRAPPER
 from .aovs import aov_outputs
-from .drawing import drawn, sky_reader
+from .drawing import drawn, in_loops, sky_reader
 from .exits import paints_the_sky
 from .rays import FROM_CAMERA, PAST_A_PORTAL, PAST_A_SHELL, WINDOW, from_afar, jitter, sees_a_hole
 
@@ -67,13 +65,10 @@ def world_group(plan: Plan, surface: NodeSocket, is_for_cycles: bool = True) -> 
 
 
 def _picture(shot: Shot, ray: Ray, own_sky: Callable[[Vector], Vector] | None) -> Light:
-    """One hole with no spin is small enough for EEVEE as it is."""
-    usual, holes = world_picture(shot, ray, own_sky), shot.holes
-    if shot.integrator.is_scripted or not (holes[1:] or any(one.spacetime.spins for one in holes)):
+    usual = world_picture(shot, ray, own_sky)
+    if shot.integrator.is_scripted:
         return usual
-    integrator = Rolled(star_deviation(shot.lead.settings, shot.pixel_angle))
-    in_eevee = world_picture(replace(shot, integrator=integrator), ray, own_sky)
-    return choose_per_frame(unrolls_loops(), usual, lowered(in_eevee))
+    return by_engine(usual, world_picture(in_loops(shot), ray, own_sky))
 
 
 def _no_gas(shot: Shot) -> Shot:
