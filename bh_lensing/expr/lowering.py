@@ -11,7 +11,7 @@ from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from . import blender
-from .functions import clamp, dot, length, sqrt
+from .functions import clamp, dot, length, sqrt, vector
 from .graph import Expr, Kind, Scalar, Vector, constant, make, ordered, variable
 from .primitives import NO_LIMIT, PRIMITIVES
 from .structure import Field, Function, Loop, Written, everything_behind, leaves, outer, refill
@@ -19,7 +19,7 @@ from .structure import Field, Function, Loop, Written, everything_behind, leaves
 _POSITIVE = {0.5: "Half", 1.0: "One", 2.0: "Two", 3.0: "Three", NO_LIMIT: "Infinity"}
 _NAMES = {0.0: "Zero"} | _POSITIVE | {-one: f"Minus {name}" for one, name in _POSITIVE.items()}
 _POOL = {value: variable(name) for value, name in _NAMES.items()}  # as a group is given it
-_ARITHMETIC = {*PRIMITIVES, "vector", "mix", "clamp", "cross"}
+_ARITHMETIC = {*PRIMITIVES, "vector", "mix", "clamp"}
 _UNFOLDABLE = {"node", "texel", "picture", "cubic", "environment"}
 _ANCHOR = blender.node("ShaderNodeNewGeometry").vector().x
 
@@ -208,9 +208,15 @@ def _smoothstep(low: Scalar, high: Scalar, value: Scalar) -> Scalar:
     return (even * -2 + 3) * even * even
 
 
+def _cross(a: Vector, b: Vector) -> Vector:
+    c = -b
+    return vector(a.y * b.z + a.z * c.y, a.z * b.x + a.x * c.z, a.x * b.y + a.y * c.x)
+
+
 _EXPANSIONS: dict[str, Callable[..., Expr]] = {
     "smoothstep": _smoothstep,
     "dot": lambda a, b: a.x * b.x + a.y * b.y + a.z * b.z,
+    "cross": _cross,
     "length": lambda a: sqrt(dot(a, a)),
     "distance": lambda a, b: length(a - b),
     "normalize": lambda a: a * (1 / length(a)),

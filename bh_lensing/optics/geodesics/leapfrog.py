@@ -69,6 +69,10 @@ class Leapfrog:
         frame = self.centres[index].frame
         return distance(last.position, frame.centre) < _WINDING * frame.unit
 
+    def is_gone(self, flight: Flight) -> Scalar:
+        """It has taken the longest leap, and so is as good as at the sky."""
+        return length(flight.position) * self.least_rate > 0.1
+
     def escapes(self, last: Flight) -> Scalar:
         escapes = last.going > 0.5
         for frame, *_ in self.centres:

@@ -18,18 +18,19 @@ from ..media.transfer import Transfer
 from .depth_buffer import Screen, Sighting, from_view
 from .ray import Ray, Sky
 from .screen_space import ScreenSpace
+from .several_holes import Journey
 
 
 @dataclass(frozen=True)
 class Overlay(ScreenSpace):
     def along(self, frame: Frame, path: Trajectory, ray: Ray, sky: Sky) -> tuple[Sighting, Scalar]:
         """The path ends where it is as far from the hole as the surface is."""
-        sighting = self.among((frame,), ray, sky)
+        sighting = _straight_behind(self.screen, (frame,), ray.view)
         near, far = path.within(length(frame.local_point(sighting.point)))
         return sighting, mix(ENDLESS, mix(far, near, sighting.fraction < 1), sighting.found)
 
-    def among(self, frames: tuple[Frame, ...], ray: Ray, sky: Sky) -> Sighting:
-        return _straight_behind(self.screen, frames, ray.view)
+    def among(self, holes: Sequence[Hole], ray: Ray, journey: Journey) -> Sighting:
+        return _straight_behind(self.screen, tuple(one.frame for one in holes), ray.view)
 
     def drawn(
         self,

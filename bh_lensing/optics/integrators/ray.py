@@ -21,6 +21,7 @@ class Ray(NamedTuple):
     eye: Vector | None = None  # what distances are measured from, if not the origin
     for_stars: bool = False  # asks for `Traced.slopes`, where they would otherwise be left out
     pivot: Scalar | None = None  # how far behind the origin it parted from its neighbours
+    kept_from: Vector | None = None  # asks for a stepped path's chords, from this point on
 
 
 class Sky(NamedTuple):

@@ -44,7 +44,7 @@ class Rolled:
         self, holes: Sequence[Hole], clock: Clock, ray: Ray, shift: Shift | None = None
     ) -> Traced:
         if len(holes) > 1:
-            sky, rays, _, slopes = journey_past(holes, clock, ray)
+            sky, rays, _, slopes, _ = journey_past(holes, clock, ray)
             seen = along_each(holes, clock, rays, shift or sky.shift, ray)
         else:
             sky, slopes, geodesic = flyby_of(holes[0], ray, shift, self.deviation)
@@ -75,7 +75,7 @@ def _pixel(ray: Ray) -> Scalar:
 
 
 def _bare(ray: Ray) -> Ray:
-    return Ray(ray.origin, ray.view, ray.jitter, for_stars=ray.for_stars)
+    return Ray(ray.origin, ray.view, ray.jitter, for_stars=ray.for_stars, kept_from=ray.kept_from)
 
 
 @group("Ray in Loops")

@@ -13,18 +13,18 @@ from ...expr.blender import both, choose_per_frame, emission, node, only_where
 from ...expr.functions import (
     atan2,
     cross,
-    distance,
     dot,
     length,
-    maximum,
     minimum,
     mix,
     normalize,
     smoothstep,
 )
 from ..geodesics.clocks import object_tint
+from ..geodesics.multi_plane import lens_planes
 from ..geodesics.observer import Shift
 from ..geodesics.osculation import OsculatingRay
+from ..geodesics.polyline import Polyline
 from ..geodesics.segment import ENDLESS
 from ..geodesics.trajectory import SolvedTrajectory, Trajectory
 from ..hole import Frame, Hole
@@ -36,10 +36,10 @@ from .compositing import Media, rolled_transfer
 from .depth_buffer import Screen, Sighting, from_view, march
 from .ray import Ray, Sky, Traced
 from .rolled import along_each, flyby_of, journey_past
+from .several_holes import Journey
 
 _IOR = 510 / 8  # it bends by up to 89 degrees, and EEVEE's ten bits hold it exactly
 _EASING = 0.6
-_INCOMING = 0.25  # of a march past several holes
 _SEAM = (0.05, 0.3)  # of `Screen.margin`
 _FAINTEST = 1e-5
 
@@ -73,8 +73,13 @@ class ScreenSpace:
         """What a ray meets past one hole, and the angle at which its path ends."""
         return _along(self.screen, frame, path, sky, ray.jitter)
 
-    def among(self, frames: tuple[Frame, ...], ray: Ray, sky: Sky) -> Sighting:
-        return _past_thin_lens(self.screen, frames, ray.view, sky, ray.jitter)
+    def among(self, holes: Sequence[Hole], ray: Ray, journey: Journey) -> Sighting:
+        """As in Cycles, an approximate light model bends objects by the nearest hole alone."""
+        if journey.chords:
+            return _along_chords(self.screen, journey.chords, journey.sky, ray.jitter)
+        nearest = lens_planes(holes, ray.origin, ray.view)[0]
+        sky = Sky(nearest.sky, nearest.escapes, nearest.shift)
+        return self.along(nearest.hole.frame, nearest.geodesic(ray.jitter).trajectory, ray, sky)[0]
 
     def drawn(
         self,
@@ -101,11 +106,13 @@ class ScreenSpace:
         return sky, slopes, sighting, rolled_transfer(Media.of(hole, clock), geodesic.until(stop))
 
     def _past_several(self, holes: Sequence[Hole], clock: Clock, ray: Ray) -> _Seen:
-        sky, rays, _, slopes = journey_past(holes, clock, ray)
-        frames = tuple(hole.frame for hole in holes)
-        found = self.among(frames, ray, sky)
+        journey = journey_past(holes, clock, ray._replace(kept_from=from_view(self.screen.here)))
+        sky, rays, _, slopes, _ = journey
+        found = self.among(holes, ray, journey)
         sighting = choose_per_frame(self.has_objects, found, Sighting.missed())
-        cut = [one and _cut(frame, one, sighting) for frame, one in zip(frames, rays, strict=True)]
+        cut = [
+            one and _cut(hole.frame, one, sighting) for hole, one in zip(holes, rays, strict=True)
+        ]
         return sky, slopes, sighting, along_each(holes, clock, cut, sky.shift, ray)
 
 
@@ -118,8 +125,7 @@ def _along(
     begin = minimum(atan2(length(cross(outward, start)), dot(outward, start)), 0.95 * path.end)
 
     def angle_at(fraction: Scalar) -> Scalar:
-        """A ray crosses the screen fastest as it leaves."""
-        return mix(begin, path.end, fraction * (1 + _EASING * (1 - fraction)))
+        return mix(begin, path.end, _eased(fraction))
 
     def point_at(fraction: Scalar) -> Vector:
         angle = angle_at(fraction)
@@ -131,32 +137,16 @@ def _along(
 
 
 @group("Objects on Screen")
-def _past_thin_lens(
-    screen: Screen, frames: tuple[Frame, ...], view: Vector, sky: Sky, jitter: Scalar
-) -> Sighting:
-    """The ray takes all its bending at once, beside the holes that give it most."""
-    start = from_view(screen.here)
-    lines = [frame.centre - start for frame in frames]
-    misses = [length(cross(line, view)) for line in lines]
-    weights = [
-        (frame.present * frame.unit / (miss + frame.unit)) ** 2 + 1e-20
-        for frame, miss in zip(frames, misses, strict=True)
-    ]
-    # A path's two asymptotes meet beyond its nearest approach.
-    beyond = sky.escapes * minimum(
-        distance(view, sky.direction) / distance(view, -sky.direction), 1
-    )
-    depths = (dot(line, view) + miss * beyond for line, miss in zip(lines, misses, strict=True))
-    total = sum(weights, constant(0))
-    depth = sum((a * b for a, b in zip(weights, depths, strict=True)), constant(0)) / total
-    depth = maximum(depth, screen.margin / 10)
-
+def _along_chords(screen: Screen, chords: Polyline, sky: Sky, jitter: Scalar) -> Sighting:
     def point_at(fraction: Scalar) -> Vector:
-        leaving = maximum(fraction - _INCOMING, 0) / (1 - fraction) * sky.escapes
-        arriving = minimum(fraction / _INCOMING, 1)
-        return start + view * (depth * arriving) + sky.direction * (depth * leaving)
+        return chords.point_at(_eased(fraction))
 
     return march(screen, point_at, sky.direction, sky.escapes, jitter)
+
+
+def _eased(fraction: Scalar) -> Scalar:
+    """A ray crosses the screen fastest as it leaves."""
+    return fraction * (1 + _EASING * (1 - fraction))
 
 
 @group("Ray to Object")

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ...expr import Light, Scalar, Vector, constant, group, repeat
 from ...expr.blender import choose_per_frame, choose_shader
-from ...expr.functions import distance, length, maximum, minimum, mix, normalize
+from ...expr.functions import distance, dot, length, maximum, minimum, mix, normalize
 from ...expr.ordering import all_after, computed_after
 from ...expr.rolling import rolled
 from ..geodesics import ray_differential
@@ -24,6 +24,7 @@ from ..geodesics.osculation import (
     osculating_ray,
     sphere_of_influence,
 )
+from ..geodesics.polyline import Polyline, Vertex
 from ..geodesics.ray_differential import RayDifferential
 from ..geodesics.segment import ENDLESS
 from ..geodesics.superposition import Centre, outset
@@ -48,6 +49,7 @@ class Journey(NamedTuple):
     rays: tuple[OsculatingRay | None, ...]  # for each hole that has media
     surface: Surface | None
     slopes: tuple[Vector, Vector] | None = None
+    chords: Polyline | None = None  # in the scene, from `Ray.kept_from` on, if there were leaps
 
 
 class _Looking(NamedTuple):
@@ -63,6 +65,7 @@ class _Leaping(NamedTuple):
     looking: _Looking | None
     differential: RayDifferential | None
     unfelt: tuple[Scalar, ...]  # tides, which the differential has yet to feel
+    chords: Polyline | None
 
 
 def sky_of(holes: Sequence[Hole], origin: Vector, view: Vector) -> Sky:
@@ -71,7 +74,7 @@ def sky_of(holes: Sequence[Hole], origin: Vector, view: Vector) -> Sky:
 
 def trace(holes: Sequence[Hole], clock: Clock, ray: Ray, shift: Shift | None) -> Traced:
     media = [Media.of(hole, clock) for hole in holes]
-    (sky, escapes, own_shift), rays, surface, slopes = journey(
+    (sky, escapes, own_shift), rays, surface, slopes, _ = journey(
         holes, tuple(one.bounds for one in media), ray._replace(pixel=None)
     )
     shift = shift or own_shift
@@ -145,6 +148,9 @@ def _by_leaps(
         own and (sphere_of_influence(frames[i], (*frames[:i], *frames[i + 1 :])), *own)
         for i, own in enumerate(regions)
     )
+    chords = None
+    if ray.kept_from is not None:
+        chords = Polyline.begun(_vertex(stepper, ray.kept_from - origin, origin), stepper.leaps)
     first = _Leaping(
         flight=stepper.flight(start.position, start.velocity, start.possible),
         time=zero,
@@ -155,6 +161,7 @@ def _by_leaps(
         looking=probe and _Looking(Search.begun(probe.start), zero, ray.view),
         differential=RayDifferential.leaving(start.velocity, crowding) if ray.for_stars else None,
         unfelt=(zero,) * len(holes) * ray.for_stars,
+        chords=chords,
     )
 
     def step(_: Scalar, last: _Leaping) -> _Leaping:
@@ -172,7 +179,8 @@ def _by_leaps(
         arrived.append(arrival and (stepper.centres[index], hole.spin, arrival, is_cut_short))
     rays = _each(partial(osculating_ray, stepper), arrived, is_rolled)
     sky = Sky(normalize(last.flight.velocity), escapes, start.shift)
-    return Journey(sky, tuple(rays), surface, last.differential and last.differential.slopes)
+    slopes = last.differential and last.differential.slopes
+    return Journey(sky, tuple(rays), surface, slopes, last.chords)
 
 
 def _each[*A, R](
@@ -219,6 +227,11 @@ def _leapt(
         kicks = tuple((ray_differential.line_to(one, before), a + b) for one, a, b in felt)
         differential = ray_differential.sheared(last.differential, kicks, stride, after.velocity)
         now = now._replace(differential=differential, unfelt=last_tides)
+    if last.chords and ray.kept_from is not None:
+        is_past = last.chords.chords + (dot(after.position + origin - ray.kept_from, ray.view) > 0)
+        is_wanted = (is_past > 0.5) * (before.going > 0.5) * (1 - stepper.is_gone(before))
+        vertex = _vertex(stepper, after.position, origin)
+        now = now._replace(chords=last.chords.extended(vertex, is_wanted))
     if any(regions):
 
         def passed(centre: Centre, own: tuple[Bounds, ...]) -> tuple[Scalar, Scalar]:
@@ -233,6 +246,12 @@ def _leapt(
         time = last.time + elapsed(centres, before.position, after.position, stride)
         now = now._replace(time=time, arrivals=tuple(arrivals))
     return now
+
+
+def _vertex(stepper: Leapfrog, position: Vector, origin: Vector) -> Vertex:
+    frames = (one.frame for one in stepper.centres)
+    radii = (mix(1e30, distance(position, one.centre) + one.unit, one.present) for one in frames)
+    return Vertex.at(position + origin, reduce(minimum, radii))
 
 
 def _looked(

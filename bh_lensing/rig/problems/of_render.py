@@ -9,7 +9,6 @@ from ...optics.geodesics.observer import FALLING
 from ..analysis.readouts import measure
 from ..analysis.scene_features import blended_in
 from ..blender.blocks import role_of
-from ..generate.body.eevee_lens import has_eevee_lens
 from ..generate.gas import atlas
 from ..generate.plan import lenses_objects
 from ..generate.world.texture_cache import cached_image
@@ -85,10 +84,7 @@ def _objects(scene: Scene, hole: Object) -> Iterator[Problem]:
     eevee, features = scene.eevee, stored_features(scene)
     if features and not features.has_objects:
         return
-    if not has_eevee_lens(holes_in(scene)):
-        note = Note("eevee", "With so much of your own gas, EEVEE lenses no object past four holes")
-        yield note.offer("Use Cycles", scene.render, engine="CYCLES")
-    elif not eevee.use_raytracing or eevee.ray_tracing_method != "SCREEN":
+    if not eevee.use_raytracing or eevee.ray_tracing_method != "SCREEN":
         problem = Problem("raytracing", "EEVEE needs screen-space Raytracing to lens objects")
         yield problem.offer("Turn It On", eevee, use_raytracing=True, ray_tracing_method="SCREEN")
     elif name := next(blended_in(scene, holes_in(scene)), None):

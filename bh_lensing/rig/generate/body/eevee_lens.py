@@ -27,8 +27,6 @@ from ...blender.shapes import (
 )
 from ...live.cameras import of_camera
 from ...live.features import live_features
-from ...model.holes import MOST_HOLES
-from ..gas import sources
 from ..hosts import held_out
 from ..plan import Plan, lenses_objects
 from ..shaders import eevee_lens as shader
@@ -39,11 +37,7 @@ _ASKEW = (0.31, 0.57, 0.23)  # in M. No view is centred on it, so it tells persp
 
 
 def has_eevee_lens(holes: list[Object]) -> bool:
-    """As far as the switches tell. The most holes leave uniforms for only one group of gas."""
-    lenses = [hole for hole in holes if hole.bh_lensing.lensing]
-    kinds = [kind for hole in lenses for kind, _ in sources.signature(hole)]
-    is_too_large = len(lenses) == MOST_HOLES and kinds not in ([], ["nodes"])
-    return any(map(lenses_objects, holes)) and not is_too_large
+    return any(map(lenses_objects, holes))
 
 
 def eevee_lens(plan: Plan, hole: Object, live: Hole) -> Geometry:
