@@ -21,6 +21,7 @@ from ...expr.functions import (
     mix,
     normalize,
     smoothstep,
+    sqrt,
     vector,
 )
 from ...expr.structure import pairwise
@@ -30,7 +31,7 @@ _HALVINGS = 4
 _SPARE = 2 * (_HALVINGS + 2)  # steps, so that a ray can pass one outline and still meet a surface
 _STRAIGHT = 0.97  # of a path, from where it runs straight to the sky
 _THICKNESS = 0.035  # of a surface, over its distance from the lens
-_OVERSHOOT, _INSET = 2.0, 1.0  # pixels
+_TOLERANCE, _INSET = 2.0, 1.5  # pixels
 _MOST_HIDDEN = 0.1  # of half the frame
 _NEVER = 1e3  # a fraction of a path
 _EDGE = 0.99  # of the frame
@@ -68,6 +69,9 @@ class Screen:
     def flattened(self, point: Vector) -> Vector:
         """Its place in the frame."""
         return point * (1.0, 1.0, 0.0) * mix(1 / point.z, 1, self.is_flat)
+
+    def pixel_at(self, point: Vector) -> Scalar:
+        return self.pixel * mix(point.z, 1, self.is_flat)
 
     def lifted(self, place: Vector) -> Vector:
         return place + vector(0, 0, 1)
@@ -178,12 +182,14 @@ def _step(screen: Screen, last: _March, pace: _Pace, point: Vector) -> tuple[_Ma
     has_passed = last.seen.is_surface * (dot(point - last.seen.point, last.seen.normal) < 0)
     may_meet = last.is_clear * maximum(is_behind, has_passed)
     is_last = pace.halvings > _HALVINGS + 0.5
+    # A ray that slips behind an outline was already behind the surface's plane.
+    before, after = (dot(one - texel.point, texel.normal) for one in (last.ray, point))
     is_near = last.ray.z - texel.point.z < _THICKNESS * depth
+    is_near *= before > screen.pixel_at(point) * -_TOLERANCE
     is_hit = pace.searching * is_last * is_behind * is_lensed * is_near
     goes_on = pace.searching * maximum(is_last, 1 - may_meet)
     is_bisecting = maximum(pace.halvings > 0.5, may_meet) * (1 - is_last)
 
-    before, after = (dot(one - texel.point, texel.normal) for one in (last.ray, point))
     crossing = mix(last.ray, point, clamp(before / (before - after)))
     is_noted = goes_on * maximum(is_hit, 1 - is_behind)
     now = _March(
@@ -205,10 +211,11 @@ def _sighting(screen: Screen, last: _March, is_hit: Scalar, escapes: Scalar) -> 
     target, end, start = map(screen.flattened, (last.target, last.ray, screen.here))
     onwards = normalize(target - start) * screen.pixel
     hidden = minimum(distance(end, target) / 2, _MOST_HIDDEN * screen.half.x) / screen.pixel
-    # EEVEE's own march overshoots a little, and so would miss a point just before an outline.
-    beyond = screen.read(screen.lifted(target + onwards * _OVERSHOOT))
+    # EEVEE's own march overshoots by a stride, and so would miss a point just before an outline.
+    overshoot = 1 + sqrt(1 + distance(target, start) / screen.pixel * 0.1)
+    beyond = screen.read(screen.lifted(target + onwards * overshoot))
     is_sheer = maximum(1 - beyond.is_surface, beyond.point.z < last.target.z * (1 - 2 * _THICKNESS))
-    retreat = mix(hidden + _OVERSHOOT, is_sheer * _OVERSHOOT, is_hit)
+    retreat = mix(hidden + overshoot, is_sheer * overshoot, is_hit)
     exact = screen.read(screen.framed(screen.lifted(target - onwards * retreat))[0])
     is_exact = exact.is_surface * (exact.point.z > screen.here.z)
     is_exact *= is_hit * exact.point.z < last.target.z * (1 + 2 * _THICKNESS)
@@ -216,7 +223,7 @@ def _sighting(screen: Screen, last: _March, is_hit: Scalar, escapes: Scalar) -> 
 
     normal = mix(last.seen.normal, exact.normal, is_exact)
     facing = dot(normal, mix(normalize(point), constant((0, 0, 1)), screen.is_flat))
-    point -= normal * (screen.pixel * _INSET * mix(point.z, 1, screen.is_flat) * (1 - abs(facing)))
+    point -= normal * (screen.pixel_at(point) * _INSET * (1 - abs(facing)))
     # Only what the frame cuts off is taken to go on beyond it.
     found = maximum(is_hit, last.has_target * (1 - last.is_clear) * escapes)
     found *= screen.read(last.edge).is_surface
