@@ -1,8 +1,4 @@
-"""Rolls repeated work into loops, for EEVEE, which renders black past 64 KB of uniforms.
-
-Every unlinked socket is a uniform there, even one that a node's operation hides, and a loop's body
-is compiled once. So a Math node costs about 5 bytes, and a Vector Math node 20.
-"""
+"""Rolls repeated work into loops, whose bodies EEVEE compiles, and binds uniforms for, once."""
 
 from collections.abc import Callable, Sequence
 from functools import partial

@@ -31,7 +31,7 @@ class Fan(NamedTuple):
         return np.cos(angle)[..., None] * self.outward + np.sin(angle)[..., None] * self.across
 
 
-class Polyline(NamedTuple):
+class DrawnRay(NamedTuple):
     points: Array
     escapes: bool
 
@@ -52,7 +52,7 @@ def aim_fan(origin: Array, side: Array, count: int, spread: float) -> Fan:
     return Fan(radius, outward, across / np.linalg.norm(across), angles)
 
 
-def trace_fan(model: LightModel, fan: Fan) -> list[Polyline]:
+def trace_fan(model: LightModel, fan: Fan) -> list[DrawnRay]:
     if not model.has_paths:
         raise UserError(f"The {model.label} model has no paths to draw: choose another light model")
     alpha = np.abs(fan.angles)
@@ -62,10 +62,10 @@ def trace_fan(model: LightModel, fan: Fan) -> list[Polyline]:
     return polylines(fan, directions, inverse_radius, alpha > model.critical_angle(u))
 
 
-def polylines(fan: Fan, directions: Array, u: Array, escapes: NDArray[np.bool_]) -> list[Polyline]:
+def polylines(fan: Fan, directions: Array, u: Array, escapes: NDArray[np.bool_]) -> list[DrawnRay]:
     """From samples by point and by ray, the last of which may be at infinity."""
     return [
-        Polyline(_cut(directions[:, ray], u[:, ray], 1 / fan.reach), bool(escapes[ray]))
+        DrawnRay(_cut(directions[:, ray], u[:, ray], 1 / fan.reach), bool(escapes[ray]))
         for ray in range(len(fan.angles))
     ]
 

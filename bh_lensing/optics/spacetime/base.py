@@ -9,7 +9,7 @@ import numpy as np
 from ...expr import Scalar, Vector, constant
 from ...expr.functions import length, maximum, sqrt
 from ...solver.accuracy import ModelError
-from ...solver.fan import Fan, Polyline
+from ...solver.fan import DrawnRay, Fan
 from ...solver.models import Schwarzschild
 from ...solver.tables import Table
 from .launch import LEAST_ENERGY, Launch, Metric
@@ -86,7 +86,7 @@ class Spacetime(ABC):
         """Into the past. The blueshift is 0 if no light comes that way."""
 
     @abstractmethod
-    def fan(self, fan: Fan, spin: float) -> list[Polyline]: ...
+    def fan(self, fan: Fan, spin: float) -> list[DrawnRay]: ...
 
     def shadow_angle(self, distance: float) -> float:
         """The shadow's angular radius for a camera that hovers, leaving spin out."""

@@ -31,7 +31,7 @@ from ...expr.ordering import computed_after
 from ...expr.structure import unfolded
 from ...expr.textures import texel
 from ...solver.accuracy import ModelError, model_error
-from ...solver.fan import Fan, Polyline, trace_fan
+from ...solver.fan import DrawnRay, Fan, trace_fan
 from ...solver.models import LightModel, Schwarzschild, light_model, model_choices
 from ...solver.tables import (
     DEFAULT_SIZE,
@@ -97,7 +97,7 @@ class Spherical(Spacetime):
     def launch(self, sight: Sight, spin: Scalar) -> Launch:
         return launch_without_spin(sight)
 
-    def fan(self, fan: Fan, spin: float) -> list[Polyline]:
+    def fan(self, fan: Fan, spin: float) -> list[DrawnRay]:
         return trace_fan(self.model, fan)
 
     def shadow_angle(self, distance: float) -> float:

@@ -29,7 +29,7 @@ from ...expr.functions import (
     sqrt,
     vector,
 )
-from ...solver.fan import POINTS, Fan, Polyline, polylines
+from ...solver.fan import POINTS, DrawnRay, Fan, polylines
 from ...solver.tables import Table
 from ...solver.wormhole import (
     FILM_LENGTH,
@@ -86,7 +86,7 @@ class Wormhole(Spacetime):
         sideways = cross(cross(outward, sight.view), outward)
         return Launch(u, outward, -dot(outward, sight.view), sideways * (1 / u), constant(1))
 
-    def fan(self, fan: Fan, spin: float) -> list[Polyline]:
+    def fan(self, fan: Fan, spin: float) -> list[DrawnRay]:
         view, fraction = variable("view", Kind.VECTOR), variable("fraction")
         path = _path(self, vector(*map(float, fan.outward * fan.radius)), view)
         angle = path.end * fraction

@@ -8,7 +8,7 @@ from bpy_extras.anim_utils import animdata_get_channelbag_for_assigned_slot
 from mathutils import Matrix, Vector
 
 from ...errors import UserError
-from ...solver.fan import Polyline, aim_fan
+from ...solver.fan import DrawnRay, aim_fan
 from ..blender.drivers import Source, drive_by_expression
 from ..generate.ray_lines import FAN_VALUES, line_material, line_tree
 from ..live.clock import key_frame
@@ -106,7 +106,7 @@ def _sideways(source: Matrix, origin: Vector) -> Vector:
     return x.copy() if x.cross(origin.normalized()).length > 1e-3 else y.copy()
 
 
-def _curve(name: str, rays: list[Polyline]) -> bpy.types.Curve:
+def _curve(name: str, rays: list[DrawnRay]) -> bpy.types.Curve:
     curve = bpy.data.curves.new(name, "CURVE")
     curve.dimensions = "3D"  # with a bevel, its modifier would get a mesh
     for label, colour in _COLOURS.items():

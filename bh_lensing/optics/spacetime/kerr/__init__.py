@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from ....expr import Scalar
-from ....solver.fan import Fan, Polyline
+from ....solver.fan import DrawnRay, Fan
 from ....solver.tables import MAX_U
 from ..base import Spacetime
 from ..launch import Launch, launch_with_spin
@@ -31,5 +31,5 @@ class Kerr(Spacetime):
     def launch(self, sight: Sight, spin: Scalar) -> Launch:
         return launch_with_spin(sight, -spin)
 
-    def fan(self, fan: Fan, spin: float) -> list[Polyline]:
+    def fan(self, fan: Fan, spin: float) -> list[DrawnRay]:
         return trace_kerr_fan(spin, fan)

@@ -4,14 +4,14 @@ import numpy as np
 
 from ....expr import Kind, constant, variable
 from ....expr.evaluate import evaluate
-from ....solver.fan import POINTS, Fan, Polyline, polylines
+from ....solver.fan import POINTS, DrawnRay, Fan, polylines
 from ..path import Sight, direction_at
 from .path import kerr_path
 
 _LEAST_ANGLE = 1e-4  # in float32, a ray nearer to the radial line has no plane
 
 
-def trace_kerr_fan(spin: float, fan: Fan) -> list[Polyline]:
+def trace_kerr_fan(spin: float, fan: Fan) -> list[DrawnRay]:
     origin, view = variable("origin", Kind.VECTOR), variable("view", Kind.VECTOR)
     hole_spin, progress = variable("spin"), variable("progress")
     path = kerr_path(Sight(origin, view, constant(0)), hole_spin)
