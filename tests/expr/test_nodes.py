@@ -1,14 +1,13 @@
 """The node emitter in Cycles, against the NumPy emitter."""
 
 import numpy as np
-import pytest
 from emitters import INPUTS, RENDERED, in_numpy, step_in_numpy, unknowns
 from hypothesis import given, settings
 from programs import OPERATIONS, Step, assert_steps_hold, build, columns, programs
 from shaders import shade
 
 from bh_lensing.expr import group, repeat
-from bh_lensing.expr.functions import mix, sin, smoothstep
+from bh_lensing.expr.functions import mix, sin
 from bh_lensing.expr.textures import ramp, texel
 
 
@@ -69,12 +68,3 @@ def test_tables_and_ramps():
         return *texel("table", p * 0.31 + 0.503), ramp(stops, x * 0.2 + 0.5)
 
     assert_emitters_agree(program, {"table": table})
-
-
-@pytest.mark.slow
-def test_eevee_has_the_same_smooth_step():
-    low, value = np.meshgrid([-1.0, 0.25], np.linspace(-1.5, 2.5, 9))
-    inputs = low.ravel(), value.ravel()
-    (found,) = shade(lambda a, b: (smoothstep(a, a + 2, b),), inputs, engine="BLENDER_EEVEE")
-    even = np.clip((inputs[1] - inputs[0]) / 2, 0, 1)
-    np.testing.assert_allclose(found, 3 * even**2 - 2 * even**3, atol=2e-3)

@@ -169,3 +169,17 @@ def test_gas_that_hides_most_of_the_sky_always_has_a_depth(scene, with_light_pas
     assert hidden.sum() > 100 and ((depth[hidden] > 20) & (depth[hidden] < 60)).all()
     assert (depth[plain > 0.55] > 1e6).all()
     assert passes["Combined"][..., 2] == pytest.approx(plain, abs=1e-3)
+
+
+@props.thorough
+def test_eevee_writes_the_aovs_of_two_spinning_holes_as_cycles_does(scene):
+    for place in (-9, 0, 0), (9, 2, 0):
+        hole = scenes.add(scene, **GAS | {"lens_objects": False}, mass=0.5, spin=0.9)
+        hole.location = place
+    bpy.context.view_layer.objects.active = hole
+    bpy.ops.bh_lensing.add_aovs()
+    in_cycles = scenes.render_passes(scene)
+    scene.render.engine = "BLENDER_EEVEE"
+    in_eevee = scenes.render_passes(scene)
+    for name in "bh_gas", "bh_shadow", "bh_gas_depth":
+        assert np.abs(in_eevee[name] - in_cycles[name]).mean() < 0.1 * in_cycles[name].mean(), name

@@ -88,11 +88,29 @@ def test_an_orthographic_camera_has_both_images(small):
 
 
 @thorough
-def test_two_holes_lens_a_moon(small):
+@pytest.mark.parametrize("spin", [0, 0.9])
+def test_two_holes_lens_a_moon(small, spin):
     for place in (-6, 0, 0), (5, 2, 0):
-        scenes.add(small, **LENS, mass=0.5).location = place
+        scenes.add(small, **LENS, mass=0.5, spin=spin).location = place
     moon((6, 20, -2), 3)
-    assert overlap(*map(is_red, in_both(small))) > 0.8
+    assert overlap(*map(is_red, in_both(small))) > 0.85
+
+
+@thorough
+@pytest.mark.parametrize(
+    ("shape", "settings"),
+    [
+        ("plane", {"size": 6, "rotation": (1.57, 0, 0)}),
+        ("cube", {"size": 5, "rotation": (0.3, 0.4, 0.5)}),
+        ("torus", {"major_radius": 4, "minor_radius": 1, "rotation": (1.2, 0, 0)}),
+    ],
+)
+def test_a_ray_that_passes_behind_an_outline_meets_nothing(small, shape, settings):
+    small.render.resolution_x, small.render.resolution_y = 384, 216
+    scenes.add(small, **LENS)
+    getattr(bpy.ops.mesh, f"primitive_{shape}_add")(location=(6, 20, -2), **settings)
+    bpy.context.object.data.materials.append(scenes.glowing(RED))
+    assert overlap(*map(is_red, in_both(small))) > 0.87
 
 
 @thorough
@@ -234,14 +252,14 @@ def test_so_does_a_preset_with_the_artists_gas_too(scene, monkeypatch, preset):
 
 
 @thorough
-def test_four_holes_fit_or_else_have_no_lens(scene, monkeypatch):
+def test_so_do_four_holes_with_all_their_gas(scene, monkeypatch):
     uniforms.keep_loops(monkeypatch)
     moon((6, 20, -2), 3)
     for index, preset in enumerate(("gargantua", "m87", "quasar", "dust_ring")):
         hole = scenes.add(scene, preset, **LENS | EVERYTHING | {"lens_objects": index == 3})
         hole.location = (50 * index, 5 * index, 0)
-    hole.bh_lensing.gas_nodes = own_gas.ball_nodes((0, 0, 9), 3, 0.1)
+    for hole in holes_in(scene):
+        hole.bh_lensing.gas_nodes = own_gas.ball_nodes((0, 0, 9), 3, 0.1)
     block, samplers = uniforms.lens_bindings()
-    assert block < 62 * KB and samplers <= 16
-    holes_in(scene)[0].bh_lensing.gas_nodes = hole.bh_lensing.gas_nodes
-    assert lenses_in_view() == []
+    print(block, samplers)
+    assert 10 * KB < block < 32 * KB and samplers <= 16
