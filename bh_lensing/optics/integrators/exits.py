@@ -81,8 +81,9 @@ def _to_sky(exits: Exits, ray: Skyward, own: tuple[Vector, Vector] | None) -> Ba
         is_sent=exits.fraction + exits.paints > 0,
         is_skyward=unfolded(1),
     )
-    unpainted = ray.stars and replace(ray.stars, tint=tint * (opaque * (1 - paints)))
-    return Backdrop(black, onward, unpainted)
+    # Where they are known as a colour, stars that skip work would only keep its parts on the stack.
+    skipping = ray.stars and replace(ray.stars, tint=tint * (opaque * (1 - exits.paints)))
+    return Backdrop(choose_per_frame(exits.paints, stars * (1 - paints), black), onward, skipping)
 
 
 def to_surface(exits: Exits, surface: Surface, tint: Vector) -> Backdrop:
