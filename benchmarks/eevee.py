@@ -43,21 +43,25 @@ def pixels() -> bool:
     return met
 
 
-def _first_frame(has_hole: bool) -> float:
-    _scene(has_hole)
+def _first_frame(contents: str) -> float:
+    scene = _scene(contents == "hole")
+    if contents == "mesh":
+        scene.collection.objects.link(bpy.data.objects.new("Mesh", bpy.data.meshes.new("Mesh")))
     return cpu_seconds(bpy.ops.render.render)
 
 
 def first() -> bool:
     """Each in a new process, which has no compiled shaders to start from."""
 
-    def measure(has_hole: bool) -> float:
-        call = f"_first_frame({has_hole})"
+    def measure(contents: str) -> float:
+        call = f"_first_frame({contents!r})"
         return in_new_process("eevee", call, MESA_SHADER_CACHE_DISABLE="true")
 
-    plain = measure(False)
+    rounds = [[measure(one) for one in ("nothing", "mesh", "hole")] for _ in range(2)]
+    plain, mesh, hole = map(min, *rounds)
     report("The first frame, with no hole", plain, "s")
-    return report("With `gargantua`, over that", measure(True) / plain, "times", 2)
+    report("With a mesh of no vertices, over that", mesh / plain, "times")
+    return report("With `gargantua`, over that", hole / plain, "times", 2)
 
 
 def main() -> int:

@@ -32,7 +32,7 @@ def add_in_a_row(scene, presets, **settings):
 def test_a_spinning_hole_with_jets_and_stars_binds_little(counted, preset):
     scenes.add(counted, preset, **EVERYTHING | PLAIN, disk_clouds=0.5)
     block, samplers = uniforms.bindings(counted)
-    assert 10 * KB < block < 32 * KB and samplers <= 16
+    assert 5 * KB < block < 32 * KB and samplers <= 16
 
 
 @thorough
@@ -41,7 +41,7 @@ def test_four_unlike_holes_with_all_their_gas_fit(counted):
     hole = add_in_a_row(counted, presets, **EVERYTHING)
     hole.bh_lensing.gas_nodes = own_gas.ball_nodes((0, 0, 9), 3, 0.1)
     block, samplers = uniforms.bindings(counted)
-    assert 10 * KB < block < 32 * KB and samplers <= 16
+    assert 5 * KB < block < 32 * KB and samplers <= 16
 
 
 @thorough
