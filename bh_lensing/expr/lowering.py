@@ -11,7 +11,7 @@ from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from . import blender
-from .functions import clamp, dot, length, sqrt, vector
+from .functions import clamp, cos, dot, length, sin, sqrt, vector
 from .graph import Expr, Kind, Scalar, Vector, constant, make, ordered, variable
 from .primitives import NO_LIMIT, PRIMITIVES
 from .structure import Field, Function, Loop, Written, everything_behind, leaves, outer, refill
@@ -213,10 +213,16 @@ def _cross(a: Vector, b: Vector) -> Vector:
     return vector(a.y * b.z + a.z * c.y, a.z * b.x + a.x * c.z, a.x * b.y + a.y * c.x)
 
 
+def _rotate_z(a: Vector, angle: Scalar) -> Vector:
+    cosine, sine = cos(angle), sin(angle)
+    return vector(a.x * cosine - a.y * sine, a.x * sine + a.y * cosine, a.z)
+
+
 _EXPANSIONS: dict[str, Callable[..., Expr]] = {
     "smoothstep": _smoothstep,
     "dot": lambda a, b: a.x * b.x + a.y * b.y + a.z * b.z,
     "cross": _cross,
+    "rotate_z": _rotate_z,
     "length": lambda a: sqrt(dot(a, a)),
     "distance": lambda a, b: length(a - b),
     "normalize": lambda a: a * (1 / length(a)),

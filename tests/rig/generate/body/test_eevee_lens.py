@@ -259,6 +259,7 @@ def test_so_do_four_holes_with_all_their_gas(scene, monkeypatch):
         hole = scenes.add(scene, preset, **LENS | EVERYTHING | {"lens_objects": index == 3})
         hole.location = (50 * index, 5 * index, 0)
     for hole in holes_in(scene):
+        hole.bh_lensing.gas_object = own_gas.ball_object(scene, 3, 0.01, voxels=8)
         hole.bh_lensing.gas_nodes = own_gas.ball_nodes((0, 0, 9), 3, 0.1)
     block, samplers = uniforms.lens_bindings()
     print(block, samplers)
