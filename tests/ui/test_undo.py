@@ -13,7 +13,8 @@ WALK = Path(__file__).with_name("undo_walk.py")
 
 
 @needs_a_window
-@pytest.mark.parametrize("seed", [1, props.also(2), props.also(3)])
+@props.thorough
+@pytest.mark.parametrize("seed", [1, 2, 3])
 def test_a_random_walk_in_the_window(seed, tmp_path):
     assert "Walk: done" in run_in_a_window(WALK, tmp_path, seed, 40)
 
