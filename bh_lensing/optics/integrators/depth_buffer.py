@@ -129,6 +129,7 @@ class _March(NamedTuple):
 
 class _Pace(NamedTuple):
     searching: Scalar
+    has_hit: Scalar
     stride: Scalar
     halvings: Scalar  # so far, of a stride in which the ray may have met a surface
     far_clip: Scalar  # once the sky has been read
@@ -160,8 +161,9 @@ def march(
 
     here, zero, one = screen.here, constant(0), constant(1)
     first = _March(zero, here, Texel(zero, zero, here, here), one, here, here, zero)
-    _, last, pace = repeat(_STEPS, (here, first, _Pace(one, zero, zero, constant(1e30))), step)
-    return _sighting(screen, last, 1 - pace.searching, escapes)
+    pace = _Pace(one, zero, zero, zero, constant(1e30))
+    _, last, pace = repeat(_STEPS, (here, first, pace), step)
+    return _sighting(screen, last, pace.has_hit, escapes)
 
 
 type _State = tuple[Vector, _March, _Pace]
@@ -202,7 +204,10 @@ def _step(screen: Screen, last: _March, pace: _Pace, point: Vector) -> tuple[_Ma
         has_target=mix(last.has_target, is_lensed, is_noted),
     )
     stride = pace.stride * mix(1, 0.5, pace.halvings < _HALVINGS - 0.5)
-    return now, _Pace(pace.searching - is_hit, stride, (pace.halvings + 1) * is_bisecting, far_clip)
+    # The last surface that it was in front of is taken to go on behind what hides the ray.
+    is_buried = (1 - now.is_clear) * now.has_target * (now.ray.z > now.target.z)
+    searching, halvings = (pace.searching - is_hit) * (1 - is_buried), pace.halvings + 1
+    return now, _Pace(searching, pace.has_hit + is_hit, stride, halvings * is_bisecting, far_clip)
 
 
 @group("Sighting")
@@ -219,7 +224,9 @@ def _sighting(screen: Screen, last: _March, is_hit: Scalar, escapes: Scalar) -> 
     exact = screen.read(screen.framed(screen.lifted(target - onwards * retreat))[0])
     is_exact = exact.is_surface * (exact.point.z > screen.here.z)
     is_exact *= is_hit * exact.point.z < last.target.z * (1 + 2 * _THICKNESS)
-    point = mix(mix(last.target, last.seen.point, is_hit), exact.point, is_exact)
+    # Where too little of that is in sight, what hides the ray stands in for it.
+    stands_in = maximum(is_hit, last.seen.point.z > screen.here.z)
+    point = mix(mix(last.target, last.seen.point, stands_in), exact.point, is_exact)
 
     normal = mix(last.seen.normal, exact.normal, is_exact)
     facing = dot(normal, mix(normalize(point), constant((0, 0, 1)), screen.is_flat))

@@ -114,6 +114,15 @@ def test_a_ray_that_passes_behind_an_outline_meets_nothing(small, shape, setting
 
 
 @thorough
+def test_a_surface_goes_on_behind_what_hides_it(small):
+    small.render.resolution_x, small.render.resolution_y = 960, 540
+    scenes.add(small, **LENS)
+    bpy.ops.mesh.primitive_monkey_add(size=6, location=(6, 20, -2))
+    bpy.context.object.data.materials.append(scenes.glowing(RED))
+    assert overlap(*map(is_red, in_both(small))) > 0.85
+
+
+@thorough
 def test_a_closed_room_shows_the_hole_and_no_sky(small):
     scenes.add(small, **LENS)
     bpy.ops.mesh.primitive_cube_add(size=120)
