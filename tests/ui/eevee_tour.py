@@ -90,7 +90,7 @@ def click():
 
 
 def drag():
-    """Mesa writes out each shader that it is given."""
+    """Mesa writes out each shader. EEVEE may compile a variant of its own film at any time."""
     hole, written = bpy.data.objects["Black Hole"], Path(os.environ["MESA_SHADER_DUMP_PATH"])
     counts = []
     for mass in 0.21, 0.23, 0.26:
@@ -104,7 +104,7 @@ def drag():
 
         yield from ui.until(is_redrawn, "the shadow grows")
         yield 1
-        counts.append(len(list(written.iterdir())))
+        counts.append(sum(b"void eevee_surf_" in one.read_bytes() for one in written.iterdir()))
     assert 0 < counts[0] == counts[-1], counts
 
 
