@@ -6,7 +6,7 @@ import bpy
 from bpy.types import Context
 
 from ..rig.analysis.readouts import measure
-from ..rig.generate.body.eevee_lens import has_eevee_lens
+from ..rig.generate.plan import lenses_objects
 from ..rig.model.holes import holes_in
 from ..rig.model.spacetimes import chosen_spacetime, may_spin
 from .base import MAIN_PANEL, Panel, SubPanel, fields, paragraph, readout
@@ -43,7 +43,8 @@ class BH_LENSING_PT_hole(Panel):
         shading = context.space_data.shading
         setting = {"MATERIAL": "use_scene_world", "RENDERED": "use_scene_world_render"}
         in_eevee = shading.type == "MATERIAL" or context.engine == "BLENDER_EEVEE"
-        if shading.type in setting and in_eevee and has_eevee_lens(holes_in(context.scene)):
+        has_lens = in_eevee and any(map(lenses_objects, holes_in(context.scene)))
+        if shading.type in setting and has_lens:
             return
         if shading.type in setting and not getattr(shading, setting[shading.type]):
             box = self.layout.box()

@@ -7,7 +7,7 @@ from ..analysis.material_flags import can_be_dithered
 from ..blender import stored
 from ..blender.blocks import role_of
 from ..blender.borrowing import borrow
-from ..generate.body.eevee_lens import has_eevee_lens
+from ..generate.plan import lenses_objects
 from ..model.holes import holes_in
 from ..model.migrate import has_older_nodes
 
@@ -20,7 +20,7 @@ _MATERIAL = {"surface_render_method": "DITHERED"}
 
 
 def sync(scene: Scene, has_objects: bool) -> None:
-    is_needed = has_objects and has_eevee_lens(holes_in(scene))
+    is_needed = has_objects and any(map(lenses_objects, holes_in(scene)))
     borrow(scene.eevee, stored.EEVEE, _SCENE, dict.fromkeys(_SCENE, is_needed))
     tracing = scene.eevee.ray_tracing_options
     borrow(tracing, stored.TRACING, _TRACING, dict.fromkeys(_TRACING, is_needed))
@@ -29,7 +29,7 @@ def sync(scene: Scene, has_objects: bool) -> None:
 def sync_materials() -> None:
     """Scenes share them."""
     current = (one for one in bpy.data.scenes if not has_older_nodes(one))
-    is_lensed = any(has_eevee_lens(holes_in(one)) for one in current)
+    is_lensed = any(lenses_objects(hole) for one in current for hole in holes_in(one))
     for material in bpy.data.materials:
         is_blended = material.surface_render_method == "BLENDED" or stored.DITHERED in material
         if is_blended and material.is_editable and (own := _users_own(material)):

@@ -28,16 +28,12 @@ from ...blender.shapes import (
 from ...live.cameras import of_camera
 from ...live.features import live_features
 from ..hosts import held_out
-from ..plan import Plan, lenses_objects
+from ..plan import Plan
 from ..shaders import eevee_lens as shader
 from . import materials
 
 _TREE = "GeometryNodeTree"
 _ASKEW = (0.31, 0.57, 0.23)  # in M. No view is centred on it, so it tells perspective from none
-
-
-def has_eevee_lens(holes: list[Object]) -> bool:
-    return any(map(lenses_objects, holes))
 
 
 def eevee_lens(plan: Plan, hole: Object, live: Hole) -> Geometry:

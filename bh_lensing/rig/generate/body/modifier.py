@@ -33,7 +33,7 @@ from ..gas import sources
 from ..hosts import needs_proxy
 from ..plan import LensInUse, Plan, with_own_style
 from . import materials
-from .eevee_lens import eevee_lens, has_eevee_lens
+from .eevee_lens import eevee_lens
 from .lamps import gives_light, lamps, lamps_in
 from .shells import lens_gauge, shells
 
@@ -100,7 +100,7 @@ def proxy_tree(plan: Plan, hole: Object) -> NodeTree:
 def _lenses(plan: Plan, hole: Object, live: Hole) -> Geometry:
     """Those of both engines."""
     for_cycles = shells(plan, hole, live)
-    if not has_eevee_lens(plan.objects):
+    if plan.carrier is None:
         return for_cycles
     return joined(for_cycles, eevee_lens(plan, hole, live))
 
