@@ -41,7 +41,7 @@ def test_four_unlike_holes_with_all_their_gas_fit(counted):
     hole = add_in_a_row(counted, presets, **EVERYTHING)
     hole.bh_lensing.gas_nodes = own_gas.ball_nodes((0, 0, 9), 3, 0.1)
     block, samplers = uniforms.bindings(counted)
-    assert 5 * KB < block < 32 * KB and samplers <= 16
+    assert 10 * KB < block < 32 * KB and samplers <= 16
 
 
 @thorough
